@@ -1,0 +1,100 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"docket/domain/input"
+)
+
+// settings are what a server is told. Their JSON names are the configuration file's keys.
+type settings struct {
+	Listen       string   `json:"listen"`
+	Data         string   `json:"data"`
+	DB           string   `json:"db"`
+	Package      string   `json:"package"`
+	AllowOrigins []string `json:"allow_origins"`
+	RateLimit    int      `json:"rate_limit"`
+	LogLevel     string   `json:"log_level"`
+
+	config string
+}
+
+func (s *settings) declare(flags *pflag.FlagSet) {
+	flags.StringVar(&s.Listen, "listen", "127.0.0.1:8470", "address to listen on")
+	flags.StringVar(&s.Data, "data", "data", "folder for the SQLite files and admin.token")
+	flags.StringVar(&s.DB, "db", "", "postgres:// URL, to use PostgreSQL instead of SQLite")
+	flags.StringVar(&s.Package, "package", "", "folder with your own agents.yaml and skills/")
+	flags.StringSliceVar(&s.AllowOrigins, "allow-origin", nil, "another origin whose pages may open the live feed")
+	flags.IntVar(&s.RateLimit, "rate-limit", 1000, "requests a second for each token; 0 turns the limit off")
+	flags.StringVar(&s.LogLevel, "log-level", "info", "debug, info, warn or error")
+	flags.StringVar(&s.config, "config", "", "YAML file of settings")
+}
+
+// resolve completes the flags from DOCKET_* variables, and those from the configuration file.
+func (s *settings) resolve(flags *pflag.FlagSet) (err error) {
+	flags.VisitAll(func(f *pflag.Flag) {
+		name := "DOCKET_" + strings.ToUpper(strings.ReplaceAll(f.Name, "-", "_"))
+		if value := os.Getenv(name); value != "" && !f.Changed {
+			if invalid := flags.Set(f.Name, value); invalid != nil {
+				err = errors.Join(err, fmt.Errorf("%s: %w", name, invalid))
+			}
+		}
+	})
+	if err == nil && s.config != "" {
+		if err = s.readFile(flags); err != nil {
+			err = fmt.Errorf("%s: %w", s.config, err)
+		}
+	}
+	switch {
+	case err != nil:
+		return err
+	case s.RateLimit < 0:
+		return errors.New("--rate-limit must be 0 or more")
+	case s.DB != "" && !strings.HasPrefix(s.DB, "postgres://") && !strings.HasPrefix(s.DB, "postgresql://"):
+		return errors.New("--db must be a postgres:// URL; leave it out to use SQLite")
+	}
+	var level slog.Level
+	if level.UnmarshalText([]byte(s.LogLevel)) != nil {
+		return errors.New("--log-level must be debug, info, warn or error")
+	}
+	slog.SetDefault(slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: level})))
+	return nil
+}
+
+func (s *settings) readFile(flags *pflag.FlagSet) error {
+	data, err := os.ReadFile(s.config)
+	if err != nil {
+		return err
+	}
+	text, err := input.Text(data)
+	if err != nil {
+		return err
+	}
+	file := settings{RateLimit: s.RateLimit}
+	if err := input.YAML(text, &file); err != nil {
+		return err
+	}
+	beside := func(path string) string {
+		if path == "" || filepath.IsAbs(path) {
+			return path
+		}
+		return filepath.Join(filepath.Dir(s.config), path)
+	}
+	for name, value := range map[string]string{
+		"listen": file.Listen, "data": beside(file.Data), "db": file.DB, "package": beside(file.Package), "log-level": file.LogLevel,
+		"allow-origin": strings.Join(file.AllowOrigins, ","), "rate-limit": strconv.Itoa(file.RateLimit),
+	} {
+		if value != "" && !flags.Changed(name) {
+			err = errors.Join(err, flags.Set(name, value))
+		}
+	}
+	return err
+}

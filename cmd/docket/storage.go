@@ -1,0 +1,29 @@
+package main
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+
+	"docket/eventstore"
+	"docket/eventstore/postgres"
+	"docket/eventstore/sqlite"
+	"docket/projections/store"
+)
+
+func (s *settings) openLog(ctx context.Context) (eventstore.Log, error) {
+	if s.DB != "" {
+		return postgres.Open(ctx, s.DB)
+	}
+	if err := os.MkdirAll(s.Data, 0o700); err != nil {
+		return nil, err
+	}
+	return sqlite.Open(ctx, filepath.Join(s.Data, "log.db"))
+}
+
+func (s *settings) openReadModels(ctx context.Context) (store.DB, error) {
+	if s.DB != "" {
+		return store.OpenPostgres(ctx, s.DB)
+	}
+	return store.OpenSQLite(ctx, filepath.Join(s.Data, "views.db"))
+}

@@ -1,0 +1,88 @@
+package commands
+
+import (
+	"context"
+	"crypto/rand"
+	"slices"
+
+	"docket/domain/access"
+	"docket/domain/fault"
+	"docket/domain/folio"
+	"docket/domain/roster"
+)
+
+// ErrUnauthenticated answers a missing, unknown or revoked token alike.
+var ErrUnauthenticated = fault.New(fault.Unauthenticated, "unauthenticated",
+	"Send a valid token as Authorization: Bearer TOKEN. The first admin's is in admin.token in the data folder.")
+
+// NewToken returns a secret with 130 random bits, under a prefix that secret scanners can look for.
+func NewToken() string { return "dkt_" + rand.Text() }
+
+// Authenticate returns the holder of a token, with their rights as they are now.
+func (svc *Service) Authenticate(ctx context.Context, token access.TokenHash) (access.Principal, error) {
+	p, found, err := svc.directory.Principal(ctx, token)
+	switch {
+	case err != nil:
+		return p, err
+	case !found:
+		return p, ErrUnauthenticated
+	case p.Kind != access.KindBot:
+		return p, nil
+	}
+	return inspect(ctx, svc, on(roster.Bots, p.ID), func(b *roster.Bot) (access.Principal, error) {
+		if !b.Active {
+			return p, ErrUnauthenticated
+		}
+		p.Name, p.Folios, p.Readable = b.Name, b.Granted(roster.GrantFolio), []string{p.ID}
+		for _, granted := range p.Folios {
+			p.Readable = append(p.Readable, string(folio.ID(granted).Document()))
+		}
+		slices.Sort(p.Readable)
+		p.Readable = slices.Compact(p.Readable)
+		return p, nil
+	})
+}
+
+// CreatePerson adds a person to the deployment.
+func (svc *Service) CreatePerson(ctx context.Context, call Call, name string, role access.Standing) (Answer, error) {
+	t := call.creating(access.People)
+	return run(ctx, svc, call, t, func(*access.Person) (outcome, error) {
+		return decided(access.CreatePerson(call.By, access.PersonID(t.id), name, role))
+	})
+}
+
+// IssuePersonToken gives a person a new token.
+func (svc *Service) IssuePersonToken(ctx context.Context, call Call, id access.PersonID, name string) (Answer, error) {
+	return svc.issueToken(ctx, call, name, func() (access.Holder, error) {
+		return inspect(ctx, svc, on(access.People, id), func(p *access.Person) (access.Holder, error) { return p.Holder(call.By) })
+	})
+}
+
+// IssueBotToken gives a coworker a new token.
+func (svc *Service) IssueBotToken(ctx context.Context, call Call, id roster.BotID, name string) (Answer, error) {
+	return svc.issueToken(ctx, call, name, func() (access.Holder, error) {
+		return inspect(ctx, svc, on(roster.Bots, id), func(b *roster.Bot) (access.Holder, error) { return b.Holder(call.By) })
+	})
+}
+
+func (svc *Service) issueToken(ctx context.Context, call Call, name string, find func() (access.Holder, error)) (Answer, error) {
+	t, secret := call.creating(access.Tokens), NewToken()
+	answer, err := run(ctx, svc, call, t, func(*access.Token) (outcome, error) {
+		holder, err := find()
+		if err != nil {
+			return outcome{}, err
+		}
+		return decided(access.IssueToken(access.TokenID(t.id), name, holder, access.HashToken(secret)))
+	})
+	if err == nil && !answer.replayed {
+		answer.Token = secret
+	}
+	return answer, err
+}
+
+// RevokeToken ends a token.
+func (svc *Service) RevokeToken(ctx context.Context, call Call, id access.TokenID) (Answer, error) {
+	return run(ctx, svc, call, on(access.Tokens, id), func(t *access.Token) (outcome, error) {
+		return decided(t.Revoke(call.By))
+	})
+}

@@ -1,0 +1,142 @@
+package commands
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"time"
+
+	"docket/domain/access"
+	"docket/domain/event"
+	"docket/domain/fault"
+	"docket/eventstore"
+)
+
+// patience is how long a command waits for its turn on a busy stream.
+const patience = 10 * time.Second
+
+var (
+	errBusy     = fault.New(fault.Unavailable, "busy", "Too many commands are waiting on this one thing. Try again shortly.")
+	errTooLarge = fault.New(fault.TooLarge, "too_large", "One command can store at most 1 MiB. Make the change in smaller steps.")
+)
+
+// An outcome is what a decision comes to.
+type outcome struct {
+	events []event.Event
+	id     string // to answer with, if not the stream's own
+	number int
+	// more says that the events are only a part: append them, and decide again.
+	more bool
+	// workspace is needed only until the stream's founding event.
+	workspace access.WorkspaceID
+}
+
+// decided adapts a domain decision that has nothing to add to its events.
+func decided(events []event.Event, err error) (outcome, error) { return outcome{events: events}, err }
+
+// state is a pointer to a domain type that folds a stream.
+type state[S any] interface {
+	*S
+	event.State
+}
+
+// A target is the stream that a command is about.
+type target struct {
+	category event.Category
+	id       string
+	isNew    bool // it is not expected to exist, so there is no point in reading it first
+}
+
+func on[ID ~string](category event.Category, id ID) target {
+	return target{category: category, id: string(id)}
+}
+
+func (c Call) creating(category event.Category) target {
+	return target{category: category, id: c.newID(), isNew: true}
+}
+
+// run is the command loop. decide authorises the caller and returns events, a refusal, or both, in which
+// case the events record the refusal. It must leave the state as it is, and it may be called again.
+//
+// A cached state is trusted only as far as the log confirms it: an append confirms it by its expected
+// version, and an answer without an append by a read. So the usual command costs no read at all.
+func run[S any, P state[S]](ctx context.Context, svc *Service, call Call, t target, decide func(P) (outcome, error)) (Answer, error) {
+	return withStream(ctx, svc, t, func(s *stream, current P) (Answer, error) {
+		confirmed := s.version == 0 && !t.isNew
+		if confirmed {
+			if _, err := s.catchUp(ctx, svc); err != nil {
+				return Answer{}, err
+			}
+		}
+		for deadline := svc.now().Add(patience); svc.now().Before(deadline); {
+			if version, ok := s.keys.find(call.Key); ok {
+				return svc.replay(ctx, s, version, call)
+			}
+			out, refusal := decide(current)
+			out, refusal = s.hold(call, out, refusal)
+			out.id = cmp.Or(out.id, t.id)
+
+			stale := false
+			if len(out.events) > 0 {
+				err := svc.append(ctx, s, call, out, refusal)
+				if stale = errors.Is(err, eventstore.ErrConflict); err != nil && !stale {
+					return Answer{}, err
+				}
+				confirmed = !stale
+			}
+			if !confirmed {
+				moved, err := s.catchUp(ctx, svc)
+				if err != nil {
+					return Answer{}, err
+				}
+				confirmed, stale = true, stale || moved
+			}
+			if !stale && !out.more {
+				return Answer{ID: out.id, Version: s.version, Position: s.position, Number: out.number}, refusal
+			}
+		}
+		return Answer{}, errBusy
+	})
+}
+
+// hold applies the call's terms to a decision.
+func (s *stream) hold(call Call, out outcome, refusal error) (outcome, error) {
+	// A caller who may not act learns nothing of the version.
+	f, _ := errors.AsType[*fault.Error](refusal)
+	entitled := refusal == nil || f != nil && f.Kind != fault.Missing && f.Kind != fault.Forbidden
+	if entitled && call.IfMatch != nil && *call.IfMatch != s.version {
+		return outcome{}, fault.New(fault.Outdated, "version_mismatch",
+			"If-Match names version %d, but this is now at version %d. Read it again, then retry.", *call.IfMatch, s.version)
+	}
+	if refusal == nil && len(out.events) == 0 && call.Key != "" {
+		out.events = []event.Event{event.Noted{}}
+	}
+	return out, refusal
+}
+
+// inspect shows a use case another stream, up to date. look must keep no reference into the state.
+// To rule out deadlock, streams are only ever inspected in one direction: a token's holder, a bot's
+// skills and documents, a member, and the workspace or project in which something is made.
+func inspect[S any, P state[S], R any](ctx context.Context, svc *Service, t target, look func(P) (R, error)) (R, error) {
+	return withStream(ctx, svc, t, func(s *stream, current P) (result R, err error) {
+		if _, err := s.catchUp(ctx, svc); err != nil {
+			return result, err
+		}
+		return look(current)
+	})
+}
+
+func withStream[S any, P state[S], R any](ctx context.Context, svc *Service, t target, work func(*stream, P) (R, error)) (result R, err error) {
+	s, err := svc.streams.acquire(ctx, t.category.Stream(t.id))
+	if err != nil {
+		return result, err
+	}
+	intact := false // a panic may leave the state half evolved
+	defer func() { svc.streams.release(s, intact) }()
+	if s.state == nil {
+		s.category, s.state = t.category, P(new(S))
+	}
+	result, err = work(s, s.state.(P))
+	intact = true
+	return result, err
+}

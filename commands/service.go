@@ -1,0 +1,85 @@
+// Package commands is the one way to change anything. Each use case names a stream and a decision;
+// one loop loads the stream, runs the decision and appends what it returns.
+package commands
+
+import (
+	"context"
+	"time"
+
+	"github.com/google/uuid"
+
+	"docket/domain/access"
+	"docket/eventstore"
+)
+
+// A Directory finds streams. Its answers are never behind an acknowledged command.
+type Directory interface {
+	// Principal returns who holds a token, less a bot's grants, or false if nobody does.
+	Principal(ctx context.Context, token access.TokenHash) (access.Principal, bool, error)
+	// ProjectsIn returns up to two of a workspace's projects: enough to tell whether it has just one.
+	ProjectsIn(ctx context.Context, workspace access.WorkspaceID) ([]access.ProjectID, error)
+	// SkillSavedBy returns the id of the skill that a keyed request saved, or "".
+	SkillSavedBy(ctx context.Context, key string) (string, error)
+}
+
+// A Service carries out commands.
+type Service struct {
+	log       eventstore.Log
+	directory Directory
+	streams   *cache
+	now       func() time.Time
+}
+
+// New returns a service that writes to a log.
+func New(log eventstore.Log, directory Directory) *Service {
+	return &Service{log: log, directory: directory, streams: newCache(cacheStreams, cacheBytes), now: time.Now}
+}
+
+// A Call is who issues a command, and on what terms.
+type Call struct {
+	By access.Principal
+	// Key is a digest of an idempotency key and its scope, and Hash of the request. Both may be empty.
+	Key, Hash string
+	// IfMatch is the version that the stream must have, if the caller cares.
+	IfMatch *int64
+	// Correlation ties the command's events to others. By default it is the id of the first.
+	Correlation string
+}
+
+// An Answer says what a command made or changed.
+type Answer struct {
+	ID       string              `json:"id"`
+	Version  int64               `json:"version" doc:"How many events its stream now holds."`
+	Position eventstore.Position `json:"position"`
+	Number   int                 `json:"number,omitzero" doc:"Of a buildout's version."`
+	Token    string              `json:"token,omitempty" doc:"A new token, shown only this once."`
+
+	replayed bool
+}
+
+// namespace seeds derived ids. Changing it would break retries and causes across an upgrade.
+var namespace = uuid.MustParse("8f1d6c52-3b7e-4c0a-9a55-d0c4e7b1a2f3")
+
+func derive(from string) string { return uuid.NewSHA1(namespace, []byte(from)).String() }
+
+// fresh returns a time-ordered id, which keeps indexes compact.
+func fresh() string { return uuid.Must(uuid.NewV7()).String() }
+
+// newID returns the id of what a call makes. A retry derives the same one, and so finds the first attempt's stream.
+func (c Call) newID() string {
+	if c.Key != "" {
+		return derive(c.Key)
+	}
+	return fresh()
+}
+
+func (c Call) actor() eventstore.Actor {
+	actor := eventstore.Actor{ID: c.By.ID, Kind: string(c.By.Kind), Via: "token:" + string(c.By.Token)}
+	if c.By.Kind == access.KindBot {
+		actor.OnBehalfOf = string(c.By.Person)
+	}
+	if c.By.Kind == access.KindSystem {
+		actor.Via = "startup"
+	}
+	return actor
+}

@@ -1,0 +1,127 @@
+package commands
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"docket/domain/access"
+	"docket/domain/event"
+	"docket/eventstore"
+)
+
+// A stream is the folded state of one stream, as far as this process has read or written it.
+type stream struct {
+	name     string
+	category event.Category
+	folded
+	slot
+}
+
+type folded struct {
+	state     event.State
+	version   int64
+	position  eventstore.Position
+	workspace string
+	keys      keyring
+	payload   int // bytes, of all its events
+}
+
+// catchUp folds whatever the log holds beyond the state, and reports whether there was any.
+func (s *stream) catchUp(ctx context.Context, svc *Service) (moved bool, err error) {
+	for stored, err := range eventstore.Stream(ctx, svc.log, s.name, s.version) {
+		if err != nil {
+			return moved, err
+		}
+		e, err := s.category.Decode(stored.Type, stored.Schema, stored.Data)
+		if err != nil {
+			return moved, fmt.Errorf("read event %s of %s: %w", stored.ID, s.name, err)
+		}
+		s.evolve(e, &stored, svc.now())
+		moved = true
+	}
+	return moved, nil
+}
+
+func (s *stream) evolve(e event.Event, stored *eventstore.Event, now time.Time) {
+	s.version++
+	s.state.Evolve(e, s.version)
+	s.position, s.workspace = stored.Position, stored.WorkspaceID
+	s.payload += len(stored.Data)
+	if stored.Request != nil {
+		s.keys.add(stored.Request.Key, s.version, stored.Time, now)
+	}
+}
+
+// append stores an outcome's events and, once they are durable, folds them.
+func (svc *Service) append(ctx context.Context, s *stream, call Call, out outcome, refusal error) error {
+	stored, err := s.envelop(call, out, svc.now())
+	if err != nil {
+		return err
+	}
+	last := &stored[len(stored)-1]
+	if call.Key != "" && !out.more {
+		if last.Request, err = remember(call, out, refusal); err != nil {
+			return err
+		}
+	}
+	began := time.Now()
+	last.Position, err = svc.log.Append(ctx, s.name, s.version, stored)
+	if errors.Is(err, eventstore.ErrTooLarge) {
+		return errTooLarge
+	} else if err != nil {
+		return err
+	}
+	for i, e := range out.events {
+		s.evolve(e, &stored[i], last.Time)
+	}
+	s.worked(time.Since(began))
+	return nil
+}
+
+// envelop says of each event who did it, when, where and why.
+func (s *stream) envelop(call Call, out outcome, now time.Time) ([]eventstore.Event, error) {
+	if founding, ok := out.events[0].(access.Founding); ok {
+		out.workspace = founding.Audience().Workspace
+	}
+	stored := make([]eventstore.Event, len(out.events))
+	for i, e := range out.events {
+		schema, data, err := s.category.Encode(e)
+		if err != nil {
+			return nil, err
+		}
+		next := &stored[i]
+		*next = eventstore.Event{ID: fresh(), Type: e.EventType(), Time: now, Data: data}
+		if labelled, ok := e.(event.Labelled); ok {
+			next.ID = s.idOf(labelled.Label())
+		}
+		next.Metadata = eventstore.Metadata{
+			Schema: schema, WorkspaceID: cmp.Or(s.workspace, string(out.workspace)),
+			Actor: call.actor(), CorrelationID: cmp.Or(call.Correlation, stored[0].ID),
+		}
+		if consequence, ok := e.(event.Consequence); ok {
+			switch cause := consequence.Cause(); cause {
+			case "":
+			case event.Preceding:
+				next.CausationID = stored[i-1].ID
+			default:
+				next.CausationID = s.idOf(cause)
+			}
+		}
+	}
+	return stored, nil
+}
+
+func (s *stream) idOf(label event.Label) string { return derive(s.name + "/" + string(label)) }
+
+// footprint estimates the bytes that the stream takes in memory.
+func (s *stream) footprint() int {
+	const base, perKey, smallState = 1 << 10, 150, 512 << 10
+	size := base + perKey*len(s.keys.versions)
+	if large, ok := s.state.(interface{ Footprint() int }); ok {
+		return size + large.Footprint()
+	}
+	return size + min(s.payload, smallState)
+}

@@ -1,0 +1,56 @@
+package access
+
+import (
+	"slices"
+
+	"docket/domain/event"
+)
+
+// Deployments is the category of the one stream that is about the deployment itself.
+var Deployments = event.NewCategory("deployment", event.Of[DeploymentFounded](), event.Of[PackageListed]())
+
+type (
+	// DeploymentFounded is a log's first event. Of nodes that start together, one appends it,
+	// and all then create the same things.
+	DeploymentFounded struct {
+		Admin     PersonID    `json:"admin_id"`
+		Workspace WorkspaceID `json:"workspace_id"`
+		Project   ProjectID   `json:"project_id"`
+		TokenHash TokenHash   `json:"token_hash"`
+	}
+	// PackageListed records what the deployment's package holds, so that what leaves it can be retired.
+	PackageListed struct {
+		Bots   []string `json:"bots"`
+		Skills []string `json:"skills"`
+	}
+)
+
+func (DeploymentFounded) EventType() string { return "deployment.founded" }
+func (PackageListed) EventType() string     { return "package.listed" }
+
+// A Deployment is one installation of Docket.
+type Deployment struct {
+	Founding DeploymentFounded
+	Package  PackageListed
+}
+
+// Evolve implements event.State.
+func (d *Deployment) Evolve(e event.Event, _ int64) {
+	switch e := e.(type) {
+	case DeploymentFounded:
+		d.Founding = e
+	case PackageListed:
+		d.Package = e
+	}
+}
+
+// Founded reports whether the deployment has had its first start.
+func (d *Deployment) Founded() bool { return d.Founding.Admin != "" }
+
+// List records the package's contents, if they have changed.
+func (d *Deployment) List(listed PackageListed) []event.Event {
+	if slices.Equal(listed.Bots, d.Package.Bots) && slices.Equal(listed.Skills, d.Package.Skills) {
+		return nil
+	}
+	return []event.Event{listed}
+}

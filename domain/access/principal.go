@@ -1,0 +1,119 @@
+// Package access holds the rules of who is who and who may see what: people, tokens, workspaces and projects.
+package access
+
+import (
+	"slices"
+
+	"docket/domain/fault"
+)
+
+// An ActorKind is the sort of thing that acts.
+type ActorKind string
+
+// The kinds of actor.
+const (
+	KindPerson ActorKind = "person"
+	KindBot    ActorKind = "bot"
+	KindSystem ActorKind = "system"
+)
+
+// A Principal is an authenticated caller, with its rights as they are now.
+type Principal struct {
+	ID    string
+	Kind  ActorKind
+	Name  string
+	Token TokenID
+
+	// Person is the caller or, for a bot, the person who answers for it. Admin and Roles are that person's.
+	Person PersonID
+	Admin  bool
+	Roles  map[WorkspaceID]Role
+
+	// Folios are those that a bot was granted, and Readable the ids of what it may therefore read.
+	Folios   []string
+	Readable []string
+}
+
+// System is Docket itself, as it sets up a deployment and installs its package.
+var System = Principal{ID: "docket", Kind: KindSystem, Name: "Docket", Admin: true}
+
+// A Reach is how far a resource can be seen.
+type Reach string
+
+// The reaches, widest first. Admins see everything, also a resource whose reach is unset.
+const (
+	ReachEveryone  Reach = "everyone"
+	ReachWorkspace Reach = "workspace"
+	ReachOwner     Reach = "owner"
+)
+
+// An Audience says who may see a resource and its events.
+type Audience struct {
+	Resource  string
+	Reach     Reach
+	Workspace WorkspaceID // empty for what belongs to the whole deployment
+	Owner     PersonID
+}
+
+// A Founding event brings a resource into being and says who may see it.
+type Founding interface{ Audience() Audience }
+
+// Sees is the one rule of visibility. Queries apply the same rule in SQL.
+func (p Principal) Sees(a Audience) bool {
+	if p.Kind == KindBot && !slices.Contains(p.Readable, a.Resource) {
+		return false
+	}
+	if p.Admin || a.Reach == ReachEveryone {
+		return true
+	}
+	_, member := p.Roles[a.Workspace]
+	return (member || a.Workspace == "") && (a.Reach == ReachWorkspace || a.Reach == ReachOwner && a.Owner == p.Person)
+}
+
+// Holds reports whether the principal's person has at least the given role in a workspace.
+func (p Principal) Holds(role Role, in WorkspaceID) bool {
+	return p.Admin || p.Roles[in].rank() >= role.rank()
+}
+
+// ErrPeopleOnly refuses a bot anything but proposing.
+var ErrPeopleOnly = fault.Denied("Only a person may do this. A coworker can read what it was granted, and propose.")
+
+// Require refuses anyone but a person who has at least the given role in a workspace.
+func (p Principal) Require(role Role, in WorkspaceID) error {
+	if p.Kind == KindBot {
+		return ErrPeopleOnly
+	}
+	if !p.Holds(role, in) {
+		return fault.Denied("This needs the %s role in the workspace. Ask one of its owners.", role)
+	}
+	return nil
+}
+
+// RequireAdmin refuses anyone but a person who is an admin.
+func (p Principal) RequireAdmin() error {
+	if p.Kind == KindBot {
+		return ErrPeopleOnly
+	}
+	if !p.Admin {
+		return fault.Denied("Only an admin may do this.")
+	}
+	return nil
+}
+
+// May checks first that a resource exists for the principal, and then that they have a role where it lives.
+func (p Principal) May(role Role, what string, a Audience) error {
+	if a.Reach == "" || !p.Sees(a) {
+		return fault.NotFound(what)
+	}
+	return p.Require(role, a.Workspace)
+}
+
+// Lost reports whether the principal has ceased to be a member of somewhere that it was before.
+func (p Principal) Lost(before Principal) bool {
+	for workspace := range before.Roles {
+		if _, still := p.Roles[workspace]; !still {
+			return true
+		}
+	}
+	return before.Admin && !p.Admin
+}

@@ -1,0 +1,88 @@
+package access
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+
+	"docket/domain/event"
+	"docket/domain/fault"
+)
+
+// Tokens is the category of tokens' streams.
+var Tokens = event.NewCategory("token", event.Of[TokenIssued](), event.Of[TokenRevoked]())
+
+// A TokenID identifies a token without revealing it.
+type TokenID string
+
+// A TokenHash is all that Docket keeps of a token.
+type TokenHash string
+
+// HashToken needs no salt or stretching, as a token is random and long.
+func HashToken(secret string) TokenHash {
+	sum := sha256.Sum256([]byte(secret))
+	return TokenHash(hex.EncodeToString(sum[:]))
+}
+
+// A Holder is who a token authenticates.
+type Holder struct {
+	ID   string    `json:"id"`
+	Kind ActorKind `json:"kind" enum:"person,bot"`
+	// Person is the holder or, for a bot, its owner, whose rights bound the bot's.
+	Person PersonID `json:"person_id"`
+}
+
+// TokenIssued gives a person or a bot a way to authenticate.
+type TokenIssued struct {
+	ID     TokenID   `json:"token_id"`
+	Name   string    `json:"name,omitempty"`
+	Holder Holder    `json:"holder"`
+	Hash   TokenHash `json:"hash"`
+}
+
+// TokenRevoked ends a token for good.
+type TokenRevoked struct{}
+
+func (TokenIssued) EventType() string  { return "token.issued" }
+func (TokenRevoked) EventType() string { return "token.revoked" }
+
+// Audience implements Founding.
+func (e TokenIssued) Audience() Audience {
+	return Audience{Resource: string(e.ID), Reach: ReachOwner, Owner: e.Holder.Person}
+}
+
+// A Token is one credential.
+type Token struct {
+	TokenIssued
+	revoked bool
+}
+
+// Evolve implements event.State.
+func (t *Token) Evolve(e event.Event, _ int64) {
+	switch e := e.(type) {
+	case TokenIssued:
+		t.TokenIssued = e
+	case TokenRevoked:
+		t.revoked = true
+	}
+}
+
+// IssueToken records a token for a holder that the caller has been found to answer for.
+func IssueToken(id TokenID, name string, holder Holder, hash TokenHash) ([]event.Event, error) {
+	var c fault.Check
+	c.OptionalLine("name", name)
+	if err := c.Err(); err != nil {
+		return nil, err
+	}
+	return []event.Event{TokenIssued{ID: id, Name: name, Holder: holder, Hash: hash}}, nil
+}
+
+// Revoke is for the token's person and for admins.
+func (t *Token) Revoke(by Principal) ([]event.Event, error) {
+	if t.ID == "" || !by.Sees(t.Audience()) {
+		return nil, fault.NotFound("token")
+	}
+	if t.revoked {
+		return nil, nil
+	}
+	return []event.Event{TokenRevoked{}}, nil
+}

@@ -1,0 +1,196 @@
+package access
+
+import (
+	"slices"
+
+	"docket/domain/event"
+	"docket/domain/fault"
+)
+
+// Workspaces is the category of workspaces' streams, which also hold their members.
+var Workspaces = event.NewCategory("workspace",
+	event.Of[WorkspaceCreated](), event.Of[WorkspaceEdited](), event.Of[MemberSet](), event.Of[MemberRemoved]())
+
+// A WorkspaceID identifies a workspace.
+type WorkspaceID string
+
+// A Role is what a member may do in a workspace.
+type Role string
+
+// Each role includes the ones before it.
+const (
+	Viewer  Role = "viewer"  // reads
+	Builder Role = "builder" // makes, changes and decides
+	Owner   Role = "owner"   // manages the members
+)
+
+var roles = []Role{Viewer, Builder, Owner}
+
+func (r Role) rank() int { return slices.Index(roles, r) }
+
+// A Cover is the name of a workspace or a project, and the guide that coworkers read before working in it.
+type Cover struct {
+	Name  string `json:"name"`
+	Guide string `json:"guide" required:"false"`
+}
+
+func (cover Cover) check() error {
+	var c fault.Check
+	c.Line("name", cover.Name)
+	c.Prose("guide", cover.Guide)
+	return c.Err()
+}
+
+// A CoverEdit changes the parts of a cover that it names.
+type CoverEdit struct {
+	Name  *string `json:"name,omitzero"`
+	Guide *string `json:"guide,omitzero"`
+}
+
+func (edit CoverEdit) on(cover Cover) Cover {
+	if edit.Name != nil {
+		cover.Name = *edit.Name
+	}
+	if edit.Guide != nil {
+		cover.Guide = *edit.Guide
+	}
+	return cover
+}
+
+type (
+	// WorkspaceCreated opens a workspace.
+	WorkspaceCreated struct {
+		ID WorkspaceID `json:"workspace_id"`
+		Cover
+	}
+	// WorkspaceEdited gives a workspace a new cover.
+	WorkspaceEdited struct{ Cover }
+	// MemberSet adds a member, or changes their role.
+	MemberSet struct {
+		Person PersonID `json:"person_id"`
+		Role   Role     `json:"role"`
+	}
+	// MemberRemoved ends a membership.
+	MemberRemoved struct {
+		Person PersonID `json:"person_id"`
+	}
+)
+
+func (WorkspaceCreated) EventType() string { return "workspace.created" }
+func (WorkspaceEdited) EventType() string  { return "workspace.edited" }
+func (MemberSet) EventType() string        { return "member.set" }
+func (MemberRemoved) EventType() string    { return "member.removed" }
+
+// Audience implements Founding.
+func (e WorkspaceCreated) Audience() Audience {
+	return Audience{Resource: string(e.ID), Reach: ReachWorkspace, Workspace: e.ID}
+}
+
+// ErrLastOwner keeps a workspace from being orphaned.
+var ErrLastOwner = fault.New(fault.Conflict, "last_owner", "A workspace needs an owner. Make someone else one first.")
+
+// A Workspace is a team's share of the deployment.
+type Workspace struct {
+	audience Audience
+	cover    Cover
+	members  map[PersonID]Role
+}
+
+// Audience says who may see the workspace.
+func (w *Workspace) Audience() Audience { return w.audience }
+
+// Evolve implements event.State.
+func (w *Workspace) Evolve(e event.Event, _ int64) {
+	switch e := e.(type) {
+	case WorkspaceCreated:
+		*w = Workspace{audience: e.Audience(), cover: e.Cover, members: map[PersonID]Role{}}
+	case WorkspaceEdited:
+		w.cover = e.Cover
+	case MemberSet:
+		w.members[e.Person] = e.Role
+	case MemberRemoved:
+		delete(w.members, e.Person)
+	}
+}
+
+// CreateWorkspace is for admins. Its creator is its first owner.
+func CreateWorkspace(by Principal, id WorkspaceID, cover Cover) ([]event.Event, error) {
+	if err := by.RequireAdmin(); err != nil {
+		return nil, err
+	}
+	if err := cover.check(); err != nil {
+		return nil, err
+	}
+	return []event.Event{WorkspaceCreated{ID: id, Cover: cover}, MemberSet{Person: by.Person, Role: Owner}}, nil
+}
+
+// Edit is for owners.
+func (w *Workspace) Edit(by Principal, edit CoverEdit) ([]event.Event, error) {
+	if err := by.May(Owner, "workspace", w.audience); err != nil {
+		return nil, err
+	}
+	cover := edit.on(w.cover)
+	if err := cover.check(); err != nil || cover == w.cover {
+		return nil, err
+	}
+	return []event.Event{WorkspaceEdited{cover}}, nil
+}
+
+// SetMember is for owners.
+func (w *Workspace) SetMember(by Principal, person Person, role Role) ([]event.Event, error) {
+	if err := by.May(Owner, "workspace", w.audience); err != nil {
+		return nil, err
+	}
+	var c fault.Check
+	switch {
+	case person.ID == "":
+		return nil, fault.NotFound("person")
+	case !fault.OneOf(&c, "role", role, roles...):
+		return nil, c.Err()
+	case w.members[person.ID] == role:
+		return nil, nil
+	case w.lastOwner(person.ID):
+		return nil, ErrLastOwner
+	}
+	return []event.Event{MemberSet{Person: person.ID, Role: role}}, nil
+}
+
+// RemoveMember is for owners.
+func (w *Workspace) RemoveMember(by Principal, person PersonID) ([]event.Event, error) {
+	if err := by.May(Owner, "workspace", w.audience); err != nil {
+		return nil, err
+	}
+	switch {
+	case w.members[person] == "":
+		return nil, nil
+	case w.lastOwner(person):
+		return nil, ErrLastOwner
+	}
+	return []event.Event{MemberRemoved{Person: person}}, nil
+}
+
+func (w *Workspace) lastOwner(person PersonID) bool {
+	for other, role := range w.members {
+		if role == Owner && other != person {
+			return false
+		}
+	}
+	return true
+}
+
+// Workspace returns the one that a person named or, if they named none, the only one they belong to.
+func (p Principal) Workspace(named WorkspaceID) (WorkspaceID, error) {
+	switch {
+	case p.Kind == KindBot:
+		return "", ErrPeopleOnly
+	case named != "":
+		return named, nil
+	case len(p.Roles) == 0 && !p.Admin:
+		return "", fault.Denied("You belong to no workspace. Ask a workspace's owner to add you.")
+	case len(p.Roles) == 1:
+		for only := range p.Roles {
+			return only, nil
+		}
+	}
+	return "", fault.InField("workspace_id", "is required, as you belong to %d workspaces; GET /workspaces lists them", len(p.Roles))
+}

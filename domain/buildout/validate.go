@@ -1,0 +1,143 @@
+package buildout
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+
+	"docket/domain/fault"
+)
+
+const (
+	maxSteps = 200
+	maxTools = 200
+)
+
+var (
+	// Expressions refer to steps as steps.ID, so an id must be an identifier.
+	stepID   = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]{0,63}$`)
+	toolName = regexp.MustCompile(`^[A-Za-z0-9_][A-Za-z0-9_./-]{0,127}$`)
+)
+
+// validate reports everything that is wrong with a bundle, by field, and otherwise returns its digest.
+func validate(b Bundle) (Digest, error) {
+	digest, size, err := digestOf(b)
+	if err != nil {
+		return "", err
+	}
+	if size > MaxBundleSize {
+		return "", fault.New(fault.TooLarge, "too_large", "A bundle holds at most %d KiB. Shorten its prompts or cases.", MaxBundleSize>>10)
+	}
+	v := validation{tools: names{}, sources: names{}}
+	v.Line("name", b.Name)
+	v.manifest(b.Manifest)
+	v.body(b.Body)
+	for i, c := range b.Evals {
+		v.evalCase(fmt.Sprintf("evals[%d].", i), c)
+	}
+	return digest, v.Err()
+}
+
+type names map[string]bool
+
+type validation struct {
+	fault.Check
+	tools, sources names
+}
+
+func (v *validation) declare(field, name string, in names) {
+	if in[name] && name != "" {
+		v.Fail(field, "repeats %.80q; each must be different", name)
+	}
+	in[name] = true
+}
+
+func (v *validation) declared(field, name string, in names, section string) {
+	if name != "" && !in[name] {
+		v.Fail(field, "names %.80q, which manifest.%s does not declare", name, section)
+	}
+}
+
+func (v *validation) manifest(m Manifest) {
+	v.Prose("manifest.description", m.Description)
+	if t := m.Threshold; t != nil && (*t < 0 || *t > 1) {
+		v.Fail("manifest.threshold", "must be from 0 to 1; write 0.9 for 90%%")
+	}
+	if len(m.Tools) > maxTools {
+		v.Fail("manifest.tools", "has %d tools; the limit is %d", len(m.Tools), maxTools)
+		return
+	}
+	for i, tool := range m.Tools {
+		at := fmt.Sprintf("manifest.tools[%d].", i)
+		if v.Required(at+"name", tool.Name) && !toolName.MatchString(tool.Name) {
+			v.Fail(at+"name", "must be a name such as sales.send_followup")
+		}
+		v.declare(at+"name", tool.Name, v.tools)
+		fault.OneOf(&v.Check, at+"policy", cmp.Or(tool.Policy, Approve), Auto, Approve, ApproveDual, Deny)
+		v.schema(at+"args", tool.Args)
+		v.schema(at+"result", tool.Result)
+	}
+	for i, source := range m.Sources {
+		at := fmt.Sprintf("manifest.sources[%d].", i)
+		v.Line(at+"name", source.Name)
+		v.declare(at+"name", source.Name, v.sources)
+		v.Line(at+"document", string(source.Document))
+	}
+}
+
+func (v *validation) body(b Body) {
+	if n := len(b.Steps); n == 0 || n > maxSteps {
+		v.Fail("body.steps", "must have from 1 to %d steps", maxSteps)
+		return
+	}
+	ids := names{}
+	for i, step := range b.Steps {
+		at := fmt.Sprintf("body.steps[%d].", i)
+		if v.Required(at+"id", step.ID) && !stepID.MatchString(step.ID) {
+			v.Fail(at+"id", "must be letters, digits and underscores, and not begin with a digit")
+		}
+		v.declare(at+"id", step.ID, ids)
+		if fault.OneOf(&v.Check, at+"type", step.Type, LLMStep, ToolStep, RetrievalStep, CheckpointStep, HumanStep) {
+			v.step(at, step)
+		}
+	}
+}
+
+func (v *validation) step(at string, s Step) {
+	for _, field := range []struct {
+		name            string
+		of              StepType
+		given, required bool
+	}{
+		{"prompt", LLMStep, s.Prompt != "", true}, {"tools", LLMStep, len(s.Tools) > 0, false},
+		{"tool", ToolStep, s.Tool != "", true}, {"args", ToolStep, s.Args != nil, false},
+		{"source", RetrievalStep, s.Source != "", true}, {"query", RetrievalStep, s.Query != "", true},
+		{"approver", HumanStep, s.Approver != "", true}, {"preview", HumanStep, s.Preview != "", true},
+	} {
+		switch {
+		case field.of == s.Type && field.required && !field.given:
+			v.Fail(at+field.name, "is required for a step of type %s", s.Type)
+		case field.of != s.Type && field.given:
+			v.Fail(at+field.name, "is for a step of type %s, and this one is %s", field.of, s.Type)
+		}
+	}
+	v.declared(at+"tool", s.Tool, v.tools, "tools")
+	v.declared(at+"source", s.Source, v.sources, "sources")
+	for i, tool := range s.Tools {
+		v.declared(fmt.Sprintf("%stools[%d]", at, i), tool, v.tools, "tools")
+	}
+	if s.Args != nil && s.Args.Kind() != '{' {
+		v.Fail(at+"args", "must be an object of named arguments")
+	}
+}
+
+func (v *validation) evalCase(at string, c Case) {
+	fault.OneOf(&v.Check, at+"metadata.kind", cmp.Or(c.Metadata.Kind, Happy), Happy, Edge, Abuse)
+	if c.Vars != nil && !slices.Contains([]byte("{n"), byte(c.Vars.Kind())) {
+		v.Fail(at+"vars", "must be an object of named inputs")
+	}
+	for i, assertion := range c.Assert {
+		v.Required(fmt.Sprintf("%sassert[%d].type", at, i), assertion.Type)
+	}
+}

@@ -1,0 +1,91 @@
+package folio
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"docket/domain/access"
+	"docket/domain/event"
+	"docket/domain/fault"
+)
+
+type (
+	// A CommentID identifies a comment.
+	CommentID string
+	// A TurnID identifies a builder's turn.
+	TurnID string
+)
+
+// Edit makes a builder's own change, and returns the folio that it made or changed. Editing is moving on.
+func (d *Document) Edit(by access.Principal, ch Change, seen int64) (ID, []event.Event, error) {
+	if err := d.buildableBy(by); err != nil {
+		return "", nil, err
+	}
+	var c fault.Check
+	ch.check(&c)
+	d.locate(&c, ch)
+	if err := c.Err(); err != nil {
+		return "", nil, err
+	}
+	draft := d.moveOn(by.Person, seen, "")
+	changed := cmp.Or(ch.FolioID, d.ID.Folio(d.issued+draft.added))
+	if err := draft.apply(ch, ""); err != nil {
+		return "", nil, err
+	}
+	return changed, draft.events, nil
+}
+
+// Focus says that a builder has selected a folio. Selecting another is moving on.
+func (d *Document) Focus(by access.Principal, selected ID, seen int64) ([]event.Event, error) {
+	if err := d.buildableBy(by); err != nil {
+		return nil, err
+	}
+	var c fault.Check
+	if d.find(&c, "folio_id", selected) == nil {
+		return nil, c.Err()
+	}
+	return d.moveOn(by.Person, seen, selected).events, nil
+}
+
+// SendTurn asks the document's coworker for something at an anchor. Sending a turn is moving on.
+func (d *Document) SendTurn(by access.Principal, id TurnID, anchor ID, text string, seen int64) ([]event.Event, error) {
+	if err := d.mayRemark(by, anchor, text); err != nil {
+		return nil, err
+	}
+	return append(d.moveOn(by.Person, seen, "").events, TurnSent{ID: id, Builder: by.Person, Anchor: anchor, Text: text}), nil
+}
+
+// Comment adds a remark to the thread. It accepts nothing.
+func (d *Document) Comment(by access.Principal, id CommentID, anchor ID, text string) ([]event.Event, error) {
+	if err := d.mayRemark(by, anchor, text); err != nil {
+		return nil, err
+	}
+	return []event.Event{CommentAdded{ID: id, Anchor: anchor, Text: text}}, nil
+}
+
+func (d *Document) mayRemark(by access.Principal, anchor ID, text string) error {
+	if err := d.buildableBy(by); err != nil {
+		return err
+	}
+	var c fault.Check
+	d.find(&c, "anchor_id", anchor)
+	c.Required("text", text)
+	c.Prose("text", text)
+	return c.Err()
+}
+
+// moveOn accepts, in filing order, the proposals that answer this builder's turns and that had been
+// filed by the version that they have seen. Selecting a proposal's target, or staying at its anchor,
+// is reading it. A proposal that cannot apply is passed over and never fails the command.
+func (d *Document) moveOn(builder access.PersonID, seen int64, selected ID) *draft {
+	draft := d.draft()
+	byFiling := func(a, b *proposal) int { return cmp.Compare(a.filed, b.filed) }
+	for _, p := range slices.SortedFunc(maps.Values(d.answering[builder]), byFiling) {
+		reading := selected == p.change.Target() || selected == p.anchor
+		if p.filed <= seen && !reading && !draft.settled[p.id] {
+			_ = draft.accept(p, MovedOn, "") // if it no longer fits, it stays pending and an explicit accept says why
+		}
+	}
+	return draft
+}

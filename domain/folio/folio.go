@@ -1,0 +1,112 @@
+// Package folio holds the rules for documents: a tree of folios that builders edit,
+// and that anyone else changes only by proposals confined to an anchor.
+package folio
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// The limits of one document.
+const (
+	MaxDocumentSize = 4 << 20   // bytes of text, guides and fields
+	MaxFolioSize    = 256 << 10 // bytes of one folio's text or fields
+	MaxFolios       = 200_000
+	MaxDepth        = 32
+	MaxPending      = 10_000 // proposals awaiting a decision
+)
+
+// A DocumentID identifies a document.
+type DocumentID string
+
+// An ID identifies a folio: its document's id, a dot, and a number that the document never uses again.
+type ID string
+
+// Folio returns the id of the document's folio number n. The root is number 0.
+func (d DocumentID) Folio(n int) ID { return ID(string(d) + "." + strconv.Itoa(n)) }
+
+// Document returns the id of the folio's document.
+func (id ID) Document() DocumentID {
+	document, _, _ := strings.Cut(string(id), ".")
+	return DocumentID(document)
+}
+
+// A Kind is the sort of a folio.
+type Kind string
+
+// The kinds of folio.
+const (
+	Root    Kind = "document"
+	Module  Kind = "module"  // a guide and children
+	Content Kind = "content" // Markdown text
+	Data    Kind = "data"    // named fields
+)
+
+// IsBlock reports whether folios of this kind are leaves.
+func (k Kind) IsBlock() bool { return k == Content || k == Data }
+
+// A Body is what a folio says, apart from where it stands.
+type Body struct {
+	Kind   Kind           `json:"kind" enum:"document,module,content,data"`
+	Name   string         `json:"name,omitempty"`
+	Text   string         `json:"text,omitempty"`
+	Guide  string         `json:"guide,omitempty"`
+	Fields jsontext.Value `json:"fields,omitzero"`
+}
+
+// size leaves names out: an import derives them from the text, and a file at the limit must fit.
+func (b Body) size() int { return len(b.Text) + len(b.Guide) + len(b.Fields) }
+
+// A Folio is one node of a document.
+type Folio struct {
+	ID       ID `json:"id"`
+	ParentID ID `json:"parent_id,omitempty"`
+	AfterID  ID `json:"after_id,omitempty"` // the sibling before it, if it has one
+	Body
+	Layout *Layout `json:"layout,omitzero"`
+}
+
+// A Layout is the Markdown that stood round a folio in the file that it was imported from.
+// It is what lets an export give that file back.
+type Layout struct {
+	Block  int    `json:"block,omitzero"`   // its place among the file's blocks, from 1
+	Depth  int    `json:"depth,omitzero"`   // its depth in the tree then
+	Gap    string `json:"gap,omitempty"`    // the blank lines before it
+	Indent string `json:"indent,omitempty"` // what begins each of its lines
+	Level  int    `json:"level,omitzero"`   // of a heading
+	Open   string `json:"open,omitempty"`   // what comes before a heading's name, or a block's first line only
+	Close  string `json:"close,omitempty"`  // what comes after a heading's name
+	Source string `json:"source,omitempty"` // front matter, as it was written
+}
+
+// An Outline is a folio that is not yet in a document, with everything beneath it.
+type Outline struct {
+	Body
+	Children []Outline `json:"children,omitempty"`
+	Layout   *Layout   `json:"-"`
+}
+
+// Walk visits the outline and its descendants in reading order. The outline itself has depth 0.
+func (o *Outline) Walk(visit func(o *Outline, depth int)) { o.walk(0, visit) }
+
+func (o *Outline) walk(depth int, visit func(*Outline, int)) {
+	visit(o, depth)
+	for i := range o.Children {
+		o.Children[i].walk(depth+1, visit)
+	}
+}
+
+// place appends the outline to folios in reading order, taking each id from next.
+func (o *Outline) place(folios []Folio, parent, after ID, next func() ID) []Folio {
+	id := next()
+	folios = append(folios, Folio{ID: id, ParentID: parent, AfterID: after, Body: o.Body, Layout: o.Layout})
+	after = ""
+	for i := range o.Children {
+		child := len(folios)
+		folios = o.Children[i].place(folios, id, after, next)
+		after = folios[child].ID
+	}
+	return folios
+}

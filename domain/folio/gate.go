@@ -1,0 +1,107 @@
+package folio
+
+import (
+	"slices"
+
+	"docket/domain/access"
+	"docket/domain/event"
+	"docket/domain/fault"
+)
+
+// ErrOutOfScope is the filing gate's refusal.
+var ErrOutOfScope = fault.New(fault.Invalid, "out_of_scope", "The change is outside the anchor's scope.")
+
+// A Filing asks for a change on the authority of an anchor.
+type Filing struct {
+	Anchor ID     `json:"anchor_id"`
+	Change Change `json:"change"`
+	Memo   string `json:"memo,omitempty"`
+}
+
+// Propose files a proposal that answers nobody's turn, and so needs an explicit accept.
+// A builder may anchor anywhere; a coworker only at or beneath a folio that it was granted.
+// A refusal at the gate returns both its event and ErrOutOfScope.
+func (d *Document) Propose(by access.Principal, id ProposalID, f Filing) ([]event.Event, error) {
+	if d.ID == "" || !by.Sees(d.audience) {
+		return nil, fault.NotFound("document")
+	}
+	if !by.Holds(access.Builder, d.audience.Workspace) {
+		return nil, fault.Denied("Proposing needs the builder role in the workspace; a coworker needs its owner to have it.")
+	}
+	return d.file(id, f, "", func(anchor *node) bool {
+		return by.Kind != access.KindBot ||
+			slices.ContainsFunc(by.Folios, func(granted string) bool { return anchor.within(d.nodes[ID(granted)]) })
+	})
+}
+
+// Answer files a proposal in answer to a turn. The anchor is the turn's, whatever the filer would like.
+func (d *Document) Answer(turn TurnID, id ProposalID, change Change, memo string) ([]event.Event, error) {
+	sent, ok := d.turns[turn]
+	if !ok {
+		return nil, fault.NotFound("turn")
+	}
+	return d.file(id, Filing{Anchor: sent.Anchor, Change: change, Memo: memo}, turn, func(*node) bool { return true })
+}
+
+func (d *Document) file(id ProposalID, f Filing, turn TurnID, granted func(anchor *node) bool) ([]event.Event, error) {
+	var c fault.Check
+	anchor := d.find(&c, "anchor_id", f.Anchor)
+	f.Change.check(&c)
+	d.locate(&c, f.Change)
+	c.Prose("memo", f.Memo)
+	if err := c.Err(); err != nil {
+		return nil, err
+	}
+
+	reason := "The coworker was granted neither this anchor nor a folio above it."
+	if granted(anchor) {
+		reason = d.oversteps(anchor, f.Change)
+	}
+	if reason != "" {
+		return []event.Event{ProposalRefused{Filing: f, Turn: turn, Reason: reason}},
+			fault.New(ErrOutOfScope.Kind, ErrOutOfScope.Code, "%s", reason)
+	}
+
+	trial := d.draft()
+	switch err := trial.apply(f.Change, id); {
+	case err != nil:
+		return nil, err
+	case len(trial.events) == 0:
+		return nil, fault.InField("change", "would change nothing; the folio already says that")
+	case len(d.pending) >= MaxPending:
+		return nil, fault.New(fault.Conflict, "too_many_pending", "The document has %d pending proposals. Decide some first.", MaxPending)
+	}
+	return []event.Event{ProposalFiled{ID: id, Filing: f, Base: d.nodes[f.Change.Target()].revision, Turn: turn}}, nil
+}
+
+// oversteps is the filing gate. It returns why an anchor does not cover a change, or "" if it does.
+//
+//	anchor    may edit                    may insert
+//	block     itself                      a block right after itself; a module right after the module it sits in
+//	module    itself and all beneath it   a module right after itself
+//	document  everything                  nothing
+func (d *Document) oversteps(anchor *node, ch Change) string {
+	target := d.nodes[ch.Target()]
+	switch {
+	case ch.Op == EditText || ch.Op == EditFields:
+		return unless(target.within(anchor), "Only the anchor and the folios beneath it may be edited.")
+	case ch.Op != Insert:
+		return "Only edit_text, edit_fields and insert can be proposed. A builder makes other changes."
+	case anchor.Kind == Root:
+		return "Nothing may be inserted from the document's own anchor. Anchor at the folio that the new one should follow."
+	case anchor.Kind == Module:
+		return unless(ch.Kind == Module && target == anchor, "From a module, only a module may be inserted, right after it.")
+	case ch.Kind == Module:
+		return unless(target == anchor.parent && target.Kind == Module,
+			"From a block, a module may be inserted only right after the module that the block sits in.")
+	default:
+		return unless(target == anchor, "From a block, another block may be inserted only right after it.")
+	}
+}
+
+func unless(allowed bool, reason string) string {
+	if allowed {
+		return ""
+	}
+	return reason
+}

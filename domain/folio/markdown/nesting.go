@@ -1,0 +1,113 @@
+package markdown
+
+import (
+	"slices"
+	"strings"
+)
+
+// A clause is a block and the blocks that the contract puts under it.
+type clause struct {
+	*block
+	number   int // its place among the file's blocks
+	width    int // of its indentation
+	children []*clause
+}
+
+// nesting is the chain of headings and clauses that are open at some point of a file.
+type nesting struct {
+	sections []*clause // the first is the document
+	clauses  []*clause
+}
+
+// add puts the next block in its place. next is the marker of the block after it.
+func (n *nesting) add(c *clause, next marker) {
+	switch {
+	case c.level > 0:
+		n.clauses = nil
+		for len(n.sections) > 1 && n.sections[len(n.sections)-1].level >= c.level {
+			n.sections = n.sections[:len(n.sections)-1]
+		}
+		n.adopt(c)
+		n.sections = append(n.sections, c)
+	case c.marker.found():
+		n.closeFor(c, next)
+		n.adopt(c)
+		n.clauses = append(n.clauses, c)
+	default:
+		n.closeWhile(func(open *clause) bool { return open.beyond(c) || open.beside(c) && !open.marker.heads() })
+		n.adopt(c)
+		// A definition such as `"Fees" means:` owns the items that complete it.
+		if len(n.clauses) == 0 && next.found() && next.class != numbered && strings.HasSuffix(strings.TrimRight(c.source, " *_"), ":") {
+			n.clauses = append(n.clauses, c)
+		}
+	}
+}
+
+func (n *nesting) depth() int { return len(n.sections) + len(n.clauses) }
+
+func (n *nesting) adopt(c *clause) {
+	parent := n.sections[len(n.sections)-1]
+	if len(n.clauses) > 0 {
+		parent = n.clauses[len(n.clauses)-1]
+	}
+	parent.children = append(parent.children, c)
+}
+
+// closeFor closes the clauses that cannot hold a new one. Indentation decides first. At one
+// indentation, a style that is already open means a sibling, and a new style means a subclause.
+func (n *nesting) closeFor(c *clause, next marker) {
+	n.closeWhile(func(open *clause) bool { return open.beyond(c) })
+	if n.continuesLetters(c, next) {
+		c.marker.class = lettered
+	}
+	for i, open := range slices.Backward(n.clauses) {
+		if open.beside(c) && open.marker.found() && open.marker.style == c.marker.style {
+			n.clauses = n.clauses[:i]
+			return
+		}
+	}
+	n.closeWhile(func(open *clause) bool { return open.beside(c) && !open.marker.mayHold(c.marker) })
+}
+
+func (n *nesting) closeWhile(ends func(open *clause) bool) {
+	for len(n.clauses) > 0 && ends(n.clauses[len(n.clauses)-1]) {
+		n.clauses = n.clauses[:len(n.clauses)-1]
+	}
+}
+
+// continuesLetters tells the (i) that follows (h) from the (i) that comes before (ii).
+func (n *nesting) continuesLetters(c *clause, next marker) bool {
+	m := c.marker
+	if m.class != roman || len(m.number) != 1 || strings.EqualFold(next.number, m.number+"i") {
+		return false
+	}
+	for _, open := range slices.Backward(n.clauses) {
+		switch before := open.marker; {
+		case !open.beside(c) || before.form != m.form:
+		case before.class == roman && strings.EqualFold(before.number, "i"+m.number):
+			return false
+		case before.class == lettered && before.number == string(m.number[0]-1):
+			return true
+		}
+	}
+	return false
+}
+
+// mayHold reports whether a clause can have a subclause of another style at its own indentation.
+func (m marker) mayHold(sub marker) bool {
+	switch {
+	case m.bullet && m.class == uncounted:
+		return false
+	case sub.class != numbered:
+		return true
+	case m.class == roman && m.upper:
+		return sub.depth > 0
+	case m.class != numbered:
+		return false
+	}
+	return m.depth < sub.depth || m.heads() && !sub.heads()
+}
+
+// One column either way is not a level: lists align " 9." with "10.".
+func (c *clause) beyond(other *clause) bool { return c.width > other.width+1 }
+func (c *clause) beside(other *clause) bool { return !c.beyond(other) && !other.beyond(c) }

@@ -1,0 +1,124 @@
+package input
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"reflect"
+	"strconv"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"docket/domain/fault"
+)
+
+// MaxNesting bounds how deep JSON and YAML may nest.
+const MaxNesting = 100
+
+// JSON reads a JSON document into v, and refuses a field that v does not have.
+func JSON(data []byte, v any) error { return decode(data, v, json.RejectUnknownMembers(true)) }
+
+func decode(data []byte, v any, options ...json.Options) error {
+	data = bytes.TrimPrefix(data, []byte("\ufeff"))
+	if err := screen(data); err != nil {
+		return err
+	}
+	return explain(data, json.Unmarshal(data, v, options...))
+}
+
+// screen refuses what is valid JSON, but cannot be stored or is nested past the limit.
+func screen(data []byte) error {
+	if !bytes.Contains(data, []byte(`\u0000`)) && bytes.Count(data, []byte("{"))+bytes.Count(data, []byte("[")) <= MaxNesting {
+		return nil
+	}
+	d := jsontext.NewDecoder(bytes.NewBuffer(data))
+	for {
+		token, err := d.ReadToken()
+		switch {
+		case errors.Is(err, io.EOF):
+			return nil
+		case err != nil:
+			return explain(data, err)
+		case d.StackDepth() > MaxNesting:
+			return tooDeep(d.StackPointer())
+		case token.Kind() == '"' && strings.ContainsRune(token.String(), 0):
+			return fault.InField(fieldAt(d.StackPointer()), "contains a NUL character; remove it")
+		}
+	}
+}
+
+func tooDeep(at jsontext.Pointer) error {
+	for strings.Count(string(at), "/") > 4 {
+		at = at.Parent()
+	}
+	return fault.InField(fieldAt(at), "nests more than %d levels deep; flatten it", MaxNesting)
+}
+
+func explain(data []byte, err error) error {
+	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+		field := fieldAt(syntax.JSONPointer)
+		if errors.Is(err, jsontext.ErrDuplicateName) {
+			return fault.InField(field, "is given twice; keep one")
+		}
+		// JSON's grammar admits a lone surrogate, so that is a fault in a field, not in the syntax.
+		if jsontext.Value(data).IsValid(jsontext.AllowInvalidUTF8(true)) {
+			return fault.InField(field, "is not valid Unicode (%v); send UTF-8 with whole surrogate pairs", syntax.Err)
+		}
+		line := lineAt(data, min(int(syntax.ByteOffset), len(data)))
+		malformed := fault.New(fault.Malformed, "malformed", "This is not valid JSON at line %d: %v.", line, syntax.Err)
+		malformed.Fields = []fault.Field{{Field: field, Message: syntax.Err.Error()}}
+		return malformed
+	}
+	if semantic, ok := errors.AsType[*json.SemanticError](err); ok {
+		field := fieldAt(semantic.JSONPointer)
+		if errors.Is(err, json.ErrUnknownName) {
+			return fault.InField(field, "is not a known field; use one of: %s", strings.Join(fieldsOf(semantic.GoType), ", "))
+		}
+		return fault.InField(field, "must be %s", describe(semantic.GoType))
+	}
+	return err
+}
+
+// fieldAt turns /body/steps/2/type into body.steps[2].type.
+func fieldAt(pointer jsontext.Pointer) string {
+	var path strings.Builder
+	for token := range pointer.Tokens() {
+		if _, err := strconv.Atoi(token); err == nil {
+			path.WriteString("[" + token + "]")
+		} else {
+			path.WriteString("." + token)
+		}
+	}
+	if path.Len() == 0 {
+		return "input"
+	}
+	return strings.TrimPrefix(path.String(), ".")
+}
+
+func fieldsOf(t reflect.Type) (names []string) {
+	for _, f := range reflect.VisibleFields(t) {
+		if name, _, _ := strings.Cut(f.Tag.Get("json"), ","); name != "" && name != "-" {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+func describe(t reflect.Type) string {
+	switch t.Kind() {
+	case reflect.String:
+		return "text (in quotes)"
+	case reflect.Bool:
+		return "true or false"
+	case reflect.Int, reflect.Int64:
+		return "a whole number"
+	case reflect.Float64:
+		return "a number"
+	case reflect.Slice:
+		return "a list"
+	default:
+		return "an object of named fields"
+	}
+}

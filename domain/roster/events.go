@@ -1,0 +1,72 @@
+package roster
+
+import (
+	"docket/domain/access"
+	"docket/domain/event"
+)
+
+// Bots is the category of coworkers' streams, which also hold their grants.
+var Bots = event.NewCategory("bot", event.Of[BotCreated](), event.Of[ConfigurationChanged](), event.Of[BotRetired]())
+
+// An Origin is how a coworker came to be.
+type Origin string
+
+// The origins.
+const (
+	FromForm      Origin = "form"
+	FromDuplicate Origin = "duplicate"
+	FromPackage   Origin = "package"
+)
+
+// A Change is what a ConfigurationChanged did.
+type Change string
+
+// The changes.
+const (
+	Edited  Change = "edited"
+	Granted Change = "granted"
+	Revoked Change = "revoked"
+)
+
+type (
+	// BotCreated puts a coworker on the roster, granted nothing.
+	BotCreated struct {
+		ID        BotID              `json:"bot_id"`
+		Workspace access.WorkspaceID `json:"workspace_id,omitempty"`
+		Owner     access.PersonID    `json:"owner_id,omitempty"`
+		Profile
+		SystemPrompt string `json:"system_prompt,omitempty"`
+		Origin       Origin `json:"origin"`
+		DuplicateOf  BotID  `json:"duplicate_of,omitempty"`
+	}
+	// ConfigurationChanged is one edit, with the whole new profile, or one grant or revocation.
+	ConfigurationChanged struct {
+		Change       Change  `json:"change"`
+		Profile      Profile `json:"profile,omitzero"`
+		SystemPrompt string  `json:"system_prompt,omitempty"`
+		Grant        Grant   `json:"grant,omitzero"`
+	}
+	// BotRetired takes a coworker off the roster. Its tokens end with it; its history stays.
+	BotRetired struct{}
+)
+
+func (BotCreated) EventType() string           { return "bot.created" }
+func (ConfigurationChanged) EventType() string { return "configuration.changed" }
+func (BotRetired) EventType() string           { return "bot.retired" }
+
+// Audience implements access.Founding.
+func (e BotCreated) Audience() access.Audience {
+	a := access.Audience{Resource: string(e.ID), Reach: e.Visibility.Reach(), Workspace: e.Workspace, Owner: e.Owner}
+	if e.Origin == FromPackage {
+		a.Reach = access.ReachEveryone
+	}
+	return a
+}
+
+// Reach says how far a workspace's coworker is seen.
+func (v Visibility) Reach() access.Reach {
+	if v == Public {
+		return access.ReachWorkspace
+	}
+	return access.ReachOwner
+}

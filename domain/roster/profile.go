@@ -1,0 +1,98 @@
+package roster
+
+import (
+	"net/url"
+
+	"docket/domain/fault"
+)
+
+// A Visibility says whether a coworker is seen beyond its owner.
+type Visibility string
+
+// The visibilities.
+const (
+	Private Visibility = "private"
+	Public  Visibility = "public"
+)
+
+// A Kind says where a coworker runs.
+type Kind string
+
+// The kinds of coworker.
+const (
+	BuiltIn Kind = "built_in" // in Docket, on its instruction
+	Remote  Kind = "remote"   // at its own endpoint
+)
+
+// A Profile is what a person says about a coworker.
+type Profile struct {
+	Name            string     `json:"name"`
+	Title           string     `json:"title"`
+	RoleDescription string     `json:"role_description" doc:"For a built-in coworker, also the instruction that it runs on."`
+	Visibility      Visibility `json:"visibility,omitempty" enum:"private,public"`
+	Endpoint        string     `json:"endpoint,omitempty" doc:"The address of a remote coworker."`
+}
+
+// Kind follows from whether there is somewhere else to send the coworker's turns.
+func (p Profile) Kind() Kind {
+	if p.Endpoint != "" {
+		return Remote
+	}
+	return BuiltIn
+}
+
+// Instruction returns what a model is told. It is derived, never stored, so it cannot fall behind the
+// profile. Only a package's coworker has a system prompt, and a remote coworker is told nothing.
+func (p Profile) Instruction(systemPrompt string) string {
+	switch {
+	case p.Kind() == Remote:
+		return ""
+	case systemPrompt != "":
+		return systemPrompt
+	}
+	return p.RoleDescription
+}
+
+const maxEndpoint = 2 << 10
+
+func (p Profile) check(c *fault.Check, prefix string) {
+	c.Line(prefix+"name", p.Name)
+	c.Line(prefix+"title", p.Title)
+	c.Required(prefix+"role_description", p.RoleDescription)
+	c.Prose(prefix+"role_description", p.RoleDescription)
+	fault.OneOf(c, prefix+"visibility", p.Visibility, Private, Public)
+	if p.Endpoint == "" {
+		return
+	}
+	c.Size(prefix+"endpoint", len(p.Endpoint), maxEndpoint)
+	switch u, err := url.Parse(p.Endpoint); {
+	case err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "":
+		c.Fail(prefix+"endpoint", "must be an http:// or https:// address")
+	case u.User != nil:
+		c.Fail(prefix+"endpoint", "must not hold a user name or password, as the log would keep it for ever")
+	}
+}
+
+// A ProfileEdit changes the parts of a profile that it names.
+type ProfileEdit struct {
+	Name            *string     `json:"name,omitzero"`
+	Title           *string     `json:"title,omitzero"`
+	RoleDescription *string     `json:"role_description,omitzero"`
+	Visibility      *Visibility `json:"visibility,omitzero" enum:"private,public"`
+	Endpoint        *string     `json:"endpoint,omitzero"`
+}
+
+func (e ProfileEdit) on(p Profile) Profile {
+	set(&p.Name, e.Name)
+	set(&p.Title, e.Title)
+	set(&p.RoleDescription, e.RoleDescription)
+	set(&p.Visibility, e.Visibility)
+	set(&p.Endpoint, e.Endpoint)
+	return p
+}
+
+func set[T any](field, to *T) {
+	if to != nil {
+		*field = *to
+	}
+}

@@ -1,0 +1,115 @@
+package eventstore
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/ThreeDotsLabs/watermill/message"
+	"github.com/ThreeDotsLabs/watermill/message/router/middleware"
+)
+
+// redeliveryDelay spaces out attempts at a batch that keeps failing.
+const redeliveryDelay = 500 * time.Millisecond
+
+// A Batch is the stretch of the log that directly follows After. It is never empty.
+type Batch struct {
+	After  Position
+	Events []*Event
+}
+
+// End returns the position of the batch's last event.
+func (b Batch) End() Position { return b.Events[len(b.Events)-1].Position }
+
+// A Checkpoint returns the position after which a handler wants events next.
+// The context that comes with it ends when that answer no longer holds, and the follower asks again.
+// It may block while the handler has nothing to do.
+type Checkpoint func(ctx context.Context) (context.Context, Position, error)
+
+// A Follower is a Watermill subscriber that delivers the log as ordered batches, one at a time.
+// Catching up and staying live are the same loop: ask for the checkpoint, read, deliver, wait for the verdict.
+type Follower struct {
+	tail       *Tail
+	checkpoint Checkpoint
+
+	closed context.Context
+	close  context.CancelFunc
+	loops  sync.WaitGroup
+}
+
+// NewFollower returns a follower for the handler that keeps the given checkpoint.
+func NewFollower(tail *Tail, checkpoint Checkpoint) *Follower {
+	f := &Follower{tail: tail, checkpoint: checkpoint}
+	f.closed, f.close = context.WithCancel(context.Background())
+	return f
+}
+
+// Subscribe implements message.Subscriber. The log has one topic, so the name is ignored.
+func (f *Follower) Subscribe(ctx context.Context, _ string) (<-chan *message.Message, error) {
+	ctx, cancel := context.WithCancel(ctx)
+	context.AfterFunc(f.closed, cancel)
+	messages := make(chan *message.Message)
+	f.loops.Go(func() {
+		defer close(messages)
+		for ctx.Err() == nil {
+			if !f.deliverNext(ctx, messages) {
+				Sleep(ctx, redeliveryDelay)
+			}
+		}
+	})
+	return messages, nil
+}
+
+// deliverNext reports whether it is worth going on at once.
+func (f *Follower) deliverNext(ctx context.Context, messages chan<- *message.Message) bool {
+	holds, after, err := f.checkpoint(ctx)
+	if err != nil {
+		return false
+	}
+	events, err := f.tail.Next(holds, after)
+	if err != nil || len(events) == 0 {
+		return holds.Err() != nil
+	}
+
+	msg := message.NewMessage(events[0].ID, nil)
+	middleware.SetCorrelationID(events[0].CorrelationID, msg)
+	msg.SetContext(context.WithValue(ctx, batchKey{}, Batch{After: after, Events: events}))
+	select {
+	case messages <- msg:
+	case <-ctx.Done():
+		return false
+	}
+	// The router handles each message on its own goroutine, so order is kept by waiting here.
+	select {
+	case <-msg.Acked():
+		return true
+	case <-msg.Nacked():
+		return false
+	}
+}
+
+// Close implements message.Subscriber.
+func (f *Follower) Close() error {
+	f.close()
+	f.loops.Wait()
+	return nil
+}
+
+// A batch rides in its message's context, which spares encoding it as a payload.
+type batchKey struct{}
+
+// BatchOf returns the batch that a follower's message carries.
+func BatchOf(msg *message.Message) Batch {
+	batch, _ := msg.Context().Value(batchKey{}).(Batch)
+	return batch
+}
+
+// Sleep waits for d, and reports false if ctx ended first.
+func Sleep(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-time.After(d):
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}

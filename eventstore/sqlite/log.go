@@ -1,0 +1,122 @@
+// Package sqlite keeps the log in one SQLite file, for a deployment of one process.
+package sqlite
+
+import (
+	"context"
+	"database/sql"
+	"embed"
+	"errors"
+	"fmt"
+	"sync/atomic"
+
+	"github.com/gofrs/flock"
+	"github.com/pressly/goose/v3"
+
+	"docket/eventstore"
+	"docket/eventstore/sqllog"
+)
+
+//go:embed migrations
+var migrations embed.FS
+
+// ErrInUse means that another process has the log open.
+var ErrInUse = errors.New("another Docket is already using it: stop that one, or use --db postgres://... to run several")
+
+// Open opens the log at path, creating it if need be, and keeps every other process out until Close.
+func Open(ctx context.Context, path string) (eventstore.Log, error) {
+	b := &backend{lock: flock.New(path + ".lock")}
+	if err := b.open(ctx, path); err != nil {
+		return nil, errors.Join(fmt.Errorf("open %s: %w", path, err), b.Close())
+	}
+	return sqllog.New(b), nil
+}
+
+type backend struct {
+	lock *flock.Flock
+	file *File
+	last atomic.Int64 // the lock makes this process the only writer, so it knows the head
+}
+
+func (b *backend) open(ctx context.Context, path string) error {
+	locked, err := b.lock.TryLock()
+	if err != nil {
+		return err
+	}
+	if !locked {
+		return ErrInUse
+	}
+	if b.file, err = OpenFile(ctx, path, Durable); err != nil {
+		return err
+	}
+	if err := sqllog.Migrate(ctx, b.file.db, goose.DialectSQLite3, migrations); err != nil {
+		return err
+	}
+	return b.file.Read(ctx, func(c *Conn) error {
+		last, err := highest(c, selectLast)
+		b.last.Store(last)
+		return err
+	})
+}
+
+const (
+	selectLast    = `SELECT position FROM docket_events ORDER BY position DESC LIMIT 1`
+	selectVersion = `SELECT version FROM docket_events WHERE stream = ? ORDER BY version DESC LIMIT 1`
+	insertEvent   = `INSERT INTO docket_events (` + sqllog.Columns + `) VALUES (?, ?, ?, ?, ?, ?, ?, ?)`
+)
+
+// highest returns the number that a query selects, or 0 if it selects none.
+func highest(c *Conn, query string, args ...any) (n int64, err error) {
+	err = c.Query(query, args, func(rows *sql.Rows) error {
+		if !rows.Next() {
+			return nil
+		}
+		return rows.Scan(&n)
+	})
+	return n, err
+}
+
+func (b *backend) Commit(ctx context.Context, streams []string, admit func(int64, map[string]int64) []sqllog.Row) error {
+	var last int64
+	err := b.file.Write(ctx, func(c *Conn) (err error) {
+		if last, err = highest(c, selectLast); err != nil {
+			return err
+		}
+		versions := make(map[string]int64, len(streams))
+		for _, stream := range streams {
+			if versions[stream], err = highest(c, selectVersion, stream); err != nil {
+				return err
+			}
+		}
+		for _, row := range admit(last, versions) {
+			if err := c.Exec(insertEvent, row.Values()...); err != nil {
+				return err
+			}
+			last = row.Position
+		}
+		return nil
+	})
+	if err == nil {
+		b.last.Store(last)
+	}
+	return err
+}
+
+func (b *backend) Last(context.Context) (int64, error) { return b.last.Load(), nil }
+
+func (b *backend) Select(ctx context.Context, where, order string, args []any, scan func(*sql.Rows) error) error {
+	// A commit is readable an instant before last moves, and no read may run ahead of Head.
+	query := fmt.Sprintf(`SELECT %s FROM docket_events WHERE %s AND +position <= $%d ORDER BY %s LIMIT $1`,
+		sqllog.Columns, where, len(args)+1, order)
+	return b.file.Read(ctx, func(c *Conn) error { return c.Query(query, append(args, b.last.Load()), scan) })
+}
+
+// Watch has nothing to do: there is no other process.
+func (b *backend) Watch(context.Context, func()) {}
+
+func (b *backend) Close() error {
+	var err error
+	if b.file != nil {
+		err = b.file.Close()
+	}
+	return errors.Join(err, b.lock.Close())
+}

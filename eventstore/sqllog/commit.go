@@ -1,0 +1,129 @@
+package sqllog
+
+import (
+	"context"
+	"errors"
+
+	"github.com/go-json-experiment/json"
+
+	"docket/eventstore"
+)
+
+// A group closes at either bound, so that one transaction stays short.
+const (
+	maxGroupAppends = 512
+	maxGroupSize    = 8 << 20
+)
+
+var errClosed = errors.New("the log is closed")
+
+type pendingAppend struct {
+	rows []Row
+	size int
+	err  error
+	done chan struct{}
+}
+
+// Append implements eventstore.Log. Appends that arrive during a commit share the next one.
+func (l *Log) Append(ctx context.Context, stream string, expected int64, events []eventstore.Event) (eventstore.Position, error) {
+	if err := eventstore.CheckAppend(events); err != nil {
+		return "", err
+	}
+	a := &pendingAppend{rows: make([]Row, len(events)), done: make(chan struct{})}
+	for i := range events {
+		e := &events[i]
+		metadata, err := json.Marshal(&e.Metadata)
+		if err != nil {
+			return "", err
+		}
+		a.rows[i] = Row{
+			Version: expected + int64(i) + 1, ID: e.ID, Stream: stream, Type: e.Type,
+			Time: e.Time.UnixMicro(), Metadata: metadata, Data: e.Data,
+		}
+		a.size += e.Size()
+	}
+
+	select {
+	case l.appends <- a:
+	case <-l.closing:
+		return "", eventstore.Unavailable(errClosed)
+	case <-ctx.Done():
+		return "", eventstore.Unavailable(ctx.Err())
+	}
+	<-a.done
+	last := a.rows[len(a.rows)-1]
+	if errors.Is(a.err, eventstore.ErrConflict) {
+		return l.landedEarlier(ctx, last)
+	}
+	return format(last.Position), a.err
+}
+
+// landedEarlier tells the repeat of an append from a conflict with another.
+func (l *Log) landedEarlier(ctx context.Context, last Row) (eventstore.Position, error) {
+	stored, err := l.ReadStream(ctx, last.Stream, last.Version-1, 1)
+	if err != nil {
+		return "", err
+	}
+	if len(stored) == 0 || stored[0].ID != last.ID {
+		return "", eventstore.ErrConflict
+	}
+	return stored[0].Position, nil
+}
+
+func (l *Log) commitGroups() {
+	defer close(l.closed)
+	for {
+		select {
+		case first := <-l.appends:
+			l.commit(l.gather(first))
+		case <-l.closing:
+			return
+		}
+	}
+}
+
+// gather takes the appends that are already waiting. It never waits for more.
+func (l *Log) gather(first *pendingAppend) []*pendingAppend {
+	group := []*pendingAppend{first}
+	for size := first.size; len(group) < maxGroupAppends && size < maxGroupSize; {
+		select {
+		case a := <-l.appends:
+			group = append(group, a)
+			size += a.size
+		default:
+			return group
+		}
+	}
+	return group
+}
+
+func (l *Log) commit(group []*pendingAppend) {
+	streams := make([]string, len(group))
+	for i, a := range group {
+		streams[i] = a.rows[0].Stream
+	}
+	// The commit belongs to no one caller, so no caller's context may cancel it.
+	err := l.backend.Commit(context.Background(), streams, func(head int64, versions map[string]int64) []Row {
+		var rows []Row
+		for _, a := range group {
+			first := a.rows[0]
+			if versions[first.Stream] != first.Version-1 {
+				a.err = eventstore.ErrConflict
+				continue
+			}
+			versions[first.Stream] += int64(len(a.rows))
+			for i := range a.rows {
+				head++
+				a.rows[i].Position = head
+			}
+			rows = append(rows, a.rows...)
+		}
+		return rows
+	})
+	for _, a := range group {
+		if err != nil {
+			a.err = eventstore.Unavailable(err)
+		}
+		close(a.done)
+	}
+}

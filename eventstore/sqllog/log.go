@@ -1,0 +1,155 @@
+// Package sqllog is what the SQLite and PostgreSQL logs have in common: reads, positions and group commit.
+package sqllog
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+	"strconv"
+	"time"
+
+	"github.com/go-json-experiment/json"
+
+	"docket/eventstore"
+)
+
+// A Row is an event as the events table holds it.
+type Row struct {
+	Position, Version int64
+	ID, Stream, Type  string
+	Time              int64 // microseconds since 1970
+	Metadata, Data    []byte
+}
+
+// Columns names the events table's columns, in the order of Row.Values.
+const Columns = "position, version, id, stream, type, time, metadata, data"
+
+// Values returns the row's columns.
+func (r *Row) Values() []any {
+	return []any{r.Position, r.Version, r.ID, r.Stream, r.Type, r.Time, r.Metadata, r.Data}
+}
+
+// A Backend is what differs between the two databases.
+type Backend interface {
+	// Commit runs one durable transaction that shuts out every other writer. It hands admit the last
+	// position and the version of each named stream, and inserts the rows that admit returns.
+	// Positions therefore have no gaps and become visible in order.
+	Commit(ctx context.Context, streams []string, admit func(head int64, versions map[string]int64) []Row) error
+	// Last returns the last committed position.
+	Last(ctx context.Context) (int64, error)
+	// Select hands scan the Columns of the events that match a condition, in the order of one column.
+	// $1 is the most rows wanted.
+	Select(ctx context.Context, where, order string, args []any, scan func(*sql.Rows) error) error
+	Watch(ctx context.Context, hint func())
+	Close() error
+}
+
+// Log implements eventstore.Log on a Backend.
+type Log struct {
+	backend Backend
+	appends chan *pendingAppend
+	closing chan struct{}
+	closed  chan struct{}
+}
+
+// New starts a log, which takes ownership of the backend.
+func New(backend Backend) *Log {
+	l := &Log{
+		backend: backend,
+		appends: make(chan *pendingAppend),
+		closing: make(chan struct{}),
+		closed:  make(chan struct{}),
+	}
+	go l.commitGroups()
+	return l
+}
+
+// Close implements eventstore.Log.
+func (l *Log) Close() error {
+	close(l.closing)
+	<-l.closed
+	return l.backend.Close()
+}
+
+// ReadStream implements eventstore.Log.
+func (l *Log) ReadStream(ctx context.Context, stream string, after int64, limit int) ([]eventstore.Event, error) {
+	return l.read(ctx, "stream = $2 AND version > $3", "version", limit, stream, after)
+}
+
+// ReadAll implements eventstore.Log.
+func (l *Log) ReadAll(ctx context.Context, after eventstore.Position, limit int) ([]eventstore.Event, error) {
+	n, err := parse(after)
+	if err != nil {
+		return nil, err
+	}
+	return l.read(ctx, "position > $2", "position", limit, n)
+}
+
+func (l *Log) read(ctx context.Context, where, order string, args ...any) (events []eventstore.Event, err error) {
+	err = l.backend.Select(ctx, where, order, args, func(rows *sql.Rows) error {
+		for size := 0; size < eventstore.MaxReadSize && rows.Next(); {
+			e, err := scan(rows)
+			if err != nil {
+				return err
+			}
+			events = append(events, e)
+			size += e.Size()
+		}
+		return rows.Err()
+	})
+	if err != nil {
+		return nil, eventstore.Unavailable(err)
+	}
+	return events, nil
+}
+
+func scan(rows *sql.Rows) (e eventstore.Event, err error) {
+	var (
+		position, micros int64
+		metadata         sql.RawBytes
+	)
+	if err := rows.Scan(&position, &e.Version, &e.ID, &e.Stream, &e.Type, &micros, &metadata, (*[]byte)(&e.Data)); err != nil {
+		return e, err
+	}
+	if err := json.Unmarshal(metadata, &e.Metadata); err != nil {
+		return e, fmt.Errorf("metadata of event %s: %w", e.ID, err)
+	}
+	e.Position, e.Time = format(position), time.UnixMicro(micros).UTC()
+	return e, nil
+}
+
+// Head implements eventstore.Log.
+func (l *Log) Head(ctx context.Context) (eventstore.Position, error) {
+	last, err := l.backend.Last(ctx)
+	return format(last), eventstore.Unavailable(err)
+}
+
+// Backlog implements eventstore.Log. The count is exact.
+func (l *Log) Backlog(ctx context.Context, after eventstore.Position) (int64, error) {
+	n, err := parse(after)
+	if err != nil {
+		return 0, err
+	}
+	last, err := l.backend.Last(ctx)
+	return max(last-n, 0), eventstore.Unavailable(err)
+}
+
+// Watch implements eventstore.Log.
+func (l *Log) Watch(ctx context.Context, hint func()) { l.backend.Watch(ctx, hint) }
+
+const positionWidth = 16
+
+func format(n int64) eventstore.Position {
+	if n == 0 {
+		return eventstore.Start
+	}
+	return eventstore.Position(fmt.Sprintf("%0*d", positionWidth, n))
+}
+
+func parse(p eventstore.Position) (int64, error) {
+	n, err := strconv.ParseUint(string(p), 10, 63)
+	if err != nil || len(p) != positionWidth && p != eventstore.Start {
+		return 0, eventstore.ErrBadPosition
+	}
+	return int64(n), nil
+}

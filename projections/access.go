@@ -1,0 +1,78 @@
+package projections
+
+import (
+	"docket/domain/access"
+	"docket/domain/event"
+	"docket/projections/projector"
+)
+
+// resourceColumns begin the table of anything that has a stream of its own.
+const resourceColumns = audienceColumns + `, position TEXT NOT NULL, version BIGINT NOT NULL, created_at BIGINT NOT NULL`
+
+// insertResource adds a row with resourceColumns, and the given values for the rest.
+func insertResource(w *projector.Writer, e projector.Event, a access.Audience, insert string, values ...any) {
+	w.Exec(insert, append([]any{a.Resource, a.Reach, a.Workspace, a.Owner, e.Position, e.Version, e.Time.UnixMicro()}, values...)...)
+}
+
+const coverColumns = resourceColumns + `, name TEXT NOT NULL, guide TEXT NOT NULL, PRIMARY KEY (resource)`
+
+var accessProjection = projector.Definition{
+	Name:    "access",
+	Version: 1,
+	Follows: []event.Category{access.People, access.Tokens, access.Workspaces, access.Projects},
+	Tables: []projector.Table{
+		{Name: "people", Columns: resourceColumns + `, name TEXT NOT NULL, role TEXT NOT NULL, PRIMARY KEY (resource)`, Indexes: []string{"position"}},
+		{
+			Name:    "tokens",
+			Columns: resourceColumns + `, name TEXT NOT NULL, holder TEXT NOT NULL, kind TEXT NOT NULL, hash TEXT NOT NULL, PRIMARY KEY (resource)`,
+			Indexes: []string{"hash", "position"},
+		},
+		{Name: "workspaces", Columns: coverColumns, Indexes: []string{"position"}},
+		{Name: "projects", Columns: coverColumns, Indexes: []string{"position", "workspace"}},
+		{
+			Name:    "members",
+			Columns: `workspace TEXT NOT NULL, person TEXT NOT NULL, role TEXT NOT NULL, position TEXT NOT NULL, PRIMARY KEY (person, workspace)`,
+			Indexes: []string{"workspace, position"},
+		},
+	},
+	Apply: applyAccess,
+}
+
+func applyAccess(w *projector.Writer, e projector.Event) error {
+	switch body := e.Body.(type) {
+	case access.PersonCreated:
+		insertResource(w, e, body.Audience(), `INSERT INTO {people} VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`, body.Name, body.Role)
+	case access.TokenIssued:
+		insertResource(w, e, body.Audience(), `INSERT INTO {tokens} VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+			body.Name, body.Holder.ID, body.Holder.Kind, body.Hash)
+	case access.TokenRevoked:
+		w.Exec(`DELETE FROM {tokens} WHERE resource = ?`, e.Resource)
+	case access.WorkspaceCreated:
+		insertResource(w, e, body.Audience(), `INSERT INTO {workspaces} VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`, body.Name, body.Guide)
+	case access.WorkspaceEdited:
+		w.Exec(`UPDATE {workspaces} SET name = ?, guide = ? WHERE resource = ?`, body.Name, body.Guide, e.Resource)
+	case access.MemberSet:
+		w.Exec(`INSERT INTO {members} VALUES (?, ?, ?, ?) ON CONFLICT (person, workspace) DO UPDATE SET role = excluded.role`,
+			e.Resource, body.Person, body.Role, e.Position)
+	case access.MemberRemoved:
+		w.Exec(`DELETE FROM {members} WHERE person = ? AND workspace = ?`, body.Person, e.Resource)
+	case access.ProjectCreated:
+		insertResource(w, e, body.Audience(), `INSERT INTO {projects} VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`, body.Name, body.Guide)
+	case access.ProjectEdited:
+		w.Exec(`UPDATE {projects} SET name = ?, guide = ? WHERE resource = ?`, body.Name, body.Guide, e.Resource)
+	}
+	switch category, _ := e.Subject(); category {
+	case access.Workspaces.Name:
+		setVersion(w, e, "{workspaces}")
+	case access.Projects.Name:
+		setVersion(w, e, "{projects}")
+	}
+	return nil
+}
+
+// setVersion keeps a resource's version in step with its stream, whatever the event.
+func setVersion(w *projector.Writer, e projector.Event, table string) {
+	if e.Version > 1 {
+		w.Exec(`UPDATE `+table+` SET version = ? WHERE resource = ?`, e.Version, e.Resource)
+	}
+}

@@ -1,0 +1,197 @@
+package projections
+
+import (
+	"context"
+	"time"
+
+	"docket/domain/access"
+	"docket/eventstore"
+	"docket/projections/projector"
+	"docket/projections/store"
+)
+
+// Stamp is what every resource's view ends with.
+type Stamp struct {
+	Version   int64     `json:"version"`
+	CreatedAt time.Time `json:"created_at"`
+}
+
+const stampColumns = `t.version, t.created_at`
+
+func (s *Stamp) before(fields ...any) []any {
+	return append([]any{&s.Version, (*micros)(&s.CreatedAt)}, fields...)
+}
+
+// A Person is someone in the deployment.
+type Person struct {
+	ID   access.PersonID `json:"id"`
+	Name string          `json:"name"`
+	Role access.Standing `json:"role" enum:"admin,member"`
+	Stamp
+}
+
+var people = source[Person]{
+	what: "person", columns: stampColumns + `, t.resource, t.name, t.role`, from: `{people} t`,
+	fields: func(p *Person) ([]any, func() int) { return p.before(&p.ID, &p.Name, &p.Role), nil },
+}
+
+// People lists everyone for an admin, and for anyone else themselves.
+func (v *Views) People(ctx context.Context, by access.Principal, page Page) (List[Person], error) {
+	return people.list(ctx, v, v.access, visibleTo(by, "t"), page)
+}
+
+// A Token is a credential that has not been revoked. Its secret is not kept.
+type Token struct {
+	ID     access.TokenID `json:"id"`
+	Name   string         `json:"name"`
+	Holder access.Holder  `json:"holder"`
+	Stamp
+}
+
+var tokens = source[Token]{
+	what: "token", columns: stampColumns + `, t.resource, t.name, t.holder, t.kind, t.owner`, from: `{tokens} t`,
+	fields: func(t *Token) ([]any, func() int) {
+		return t.before(&t.ID, &t.Name, &t.Holder.ID, &t.Holder.Kind, &t.Holder.Person), nil
+	},
+}
+
+// Tokens lists a person's tokens and their coworkers'.
+func (v *Views) Tokens(ctx context.Context, by access.Principal, page Page) (List[Token], error) {
+	return tokens.list(ctx, v, v.access, visibleTo(by, "t"), page)
+}
+
+// A Workspace is a team's share of the deployment.
+type Workspace struct {
+	ID access.WorkspaceID `json:"id"`
+	access.Cover
+	Stamp
+}
+
+var workspaces = source[Workspace]{
+	what: "workspace", columns: stampColumns + `, t.resource, t.name, t.guide`, from: `{workspaces} t`,
+	fields: func(w *Workspace) ([]any, func() int) {
+		return w.before(&w.ID, &w.Name, &w.Guide), func() int { return len(w.Guide) }
+	},
+}
+
+// Workspaces lists workspaces.
+func (v *Views) Workspaces(ctx context.Context, by access.Principal, page Page) (List[Workspace], error) {
+	return workspaces.list(ctx, v, v.access, visibleTo(by, "t"), page)
+}
+
+// Workspace returns one workspace.
+func (v *Views) Workspace(ctx context.Context, by access.Principal, id access.WorkspaceID) (Workspace, error) {
+	return workspaces.get(ctx, v, v.access, visibleTo(by, "t").and("t.resource = ?", id))
+}
+
+// A Member is a person in a workspace.
+type Member struct {
+	ID   access.PersonID `json:"id"`
+	Name string          `json:"name"`
+	Role access.Role     `json:"role" enum:"owner,builder,viewer"`
+}
+
+var members = source[Member]{
+	what: "member", columns: `t.person, p.name, t.role`, from: `{members} t JOIN {people} p ON p.resource = t.person`,
+	fields: func(m *Member) ([]any, func() int) { return []any{&m.ID, &m.Name, &m.Role}, nil },
+}
+
+// Members lists a workspace's members.
+func (v *Views) Members(ctx context.Context, by access.Principal, id access.WorkspaceID, page Page) (List[Member], error) {
+	if _, err := v.Workspace(ctx, by, id); err != nil {
+		return List[Member]{}, err
+	}
+	return members.list(ctx, v, v.access, filter{}.and("t.workspace = ?", id), page)
+}
+
+// A Project is where documents are filed.
+type Project struct {
+	ID        access.ProjectID   `json:"id"`
+	Workspace access.WorkspaceID `json:"workspace_id"`
+	access.Cover
+	Stamp
+}
+
+var projects = source[Project]{
+	what: "project", columns: stampColumns + `, t.resource, t.workspace, t.name, t.guide`, from: `{projects} t`,
+	fields: func(p *Project) ([]any, func() int) {
+		return p.before(&p.ID, &p.Workspace, &p.Name, &p.Guide), func() int { return len(p.Guide) }
+	},
+}
+
+// A Scope asks for a page of a list, perhaps of one workspace only.
+type Scope struct {
+	Workspace access.WorkspaceID `query:"workspace_id"`
+	Page
+}
+
+// filter keeps what belongs to the whole deployment, which is in every workspace.
+func (s Scope) filter(by access.Principal, table string) filter {
+	if s.Workspace == "" {
+		return visibleTo(by, table)
+	}
+	return visibleTo(by, table).and(table+".workspace IN (?, '')", s.Workspace)
+}
+
+// Projects lists projects.
+func (v *Views) Projects(ctx context.Context, by access.Principal, scope Scope) (List[Project], error) {
+	return projects.list(ctx, v, v.access, scope.filter(by, "t"), scope.Page)
+}
+
+// Project returns one project.
+func (v *Views) Project(ctx context.Context, by access.Principal, id access.ProjectID) (Project, error) {
+	return projects.get(ctx, v, v.access, visibleTo(by, "t").and("t.resource = ?", id))
+}
+
+// ProjectsIn implements the commands' directory.
+func (v *Views) ProjectsIn(ctx context.Context, id access.WorkspaceID) (ids []access.ProjectID, err error) {
+	list, err := projects.list(ctx, v, v.access, filter{}.and("t.workspace = ?", id), Page{Limit: new(2)})
+	for _, p := range list.Items {
+		ids = append(ids, p.ID)
+	}
+	return ids, err
+}
+
+const cachedPrincipals = 10_000
+
+// A cachedPrincipal is good for as long as the access tables have not changed.
+type cachedPrincipal struct {
+	access.Principal
+	changed eventstore.Position
+}
+
+// Principal implements the commands' directory.
+func (v *Views) Principal(ctx context.Context, token access.TokenHash) (p access.Principal, found bool, err error) {
+	head, err := v.log.Head(ctx)
+	if err != nil {
+		return p, false, err
+	}
+	changed, err := v.access.Changed(ctx, head)
+	if err != nil {
+		return p, false, err
+	}
+	if cached, ok := v.principals.Get(token); ok && cached.changed == changed {
+		return cached.Principal, true, nil
+	}
+	err = v.access.Read(ctx, head, func(r projector.Reader) error {
+		p = access.Principal{Roles: map[access.WorkspaceID]access.Role{}}
+		return r.Each(`SELECT t.resource, t.holder, t.kind, t.owner, p.name, p.role, coalesce(m.workspace, ''), coalesce(m.role, '')
+			FROM {tokens} t JOIN {people} p ON p.resource = t.owner LEFT JOIN {members} m ON m.person = t.owner
+			WHERE t.hash = ?`, []any{token}, func(row store.Row) error {
+			var (
+				standing  access.Standing
+				workspace access.WorkspaceID
+				role      access.Role
+			)
+			err := row.Scan(&p.Token, &p.ID, &p.Kind, &p.Person, &p.Name, &standing, &workspace, &role)
+			if p.Admin = standing == access.Admin; workspace != "" {
+				p.Roles[workspace] = role
+			}
+			return err
+		})
+	})
+	if found = err == nil && p.ID != ""; found {
+		v.principals.Add(token, cachedPrincipal{p, changed})
+	}
+	return p, found, err
+}

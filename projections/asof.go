@@ -1,0 +1,135 @@
+package projections
+
+import (
+	"context"
+	"fmt"
+
+	"docket/domain/access"
+	"docket/domain/buildout"
+	"docket/domain/event"
+	"docket/domain/fault"
+	"docket/domain/folio"
+	"docket/domain/roster"
+	"docket/eventstore"
+)
+
+// replay folds a stream up to a moment, for a caller who may see it now. The past is in no table.
+func (v *Views) replay(ctx context.Context, by access.Principal, category event.Category, id, what string, until Moment,
+	apply func(event.Event, *eventstore.Event),
+) error {
+	position, _, last, err := until.parse("as_of")
+	if err != nil {
+		return err
+	}
+	head, err := v.log.Head(ctx)
+	if err != nil {
+		return err
+	}
+	stream := category.Stream(id)
+	audiences, err := v.Audiences(ctx, head, []string{stream})
+	if err != nil {
+		return err
+	}
+	if audience, exists := audiences[stream]; !exists || !by.Sees(audience) {
+		return fault.NotFound(what)
+	}
+	for stored, err := range eventstore.Stream(ctx, v.log, stream, 0) {
+		if err != nil {
+			return err
+		}
+		if position != "" && stored.Position > position || position == "" && stored.Time.After(last) {
+			break
+		}
+		e, err := category.Decode(stored.Type, stored.Schema, stored.Data)
+		if err != nil {
+			return fmt.Errorf("read event %s: %w", stored.ID, err)
+		}
+		apply(e, &stored)
+	}
+	return nil
+}
+
+func notThen(what string) error {
+	return fault.New(fault.Missing, "not_found", "The %s did not exist at that moment. Try another as_of.", what)
+}
+
+// follow keeps a stamp in step with a replay.
+func (s *Stamp) follow(e event.Event, stored *eventstore.Event) {
+	s.Version = stored.Version
+	if _, founding := e.(access.Founding); founding {
+		s.CreatedAt = stored.Time
+	}
+}
+
+// BotAsOf returns a coworker as it stood at some moment.
+func (v *Views) BotAsOf(ctx context.Context, by access.Principal, id roster.BotID, until Moment) (Bot, error) {
+	var (
+		b     roster.Bot
+		stamp Stamp
+	)
+	err := v.replay(ctx, by, roster.Bots, string(id), bots.what, until, func(e event.Event, stored *eventstore.Event) {
+		b.Evolve(e, stored.Version)
+		stamp.follow(e, stored)
+	})
+	if err == nil && !b.Active {
+		err = notThen(bots.what)
+	}
+	view := Bot{
+		ID: id, Profile: b.Profile, Grants: b.Grants, Origin: b.Origin, DuplicateOf: b.DuplicateOf,
+		Workspace: b.Workspace, Owner: b.Owner, Stamp: stamp,
+	}
+	view.derive(b.SystemPrompt)
+	return view, err
+}
+
+// DocumentAsOf returns a document as it stood at some moment.
+func (v *Views) DocumentAsOf(ctx context.Context, by access.Principal, id folio.DocumentID, until Moment) (view Document, err error) {
+	var d folio.Document
+	err = v.replay(ctx, by, folio.Documents, string(id), documents.what, until, func(e event.Event, stored *eventstore.Event) {
+		d.Evolve(e, stored.Version)
+		view.follow(e, stored)
+	})
+	if err != nil {
+		return view, err
+	}
+	if d.ID == "" {
+		return view, notThen(documents.what)
+	}
+	d.Walk(func(f folio.Folio, revision int64) {
+		if f.Fields == nil {
+			f.Fields = noFields
+		}
+		view.Folios = append(view.Folios, Folio{
+			ID: f.ID, ParentID: f.ParentID, Kind: f.Kind, Name: f.Name, Text: f.Text, Fields: f.Fields, Guide: f.Guide,
+			Revision: revision, layout: f.Layout,
+		})
+	})
+	view.ID, view.Title, view.Workspace, view.Project = id, view.Folios[0].Name, d.Audience().Workspace, d.Project
+	return view, nil
+}
+
+// VersionAsOf returns a buildout's version as it stood at some moment.
+func (v *Views) VersionAsOf(ctx context.Context, by access.Principal, id buildout.ID, number int, until Moment) (view Version, err error) {
+	var b buildout.Buildout
+	err = v.replay(ctx, by, buildout.Buildouts, string(id), cards.what, until, func(e event.Event, stored *eventstore.Event) {
+		b.Evolve(e, stored.Version)
+		view.Version = stored.Version
+		if created, ok := e.(buildout.VersionCreated); ok && created.Number == number {
+			view.Bundle, view.UpdatedAt = created.Bundle, stored.Time
+			view.Transitions = []Transition{{buildout.Planning, stored.Time}}
+		}
+		if revised, ok := e.(buildout.VersionRevised); ok && revised.Number == number {
+			view.Bundle, view.UpdatedAt = revised.Bundle, stored.Time
+		}
+	})
+	if err != nil {
+		return view, err
+	}
+	version, err := b.Version(number)
+	if err != nil {
+		return view, notThen(cards.what)
+	}
+	view.Buildout, view.Name, view.Number, view.Workspace = id, view.Bundle.Name, number, b.Audience().Workspace
+	view.Stage, view.Owner, view.Digest = version.Stage, version.Owner, version.Digest
+	return view, nil
+}

@@ -1,0 +1,117 @@
+package projections
+
+import (
+	"context"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"docket/domain/access"
+	"docket/domain/folio"
+	"docket/domain/folio/markdown"
+	"docket/projections/projector"
+)
+
+// A DocumentCover is a document without its folios.
+type DocumentCover struct {
+	ID        folio.DocumentID   `json:"id"`
+	Title     string             `json:"title"`
+	Workspace access.WorkspaceID `json:"workspace_id"`
+	Project   access.ProjectID   `json:"project_id,omitempty"`
+	Stamp
+}
+
+// A Document is a whole document.
+type Document struct {
+	DocumentCover
+	Folios []Folio `json:"folios" doc:"In reading order, root first."`
+}
+
+// A Folio is one node of a document.
+type Folio struct {
+	ID       folio.ID       `json:"id"`
+	ParentID folio.ID       `json:"parent_id" doc:"Empty for the root."`
+	Kind     folio.Kind     `json:"kind" enum:"document,module,content,data"`
+	Name     string         `json:"name"`
+	Text     string         `json:"text"`
+	Fields   jsontext.Value `json:"fields"`
+	Guide    string         `json:"guide,omitempty"`
+	Revision int64          `json:"revision" doc:"The document's version when this folio last changed."`
+
+	follows folio.ID
+	layout  *folio.Layout
+}
+
+var noFields = jsontext.Value("{}")
+
+// Markdown exports the document.
+func (d Document) Markdown() string {
+	folios := make([]folio.Folio, len(d.Folios))
+	for i, f := range d.Folios {
+		body := folio.Body{Kind: f.Kind, Name: f.Name, Text: f.Text, Fields: f.Fields}
+		folios[i] = folio.Folio{ID: f.ID, ParentID: f.ParentID, Body: body, Layout: f.layout}
+	}
+	return markdown.Export(folios)
+}
+
+var documents = source[DocumentCover]{
+	what: "document", columns: stampColumns + `, t.resource, t.title, t.workspace, t.project`, from: `{documents} t`,
+	fields: func(d *DocumentCover) ([]any, func() int) {
+		return d.before(&d.ID, &d.Title, &d.Workspace, &d.Project), func() int { return len(d.Title) }
+	},
+}
+
+var folios = source[Folio]{
+	what: "folio", columns: `t.id, t.parent, t.follows, t.kind, t.name, t.text, t.guide, t.fields, t.layout, t.revision`, from: `{folios} t`,
+	fields: func(f *Folio) ([]any, func() int) {
+		f.Fields = noFields
+		return []any{&f.ID, &f.ParentID, &f.follows, &f.Kind, &f.Name, &f.Text, &f.Guide, asJSON(&f.Fields), asJSON(&f.layout), &f.Revision}, nil
+	},
+}
+
+// A Shelf asks for a page of documents, perhaps of one workspace or project only.
+type Shelf struct {
+	Project access.ProjectID `query:"project_id"`
+	Scope
+}
+
+// Documents lists documents.
+func (v *Views) Documents(ctx context.Context, by access.Principal, shelf Shelf) (List[DocumentCover], error) {
+	return documents.list(ctx, v, v.threads, shelf.filter(by, "t").andIf("t.project", string(shelf.Project)), shelf.Page)
+}
+
+// Document returns a whole document.
+func (v *Views) Document(ctx context.Context, by access.Principal, id folio.DocumentID) (d Document, err error) {
+	err = v.snapshot(ctx, v.threads, func(r projector.Reader) (err error) {
+		d, err = readDocument(r, by, id)
+		return err
+	})
+	return d, err
+}
+
+func readDocument(r projector.Reader, by access.Principal, id folio.DocumentID) (d Document, err error) {
+	if d.DocumentCover, err = documents.one(r, visibleTo(by, "t").and("t.resource = ?", id)); err != nil {
+		return d, err
+	}
+	// A folio's id begins with its document's and a dot, and a slash is the next character.
+	unordered, err := folios.all(r, filter{}.and("t.id > ? AND t.id < ?", id+".", id+"/"))
+	d.Folios = inReadingOrder(unordered)
+	return d, err
+}
+
+func inReadingOrder(unordered []Folio) []Folio {
+	type place struct{ parent, follows folio.ID }
+	at := make(map[place]*Folio, len(unordered))
+	for i, f := range unordered {
+		at[place{f.ParentID, f.follows}] = &unordered[i]
+	}
+	ordered := make([]Folio, 0, len(unordered))
+	var children func(parent folio.ID)
+	children = func(parent folio.ID) {
+		for f := at[place{parent, ""}]; f != nil; f = at[place{parent, f.ID}] {
+			ordered = append(ordered, *f)
+			children(f.ID)
+		}
+	}
+	children("")
+	return ordered
+}

@@ -1,0 +1,122 @@
+// Package projector keeps read models in step with the log, and rebuilds them while they serve.
+//
+// A projection's tables are named by its version and a generation. Rows and checkpoint commit together
+// under a lock on the checkpoint, so any number of nodes can run the same projection: whichever comes
+// first applies an event, and the others find it done. No node leads, so none needs replacing.
+package projector
+
+import (
+	"fmt"
+	"slices"
+
+	"docket/domain/event"
+	"docket/eventstore"
+	"docket/projections/store"
+)
+
+// A Definition says what a projection's tables are and how events change them.
+type Definition struct {
+	Name string
+	// Version must go up with any change to Tables or Apply. The new version then builds by itself.
+	Version int
+	Tables  []Table
+	// Follows lists the categories whose events Apply gets, decoded. With none, it gets every event, undecoded.
+	Follows []event.Category
+	// Apply only writes, and cannot read, so that a whole batch goes to the database in one round trip.
+	Apply func(w *Writer, e Event) error
+}
+
+// A Table is one of a projection's tables. SQL refers to it as {name}.
+type Table struct {
+	Name    string
+	Columns string
+	Indexes []string // column lists
+}
+
+// An Event is a stored event on its way into a projection.
+type Event struct {
+	*eventstore.Event
+	Resource string // the id of what its stream is about
+	Body     event.Event
+}
+
+// A Writer collects the statements of one batch.
+type Writer struct {
+	Batch eventstore.Batch
+
+	generation *generation
+	current    *eventstore.Event
+	statements []store.Statement
+	origins    []*eventstore.Event
+	done       map[any]bool
+}
+
+// Exec queues a statement.
+func (w *Writer) Exec(query string, args ...any) {
+	w.statements = append(w.statements, store.Statement{SQL: w.generation.sql(query), Args: args})
+	w.origins = append(w.origins, w.current)
+}
+
+// Once reports whether this is the first time in the batch that it is asked about key.
+func (w *Writer) Once(key any) bool {
+	first := !w.done[key]
+	w.done[key] = true
+	return first
+}
+
+// An EventError names the event that a projection cannot get past.
+type EventError struct {
+	Event *eventstore.Event
+	Err   error
+}
+
+func (e *EventError) Error() string {
+	return fmt.Sprintf("event %s (%s, at position %s): %v", e.Event.ID, e.Event.Type, e.Event.Position, e.Err)
+}
+
+func (e *EventError) Unwrap() error { return e.Err }
+
+// categoryOf returns the followed category that an event belongs to, if there is one.
+func (d *Definition) categoryOf(e *eventstore.Event) (event.Category, bool) {
+	name, _ := e.Subject()
+	if i := slices.IndexFunc(d.Follows, func(c event.Category) bool { return c.Name == name }); i >= 0 {
+		return d.Follows[i], true
+	}
+	return event.Category{}, false
+}
+
+func (d *Definition) wants(e *eventstore.Event) bool {
+	_, followed := d.categoryOf(e)
+	return followed || d.Follows == nil
+}
+
+// write turns a batch into statements.
+func (d *Definition) write(g *generation, batch eventstore.Batch) (*Writer, error) {
+	w := &Writer{Batch: batch, generation: g, done: map[any]bool{}}
+	for _, stored := range batch.Events {
+		if !d.wants(stored) {
+			continue
+		}
+		w.current = stored
+		if err := d.writeOne(w, stored); err != nil {
+			return nil, &EventError{Event: stored, Err: err}
+		}
+	}
+	return w, nil
+}
+
+func (d *Definition) writeOne(w *Writer, stored *eventstore.Event) (err error) {
+	defer func() {
+		if panicked := recover(); panicked != nil { // here, and not in the router, the event is still known
+			err = fmt.Errorf("panic: %v", panicked)
+		}
+	}()
+	e := Event{Event: stored}
+	_, e.Resource = stored.Subject()
+	if category, followed := d.categoryOf(stored); followed {
+		if e.Body, err = category.Decode(stored.Type, stored.Schema, stored.Data); err != nil {
+			return err
+		}
+	}
+	return d.Apply(w, e)
+}

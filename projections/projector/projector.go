@@ -1,0 +1,202 @@
+package projector
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"docket/eventstore"
+	"docket/projections/store"
+)
+
+// saveEvery is how often the checkpoint is stored while it only passes over events that change nothing.
+const saveEvery = time.Second
+
+// A Projector runs one projection in one process.
+type Projector struct {
+	Definition
+	db   store.DB
+	tail *eventstore.Tail
+
+	syncing sync.Mutex // keeps readings of the registry in order
+
+	mu    sync.Mutex
+	lanes map[role]*lane
+	moved eventstore.Signal
+}
+
+// A lane follows the log for whichever generation has its role.
+type lane struct {
+	generation *generation
+	holds      context.Context // ends when the generation changes
+	release    context.CancelFunc
+}
+
+// A generation is one set of a projection's tables.
+type generation struct {
+	number   int
+	expand   func(string) string
+	queries  sync.Map
+	progress // guarded by Projector.mu
+}
+
+type progress struct {
+	position eventstore.Position // the tables reflect every event up to here; the stored checkpoint may be behind
+	changed  eventstore.Position // no event after this one, up to position, changed them
+	savedAt  time.Time
+	failure  error
+}
+
+// sql returns a query with the generation's table names, in the database's dialect.
+func (g *generation) sql(query string) string {
+	if expanded, ok := g.queries.Load(query); ok {
+		return expanded.(string)
+	}
+	expanded := g.expand(query)
+	g.queries.Store(query, expanded)
+	return expanded
+}
+
+func (p *Projector) newGeneration(r record) *generation {
+	var names []string
+	for _, table := range p.Tables {
+		names = append(names, "{"+table.Name+"}", p.tableName(r.generation, table))
+	}
+	tables := strings.NewReplacer(names...)
+	return &generation{
+		number: r.generation, progress: progress{position: r.position, changed: r.position},
+		expand: func(query string) string { return p.db.Translate(tables.Replace(query)) },
+	}
+}
+
+// handler follows the log for one role.
+func (p *Projector) handler(r role) eventstore.Handler {
+	var handling *generation
+	return eventstore.Handler{
+		Name:       p.Name + "." + string(r),
+		Checkpoint: func(ctx context.Context) (context.Context, eventstore.Position, error) { return p.resume(ctx, r) },
+		Handle: func(ctx context.Context, batch eventstore.Batch) error {
+			if handling = p.current(r); handling == nil {
+				return nil
+			}
+			if err := p.apply(ctx, handling, batch); err != nil || r == serving || len(batch.Events) == eventstore.PageSize {
+				return err
+			}
+			return p.finishBuild(ctx)
+		},
+		Failed: func(err error) { p.fail(handling, err) },
+	}
+}
+
+func (p *Projector) current(r role) *generation {
+	g, _ := p.progress(r)
+	return g
+}
+
+// resume waits until some generation has the role, and says where it stands.
+func (p *Projector) resume(ctx context.Context, r role) (context.Context, eventstore.Position, error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for l := p.lanes[r]; ctx.Err() == nil; {
+		if l.holds == nil {
+			l.holds, l.release = context.WithCancel(ctx)
+		}
+		if l.generation != nil {
+			return l.holds, l.generation.position, nil
+		}
+		changed := l.holds.Done()
+		p.mu.Unlock()
+		<-changed
+		p.mu.Lock()
+	}
+	return nil, "", ctx.Err()
+}
+
+// apply moves a generation past a batch, unless the batch was read for another generation.
+func (p *Projector) apply(ctx context.Context, g *generation, batch eventstore.Batch) error {
+	p.mu.Lock()
+	follows, saved := g.position == batch.After, time.Since(g.savedAt) < saveEvery
+	p.mu.Unlock()
+	if !follows {
+		return nil
+	}
+	changes := slices.ContainsFunc(batch.Events, p.wants)
+	if !changes && saved {
+		p.advance(g, batch.End(), false)
+		return nil
+	}
+
+	reached, err := p.commit(ctx, g, batch)
+	if errors.Is(err, errRetired) {
+		_, err := p.sync(ctx)
+		return err
+	} else if err != nil {
+		return err
+	}
+	p.mu.Lock()
+	g.savedAt = time.Now()
+	p.mu.Unlock()
+	p.advance(g, reached, changes || reached > batch.End())
+	return nil
+}
+
+var errRetired = errors.New("the generation has been retired")
+
+// commit writes whatever part of a batch no node has written yet, and returns the stored checkpoint.
+func (p *Projector) commit(ctx context.Context, g *generation, batch eventstore.Batch) (reached eventstore.Position, err error) {
+	w, err := p.write(g, batch) // before the lock, which other nodes are waiting for
+	if err != nil {
+		return "", err
+	}
+	err = p.db.Write(ctx, func(tx store.Tx) error {
+		r, stored, err := p.lock(ctx, tx, g)
+		switch reached = max(stored, batch.End()); {
+		case err != nil:
+			return err
+		case r == retired:
+			return errRetired
+		case stored >= batch.End():
+			return nil
+		}
+		if stored > batch.After {
+			rest := slices.DeleteFunc(slices.Clone(batch.Events), func(e *eventstore.Event) bool { return e.Position <= stored })
+			if w, err = p.write(g, eventstore.Batch{After: stored, Events: rest}); err != nil {
+				return err
+			}
+		}
+		err = tx.Exec(ctx, append(w.statements, p.checkpoint(g, batch.Events[len(batch.Events)-1]))...)
+		if failed, ok := errors.AsType[*store.StatementError](err); ok && failed.Index < len(w.origins) {
+			return &EventError{Event: w.origins[failed.Index], Err: err}
+		}
+		return err
+	})
+	return reached, err
+}
+
+func (p *Projector) advance(g *generation, to eventstore.Position, changed bool) {
+	defer p.moved.Broadcast()
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	g.position = max(g.position, to)
+	if changed {
+		g.changed = g.position
+	}
+	if g.failure != nil {
+		slog.Info("projection recovered", "projection", p.Name, "generation", g.number)
+		g.failure = nil
+	}
+}
+
+func (p *Projector) fail(g *generation, err error) {
+	defer p.moved.Broadcast()
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if g.failure == nil {
+		slog.Error("projection stopped, and will keep trying", "projection", p.Name, "generation", g.number, "error", err)
+	}
+	g.failure = err
+}

@@ -1,0 +1,122 @@
+package projector
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"docket/domain/fault"
+	"docket/eventstore"
+	"docket/projections/store"
+)
+
+const (
+	// catchUpPatience is how long a query waits for its projection to reach the head of the log.
+	catchUpPatience = 10 * time.Second
+	// buildPatience is how long it waits for a first build, which is either over at once or long.
+	buildPatience = time.Second
+)
+
+// A Reader queries one generation's tables.
+type Reader struct {
+	ctx        context.Context // it lives only as long as the call that it is handed to
+	querier    store.Querier
+	generation *generation
+}
+
+// Each calls each for every row that a query selects.
+func (r Reader) Each(query string, args []any, each func(store.Row) error) error {
+	return r.querier.Query(r.ctx, r.generation.sql(query), args, each)
+}
+
+// Read runs a query once the projection reflects the log up to a position.
+func (p *Projector) Read(ctx context.Context, upTo eventstore.Position, work func(Reader) error) error {
+	return p.read(ctx, upTo, func(g *generation) error { return work(Reader{ctx, p.db, g}) })
+}
+
+// Snapshot is Read for several queries that must agree with each other.
+func (p *Projector) Snapshot(ctx context.Context, upTo eventstore.Position, work func(Reader) error) error {
+	return p.read(ctx, upTo, func(g *generation) error {
+		return p.db.Snapshot(ctx, func(q store.Querier) error { return work(Reader{ctx, q, g}) })
+	})
+}
+
+// read runs work again if a rebuild took its tables away from under it.
+func (p *Projector) read(ctx context.Context, upTo eventstore.Position, work func(*generation) error) error {
+	for {
+		g, _, err := p.await(ctx, upTo)
+		if err != nil {
+			return err
+		}
+		err = work(g)
+		if _, refusal := errors.AsType[*fault.Error](err); err == nil || refusal {
+			return err
+		}
+		if _, syncErr := p.sync(ctx); syncErr != nil || p.current(serving) == g {
+			return eventstore.Unavailable(err)
+		}
+	}
+}
+
+// Changed waits as Read does, and returns a mark that stays the same for as long as the tables do.
+func (p *Projector) Changed(ctx context.Context, upTo eventstore.Position) (eventstore.Position, error) {
+	_, changed, err := p.await(ctx, upTo)
+	return changed, err
+}
+
+func (p *Projector) await(ctx context.Context, upTo eventstore.Position) (*generation, eventstore.Position, error) {
+	var deadline <-chan time.Time
+	for {
+		moved := p.moved.Next()
+		g, at := p.progress(serving)
+		switch {
+		case g != nil && at.position >= upTo:
+			return g, at.changed, nil
+		case at.failure != nil:
+			return nil, "", p.failed(at.failure)
+		case deadline != nil:
+		case g == nil:
+			deadline = time.After(buildPatience)
+		default:
+			deadline = time.After(catchUpPatience)
+		}
+		select {
+		case <-moved:
+		case <-deadline:
+			return nil, "", p.behind(ctx)
+		case <-ctx.Done():
+			return nil, "", ctx.Err()
+		}
+	}
+}
+
+func (p *Projector) progress(r role) (*generation, progress) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if g := p.lanes[r].generation; g != nil {
+		return g, g.progress
+	}
+	return nil, progress{}
+}
+
+func (p *Projector) failed(failure error) error {
+	if bad, ok := errors.AsType[*EventError](failure); ok {
+		return fault.New(fault.Unavailable, "projection_failed",
+			"The %s projection has stopped at event %s. An admin can see why at GET /projections, or in the server's log.", p.Name, bad.Event.ID)
+	}
+	return eventstore.Unavailable(failure)
+}
+
+func (p *Projector) behind(ctx context.Context) error {
+	status, err := p.Status(ctx)
+	switch {
+	case err != nil:
+		return err
+	case status.Failure != nil:
+		return p.failed(status.Failure)
+	case !status.Serving:
+		return fault.New(fault.Unavailable, "projection_building",
+			"The %s projection is being built: %.0f%% done, %d events to go. Try again shortly.", p.Name, 100*status.Progress, status.Lag)
+	}
+	return fault.New(fault.Unavailable, "projection_behind", "The %s projection has not caught up with the log. Try again shortly.", p.Name)
+}

@@ -1,0 +1,78 @@
+package projections
+
+import (
+	"docket/domain/event"
+	"docket/domain/roster"
+	"docket/projections/projector"
+)
+
+var rosterProjection = projector.Definition{
+	Name:    "roster",
+	Version: 1,
+	Follows: []event.Category{roster.Bots, roster.Skills},
+	Tables: []projector.Table{
+		{
+			Name: "bots",
+			Columns: resourceColumns + `, name TEXT NOT NULL, title TEXT NOT NULL, role_description TEXT NOT NULL, visibility TEXT NOT NULL,
+				endpoint TEXT NOT NULL, system_prompt TEXT NOT NULL, origin TEXT NOT NULL, duplicate_of TEXT NOT NULL, PRIMARY KEY (resource)`,
+			Indexes: []string{"position"},
+		},
+		{Name: "grants", Columns: `bot TEXT NOT NULL, item TEXT NOT NULL, version BIGINT NOT NULL, PRIMARY KEY (bot, item)`},
+		{
+			Name: "skills",
+			Columns: resourceColumns + `, slug TEXT NOT NULL, name TEXT NOT NULL, description TEXT NOT NULL, instructions TEXT NOT NULL,
+				PRIMARY KEY (resource)`,
+			Indexes: []string{"position", "slug"},
+		},
+		{Name: "skill_requests", Columns: `key TEXT PRIMARY KEY, skill TEXT NOT NULL`},
+	},
+	Apply: func(w *projector.Writer, e projector.Event) error {
+		if category, _ := e.Subject(); category == roster.Skills.Name {
+			applySkill(w, e)
+		} else {
+			applyBot(w, e)
+		}
+		return nil
+	},
+}
+
+func applyBot(w *projector.Writer, e projector.Event) {
+	switch body := e.Body.(type) {
+	case roster.BotCreated:
+		insertResource(w, e, body.Audience(), `INSERT INTO {bots} VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+			body.Name, body.Title, body.RoleDescription, body.Visibility, body.Endpoint, body.SystemPrompt, body.Origin, body.DuplicateOf)
+	case roster.ConfigurationChanged:
+		switch p := body.Profile; body.Change {
+		case roster.Edited:
+			w.Exec(`UPDATE {bots} SET name = ?, title = ?, role_description = ?, visibility = ?, endpoint = ?, system_prompt = ?, `+
+				setReach+` WHERE resource = ?`,
+				p.Name, p.Title, p.RoleDescription, p.Visibility, p.Endpoint, body.SystemPrompt, p.Visibility.Reach(), e.Resource)
+		case roster.Granted:
+			w.Exec(`INSERT INTO {grants} VALUES (?, ?, ?)`, e.Resource, asJSON(body.Grant), e.Version)
+		case roster.Revoked:
+			w.Exec(`DELETE FROM {grants} WHERE bot = ? AND item = ?`, e.Resource, asJSON(body.Grant))
+		}
+	case roster.BotRetired:
+		w.Exec(`DELETE FROM {bots} WHERE resource = ?`, e.Resource)
+		w.Exec(`DELETE FROM {grants} WHERE bot = ?`, e.Resource)
+	}
+	setVersion(w, e, "{bots}")
+}
+
+// setReach follows a change of visibility. The package's coworkers stay visible to everyone.
+const setReach = `reach = CASE reach WHEN 'everyone' THEN reach ELSE ? END`
+
+func applySkill(w *projector.Writer, e projector.Event) {
+	switch body := e.Body.(type) {
+	case roster.SkillSaved:
+		insertResource(w, e, body.Audience(), `INSERT INTO {skills} VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (resource)
+			DO UPDATE SET name = excluded.name, description = excluded.description, instructions = excluded.instructions`,
+			body.Slug, body.Text.Name, body.Text.Description, body.Text.Instructions)
+	case roster.SkillWithdrawn:
+		w.Exec(`DELETE FROM {skills} WHERE resource = ?`, e.Resource)
+	}
+	setVersion(w, e, "{skills}")
+	if e.Request != nil {
+		w.Exec(`INSERT INTO {skill_requests} VALUES (?, ?) ON CONFLICT DO NOTHING`, e.Request.Key, e.Resource)
+	}
+}

@@ -1,0 +1,56 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+	"strings"
+
+	"docket/eventstore/sqlite"
+)
+
+// OpenSQLite opens the read models in a file of their own.
+func OpenSQLite(ctx context.Context, path string) (DB, error) {
+	file, err := sqlite.OpenFile(ctx, path, sqlite.Disposable)
+	if err != nil {
+		return nil, fmt.Errorf("open %s (if it is damaged, delete it and it is rebuilt): %w", path, err)
+	}
+	return sqliteDB{file}, nil
+}
+
+type sqliteDB struct{ file *sqlite.File }
+
+var sqliteDialect = strings.NewReplacer("list(?)", "(SELECT value FROM json_each(?))", " FOR UPDATE", "")
+
+func (sqliteDB) Translate(query string) string { return sqliteDialect.Replace(query) }
+func (sqliteDB) Shared() bool                  { return false }
+func (db sqliteDB) Close() error               { return db.file.Close() }
+
+func (db sqliteDB) Query(ctx context.Context, query string, args []any, each func(Row) error) error {
+	return db.file.Read(ctx, func(c *sqlite.Conn) error { return sqliteConn{c}.Query(ctx, query, args, each) })
+}
+
+func (db sqliteDB) Snapshot(ctx context.Context, work func(Querier) error) error {
+	return db.file.Snapshot(ctx, func(c *sqlite.Conn) error { return work(sqliteConn{c}) })
+}
+
+func (db sqliteDB) Write(ctx context.Context, work func(Tx) error) error {
+	return db.file.Write(ctx, func(c *sqlite.Conn) error { return work(sqliteConn{c}) })
+}
+
+func (db sqliteDB) Alter(ctx context.Context, work func(Tx) error) error { return db.Write(ctx, work) }
+
+type sqliteConn struct{ conn *sqlite.Conn }
+
+func (c sqliteConn) Query(_ context.Context, query string, args []any, each func(Row) error) error {
+	return c.conn.Query(query, args, func(r *sql.Rows) error { return eachRow(r, each) })
+}
+
+func (c sqliteConn) Exec(_ context.Context, statements ...Statement) error {
+	for i, s := range statements {
+		if err := c.conn.Exec(s.SQL, s.Args...); err != nil {
+			return &StatementError{Index: i, Err: err}
+		}
+	}
+	return nil
+}

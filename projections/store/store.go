@@ -1,0 +1,80 @@
+// Package store runs the read models' SQL on SQLite or PostgreSQL. Each query is written once, and the
+// few real differences between the two are in each database's Translate:
+//
+//	?             a parameter
+//	IN list(?)    membership of a JSON array of strings
+//	FOR UPDATE    a row lock, where there is more than one writer
+//	TEXT          text that compares byte by byte
+package store
+
+import (
+	"context"
+	"errors"
+)
+
+// A DB holds read models.
+type DB interface {
+	Querier
+	// Snapshot runs queries that must all see the same commit.
+	Snapshot(ctx context.Context, work func(Querier) error) error
+	// Write runs a transaction.
+	Write(ctx context.Context, work func(Tx) error) error
+	// Alter is Write for creating and dropping tables. Only one node does so at a time.
+	Alter(ctx context.Context, work func(Tx) error) error
+	// Translate puts a query into the database's dialect. Every query goes through it first.
+	Translate(query string) string
+	// Shared reports whether other processes may be using the database.
+	Shared() bool
+	Close() error
+}
+
+// A Querier reads.
+type Querier interface {
+	// Query calls each for every row, until it returns an error. ErrEnough stops it without one.
+	Query(ctx context.Context, query string, args []any, each func(Row) error) error
+}
+
+// A Row is one row of a result.
+type Row interface{ Scan(into ...any) error }
+
+// A Tx reads and writes.
+type Tx interface {
+	Querier
+	// Exec runs statements in order. If the database refuses one, the error is a *StatementError.
+	Exec(ctx context.Context, statements ...Statement) error
+}
+
+// A Statement is one write.
+type Statement struct {
+	SQL  string
+	Args []any
+}
+
+// A StatementError says which statement failed.
+type StatementError struct {
+	Index int
+	Err   error
+}
+
+func (e *StatementError) Error() string { return e.Err.Error() }
+func (e *StatementError) Unwrap() error { return e.Err }
+
+// ErrEnough ends a query early.
+var ErrEnough = errors.New("enough rows")
+
+type rows interface {
+	Row
+	Next() bool
+	Err() error
+}
+
+func eachRow(r rows, each func(Row) error) error {
+	for r.Next() {
+		if err := each(r); errors.Is(err, ErrEnough) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+	}
+	return r.Err()
+}

@@ -1,0 +1,126 @@
+package projections
+
+import (
+	"context"
+	"time"
+
+	"docket/domain/access"
+	"docket/domain/fault"
+	"docket/domain/folio"
+	"docket/eventstore"
+)
+
+// An EntryKind is the sort of an entry in a thread.
+type EntryKind string
+
+// The kinds of entry.
+const (
+	CommentEntry  EntryKind = "comment"
+	TurnEntry     EntryKind = "turn"
+	ProposalEntry EntryKind = "proposal"
+)
+
+// An Entry is a comment, a turn or a proposal. The fields from state on are a proposal's.
+type Entry struct {
+	ID      string           `json:"id"`
+	Kind    EntryKind        `json:"kind" enum:"comment,turn,proposal"`
+	Anchor  folio.ID         `json:"anchor_id"`
+	Author  eventstore.Actor `json:"author"`
+	Time    time.Time        `json:"time"`
+	Version int64            `json:"version" doc:"The document's."`
+	Text    string           `json:"text,omitempty"`
+
+	State     folio.State  `json:"state,omitempty" enum:"pending,accepted,rejected,stale"`
+	Memo      string       `json:"memo,omitempty"`
+	Change    folio.Change `json:"change,omitzero"`
+	Diff      []DiffPart   `json:"diff,omitzero"`
+	Turn      folio.TurnID `json:"turn_id,omitempty" doc:"The turn that it answers, if any."`
+	DecidedBy string       `json:"decided_by,omitempty"`
+	DecidedAt time.Time    `json:"decided_at,omitzero"`
+	Via       folio.Via    `json:"via,omitempty" enum:"explicit,moved_on"`
+	Reason    string       `json:"reason,omitempty"`
+
+	before string
+}
+
+var entries = source[Entry]{
+	what: "proposal",
+	columns: `t.id, t.kind, t.anchor, t.author, t.time, d.version, t.text,
+		t.state, t.change, t.before, t.turn, t.decided_by, t.decided_at, t.via, t.reason`,
+	from: `{entries} t JOIN {documents} d ON d.resource = t.document`,
+	fields: func(e *Entry) ([]any, func() int) {
+		change := weighed{jsonColumn: asJSON(&e.Change)}
+		return []any{
+				&e.ID, &e.Kind, &e.Anchor, asJSON(&e.Author), (*micros)(&e.Time), &e.Version, &e.Text,
+				&e.State, &change, &e.before, &e.Turn, &e.DecidedBy, (*micros)(&e.DecidedAt), &e.Via, &e.Reason,
+			},
+			func() int { return len(e.Text) + len(e.before) + len(e.Reason) + 2*change.size }
+	},
+}
+
+// weighed is a JSON column that notes its size.
+type weighed struct {
+	jsonColumn
+	size int
+}
+
+func (w *weighed) Scan(value any) error {
+	text, _ := value.(string)
+	w.size = len(text)
+	return w.jsonColumn.Scan(value)
+}
+
+// finish works out a proposal's diff, which is better done once the connection has been given back.
+func (e *Entry) finish() {
+	if e.Kind == ProposalEntry {
+		e.Memo, e.Text, e.Diff = e.Text, "", diff(e.before, e.Change)
+	}
+}
+
+// A ThreadQuery asks for a page of a thread.
+type ThreadQuery struct {
+	Folio folio.ID `query:"folio" doc:"Only what is anchored at this folio, or would change it."`
+	Page
+}
+
+// Thread lists a document's comments, turns and proposals in order.
+func (v *Views) Thread(ctx context.Context, by access.Principal, id folio.DocumentID, q ThreadQuery) (List[Entry], error) {
+	var f filter
+	if q.Folio != "" {
+		f = f.and("(t.anchor = ? OR t.target = ?)", q.Folio, q.Folio)
+	}
+	return v.entries(ctx, by, id, f, q.Page)
+}
+
+// A ProposalQuery asks for a page of a document's proposals.
+type ProposalQuery struct {
+	State folio.State `query:"state" enum:"pending,accepted,rejected,stale"`
+	Page
+}
+
+// Proposals lists a document's proposals in filing order.
+func (v *Views) Proposals(ctx context.Context, by access.Principal, id folio.DocumentID, q ProposalQuery) (List[Entry], error) {
+	var c fault.Check
+	if q.State != "" && !fault.OneOf(&c, "state", q.State, folio.Pending, folio.Accepted, folio.Rejected, folio.Stale) {
+		return List[Entry]{}, c.Err()
+	}
+	return v.entries(ctx, by, id, filter{}.and("t.kind = ?", ProposalEntry).andIf("t.state", string(q.State)), q.Page)
+}
+
+// Proposal returns one proposal.
+func (v *Views) Proposal(ctx context.Context, by access.Principal, id folio.DocumentID, proposal folio.ProposalID) (Entry, error) {
+	e, err := entries.get(ctx, v, v.threads, visibleTo(by, "d").and("t.id = ? AND t.document = ? AND t.kind = ?", proposal, id, ProposalEntry))
+	e.finish()
+	return e, err
+}
+
+func (v *Views) entries(ctx context.Context, by access.Principal, id folio.DocumentID, f filter, page Page) (List[Entry], error) {
+	if _, err := documents.get(ctx, v, v.threads, visibleTo(by, "t").and("t.resource = ?", id)); err != nil {
+		return List[Entry]{}, err
+	}
+	list, err := entries.list(ctx, v, v.threads, f.and("t.document = ?", id), page)
+	for i := range list.Items {
+		list.Items[i].finish()
+	}
+	return list, err
+}

@@ -1,0 +1,118 @@
+package projections
+
+import (
+	"docket/domain/event"
+	"docket/domain/folio"
+	"docket/projections/projector"
+)
+
+var threadsProjection = projector.Definition{
+	Name:    "threads",
+	Version: 1,
+	Follows: []event.Category{folio.Documents},
+	Tables: []projector.Table{
+		{Name: "documents", Columns: resourceColumns + `, title TEXT NOT NULL, project TEXT NOT NULL, PRIMARY KEY (resource)`, Indexes: []string{"position"}},
+		{
+			// Siblings are a linked list, so that an insertion or a move touches three rows however long the document.
+			Name: "folios",
+			Columns: `id TEXT PRIMARY KEY, parent TEXT NOT NULL, follows TEXT NOT NULL, kind TEXT NOT NULL, name TEXT NOT NULL,
+				text TEXT NOT NULL, guide TEXT NOT NULL, fields TEXT NOT NULL, layout TEXT NOT NULL, revision BIGINT NOT NULL`,
+			Indexes: []string{"parent, follows"},
+		},
+		{
+			Name: "entries",
+			Columns: `id TEXT PRIMARY KEY, document TEXT NOT NULL, position TEXT NOT NULL, kind TEXT NOT NULL, anchor TEXT NOT NULL,
+				author TEXT NOT NULL, time BIGINT NOT NULL, text TEXT NOT NULL,
+				target TEXT NOT NULL DEFAULT '', change TEXT NOT NULL DEFAULT '', before TEXT NOT NULL DEFAULT '', turn TEXT NOT NULL DEFAULT '',
+				state TEXT NOT NULL DEFAULT '', decided_by TEXT NOT NULL DEFAULT '', decided_at BIGINT NOT NULL DEFAULT 0,
+				via TEXT NOT NULL DEFAULT '', reason TEXT NOT NULL DEFAULT ''`,
+			Indexes: []string{"document, position", "document, state, position"},
+		},
+	},
+	Apply: func(w *projector.Writer, e projector.Event) error {
+		applyToTree(w, e)
+		applyToThread(w, e)
+		setVersion(w, e, "{documents}")
+		return nil
+	},
+}
+
+func applyToTree(w *projector.Writer, e projector.Event) {
+	switch body := e.Body.(type) {
+	case folio.DocumentStaged: // nothing shows these folios until the document has its row
+		insertFolios(w, body.Folios, e.Version)
+	case folio.DocumentCreated:
+		insertFolios(w, body.Folios, e.Version)
+		insertResource(w, e, body.Audience(), `INSERT INTO {documents} VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`, body.Title, body.Project)
+	case folio.TextEdited:
+		w.Exec(`UPDATE {folios} SET text = ?, revision = ? WHERE id = ?`, body.Text, e.Version, body.Folio)
+	case folio.FieldsEdited:
+		w.Exec(`UPDATE {folios} SET fields = ?, revision = ? WHERE id = ?`, string(body.Fields), e.Version, body.Folio)
+	case folio.GuideSet:
+		w.Exec(`UPDATE {folios} SET guide = ?, revision = ? WHERE id = ?`, body.Guide, e.Version, body.Folio)
+	case folio.Renamed:
+		w.Exec(`UPDATE {folios} SET name = ?, revision = ? WHERE id = ?`, body.Name, e.Version, body.Folio)
+		if body.Folio == body.Folio.Document().Folio(0) {
+			w.Exec(`UPDATE {documents} SET title = ? WHERE resource = ?`, body.Name, e.Resource)
+		}
+	case folio.Inserted:
+		top := body.Folios[0]
+		makeRoom(w, top.ID, top.ParentID, top.AfterID)
+		insertFolios(w, body.Folios, e.Version)
+	case folio.Moved:
+		closeGap(w, body.Folio)
+		makeRoom(w, body.Folio, body.Parent, body.After)
+		w.Exec(`UPDATE {folios} SET parent = ?, follows = ? WHERE id = ?`, body.Parent, body.After, body.Folio)
+	case folio.Removed:
+		closeGap(w, body.Folio)
+		w.Exec(`WITH RECURSIVE gone (id) AS (SELECT id FROM {folios} WHERE id = ? UNION ALL SELECT f.id FROM {folios} f JOIN gone ON f.parent = gone.id)
+			DELETE FROM {folios} WHERE id IN (SELECT id FROM gone)`, body.Folio)
+	}
+}
+
+func insertFolios(w *projector.Writer, folios []folio.Folio, revision int64) {
+	for _, f := range folios {
+		w.Exec(`INSERT INTO {folios} VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+			f.ID, f.ParentID, f.AfterID, f.Kind, f.Name, f.Text, f.Guide, string(f.Fields), asJSON(f.Layout), revision)
+	}
+}
+
+// makeRoom has whichever folio stands at a place follow a newcomer instead.
+func makeRoom(w *projector.Writer, newcomer, parent, after folio.ID) {
+	w.Exec(`UPDATE {folios} SET follows = ? WHERE parent = ? AND follows = ?`, newcomer, parent, after)
+}
+
+// closeGap has the folio after a leaver follow what the leaver followed.
+func closeGap(w *projector.Writer, leaver folio.ID) {
+	w.Exec(`UPDATE {folios} SET follows = (SELECT follows FROM {folios} WHERE id = ?)
+		WHERE parent = (SELECT parent FROM {folios} WHERE id = ?) AND follows = ?`, leaver, leaver, leaver)
+}
+
+func applyToThread(w *projector.Writer, e projector.Event) {
+	const insert = `INSERT INTO {entries} (id, document, position, kind, anchor, author, time, text`
+	entry := func(id any, kind EntryKind, anchor folio.ID, text string) []any {
+		return []any{id, e.Resource, e.Position, kind, anchor, asJSON(e.Actor), e.Time.UnixMicro(), text}
+	}
+	decide := func(id folio.ProposalID, state folio.State, via folio.Via, reason string) {
+		w.Exec(`UPDATE {entries} SET state = ?, decided_by = ?, decided_at = ?, via = ?, reason = ? WHERE id = ?`,
+			state, e.Actor.ID, e.Time.UnixMicro(), via, reason, id)
+	}
+	switch body := e.Body.(type) {
+	case folio.CommentAdded:
+		w.Exec(insert+`) VALUES (?, ?, ?, ?, ?, ?, ?, ?)`, entry(body.ID, CommentEntry, body.Anchor, body.Text)...)
+	case folio.TurnSent:
+		w.Exec(insert+`) VALUES (?, ?, ?, ?, ?, ?, ?, ?)`, entry(body.ID, TurnEntry, body.Anchor, body.Text)...)
+	case folio.ProposalFiled:
+		// What the folio said then is kept, so that the diff still reads the same once it has changed.
+		w.Exec(insert+`, target, change, turn, state, before)
+			VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, coalesce((SELECT text || fields FROM {folios} WHERE id = ?), ''))`,
+			append(entry(body.ID, ProposalEntry, body.Anchor, body.Memo),
+				body.Change.Target(), asJSON(body.Change), body.Turn, folio.Pending, body.Change.FolioID)...)
+	case folio.ProposalAccepted:
+		decide(body.ID, folio.Accepted, body.Via, body.Reason)
+	case folio.ProposalRejected:
+		decide(body.ID, folio.Rejected, "", body.Reason)
+	case folio.ProposalsOutdated:
+		w.Exec(`UPDATE {entries} SET state = ? WHERE id IN list(?)`, folio.Stale, asJSON(body.IDs))
+	}
+}

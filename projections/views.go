@@ -1,0 +1,126 @@
+// Package projections holds Docket's read models and their queries. Every query waits until its
+// projection has reached the head of the log, and shows its caller only what they may see.
+package projections
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+
+	lru "github.com/hashicorp/golang-lru/v2"
+
+	"docket/domain/access"
+	"docket/domain/event"
+	"docket/domain/fault"
+	"docket/eventstore"
+	"docket/projections/projector"
+	"docket/projections/store"
+)
+
+// Views answers queries.
+type Views struct {
+	log *eventstore.Tail
+	all []*projector.Projector
+
+	access, roster, threads, board, history *projector.Projector
+
+	principals *lru.Cache[access.TokenHash, cachedPrincipal]
+}
+
+// Open prepares every projection. They follow the log once their Handlers are running.
+func Open(ctx context.Context, db store.DB, log *eventstore.Tail) (*Views, error) {
+	v := &Views{log: log}
+	v.principals, _ = lru.New[access.TokenHash, cachedPrincipal](cachedPrincipals)
+	for _, p := range []struct {
+		field      **projector.Projector
+		definition projector.Definition
+	}{
+		{&v.access, accessProjection}, {&v.roster, rosterProjection}, {&v.threads, threadsProjection},
+		{&v.board, boardProjection}, {&v.history, historyProjection},
+	} {
+		opened, err := projector.Open(ctx, db, log, p.definition)
+		if err != nil {
+			return nil, err
+		}
+		*p.field, v.all = opened, append(v.all, opened)
+	}
+	return v, nil
+}
+
+// Handlers returns what must follow the log for queries to be answered.
+func (v *Views) Handlers() (handlers []eventstore.Handler) {
+	for _, p := range v.all {
+		handlers = append(handlers, p.Handlers()...)
+	}
+	return handlers
+}
+
+// Supervise looks after rebuilds until ctx ends.
+func (v *Views) Supervise(ctx context.Context) {
+	var supervisors sync.WaitGroup
+	for _, p := range v.all {
+		supervisors.Go(func() { p.Supervise(ctx) })
+	}
+	supervisors.Wait()
+}
+
+// Statuses describes every projection.
+func (v *Views) Statuses(ctx context.Context) (list List[projector.Status], err error) {
+	for _, p := range v.all {
+		status, err := p.Status(ctx)
+		if err != nil {
+			return list, err
+		}
+		list.Items = append(list.Items, status)
+	}
+	list.Position, err = v.log.Head(ctx)
+	return list, err
+}
+
+// Rebuild starts to rebuild a projection, and describes it.
+func (v *Views) Rebuild(ctx context.Context, name string) (projector.Status, error) {
+	for _, p := range v.all {
+		if p.Name == name {
+			if err := p.Rebuild(ctx); err != nil {
+				return projector.Status{}, err
+			}
+			return p.Status(ctx)
+		}
+	}
+	return projector.Status{}, fault.NotFound("projection")
+}
+
+// Ready returns why this node should get no traffic, or nil. One failed projection is no such reason,
+// as the rest still serve and every node would have the same fault, unless nobody can sign in without
+// it or a newer release would get past it.
+func (v *Views) Ready(ctx context.Context) error {
+	statuses, err := v.Statuses(ctx)
+	for _, s := range statuses.Items {
+		switch {
+		case errors.Is(s.Failure, event.ErrTooNew), !s.Serving && s.Name == v.access.Name && s.Failure != nil:
+			return fmt.Errorf("the %s projection has stopped at %w", s.Name, s.Failure)
+		case !s.Serving && s.Failure == nil:
+			return fmt.Errorf("the %s projection is being built: %.0f%% done", s.Name, 100*s.Progress)
+		}
+	}
+	return err
+}
+
+// read runs a query that is not behind any acknowledged command, and returns the head that it waited for.
+func (v *Views) read(ctx context.Context, p *projector.Projector, work func(projector.Reader) error) (eventstore.Position, error) {
+	head, err := v.log.Head(ctx)
+	if err != nil {
+		return "", err
+	}
+	return head, p.Read(ctx, head, work)
+}
+
+// snapshot is read for several queries that must agree with each other.
+func (v *Views) snapshot(ctx context.Context, p *projector.Projector, work func(projector.Reader) error) error {
+	head, err := v.log.Head(ctx)
+	if err != nil {
+		return err
+	}
+	return p.Snapshot(ctx, head, work)
+}

@@ -1,0 +1,94 @@
+// Package harness runs the built binary for tests, and talks to it as an outside client would.
+package harness
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+	"time"
+
+	"docket/tests/pgtest"
+)
+
+// Binary is the path of the docket that Main built.
+var Binary string
+
+// Main builds the binary and runs a package's tests.
+func Main(m *testing.M) int {
+	dir, err := os.MkdirTemp("", "docket-binary-")
+	if err != nil {
+		panic(err)
+	}
+	defer os.RemoveAll(dir)
+	Binary = filepath.Join(dir, "docket")
+	build := exec.CommandContext(context.Background(), "go", "build", "-o", Binary, "docket/cmd/docket")
+	build.Env = append(os.Environ(), "CGO_ENABLED=0")
+	if out, err := build.CombinedOutput(); err != nil {
+		fmt.Fprintf(os.Stderr, "build docket: %v\n%s", err, out)
+		return 1
+	}
+	return pgtest.Main(m)
+}
+
+// Command prepares a run of the binary that sees none of the developer's DOCKET_* variables.
+func Command(ctx context.Context, env []string, args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, Binary, args...)
+	cmd.Env, cmd.SysProcAttr = append(CleanEnv(), env...), pgtest.DieWithParent()
+	return cmd
+}
+
+// CleanEnv returns the environment less its DOCKET_* variables.
+func CleanEnv() (env []string) {
+	for _, variable := range os.Environ() {
+		if !strings.HasPrefix(variable, "DOCKET_") {
+			env = append(env, variable)
+		}
+	}
+	return env
+}
+
+// Root returns the path of a file in the repository.
+func Root(elem ...string) string {
+	_, file, _, _ := runtime.Caller(0)
+	return filepath.Join(append([]string{filepath.Dir(file), "..", ".."}, elem...)...)
+}
+
+// Samples returns the files that match a pattern in the folder of real, public documents and skills that
+// DOCKET_TEST_SAMPLES names. They have their own licences, so the repository does not hold them.
+func Samples(t testing.TB, pattern string) []string {
+	t.Helper()
+	dir := os.Getenv("DOCKET_TEST_SAMPLES")
+	files, _ := filepath.Glob(filepath.Join(dir, pattern))
+	if dir == "" || len(files) == 0 {
+		pgtest.Lacking(t, "no real sample files: set DOCKET_TEST_SAMPLES to a folder that has "+pattern)
+	}
+	return files
+}
+
+// Read returns a file's content.
+func Read(t testing.TB, path string) string {
+	t.Helper()
+	data, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(data)
+}
+
+// patience is long, because it is only ever used up by a test that is failing.
+const patience = time.Minute
+
+// Eventually waits for something that another process does in its own time.
+func Eventually(t testing.TB, what string, done func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(patience); !done(); time.Sleep(10 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatalf("gave up waiting until %s", what)
+		}
+	}
+}

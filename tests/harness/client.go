@@ -1,0 +1,203 @@
+package harness
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"strconv"
+	"strings"
+	"testing"
+)
+
+// Obj is a JSON object to send.
+type Obj = map[string]any
+
+// A File is a body that is sent as it is.
+type File struct{ Type, Content string }
+
+// Markdown returns a Markdown file.
+func Markdown(content string) File { return File{"text/markdown", content} }
+
+// YAML returns a YAML file.
+func YAML(content string) File { return File{"application/yaml", content} }
+
+// A Client calls the API. It knows none of the product's types, so it sees what an outside program would.
+type Client struct {
+	T          testing.TB
+	URL, Token string
+}
+
+var httpClient = &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 128}, Timeout: patience}
+
+// A Reply is a response, read whole.
+type Reply struct {
+	Status int
+	Header http.Header
+	Text   string
+	JSON
+
+	t       testing.TB
+	request string
+}
+
+// Try sends a request to a path under /api/v1, or beside it if the path begins with "//".
+// Headers come as name, value, name, value. It fails no test, so any goroutine may call it.
+func (c *Client) Try(method, path string, body any, headers ...string) (Reply, error) {
+	url := c.URL + "/api/v1" + path
+	if strings.HasPrefix(path, "//") {
+		url = c.URL + path[1:]
+	}
+	file, isFile := body.(File)
+	if !isFile && body != nil {
+		data, err := json.Marshal(body)
+		if err != nil {
+			return Reply{}, err
+		}
+		file = File{"application/json", string(data)}
+	}
+	request, err := http.NewRequestWithContext(context.Background(), method, url, strings.NewReader(file.Content))
+	if err != nil {
+		return Reply{}, err
+	}
+	if c.Token != "" {
+		request.Header.Set("Authorization", "Bearer "+c.Token)
+	}
+	if file.Type != "" {
+		request.Header.Set("Content-Type", file.Type)
+	}
+	for i := 0; i < len(headers); i += 2 {
+		request.Header.Set(headers[i], headers[i+1])
+	}
+	response, err := httpClient.Do(request)
+	if err != nil {
+		return Reply{}, err
+	}
+	defer response.Body.Close()
+	data, err := io.ReadAll(response.Body)
+	reply := Reply{Status: response.StatusCode, Header: response.Header, Text: string(data), t: c.T, request: method + " " + path}
+	_ = json.Unmarshal(data, &reply.Value) // not every answer is JSON
+	return reply, err
+}
+
+// Do is Try for a server that is expected to answer.
+func (c *Client) Do(method, path string, body any, headers ...string) Reply {
+	c.T.Helper()
+	reply, err := c.Try(method, path, body, headers...)
+	if err != nil {
+		c.T.Fatalf("%s %s: %v", method, path, err)
+	}
+	return reply
+}
+
+// Get makes a query that must succeed.
+func (c *Client) Get(path string) Reply {
+	c.T.Helper()
+	return c.Do(http.MethodGet, path, nil).OK()
+}
+
+// Post issues a command that must succeed.
+func (c *Client) Post(path string, body any, headers ...string) Reply {
+	c.T.Helper()
+	return c.Do(http.MethodPost, path, body, headers...).OK()
+}
+
+// All returns the items of every page of a list.
+func (c *Client) All(path string) (items []JSON) {
+	c.T.Helper()
+	if !strings.Contains(path, "?") {
+		path += "?"
+	}
+	for after := ""; ; {
+		page := c.Get(path + "&limit=1000&after=" + after)
+		items = append(items, page.List("items")...)
+		if after = page.Str("next"); after == "" {
+			return items
+		}
+	}
+}
+
+// On returns the same caller on another node.
+func (c *Client) On(n *Node) *Client { return n.As(c.Token) }
+
+// OK fails the test unless the status is 2xx.
+func (r Reply) OK() Reply {
+	r.t.Helper()
+	if r.Status/100 != 2 {
+		r.t.Fatalf("%s: status %d: %.600s", r.request, r.Status, r.Text)
+	}
+	return r
+}
+
+// Problem fails the test unless the reply is a problem with the given status and code.
+func (r Reply) Problem(status int, code string) Reply {
+	r.t.Helper()
+	if r.Status != status || r.Str("code") != code || r.Str("detail") == "" || r.Header.Get("Content-Type") != "application/problem+json" {
+		r.t.Fatalf("%s: want a %d %s problem, got %d: %.600s", r.request, status, code, r.Status, r.Text)
+	}
+	return r
+}
+
+// JSON is a decoded value. Its methods take a path such as "items.0.id", and give zero for what is absent.
+type JSON struct{ Value any }
+
+// At returns the value at a path.
+func (j JSON) At(path string) JSON {
+	for step := range strings.SplitSeq(path, ".") {
+		switch v := j.Value.(type) {
+		case map[string]any:
+			j.Value = v[step]
+		case []any:
+			if i, err := strconv.Atoi(step); err == nil && i < len(v) {
+				j.Value = v[i]
+			} else {
+				j.Value = nil
+			}
+		default:
+			j.Value = nil
+		}
+	}
+	return j
+}
+
+// Str returns the string at a path.
+func (j JSON) Str(path string) string {
+	s, _ := j.At(path).Value.(string)
+	return s
+}
+
+// Int returns the number at a path.
+func (j JSON) Int(path string) int {
+	n, _ := j.At(path).Value.(float64)
+	return int(n)
+}
+
+// List returns the array at a path.
+func (j JSON) List(path string) (items []JSON) {
+	values, _ := j.At(path).Value.([]any)
+	for _, v := range values {
+		items = append(items, JSON{v})
+	}
+	return items
+}
+
+// ID returns the id field.
+func (j JSON) ID() string { return j.Str("id") }
+
+// String returns the value as JSON with its keys in order, so that two can be compared.
+func (j JSON) String() string {
+	data, err := json.Marshal(j.Value)
+	if err != nil {
+		return fmt.Sprint(j.Value)
+	}
+	return string(data)
+}
+
+// Column returns the string at a path in each of some values.
+func Column(items []JSON, path string) (column []string) {
+	for _, item := range items {
+		column = append(column, item.Str(path))
+	}
+	return column
+}

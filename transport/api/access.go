@@ -1,0 +1,128 @@
+package api
+
+import (
+	"net/http"
+
+	"docket/commands"
+	"docket/domain/access"
+	"docket/projections"
+)
+
+// Me is the caller.
+type Me struct {
+	ID         string                             `json:"id"`
+	Name       string                             `json:"name"`
+	Role       string                             `json:"role" enum:"admin,member,bot"`
+	Kind       access.ActorKind                   `json:"kind" enum:"person,bot"`
+	Token      access.TokenID                     `json:"token_id"`
+	Workspaces map[access.WorkspaceID]access.Role `json:"workspaces" doc:"A person's role in each workspace that they belong to."`
+}
+
+// NewPerson asks for a person.
+type NewPerson struct {
+	Name string          `json:"name"`
+	Role access.Standing `json:"role,omitempty" enum:"admin,member" doc:"By default, member."`
+}
+
+// NewToken asks for a token.
+type NewToken struct {
+	Name string `json:"name,omitempty" doc:"A reminder of what it is for."`
+}
+
+// Membership is a person's place in a workspace.
+type Membership struct {
+	Role access.Role `json:"role" enum:"owner,builder,viewer"`
+}
+
+// InWorkspace says where something is made.
+type InWorkspace struct {
+	Workspace access.WorkspaceID `json:"workspace_id,omitempty" doc:"May be left out by a caller who belongs to only one."`
+}
+
+func (in InWorkspace) of(r *request) access.WorkspaceID {
+	return either(r, "workspace_id", in.Workspace)
+}
+
+// NewProject asks for a project.
+type NewProject struct {
+	access.Cover
+	InWorkspace
+}
+
+func (s *server) accessRoutes() {
+	query(s, "getMe", "/me", "Say who the token belongs to", func(r *request, _ none) (Me, error) {
+		me := Me{ID: r.by.ID, Name: r.by.Name, Role: string(access.Member), Kind: r.by.Kind, Token: r.by.Token, Workspaces: r.by.Roles}
+		if r.by.Kind == access.KindBot {
+			me.Role, me.Workspaces = string(access.KindBot), nil
+		} else if r.by.Admin {
+			me.Role = string(access.Admin)
+		}
+		return me, nil
+	})
+	query(s, "listPeople", "/people", "List people", func(r *request, page projections.Page) (projections.List[projections.Person], error) {
+		return s.Views.People(r.ctx, r.by, page)
+	})
+	command(s, creating("createPerson", "/people", "Add a person"), func(r *request, b NewPerson) (commands.Answer, error) {
+		return s.Commands.CreatePerson(r.ctx, r.call, b.Name, b.Role)
+	})
+
+	query(s, "listTokens", "/tokens", "List tokens", func(r *request, page projections.Page) (projections.List[projections.Token], error) {
+		return s.Views.Tokens(r.ctx, r.by, page)
+	})
+	command(s, creating("issuePersonToken", "/people/{id}/tokens", "Give a person a token"), func(r *request, b NewToken) (commands.Answer, error) {
+		return s.Commands.IssuePersonToken(r.ctx, r.call, path[access.PersonID](r, "id"), b.Name)
+	})
+	command(s, changing("revokeToken", http.MethodDelete, "/tokens/{id}", "Revoke a token"), func(r *request, _ none) (commands.Answer, error) {
+		return s.Commands.RevokeToken(r.ctx, r.call, path[access.TokenID](r, "id"))
+	})
+
+	s.workspaceRoutes()
+	s.projectRoutes()
+}
+
+func (s *server) workspaceRoutes() {
+	id := func(r *request) access.WorkspaceID { return path[access.WorkspaceID](r, "id") }
+
+	query(s, "listWorkspaces", "/workspaces", "List workspaces", func(r *request, page projections.Page) (projections.List[projections.Workspace], error) {
+		return s.Views.Workspaces(r.ctx, r.by, page)
+	})
+	query(s, "getWorkspace", "/workspaces/{id}", "Get a workspace", func(r *request, _ none) (projections.Workspace, error) {
+		return s.Views.Workspace(r.ctx, r.by, id(r))
+	})
+	command(s, creating("createWorkspace", "/workspaces", "Open a workspace"), func(r *request, b access.Cover) (commands.Answer, error) {
+		return s.Commands.CreateWorkspace(r.ctx, r.call, b)
+	})
+	command(s, changing("editWorkspace", http.MethodPatch, "/workspaces/{id}", "Change a workspace's name or guide"),
+		func(r *request, b access.CoverEdit) (commands.Answer, error) {
+			return s.Commands.EditWorkspace(r.ctx, r.call, id(r), b)
+		})
+
+	query(s, "listMembers", "/workspaces/{id}/members", "List a workspace's members",
+		func(r *request, page projections.Page) (projections.List[projections.Member], error) {
+			return s.Views.Members(r.ctx, r.by, id(r), page)
+		})
+	command(s, changing("setMember", http.MethodPut, "/workspaces/{id}/members/{person}", "Add a member, or change their role"),
+		func(r *request, b Membership) (commands.Answer, error) {
+			return s.Commands.SetMember(r.ctx, r.call, id(r), path[access.PersonID](r, "person"), b.Role)
+		})
+	command(s, changing("removeMember", http.MethodDelete, "/workspaces/{id}/members/{person}", "Remove a member"),
+		func(r *request, _ none) (commands.Answer, error) {
+			return s.Commands.RemoveMember(r.ctx, r.call, id(r), path[access.PersonID](r, "person"))
+		})
+}
+
+func (s *server) projectRoutes() {
+	query(s, "listProjects", "/projects", "List projects", func(r *request, q projections.Scope) (projections.List[projections.Project], error) {
+		return s.Views.Projects(r.ctx, r.by, q)
+	})
+	query(s, "getProject", "/projects/{id}", "Get a project", func(r *request, _ none) (projections.Project, error) {
+		return s.Views.Project(r.ctx, r.by, path[access.ProjectID](r, "id"))
+	})
+	command(s, creating("createProject", "/projects", "Open a project"), func(r *request, b NewProject) (commands.Answer, error) {
+		return s.Commands.CreateProject(r.ctx, r.call, b.of(r), b.Cover)
+	})
+	command(s, changing("editProject", http.MethodPatch, "/projects/{id}", "Change a project's name or guide"),
+		func(r *request, b access.CoverEdit) (commands.Answer, error) {
+			return s.Commands.EditProject(r.ctx, r.call, path[access.ProjectID](r, "id"), b)
+		})
+}

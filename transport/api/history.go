@@ -1,0 +1,27 @@
+package api
+
+import (
+	"github.com/gin-gonic/gin"
+
+	"docket/eventstore"
+	"docket/projections"
+	"docket/transport/live"
+)
+
+// upgraded is the answer of a route that has taken over its connection.
+type upgraded struct{}
+
+func (upgraded) mediaTypes() []string { return nil }
+func (upgraded) write(*gin.Context)   {}
+
+func (s *server) historyRoutes() {
+	query(s, "listEvents", "/events", "List the history", func(r *request, q projections.EventQuery) (projections.List[eventstore.Event], error) {
+		return s.Views.Events(r.ctx, r.by, q)
+	})
+	query(s, "getEvent", "/events/{id}", "Get an event", func(r *request, _ none) (eventstore.Event, error) {
+		return s.Views.Event(r.ctx, r.by, path[string](r, "id"))
+	})
+	query(s, "followEvents", "/live", "Follow events over a websocket", func(r *request, q live.Subscription) (upgraded, error) {
+		return upgraded{}, s.Live.Serve(r.gin.Writer, r.gin.Request, r.token, r.by, q)
+	})
+}

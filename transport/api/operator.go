@@ -1,0 +1,67 @@
+package api
+
+import (
+	"errors"
+	"net/http"
+	"reflect"
+	"sync"
+
+	"github.com/gin-gonic/gin"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+
+	"docket/domain/fault"
+	"docket/eventstore"
+	"docket/projections"
+	"docket/projections/projector"
+)
+
+// Rebuild is the answer to a request for one. It is no command: read models are not facts, so nothing is appended.
+type Rebuild struct {
+	ID string `json:"id"`
+	projector.Status
+}
+
+type health struct {
+	Status string `json:"status"`
+}
+
+func (s *server) operatorRoutes() {
+	query(s, "listProjections", "/projections", "List the projections and how far each has come",
+		func(r *request, _ none) (list projections.List[projector.Status], err error) {
+			if err := r.by.RequireAdmin(); err != nil {
+				return list, err
+			}
+			return s.Views.Statuses(r.ctx)
+		})
+	rebuild := route{name: "rebuildProjection", method: http.MethodPost, path: "/projections/{name}/rebuild", summary: "Rebuild a projection while it serves"}
+	s.document(rebuild, http.StatusAccepted, nil, nil, reflect.TypeFor[Rebuild]())
+	handle(s, rebuild, http.StatusAccepted, func(r *request) (Rebuild, error) {
+		if err := r.by.RequireAdmin(); err != nil {
+			return Rebuild{}, err
+		}
+		status, err := s.Views.Rebuild(r.ctx, path[string](r, "name"))
+		return Rebuild{ID: status.Name, Status: status}, err
+	})
+
+	// These need no token, and tell nothing of what users have stored.
+	s.engine.GET("/healthz", func(c *gin.Context) { c.JSON(http.StatusOK, health{"alive"}) })
+	s.engine.GET("/readyz", func(c *gin.Context) {
+		switch err := s.Views.Ready(c.Request.Context()); {
+		case err == nil:
+			c.JSON(http.StatusOK, health{"ready"})
+		case errors.Is(err, eventstore.ErrUnavailable):
+			refuse(c, err)
+		default:
+			refuse(c, fault.New(fault.Unavailable, "not_ready", "This node is not ready: %v.", err))
+		}
+	})
+	s.engine.GET("/metrics", gin.WrapH(promhttp.HandlerFor(s.metrics.registry, promhttp.HandlerOpts{})))
+	document := sync.OnceValues(s.spec.MarshalJSON)
+	s.engine.GET("/openapi.json", func(c *gin.Context) {
+		if data, err := document(); err != nil {
+			refuse(c, err)
+		} else {
+			c.Data(http.StatusOK, "application/json", data)
+		}
+	})
+}

@@ -1,0 +1,82 @@
+package api
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"net/http"
+	"strings"
+
+	"github.com/gin-gonic/gin"
+
+	"docket/domain/event"
+	"docket/domain/fault"
+	"docket/eventstore"
+)
+
+// A Problem is an error as RFC 9457 has it.
+type Problem struct {
+	Status int           `json:"status"`
+	Title  string        `json:"title"`
+	Code   string        `json:"code" doc:"Stable: match on this."`
+	Detail string        `json:"detail" doc:"What to do about it."`
+	Errors []fault.Field `json:"errors"`
+}
+
+const problemType = "application/problem+json"
+
+var statuses = map[fault.Kind]int{
+	fault.Malformed:       http.StatusBadRequest,
+	fault.Unauthenticated: http.StatusUnauthorized,
+	fault.Forbidden:       http.StatusForbidden,
+	fault.Missing:         http.StatusNotFound,
+	fault.Conflict:        http.StatusConflict,
+	fault.Outdated:        http.StatusPreconditionFailed,
+	fault.TooLarge:        http.StatusRequestEntityTooLarge,
+	fault.Unsupported:     http.StatusUnsupportedMediaType,
+	fault.Invalid:         http.StatusUnprocessableEntity,
+	fault.TooFast:         http.StatusTooManyRequests,
+	fault.Unavailable:     http.StatusServiceUnavailable,
+}
+
+var (
+	errUnavailable = fault.New(fault.Unavailable, "unavailable",
+		"The database cannot be reached or written. Try again shortly, with the same Idempotency-Key: a command may have taken effect.")
+	errNodeTooOld = fault.New(fault.Unavailable, "node_outdated", "This node is older than the data that it was asked about. Upgrade it.")
+)
+
+// refuse is the one mapping from errors to responses. An error that is no fault stays in the server's log.
+func refuse(c *gin.Context, err error) {
+	problem := Problem{Status: http.StatusInternalServerError, Code: "internal", Detail: "Docket has a bug. The server's log has the details."}
+	f, _ := errors.AsType[*fault.Error](err)
+	level := slog.LevelError
+	switch {
+	case f != nil && f.Kind == fault.TooFast:
+		level = slog.LevelDebug
+	case f != nil:
+		level = slog.LevelInfo
+	case errors.Is(err, context.Canceled):
+		f, level = errUnavailable, slog.LevelDebug
+	case errors.Is(err, eventstore.ErrUnavailable):
+		f, level = errUnavailable, slog.LevelWarn
+	case errors.Is(err, event.ErrTooNew):
+		f = errNodeTooOld
+	}
+	if f != nil {
+		problem = Problem{Status: statuses[f.Kind], Code: f.Code, Detail: strings.ToValidUTF8(f.Detail, "?"), Errors: f.Fields}
+	}
+	slog.Log(c.Request.Context(), level, "request refused", "method", c.Request.Method, "path", c.Request.URL.Path,
+		"status", problem.Status, "code", problem.Code, "error", err.Error())
+	send(c, problem)
+}
+
+func send(c *gin.Context, p Problem) {
+	switch p.Status {
+	case http.StatusUnauthorized:
+		c.Header("WWW-Authenticate", "Bearer")
+	case http.StatusTooManyRequests, http.StatusServiceUnavailable:
+		c.Header("Retry-After", "1")
+	}
+	p.Title = http.StatusText(p.Status)
+	writeJSON(c, p.Status, problemType, p)
+}

@@ -1,0 +1,147 @@
+package api
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"net/http"
+	"net/url"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/gin-gonic/gin"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"docket/commands"
+	"docket/domain/access"
+	"docket/domain/fault"
+	"docket/domain/folio"
+)
+
+// maxBody admits the largest document.
+const maxBody = folio.MaxDocumentSize
+
+// A request is an authenticated one.
+type request struct {
+	gin   *gin.Context
+	ctx   context.Context
+	token access.TokenHash
+	by    access.Principal
+	query url.Values
+
+	call commands.Call
+	file []byte // not nil if the body is a file
+}
+
+// admit authenticates a request and holds it to its token's rate.
+func (s *server) admit(c *gin.Context) (r *request, err error) {
+	scheme, secret, _ := strings.Cut(c.GetHeader("Authorization"), " ")
+	if !strings.EqualFold(scheme, "Bearer") {
+		return nil, commands.ErrUnauthenticated
+	}
+	r = &request{gin: c, ctx: c.Request.Context(), token: access.HashToken(strings.TrimSpace(secret))}
+	if r.by, err = s.Commands.Authenticate(r.ctx, r.token); err != nil {
+		return nil, err
+	}
+	if err := s.limiter.allow(r.by.Token); err != nil {
+		return nil, err
+	}
+	if !storable(c.Request.URL.Path) {
+		return nil, fault.NotFound("thing")
+	}
+	if raw := c.Request.URL.RawQuery; raw != "" {
+		if r.query, err = url.ParseQuery(raw); err != nil {
+			return nil, fault.New(fault.Malformed, "malformed", "The query string cannot be read: %v.", err)
+		}
+	}
+	for name, values := range r.query {
+		if !storable(values[0]) {
+			return nil, fault.InField(strings.ToValidUTF8(name, "?"), "must be UTF-8 text with no NUL character")
+		}
+	}
+	return r, nil
+}
+
+func storable(text string) bool { return utf8.ValidString(text) && !strings.ContainsRune(text, 0) }
+
+// path returns a path parameter as a typed id.
+func path[ID ~string](r *request, name string) ID { return ID(r.gin.Param(name)) }
+
+// either returns a field of the body or, as a file has no fields, the query parameter of the same name.
+func either[T ~string](r *request, name string, fromBody T) T {
+	return cmp.Or(fromBody, T(r.query.Get(name)))
+}
+
+// read returns a command's body and its media type.
+func (r *request) read(rt route) (data []byte, mediaType string, err error) {
+	limit, length := cmp.Or(rt.limit, maxBody), r.gin.Request.ContentLength
+	body := bytes.NewBuffer(make([]byte, 0, min(max(length, 0), 64<<10)+bytes.MinRead))
+	if length <= limit {
+		_, err = body.ReadFrom(http.MaxBytesReader(r.gin.Writer, r.gin.Request.Body, limit))
+	}
+	if _, over := errors.AsType[*http.MaxBytesError](err); over || length > limit {
+		return nil, "", fault.New(fault.TooLarge, "too_large", "This route takes at most %d MiB. Divide what you are sending.", limit>>20)
+	} else if err != nil {
+		return nil, "", fault.New(fault.Malformed, "malformed", "The body did not arrive whole: %v.", err)
+	}
+	mediaType = strings.ToLower(r.gin.ContentType())
+	if body.Len() > 0 && mediaType != "" && mediaType != "application/json" && !slices.Contains(rt.files, mediaType) {
+		wanted := append([]string{"application/json"}, rt.files[:min(len(rt.files), 1)]...)
+		return nil, "", fault.New(fault.Unsupported, "unsupported_media_type", "Set Content-Type to %s.", strings.Join(wanted, " or "))
+	}
+	return body.Bytes(), mediaType, nil
+}
+
+const maxKey = 255
+
+var correlationShape = regexp.MustCompile(`^[\w.:/=+-]{1,128}$`)
+
+// readTerms reads the headers that say on what terms a command is issued.
+func (r *request) readTerms(body []byte) error {
+	var c fault.Check
+	r.call = commands.Call{By: r.by, Correlation: r.gin.GetHeader("X-Correlation-Id")}
+	if r.call.Correlation != "" && !correlationShape.MatchString(r.call.Correlation) {
+		c.Fail("X-Correlation-Id", "must be at most 128 letters, digits and . : / = + - _")
+	}
+	if match := r.gin.GetHeader("If-Match"); match != "" && match != "*" {
+		version, err := strconv.ParseInt(strings.Trim(match, `"`), 10, 64)
+		if r.call.IfMatch = &version; err != nil {
+			c.Fail("If-Match", `must be one version in quotes, such as "7"`)
+		}
+	}
+	if key := r.gin.GetHeader("Idempotency-Key"); len(key) > maxKey {
+		c.Fail("Idempotency-Key", "must be at most %d characters", maxKey)
+	} else if key != "" {
+		if r.file == nil {
+			body = canonical(body)
+		}
+		r.call.Key = digest([]byte(r.by.ID), []byte(r.gin.Request.Method), []byte(r.gin.Request.URL.Path), []byte(key))
+		r.call.Hash = digest([]byte(r.query.Encode()), body)
+	}
+	return c.Err()
+}
+
+// canonical lets a retry differ from the first attempt in spacing and in the order of its keys.
+func canonical(body jsontext.Value) []byte {
+	body = body.Clone()
+	if len(body) == 0 {
+		return []byte("{}")
+	}
+	_ = body.Format(jsontext.ReorderRawObjects(true)) // on failure it is left as it came
+	return body
+}
+
+func digest(parts ...[]byte) string {
+	hash := sha256.New()
+	for _, part := range parts {
+		hash.Write(part)
+		hash.Write([]byte{0})
+	}
+	return hex.EncodeToString(hash.Sum(nil)[:16])
+}

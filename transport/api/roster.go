@@ -1,0 +1,94 @@
+package api
+
+import (
+	"net/http"
+
+	"docket/commands"
+	"docket/domain/access"
+	"docket/domain/roster"
+	"docket/projections"
+)
+
+// NewBot asks for a coworker.
+type NewBot struct {
+	roster.Profile
+	InWorkspace
+}
+
+// Duplicate asks for a copy of a coworker.
+type Duplicate struct {
+	Name string `json:"name,omitempty"`
+	InWorkspace
+}
+
+// NewSkill is a skill as JSON.
+type NewSkill struct {
+	roster.SkillText
+	InWorkspace
+}
+
+// asOf asks for something as it once stood.
+type asOf struct {
+	Moment projections.Moment `query:"as_of" doc:"A position or a time."`
+}
+
+type inWorkspace struct {
+	Workspace access.WorkspaceID `query:"workspace_id"`
+}
+
+const maxSkillFile = 1 << 20
+
+func (s *server) rosterRoutes() {
+	id := func(r *request) roster.BotID { return path[roster.BotID](r, "id") }
+
+	query(s, "listBots", "/bots", "List the roster", func(r *request, q projections.Scope) (projections.List[projections.Bot], error) {
+		return s.Views.Bots(r.ctx, r.by, q)
+	})
+	query(s, "getBot", "/bots/{id}", "Get a coworker's profile", func(r *request, q asOf) (projections.Bot, error) {
+		if q.Moment != "" {
+			return s.Views.BotAsOf(r.ctx, r.by, id(r), q.Moment)
+		}
+		return s.Views.Bot(r.ctx, r.by, id(r))
+	})
+	command(s, creating("createBot", "/bots", "Create a coworker, granted nothing"), func(r *request, b NewBot) (commands.Answer, error) {
+		return s.Commands.CreateBot(r.ctx, r.call, b.of(r), b.Profile)
+	})
+	command(s, changing("editBot", http.MethodPatch, "/bots/{id}", "Change a coworker's profile"), func(r *request, b roster.ProfileEdit) (commands.Answer, error) {
+		return s.Commands.EditBot(r.ctx, r.call, id(r), b)
+	})
+	command(s, changing("retireBot", http.MethodDelete, "/bots/{id}", "Retire a coworker"), func(r *request, _ none) (commands.Answer, error) {
+		return s.Commands.RetireBot(r.ctx, r.call, id(r))
+	})
+	command(s, creating("duplicateBot", "/bots/{id}/duplicate", "Make a private copy of a coworker, granted nothing"),
+		func(r *request, b Duplicate) (commands.Answer, error) {
+			return s.Commands.DuplicateBot(r.ctx, r.call, id(r), b.of(r), b.Name)
+		})
+	command(s, creating("issueBotToken", "/bots/{id}/tokens", "Give a coworker a token"), func(r *request, b NewToken) (commands.Answer, error) {
+		return s.Commands.IssueBotToken(r.ctx, r.call, id(r), b.Name)
+	})
+
+	command(s, changing("grant", http.MethodPost, "/bots/{id}/grants", "Grant a skill, a tool or a folio"), func(r *request, b roster.Grant) (commands.Answer, error) {
+		return s.Commands.Grant(r.ctx, r.call, id(r), b)
+	})
+	revoke := changing("revoke", http.MethodDelete, "/bots/{id}/grants", "Revoke a grant")
+	revoke.params = []string{"kind", "ref"}
+	command(s, revoke, func(r *request, _ none) (commands.Answer, error) {
+		return s.Commands.Revoke(r.ctx, r.call, id(r), roster.Grant{Kind: roster.GrantKind(r.query.Get("kind")), Ref: r.query.Get("ref")})
+	})
+
+	query(s, "listSkills", "/skills", "List skills", func(r *request, q projections.Scope) (projections.List[projections.Skill], error) {
+		return s.Views.Skills(r.ctx, r.by, q)
+	})
+	query(s, "getSkill", "/skills/{id}", "Get a skill", func(r *request, q inWorkspace) (projections.Skill, error) {
+		return s.Views.Skill(r.ctx, r.by, q.Workspace, path[roster.Slug](r, "id"))
+	})
+	command(s, creating("saveSkill", "/skills", "Add a skill, or replace the one of the same name").taking(markdownTypes, maxSkillFile, "workspace_id"),
+		func(r *request, b NewSkill) (_ commands.Answer, err error) {
+			if r.file != nil {
+				if b.SkillText, err = roster.ParseSkill(r.file); err != nil {
+					return commands.Answer{}, err
+				}
+			}
+			return s.Commands.SaveSkill(r.ctx, r.call, b.of(r), b.SkillText)
+		})
+}

@@ -1,0 +1,129 @@
+package api
+
+import (
+	"net/http"
+	"reflect"
+	"regexp"
+	"slices"
+
+	"github.com/gin-gonic/gin"
+	"github.com/go-json-experiment/json"
+
+	"docket/commands"
+	"docket/domain/input"
+)
+
+// A route is one operation of the API. The same declaration serves it and documents it.
+type route struct {
+	name    string // its OpenAPI operation id
+	method  string
+	path    string // under Prefix, with {parameters}
+	summary string
+
+	creates bool     // it answers 201
+	files   []string // the media types in which it takes a file, beside JSON
+	params  []string // query parameters that a command reads itself
+	limit   int64    // on its body, if lower than maxBody
+}
+
+// creating and changing begin the declaration of a command.
+func creating(name, path, summary string) route {
+	return route{name: name, method: http.MethodPost, path: path, summary: summary, creates: true}
+}
+
+func changing(name, method, path, summary string) route {
+	return route{name: name, method: method, path: path, summary: summary}
+}
+
+// taking has a command take a file as well as JSON, with query parameters in place of the body's fields.
+func (rt route) taking(mediaTypes []string, limit int64, params ...string) route {
+	rt.files, rt.limit, rt.params = mediaTypes, limit, params
+	return rt
+}
+
+// The first of each is the proper name, and the rest are what tools send.
+var (
+	markdownTypes = []string{"text/markdown", "text/x-markdown", "text/plain"}
+	yamlTypes     = []string{"application/yaml", "application/x-yaml", "text/yaml", "text/x-yaml"}
+)
+
+// none is a query with no parameters, or a command with no arguments.
+type none struct{}
+
+// A rawAnswer writes itself, instead of being written as JSON.
+type rawAnswer interface {
+	mediaTypes() []string
+	write(c *gin.Context)
+}
+
+var pathParameter = regexp.MustCompile(`\{(\w+)\}`)
+
+// handle serves a route for authenticated callers.
+func handle[R any](s *server, rt route, status int, serve func(*request) (R, error)) {
+	s.engine.Handle(rt.method, Prefix+pathParameter.ReplaceAllString(rt.path, ":$1"), func(c *gin.Context) {
+		r, err := s.admit(c)
+		var answer R
+		if err == nil {
+			answer, err = serve(r)
+		}
+		if err != nil {
+			refuse(c, err)
+		} else if raw, ok := any(answer).(rawAnswer); ok {
+			raw.write(c)
+		} else {
+			writeJSON(c, status, "application/json", &answer)
+		}
+	})
+}
+
+// query declares a GET. Q's fields are its query parameters.
+func query[Q, R any](s *server, name, path, summary string, serve func(*request, Q) (R, error)) {
+	rt := route{name: name, method: http.MethodGet, path: path, summary: summary}
+	params := paramsOf(reflect.TypeFor[Q]())
+	s.document(rt, http.StatusOK, params, nil, reflect.TypeFor[R]())
+	handle(s, rt, http.StatusOK, func(r *request) (answer R, err error) {
+		var q Q
+		if err := params.bind(r, &q); err != nil {
+			return answer, err
+		}
+		return serve(r, q)
+	})
+}
+
+// command declares a route that changes something. B is its JSON body, which is zero if a file came instead.
+func command[B any](s *server, rt route, serve func(*request, B) (commands.Answer, error)) {
+	status := http.StatusOK
+	if rt.creates {
+		status = http.StatusCreated
+	}
+	s.document(rt, status, nil, reflect.TypeFor[B](), reflect.TypeFor[commands.Answer]())
+	handle(s, rt, status, func(r *request) (answer commands.Answer, err error) {
+		data, mediaType, err := r.read(rt)
+		if err != nil {
+			return answer, err
+		}
+		var body B
+		switch {
+		case slices.Contains(rt.files, mediaType):
+			r.file = data
+		case len(data) > 0:
+			err = input.JSON(data, &body)
+		}
+		if err == nil {
+			err = r.readTerms(data)
+		}
+		if err != nil {
+			return answer, err
+		}
+		return serve(r, body)
+	})
+}
+
+func writeJSON(c *gin.Context, status int, contentType string, v any) {
+	data, err := json.Marshal(v, json.Deterministic(true))
+	if err != nil {
+		refuse(c, err)
+		return
+	}
+	c.Data(status, contentType, append(data, '\n'))
+}

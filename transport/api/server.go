@@ -1,0 +1,76 @@
+// Package api is the HTTP way in: it turns requests into commands and queries, and faults into problems.
+package api
+
+import (
+	"fmt"
+	"log/slog"
+	"net/http"
+	"runtime/debug"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/gin-gonic/gin"
+
+	"docket/commands"
+	"docket/domain/fault"
+	"docket/projections"
+	"docket/transport/live"
+)
+
+// Prefix is where the versioned routes are.
+const Prefix = "/api/v1"
+
+// Config is what the API stands on.
+type Config struct {
+	Commands *commands.Service
+	Views    *projections.Views
+	Live     *live.Hub
+	// RateLimit is the requests a second allowed to each token. Zero allows any number.
+	RateLimit int
+}
+
+type server struct {
+	Config
+	engine  *gin.Engine
+	spec    *huma.OpenAPI
+	limiter *limiter
+	metrics *metrics
+}
+
+// New returns the handler of every route.
+func New(config Config) http.Handler {
+	gin.SetMode(gin.ReleaseMode)
+	s := &server{Config: config, engine: gin.New(), spec: newSpec(), limiter: newLimiter(config.RateLimit), metrics: newMetrics(config)}
+	s.engine.HandleMethodNotAllowed, s.engine.RedirectTrailingSlash = true, false
+	s.engine.Use(s.observe)
+	s.engine.NoRoute(func(c *gin.Context) {
+		refuse(c, fault.New(fault.Missing, "not_found", "There is no such route. /openapi.json lists them."))
+	})
+	s.engine.NoMethod(func(c *gin.Context) {
+		send(c, Problem{Status: http.StatusMethodNotAllowed, Code: "method_not_allowed", Detail: "This route takes " + c.Writer.Header().Get("Allow") + "."})
+	})
+
+	s.accessRoutes()
+	s.rosterRoutes()
+	s.folioRoutes()
+	s.buildoutRoutes()
+	s.historyRoutes()
+	s.operatorRoutes()
+	return s.engine
+}
+
+// observe measures every request, and turns a panic into a problem.
+func (s *server) observe(c *gin.Context) {
+	began := time.Now()
+	defer func() {
+		if panicked := recover(); panicked == http.ErrAbortHandler { //nolint:errorlint // a sentinel that is panicked, never wrapped
+			panic(panicked)
+		} else if panicked != nil {
+			slog.Error("panic", "stack", string(debug.Stack()))
+			refuse(c, fmt.Errorf("panic: %v", panicked))
+		}
+		s.metrics.request(c, time.Since(began))
+	}()
+	c.Header("X-Content-Type-Options", "nosniff")
+	c.Next()
+}

@@ -1,0 +1,86 @@
+package live
+
+import (
+	"context"
+	"slices"
+
+	"github.com/go-json-experiment/json"
+
+	"docket/domain/access"
+	"docket/domain/buildout"
+	"docket/eventstore"
+	"docket/projections"
+)
+
+// An Event is one as the feed sends it.
+type Event struct {
+	eventstore.Event
+	// Card is, on the board's events, the version's card as of the event or later.
+	Card *projections.Card `json:"card,omitzero"`
+}
+
+// A Frame is one message of the feed.
+type Frame struct {
+	Type     string              `json:"type"` // ready or events
+	Position eventstore.Position `json:"position,omitzero"`
+	Events   []Event             `json:"events,omitzero"`
+}
+
+// An entry is an event made ready, once, for any number of sockets.
+type entry struct {
+	position eventstore.Position
+	topic    topic
+	audience access.Audience
+	json     []byte
+}
+
+func (e *entry) At() eventstore.Position { return e.position }
+func (e *entry) Size() int               { return len(e.json) + 256 }
+
+// prepare looks up who may see each event as things stand now, and encodes it.
+func (h *Hub) prepare(ctx context.Context, events []*eventstore.Event) ([]*entry, error) {
+	head, err := h.log.Head(ctx)
+	if err != nil {
+		return nil, err
+	}
+	streams := make([]string, len(events))
+	for i, e := range events {
+		streams[i] = e.Stream
+	}
+	slices.Sort(streams)
+	audiences, err := h.views.Audiences(ctx, head, slices.Compact(streams))
+	if err != nil {
+		return nil, err
+	}
+
+	entries := make([]*entry, len(events))
+	boardServes := true
+	for i, e := range events {
+		sent := Event{Event: *e}
+		entries[i] = &entry{position: e.Position, topic: topicOf(e), audience: audiences[e.Stream]}
+		// A board that has failed costs its events their cards, and must not silence the other topics.
+		if entries[i].topic == boardTopic && boardServes {
+			sent.Card, err = h.cardOf(ctx, head, e)
+			boardServes = err == nil
+		}
+		if entries[i].json, err = json.Marshal(&sent); err != nil {
+			return nil, err
+		}
+	}
+	return entries, nil
+}
+
+func (h *Hub) cardOf(ctx context.Context, head eventstore.Position, e *eventstore.Event) (*projections.Card, error) {
+	about := struct {
+		Number int `json:"number"`
+	}{Number: 1} // the event that opens a buildout names none
+	if err := json.Unmarshal(e.Data, &about); err != nil {
+		return nil, err
+	}
+	_, id := e.Subject()
+	card, err := h.views.CardAt(ctx, head, buildout.ID(id), about.Number)
+	if err != nil {
+		return nil, err
+	}
+	return &card, nil
+}

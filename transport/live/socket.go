@@ -1,0 +1,193 @@
+package live
+
+import (
+	"context"
+	"errors"
+	"net"
+	"slices"
+	"time"
+
+	"github.com/gorilla/websocket"
+
+	"docket/commands"
+	"docket/domain/access"
+	"docket/eventstore"
+)
+
+// The feed's own close codes.
+const (
+	// CloseAccessEnded says that the token or one of its holder's memberships was revoked.
+	CloseAccessEnded = 4401
+	// CloseResume says to connect again, after the last position received.
+	CloseResume = 4408
+)
+
+const (
+	pingEvery = 15 * time.Second
+	// patience is how long a reader may go without answering a ping or taking a frame.
+	patience = time.Minute
+	// farewell is how long the closing handshake may take.
+	farewell = time.Second
+	// frameSize is where a frame stops taking more events, in bytes.
+	frameSize = 64 << 10
+)
+
+var (
+	errGoingAway   = &websocket.CloseError{Code: websocket.CloseGoingAway, Text: "the server is stopping"}
+	errAccessEnded = &websocket.CloseError{Code: CloseAccessEnded, Text: "access ended"}
+	errResume      = &websocket.CloseError{Code: CloseResume, Text: "resume from your last position"}
+)
+
+type socket struct {
+	hub    *Hub
+	conn   *websocket.Conn
+	token  access.TokenHash
+	topics []topic
+
+	by      access.Principal
+	checked uint64 // the hub's accessChanges when by was last found, plus one
+
+	position eventstore.Position // it has been sent everything that it wants up to here
+	joined   eventstore.Position // what the window held before this was judged by older rights
+}
+
+// start gives the socket its two goroutines, which end together.
+func (s *socket) start() {
+	ctx, end := context.WithCancelCause(s.hub.closed)
+	s.hub.sockets.Add(1)
+	s.hub.running.Go(func() { end(s.feed(ctx)) })
+
+	bidden := make(chan struct{})
+	context.AfterFunc(ctx, func() {
+		defer close(bidden)
+		s.bidFarewell(context.Cause(ctx))
+	})
+	s.hub.running.Go(func() {
+		defer s.hub.sockets.Add(-1)
+		defer s.conn.Close()
+		s.listen(ctx)
+		end(errResume)
+		<-bidden
+	})
+}
+
+// listen handles the peer's pongs and its closing, and discards anything else.
+func (s *socket) listen(ctx context.Context) {
+	extend := func(string) error {
+		if ctx.Err() != nil {
+			return net.ErrClosed
+		}
+		return s.conn.SetReadDeadline(time.Now().Add(patience))
+	}
+	s.conn.SetReadLimit(4 << 10)
+	s.conn.SetPongHandler(extend)
+	for err := extend(""); err == nil; {
+		_, _, err = s.conn.NextReader()
+	}
+}
+
+func (s *socket) bidFarewell(cause error) {
+	reason, ok := errors.AsType[*websocket.CloseError](cause)
+	if !ok {
+		reason = errResume
+	}
+	// Either fails only if the peer is already gone.
+	_ = s.conn.WriteControl(websocket.CloseMessage, websocket.FormatCloseMessage(reason.Code, reason.Text), time.Now().Add(farewell))
+	_ = s.conn.NetConn().SetReadDeadline(time.Now().Add(farewell))
+}
+
+func (s *socket) feed(ctx context.Context) error {
+	if err := s.write([]byte(`{"type":"ready","position":"` + s.position + `"}`)); err != nil {
+		return err
+	}
+	ping := time.NewTicker(pingEvery)
+	defer ping.Stop()
+	for {
+		grown := s.hub.recent.Grown()
+		entries, err := s.next(ctx)
+		if err == nil {
+			err = s.send(ctx, entries)
+		}
+		if err != nil {
+			return err
+		}
+		if len(entries) > 0 {
+			grown = alreadyClosed
+		}
+		select {
+		case <-grown:
+		case <-ping.C:
+			if err := s.conn.WriteControl(websocket.PingMessage, nil, time.Now().Add(patience)); err != nil {
+				return err
+			}
+		case <-ctx.Done():
+			return nil
+		}
+	}
+}
+
+var alreadyClosed = func() <-chan struct{} {
+	c := make(chan struct{})
+	close(c)
+	return c
+}()
+
+// next returns the entries that follow the socket's position, if there are any yet.
+func (s *socket) next(ctx context.Context) ([]*entry, error) {
+	if entries, held := s.hub.recent.After(s.position); held && s.position >= s.joined {
+		return entries, nil
+	}
+	events, err := s.hub.log.Next(ctx, s.position)
+	if err != nil || len(events) == 0 {
+		return nil, err
+	}
+	s.checked = 0 // the log may be ahead of what the hub has counted
+	return s.hub.prepare(ctx, events)
+}
+
+// send writes the entries that the socket wants and may see. Its rights are checked before each frame.
+func (s *socket) send(ctx context.Context, entries []*entry) error {
+	all := slices.Contains(s.topics, allTopic)
+	for {
+		if err := s.reauthenticate(ctx); err != nil || len(entries) == 0 {
+			return err
+		}
+		var frame []byte
+		for ; len(entries) > 0 && len(frame) < frameSize; entries = entries[1:] {
+			e := entries[0]
+			if s.position = e.position; !all && !slices.Contains(s.topics, e.topic) || !s.by.Sees(e.audience) {
+				continue
+			}
+			if frame == nil {
+				frame = append(frame, `{"type":"events","events":[`...)
+			}
+			frame = append(append(frame, e.json...), ',')
+		}
+		if frame != nil {
+			if err := s.write(append(frame[:len(frame)-1], "]}"...)); err != nil {
+				return err
+			}
+		}
+	}
+}
+
+// reauthenticate brings the reader's rights up to date. A bot's also depend on its own stream.
+func (s *socket) reauthenticate(ctx context.Context) error {
+	changes := s.hub.accessChanges.Load() + 1
+	if changes == s.checked && s.by.Kind != access.KindBot {
+		return nil
+	}
+	now, err := s.hub.commands.Authenticate(ctx, s.token)
+	if errors.Is(err, commands.ErrUnauthenticated) || err == nil && now.Lost(s.by) {
+		return errAccessEnded
+	}
+	s.by, s.checked = now, changes
+	return err
+}
+
+func (s *socket) write(frame []byte) error {
+	if err := s.conn.SetWriteDeadline(time.Now().Add(patience)); err != nil {
+		return err
+	}
+	return s.conn.WriteMessage(websocket.TextMessage, frame)
+}
