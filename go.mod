@@ -1,6 +1,6 @@
 module docket
 
-go 1.26.8
+go 1.26.0
 
 require (
 	github.com/EventStore/EventStore-Client-Go/v4 v4.2.0

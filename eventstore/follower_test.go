@@ -1,0 +1,97 @@
+package eventstore_test
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"go.uber.org/goleak"
+
+	"docket/eventstore"
+	"docket/eventstore/logtest"
+	"docket/eventstore/sqlite"
+)
+
+func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+
+func newLog(t *testing.T) eventstore.Log {
+	t.Helper()
+	log, err := sqlite.Open(t.Context(), filepath.Join(t.TempDir(), "log.db"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = log.Close() })
+	return log
+}
+
+func TestPollingAloneDelivers(t *testing.T) {
+	log := newLog(t)
+	follower := logtest.Record(t, logtest.Tail(t, log), eventstore.Start)
+	var want []string
+	for range 2 {
+		e := logtest.Event(`{}`) // appended behind the tail's back, and SQLite gives no hints
+		want = append(want, e.ID)
+		if got := follower.Until(t, logtest.Append(t, log, logtest.NewStream(), 0, e)); !slices.Equal(got, want) {
+			t.Fatalf("got %v, want %v", got, want)
+		}
+	}
+}
+
+func TestAFollowerThatFallsOutOfTheTailReadsTheLog(t *testing.T) {
+	tail := logtest.Tail(t, newLog(t))
+	var want []string
+	var last eventstore.Position
+	for range 30 {
+		e := logtest.Event(`"` + strings.Repeat("x", 900<<10) + `"`)
+		want, last = append(want, e.ID), logtest.Append(t, tail, logtest.NewStream(), 0, e)
+	}
+	for range 2 { // by the second, the tail has certainly moved on
+		if got := logtest.Record(t, tail, eventstore.Start).Until(t, last); !slices.Equal(got, want) {
+			t.Fatalf("got %d events, want %d", len(got), len(want))
+		}
+	}
+}
+
+func TestAFailingBatchIsReportedAndOfferedAgain(t *testing.T) {
+	tail := logtest.Tail(t, newLog(t))
+	last := logtest.Append(t, tail, logtest.NewStream(), 0, logtest.Events(3)...)
+	position, attempts := eventstore.Start, 0
+	failures, handled := make(chan error, 10), make(chan eventstore.Batch, 10)
+	logtest.Follow(t, tail, eventstore.Handler{
+		Name:       "flaky",
+		Checkpoint: func(ctx context.Context) (context.Context, eventstore.Position, error) { return ctx, position, nil },
+		Handle: func(_ context.Context, batch eventstore.Batch) error {
+			switch attempts++; {
+			case attempts == 1:
+				panic("a bug")
+			case attempts <= 5:
+				return errors.New("not yet")
+			}
+			position = batch.End()
+			handled <- batch
+			return nil
+		},
+		Failed: func(err error) { failures <- err },
+	})
+	if batch := <-handled; batch.After != eventstore.Start || batch.End() != last || len(failures) != 1 {
+		t.Fatalf("handled (%s, %s] after %d reports", batch.After, batch.End(), len(failures))
+	}
+}
+
+func TestStartingAndStoppingLeavesNothingBehind(t *testing.T) {
+	tail := logtest.Tail(t, newLog(t))
+	logtest.Append(t, tail, logtest.NewStream(), 0, logtest.Events(3)...)
+	defer goleak.VerifyNone(t, goleak.IgnoreCurrent())
+	for range 200 {
+		logtest.Follow(t, tail, eventstore.Handler{
+			Name: "restless",
+			Checkpoint: func(ctx context.Context) (context.Context, eventstore.Position, error) {
+				return ctx, eventstore.Start, nil
+			},
+			Handle: func(context.Context, eventstore.Batch) error { return nil },
+		})()
+	}
+}
