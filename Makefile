@@ -1,0 +1,31 @@
+export CGO_ENABLED = 0
+
+GOTESTSUM     = bin/tools/gotestsum
+GOLANGCI_LINT = bin/tools/golangci-lint
+
+.PHONY: run build test lint bench
+
+# Serves on 127.0.0.1:8470, with its data in ./data. Pass flags as FLAGS="--db postgres://...".
+run: build
+	bin/docket serve $(FLAGS)
+
+build:
+	go build -o bin/docket ./cmd/docket
+
+# Ends with a list of any tests that were skipped, and why. The binary that the tests build is not
+# an input that Go's test cache can see, so nothing is cached.
+test: $(GOTESTSUM)
+	$(GOTESTSUM) --format pkgname --format-hide-empty-pkg -- -count=1 ./...
+
+lint: $(GOLANGCI_LINT)
+	go vet ./...
+	$(GOLANGCI_LINT) run ./...
+
+bench: build
+	go run ./tests/bench $(FLAGS)
+
+$(GOTESTSUM):
+	GOBIN=$(CURDIR)/bin/tools go install gotest.tools/gotestsum@v1.13.0
+
+$(GOLANGCI_LINT):
+	GOBIN=$(CURDIR)/bin/tools go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
