@@ -2,11 +2,10 @@ package projections
 
 import (
 	"regexp"
+	"slices"
 	"strings"
-	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
-	"github.com/sergi/go-diff/diffmatchpatch"
 
 	"docket/domain/folio"
 )
@@ -57,36 +56,74 @@ func diff(before string, change folio.Change) []DiffPart {
 // A token is a word, a run of space, or one other character. Scripts without spaces go by the character.
 var token = regexp.MustCompile(`[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]|[^\PL\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}][\pL\pM\pN'’]*|\pN+(?:[.,]\pN+)*|\s+|.`)
 
-// diffPatience bounds the search for the shortest diff. Past it the diff is coarser, and still exact.
-const diffPatience = 100 * time.Millisecond
-
 func diffWords(before, after string) (parts []DiffPart) {
-	// The library compares characters, so each distinct token borrows one from above the surrogates.
-	const firstCode = 0xE000
-	var tokens []string
-	codes := map[string]rune{}
-	encode := func(text string) (encoded []rune) {
-		for _, t := range token.FindAllString(text, -1) {
-			if _, known := codes[t]; !known {
-				codes[t], tokens = firstCode+rune(len(tokens)), append(tokens, t)
-			}
-			encoded = append(encoded, codes[t])
+	was, now := token.FindAllString(before, -1), token.FindAllString(after, -1)
+	add := func(op DiffOp, tokens []string) {
+		if len(tokens) > 0 {
+			parts = append(parts, DiffPart{Op: op, Text: strings.Join(tokens, "")})
 		}
-		return encoded
 	}
-	differ := diffmatchpatch.New()
-	differ.DiffTimeout = diffPatience
-	ops := map[diffmatchpatch.Operation]DiffOp{diffmatchpatch.DiffEqual: Equal, diffmatchpatch.DiffDelete: Delete, diffmatchpatch.DiffInsert: Insert}
-	for _, d := range differ.DiffMainRunes(encode(before), encode(after), false) {
-		var text strings.Builder
-		for _, code := range d.Text {
-			text.WriteString(tokens[code-firstCode])
-		}
-		if text.Len() > 0 {
-			parts = append(parts, DiffPart{Op: ops[d.Type], Text: text.String()})
-		}
+	var done stretch
+	for _, s := range append(shared(was, now), stretch{len(was), len(now), 0}) {
+		add(Delete, was[done.a+done.length:s.a])
+		add(Insert, now[done.b+done.length:s.b])
+		add(Equal, was[s.a:s.a+s.length])
+		done = s
 	}
 	return parts
+}
+
+// A stretch is a run of tokens that two texts share, and where it starts in each.
+type stretch struct{ a, b, length int }
+
+// These bound the search for the shortest diff. They count work and not time, so a diff always reads the same.
+const (
+	maxEdits       = 2000
+	maxComparisons = 8 << 20
+)
+
+// shared returns, in order, the stretches that the shortest diff keeps, by Myers's algorithm.
+// Past its bounds it keeps only the common start and end, which is coarser and still exact.
+func shared(a, b []string) (kept []stretch) {
+	// reach[d][i] is how far into a one gets with d edits, of which i are deletions.
+	var reach [][]int32
+	// step returns where the best such path stands after its last edit, and its deletions before that edit.
+	step := func(d, i int) (x, from int) {
+		switch {
+		case d == 0:
+			return 0, 0
+		case i == 0 || i < d && reach[d-1][i-1] < reach[d-1][i]:
+			return int(reach[d-1][i]), i
+		}
+		return int(reach[d-1][i-1]) + 1, i - 1
+	}
+	for d, compared := 0, 0; d <= maxEdits && compared < maxComparisons; d++ {
+		reach = append(reach, make([]int32, d+1))
+		for i := range d + 1 {
+			x, _ := step(d, i)
+			y := x + d - 2*i
+			for ; x < len(a) && y < len(b) && a[x] == b[y]; x, y = x+1, y+1 {
+				compared++
+			}
+			if reach[d][i] = int32(x); x < len(a) || y < len(b) {
+				continue
+			}
+			for ; d >= 0; d-- {
+				start, from := step(d, i)
+				if length := int(reach[d][i]) - start; length > 0 {
+					kept = append(kept, stretch{start, start + d - 2*i, length})
+				}
+				i = from
+			}
+			slices.Reverse(kept)
+			return kept
+		}
+	}
+	start, end := int(reach[0][0]), 0
+	for start+end < min(len(a), len(b)) && a[len(a)-1-end] == b[len(b)-1-end] {
+		end++
+	}
+	return []stretch{{0, 0, start}, {len(a) - end, len(b) - end, end}}
 }
 
 func diffFields(before, after jsontext.Value) (parts []DiffPart) {
