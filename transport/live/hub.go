@@ -116,8 +116,11 @@ func (h *Hub) Serve(w http.ResponseWriter, r *http.Request, token access.TokenHa
 	if err != nil {
 		return err
 	}
-	s := &socket{hub: h, token: token, by: by, topics: topics, joined: h.recent.End()}
-	if s.position, err = h.startOf(r.Context(), sub.After); err != nil {
+	s := &socket{hub: h, token: token, by: by, topics: topics}
+	if s.joined, err = h.log.Head(r.Context()); err != nil {
+		return err
+	}
+	if s.position, err = h.startOf(r.Context(), sub.After, s.joined); err != nil {
 		return err
 	}
 	if s.conn, err = upgrader.Upgrade(w, r, nil); err != nil {
@@ -146,12 +149,12 @@ func (h *Hub) admits(r *http.Request) bool {
 		slices.ContainsFunc(h.origins, func(allowed string) bool { return strings.EqualFold(strings.TrimSuffix(allowed, "/"), origin) })
 }
 
-func (h *Hub) startOf(ctx context.Context, after eventstore.Position) (eventstore.Position, error) {
-	head, err := h.log.Head(ctx)
-	if err != nil || after == "" {
-		return head, err
+func (h *Hub) startOf(ctx context.Context, after, head eventstore.Position) (eventstore.Position, error) {
+	if after == "" {
+		return head, nil
 	}
-	if _, err = h.log.ReadAll(ctx, after, 1); after > head || errors.Is(err, eventstore.ErrBadPosition) {
+	_, err := h.log.ReadAll(ctx, after, 1)
+	if after > head || errors.Is(err, eventstore.ErrBadPosition) {
 		return "", fault.InField("after", "is not a position in this log; use an event's position, or 0 for the start")
 	}
 	return after, err

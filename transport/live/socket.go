@@ -3,7 +3,6 @@ package live
 import (
 	"context"
 	"errors"
-	"net"
 	"slices"
 	"time"
 
@@ -48,7 +47,7 @@ type socket struct {
 	checked uint64 // the hub's accessChanges when by was last found, plus one
 
 	position eventstore.Position // it has been sent everything that it wants up to here
-	joined   eventstore.Position // what the window held before this was judged by older rights
+	joined   eventstore.Position // the log's head then; the window may have judged events up to it by older rights
 }
 
 // start gives the socket its two goroutines, which end together.
@@ -74,10 +73,9 @@ func (s *socket) start() {
 // listen handles the peer's pongs and its closing, and discards anything else.
 func (s *socket) listen(ctx context.Context) {
 	extend := func(string) error {
-		if ctx.Err() != nil {
-			return net.ErrClosed
-		}
-		return s.conn.SetReadDeadline(time.Now().Add(patience))
+		// In this order, a late pong cannot replace the farewell's short deadline and go on waiting.
+		err := s.conn.SetReadDeadline(time.Now().Add(patience))
+		return errors.Join(err, ctx.Err())
 	}
 	s.conn.SetReadLimit(4 << 10)
 	s.conn.SetPongHandler(extend)
