@@ -3,9 +3,12 @@ package api
 import (
 	"context"
 	"errors"
+	"fmt"
+	"io"
 	"log/slog"
 	"net/http"
 	"strings"
+	"time"
 
 	"github.com/gin-gonic/gin"
 
@@ -65,8 +68,8 @@ func refuse(c *gin.Context, err error) {
 	if f != nil {
 		problem = Problem{Status: statuses[f.Kind], Code: f.Code, Detail: strings.ToValidUTF8(f.Detail, "?"), Errors: f.Fields}
 	}
-	slog.Log(c.Request.Context(), level, "request refused", "method", c.Request.Method, "path", c.Request.URL.Path,
-		"status", problem.Status, "code", problem.Code, "error", err.Error())
+	slog.Log(c.Request.Context(), level, "request refused", "method", c.Request.Method, "path", fmt.Sprintf("%.200s", c.Request.URL.Path),
+		"status", problem.Status, "code", problem.Code, "error", fmt.Sprintf("%.2000v", err))
 	send(c, problem)
 }
 
@@ -78,5 +81,22 @@ func send(c *gin.Context, p Problem) {
 		c.Header("Retry-After", "1")
 	}
 	p.Title = http.StatusText(p.Status)
+	if p.Status != http.StatusRequestEntityTooLarge {
+		writeJSON(c, p.Status, problemType, p)
+		return
+	}
+	// Many clients read nothing until they have sent everything, and would see a broken pipe instead of
+	// the problem. So it goes out at once, and the rest of the body is then discarded, within bounds.
+	control := http.NewResponseController(c.Writer)
+	_ = control.EnableFullDuplex() // HTTP/2 needs no telling
+	c.Header("Connection", "close")
 	writeJSON(c, p.Status, problemType, p)
+	if control.Flush() == nil && control.SetReadDeadline(time.Now().Add(discardTime)) == nil {
+		_, _ = io.CopyN(io.Discard, c.Request.Body, discardSize)
+	}
 }
+
+const (
+	discardTime = 5 * time.Second
+	discardSize = 16 * maxBody
+)
