@@ -1,0 +1,269 @@
+package tests
+
+import (
+	"crypto/rand"
+	"net/http"
+	"os"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"docket/tests/harness"
+)
+
+const (
+	smallBundle = `"name":"echo","manifest":{},"body":{"steps":[{"id":"say","type":"llm","prompt":"Hello"}]}`
+	newWording  = `{"op":"edit_text","folio_id":"$block","text":"$unique"}`
+)
+
+// everyRoute has a good request for each route, about things that the builder made, and the status for each of:
+// admin, owner, builder, viewer, outsider, a coworker granted a folio of the document, and one granted nothing.
+var everyRoute = []struct{ statuses, request, body string }{
+	{"200 200 200 200 200 200 200", "GET /me", ""},
+	{"200 200 200 200 200 200 200", "GET /people", ""},
+	{"201 403 403 403 403 403 403", "POST /people", `{"name":"Test person"}`},
+	{"201 404 201 404 404 404 404", "POST /people/$builder/tokens", `{"name":"laptop"}`},
+	{"200 200 200 200 200 200 200", "GET /tokens", ""},
+	{"200 404 200 404 404 404 404", "DELETE /tokens/$newToken", ""},
+	{"200 200 200 200 200 200 200", "GET /workspaces", ""},
+	{"201 403 403 403 403 403 403", "POST /workspaces", `{"name":"Another"}`},
+	{"200 200 200 200 404 404 404", "GET /workspaces/$workspace", ""},
+	{"200 200 403 403 404 404 404", "PATCH /workspaces/$workspace", `{"guide":"$unique"}`},
+	{"200 200 200 200 404 404 404", "GET /workspaces/$workspace/members", ""},
+	{"200 200 403 403 404 404 404", "PUT /workspaces/$workspace/members/$spare", `{"role":"viewer"}`},
+	{"200 200 403 403 404 404 404", "DELETE /workspaces/$workspace/members/$spare", ""},
+	{"200 200 200 200 200 200 200", "GET /projects", ""},
+	{"201 201 201 403 404 403 403", "POST /projects", `{"name":"Deals","workspace_id":"$workspace"}`},
+	{"200 200 200 200 404 404 404", "GET /projects/$project", ""},
+	{"200 200 200 403 404 404 404", "PATCH /projects/$project", `{"guide":"$unique"}`},
+
+	{"200 200 200 200 200 200 200", "GET /bots", ""},
+	{"201 201 201 403 404 403 403", "POST /bots", `{"name":"A","title":"B","role_description":"C","workspace_id":"$workspace"}`},
+	{"200 200 200 200 404 404 404", "GET /bots/$public", ""},
+	{"200 404 200 404 404 404 404", "GET /bots/$private", ""},
+	{"200 404 200 404 404 404 404", "GET /bots/$private?as_of=2999-01-01", ""},
+	{"200 200 200 200 200 404 404", "GET /bots/$shipped", ""},
+	{"200 403 200 403 404 404 404", "PATCH /bots/$public", `{"title":"$unique"}`},
+	{"200 404 200 404 404 404 404", "PATCH /bots/$private", `{"title":"$unique"}`},
+	{"200 403 200 403 404 404 404", "DELETE /bots/$newBot", ""},
+	{"201 201 201 403 404 404 404", "POST /bots/$public/duplicate", `{"name":"Copy"}`},
+	{"201 404 201 404 404 404 404", "POST /bots/$private/duplicate", `{"name":"Copy"}`},
+	{"201 403 201 403 404 404 404", "POST /bots/$public/tokens", `{"name":"host"}`},
+	{"201 404 201 404 404 403 404", "POST /bots/$granted/tokens", `{"name":"host"}`},
+	{"200 403 200 403 404 404 404", "POST /bots/$public/grants", `{"kind":"skill","ref":"$skill"}`},
+	{"200 403 403 403 404 404 404", "POST /bots/$public/grants", `{"kind":"tool","ref":"crm.find"}`},
+	{"200 200 200 403 404 404 404", "POST /bots/$public/grants", `{"kind":"folio","ref":"$block"}`},
+	{"200 404 200 404 404 403 404", "POST /bots/$granted/grants", `{"kind":"folio","ref":"$block"}`},
+	{"200 403 200 403 404 404 404", "DELETE /bots/$public/grants?kind=tool&ref=crm.find", ""},
+	{"200 200 200 200 200 200 200", "GET /skills", ""},
+	{"201 201 201 403 404 403 403", "POST /skills", `{"name":"$unique","description":"D","workspace_id":"$workspace"}`},
+	{"200 200 200 200 404 404 404", "GET /skills/$skill", ""},
+
+	{"200 200 200 200 200 200 200", "GET /documents", ""},
+	{"201 201 201 403 404 404 404", "POST /documents", `{"title":"Notes","project_id":"$project"}`},
+	{"200 200 200 200 404 200 404", "GET /documents/$document", ""},
+	{"200 200 200 200 404 200 404", "GET /documents/$document?as_of=2999-01-01", ""},
+	{"200 200 200 200 404 404 404", "GET /documents/$otherDocument", ""},
+	{"200 200 200 200 404 200 404", "GET /documents/$document/markdown", ""},
+	{"200 200 200 403 404 403 404", "POST /documents/$document/changes", `{"change":` + newWording + `}`},
+	{"200 200 200 403 404 403 404", "POST /documents/$document/focus", `{"folio_id":"$block"}`},
+	{"201 201 201 403 404 403 404", "POST /documents/$document/comments", `{"anchor_id":"$block","text":"Why?"}`},
+	{"200 200 200 200 404 200 404", "GET /documents/$document/thread", ""},
+	{"200 200 200 200 404 200 404", "GET /documents/$document/proposals", ""},
+	{"201 201 201 403 404 201 404", "POST /documents/$document/proposals", `{"anchor_id":"$block","change":` + newWording + `}`},
+	{"200 200 200 200 404 200 404", "GET /documents/$document/proposals/$newProposal", ""},
+	{"404 404 404 404 404 404 404", "GET /documents/$otherDocument/proposals/$newProposal", ""},
+	{"200 200 200 403 404 403 404", "POST /documents/$document/proposals/$newProposal/accept", `{"reason":"Good"}`},
+	{"200 200 200 403 404 403 404", "POST /documents/$document/proposals/$newProposal/reject", `{"reason":"Bad"}`},
+
+	{"200 200 200 200 200 200 200", "GET /board", ""},
+	{"201 201 201 403 404 403 403", "POST /buildouts", `{` + smallBundle + `,"workspace_id":"$workspace"}`},
+	{"201 201 201 403 404 404 404", "POST /buildouts/$buildout/versions", `{` + smallBundle + `}`},
+	{"200 200 200 200 404 404 404", "GET /buildouts/$buildout/versions/$number", ""},
+	{"200 200 200 200 404 404 404", "GET /buildouts/$buildout/versions/$number?as_of=2999-01-01", ""},
+	{"200 200 200 403 404 404 404", "PUT /buildouts/$buildout/versions/$number", `{` + smallBundle + `}`},
+
+	{"200 200 200 200 200 200 200", "GET /events", ""},
+	{"200 200 200 200 404 200 404", "GET /events/$event", ""},
+	{"400 400 400 400 400 400 400", "GET /live", ""}, // admitted, but no websocket handshake
+	{"200 403 403 403 403 403 403", "GET /projections", ""},
+	{"202 403 403 403 403 403 403", "POST /projections/$projection/rebuild", ""},
+}
+
+// A stage is a cast with the things that everyRoute names.
+type stage struct {
+	*cast
+	lease         lease
+	granted, bare actor
+	props         map[string]string
+}
+
+func newStage(t *testing.T, d *harness.Deployment) *stage {
+	t.Helper()
+	s := &stage{cast: newCast(t, d)}
+	by := s.builder
+	s.lease = newLease(by)
+	s.granted, s.bare = s.coworker(by, s.lease.rent), s.coworker(by)
+	s.props = map[string]string{
+		"workspace": s.workspace, "builder": by.id, "granted": s.granted.id, "document": s.lease.id, "block": s.lease.due,
+		"shipped": "goldie", "number": "1", "projection": "board",
+		"spare":         s.admin.Post("/people", harness.Obj{"name": "Test spare"}).ID(),
+		"project":       by.Get("/projects").Str("items.0.id"),
+		"public":        by.Post("/bots", botProfile("public")).ID(),
+		"private":       by.Post("/bots", botProfile("private")).ID(),
+		"skill":         by.Post("/skills", harness.Obj{"name": "Citing", "description": "Cites."}).ID(),
+		"otherDocument": by.Post("/documents", harness.Obj{"title": "Other"}).ID(),
+		"buildout":      by.Post("/buildouts", rawJSON("{"+smallBundle+"}")).ID(),
+		"event":         by.Get("/events?type=document.created").Str("items.0.id"),
+	}
+	return s
+}
+
+// fill replaces each $name. What a request would use up is made afresh.
+func (s *stage) fill(template string) string {
+	return os.Expand(template, func(name string) string {
+		switch name {
+		case "unique":
+			return rand.Text()
+		case "newToken":
+			return s.signIn("/people/", s.builder.id).tokenID
+		case "newBot":
+			return s.builder.Post("/bots", botProfile("public")).ID()
+		case "newProposal":
+			return s.lease.propose(s.builder, s.lease.due, textEdit(s.lease.due, rand.Text())).OK().ID()
+		}
+		return s.props[name]
+	})
+}
+
+var routeParameter = regexp.MustCompile(`\$\w+|\{\w+\}`)
+
+func TestEveryRouteAnswersEachCallerByTheirRights(t *testing.T) {
+	harness.OnEach(t, func(t *testing.T, d *harness.Deployment) {
+		s := newStage(t, d)
+		callers := []actor{s.admin, s.owner, s.builder, s.viewer, s.outsider, s.granted, s.bare, {Client: s.node.As("")}, {Client: s.node.As("dkt_unknown")}}
+		tested := map[string]bool{}
+		for _, route := range everyRoute {
+			method, path, _ := strings.Cut(route.request, " ")
+			tested[routeParameter.ReplaceAllString(strings.Split(route.request, "?")[0], "*")] = true
+			var statuses []string
+			for _, caller := range callers {
+				filled, body := s.fill(path), rawJSON(s.fill(route.body))
+				before := s.head()
+				reply := caller.Do(method, filled, body)
+				if statuses = append(statuses, strconv.Itoa(reply.Status)); reply.Status >= 400 && s.head() != before {
+					t.Errorf("%s stored something and answered %d", route.request, reply.Status)
+				}
+			}
+			wantEqual(t, route.request+" "+route.body, strings.Join(statuses, " "), route.statuses+" 401 401")
+		}
+		for path, operations := range s.admin.Get("//openapi.json").At("paths").Value.(map[string]any) {
+			for method := range operations.(map[string]any) {
+				if route := strings.ToUpper(method) + " " + strings.TrimPrefix(path, "/api/v1"); !tested[routeParameter.ReplaceAllString(route, "*")] {
+					t.Errorf("%s is missing from everyRoute", route)
+				}
+			}
+		}
+	})
+}
+
+func TestListsHoldOnlyWhatTheCallerMaySee(t *testing.T) {
+	harness.OnEach(t, func(t *testing.T, d *harness.Deployment) {
+		s := newStage(t, d)
+		for path, want := range map[string]string{ // admin, owner, builder, viewer, outsider, granted, bare
+			"/people": "6 1 1 1 1 0 0", "/tokens": "7 1 3 1 1 0 0", "/workspaces": "2 1 1 1 1 0 0", "/projects": "1 1 1 1 0 0 0",
+			"/bots": "6 3 6 3 2 1 1", "/skills": "2 2 2 2 1 0 0", "/documents": "2 2 2 2 0 1 0", "/board": "1 1 1 1 0 0 0",
+			"/documents?workspace_id=" + s.workspace: "2 2 2 2 0 1 0", "/events?stream=document-" + s.lease.id: "3 3 3 3 0 3 0",
+		} {
+			var counts []string
+			for _, caller := range []actor{s.admin, s.owner, s.builder, s.viewer, s.outsider, s.granted, s.bare} {
+				counts = append(counts, strconv.Itoa(len(caller.All(path))))
+			}
+			wantEqual(t, path, strings.Join(counts, " "), want)
+		}
+	})
+}
+
+func TestHistoryAndTheFeedShowTheSameEventsByPresentRights(t *testing.T) {
+	harness.OnEach(t, func(t *testing.T, d *harness.Deployment) {
+		s := newStage(t, d)
+		callers := map[string]actor{
+			"admin": s.admin, "owner": s.owner, "builder": s.builder, "viewer": s.viewer, "outsider": s.outsider, "granted": s.granted, "bare": s.bare,
+		}
+		// Each caller's last event is one that they can see, so a feed that shows too much is caught before its end.
+		compare := func(feeds map[string]*harness.Feed) {
+			t.Helper()
+			s.outsider.Post("/projects", harness.Obj{"name": "Last"})
+			for _, bot := range []actor{s.granted, s.bare} {
+				s.builder.Do(http.MethodPatch, "/bots/"+bot.id, harness.Obj{"title": rand.Text()}).OK()
+			}
+			s.owner.Do(http.MethodPatch, "/workspaces/"+s.workspace, harness.Obj{"guide": rand.Text()}).OK()
+			for name, caller := range callers {
+				feed := feeds[name]
+				if feed == nil {
+					feed = caller.Live("after=0")
+				}
+				history := harness.Column(caller.All("/events"), "position")
+				history = slices.DeleteFunc(history, func(position string) bool { return position <= feed.Ready })
+				wantList(t, name, harness.Column(feed.Until(history[len(history)-1]), "position"), history...)
+			}
+		}
+		feeds := map[string]*harness.Feed{}
+		for name, caller := range callers {
+			feeds[name] = caller.Live("")
+		}
+		bot := s.builder.Post("/bots", botProfile("public")).ID()
+		s.coworker(s.owner)
+		s.coworker(s.outsider)
+		newLease(s.builder)
+		s.lease.change(s.builder, textEdit(s.lease.roof, "Nobody mends the roof."))
+		compare(feeds)
+
+		for _, step := range []struct {
+			visibility     string
+			status, events int
+		}{{"private", 404, 0}, {"public", 200, 3}} {
+			s.builder.Do(http.MethodPatch, "/bots/"+bot, harness.Obj{"visibility": step.visibility}).OK()
+			wantEqual(t, step.visibility, s.viewer.Do(http.MethodGet, "/bots/"+bot, nil).Status, step.status)
+			wantEqual(t, step.visibility+" events", len(s.viewer.All("/events?stream=bot-"+bot)), step.events)
+			compare(nil)
+		}
+
+		s.builder.Do(http.MethodDelete, "/bots/"+s.granted.id+"/grants?kind=folio&ref="+s.lease.rent, nil).OK()
+		s.admin.Do(http.MethodPut, "/workspaces/"+s.elsewhere+"/members/"+s.viewer.id, harness.Obj{"role": "viewer"}).OK()
+		s.leave(s.workspace, s.viewer)
+		for _, caller := range []actor{s.granted, s.viewer} {
+			wantEqual(t, "events of a document that is no longer theirs", len(caller.All("/events?type=document.created")), 0)
+		}
+		compare(nil)
+	})
+}
+
+func TestAccessEndsAtOnce(t *testing.T) {
+	harness.OnEach(t, func(t *testing.T, d *harness.Deployment) {
+		s := newStage(t, d)
+		l := s.lease
+		if history := s.admin.Get("/events?limit=1000").Text + s.admin.Get("/tokens").Text + s.node.Log(); strings.Contains(history, "dkt_") {
+			t.Error("a token can be read back")
+		}
+		s.viewer.Do(http.MethodDelete, "/tokens/"+s.viewer.tokenID, nil).OK()
+		s.viewer.Do(http.MethodGet, "/me", nil).Problem(401, "unauthenticated")
+		s.builder.Do(http.MethodDelete, "/bots/"+s.bare.id, nil).OK()
+		s.bare.Do(http.MethodGet, "/me", nil).Problem(401, "unauthenticated")
+
+		// A coworker can do no more than its owner.
+		s.owner.Do(http.MethodPut, "/workspaces/"+s.workspace+"/members/"+s.builder.id, harness.Obj{"role": "viewer"}).OK()
+		s.granted.Get(l.path)
+		l.propose(s.granted, l.due, textEdit(l.due, "Never.")).Problem(403, "forbidden")
+		s.leave(s.workspace, s.builder)
+		for _, caller := range []actor{s.builder, s.granted} {
+			caller.Do(http.MethodGet, l.path, nil).Problem(404, "not_found")
+			caller.Do(http.MethodGet, "/bots/"+s.granted.id, nil).Problem(404, "not_found")
+			l.propose(caller, l.due, textEdit(l.due, "Never.")).Problem(404, "not_found")
+			wantEqual(t, "events", len(caller.All("/events?type=document.created")), 0)
+		}
+		s.outsider.Do(http.MethodDelete, "/workspaces/"+s.elsewhere+"/members/"+s.outsider.id, nil).Problem(409, "last_owner")
+	})
+}
