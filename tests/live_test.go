@@ -46,7 +46,7 @@ func TestTopicsNarrowTheFeed(t *testing.T) {
 				wantEqual(t, topic, event.Str("type"), want)
 				wantEqual(t, "replayed", replay.Next().String(), event.String())
 				delete(event.Value.(map[string]any), "card")
-				wantEqual(t, "in the history", by.Get("/events/"+event.ID()).JSON.String(), event.String())
+				wantEqual(t, "in the history", by.Get("/events/"+event.ID()).String(), event.String())
 			}
 		}
 	})

@@ -41,7 +41,7 @@ func (s *server) document(rt route, status int, query params, body, answer refle
 		return map[string]*huma.MediaType{mediaType: {Schema: schemas.Schema(t, true, rt.name)}}
 	}
 	success := &huma.Response{Description: http.StatusText(status), Content: map[string]*huma.MediaType{}}
-	if raw, ok := reflect.Zero(answer).Interface().(rawAnswer); ok {
+	if raw, ok := reflect.TypeAssert[rawAnswer](reflect.Zero(answer)); ok {
 		for _, mediaType := range raw.mediaTypes() {
 			success.Content[mediaType] = &huma.MediaType{Schema: text}
 		}
