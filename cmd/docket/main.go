@@ -9,6 +9,8 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
+
+	"docket/transport/cli"
 )
 
 func main() {
@@ -28,5 +30,6 @@ func rootCommand() *cobra.Command {
 		SilenceErrors: true,
 	}
 	root.AddCommand(serveCommand())
+	cli.AddCommands(root)
 	return root
 }

@@ -1,0 +1,96 @@
+package cli
+
+import (
+	"fmt"
+	"net/url"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"docket/domain/roster"
+	"docket/projections"
+	"docket/transport/api"
+	"docket/transport/client"
+)
+
+var botArg = arg{name: "BOT", complete: listed("/bots", func(b projections.Bot) suggestion { return suggestion{string(b.ID), b.Name} })}
+
+func botNoun() *cobra.Command {
+	var (
+		title      = flag{name: "title", help: "its job `TITLE`"}
+		role       = flag{name: "role", kind: proseFlag, help: "the `TEXT` that describes its role, and that a built-in coworker runs on"}
+		visibility = flag{name: "visibility", help: "`WHO` sees it: private or public", complete: choices(roster.Private, roster.Public)}
+		endpoint   = flag{name: "endpoint", help: "the `URL` of a remote coworker"}
+		kind       = arg{name: "KIND", complete: choices(roster.GrantSkill, roster.GrantTool, roster.GrantFolio)}
+	)
+	return noun("bot", "Manage the roster of coworkers",
+		change(command{name: "create", summary: "Create a coworker, private by default and granted nothing",
+			flags: []flag{nameFlag.needed(), title.needed(), role.needed(), visibility, endpoint, workspaceFlag}},
+			"POST /bots", body(func(c *call) api.NewBot {
+				return api.NewBot{InWorkspace: inWorkspace(c), Profile: roster.Profile{
+					Name: c.text(nameFlag), Title: c.text(title), RoleDescription: c.text(role),
+					Visibility: roster.Visibility(c.text(visibility)), Endpoint: c.text(endpoint),
+				}}
+			})),
+		list(command{name: "list", summary: "List the roster", flags: []flag{workspaceFlag}},
+			"/bots", "ID NAME KIND VISIBILITY GRANTS TITLE", func(b projections.Bot) row {
+				return row{b.ID, b.Name, b.Kind, b.Visibility, len(b.Grants), b.Title}
+			}),
+		show(command{name: "show", summary: "Show a coworker's profile and grants", args: []arg{botArg}, flags: []flag{asOfFlag}},
+			"/bots/{}", printBot),
+		change(command{name: "edit", summary: "Change a coworker's profile", args: []arg{botArg},
+			anyOf: []flag{nameFlag, title, role, visibility, endpoint}},
+			"PATCH /bots/{}", body(func(c *call) roster.ProfileEdit {
+				return roster.ProfileEdit{
+					Name: optional[string](c, nameFlag), Title: optional[string](c, title), RoleDescription: optional[string](c, role),
+					Visibility: optional[roster.Visibility](c, visibility), Endpoint: optional[string](c, endpoint),
+				}
+			})),
+		change(command{name: "duplicate", summary: "Make a private copy of a coworker, granted nothing", args: []arg{botArg},
+			flags: []flag{nameFlag, workspaceFlag}},
+			"POST /bots/{}/duplicate", body(func(c *call) api.Duplicate { return api.Duplicate{Name: c.text(nameFlag), InWorkspace: inWorkspace(c)} })),
+		change(command{name: "retire", summary: "Retire a coworker", args: []arg{botArg}}, "DELETE /bots/{}", noBody),
+		change(command{name: "grant", summary: "Grant a skill, a tool or a folio", args: []arg{botArg, kind, {name: "REF", complete: grantable}}},
+			"POST /bots/{}/grants", body(func(c *call) roster.Grant { return roster.Grant{Kind: roster.GrantKind(c.args[1]), Ref: c.args[2]} })),
+		change(command{name: "revoke", summary: "Revoke a grant", args: []arg{botArg, kind, {name: "REF", complete: asking(granted)}}},
+			"DELETE /bots/{}/grants", func(c *call, r *client.Request) error {
+				r.Query = url.Values{"kind": {c.args[1]}, "ref": {c.args[2]}}
+				return nil
+			}),
+		changePrinting(command{name: "token", summary: "Give a coworker a token, and print its secret", args: []arg{botArg}, flags: []flag{tokenNameFlag}},
+			"POST /bots/{}/tokens", body(newToken), printSecret),
+	)
+}
+
+func printBot(c *call, b projections.Bot) error {
+	c.printRecord(record{
+		{"ID", b.ID}, {"Name", b.Name}, {"Title", b.Title}, {"Kind", b.Kind}, {"Endpoint", b.Endpoint}, {"Visibility", b.Visibility},
+		{"Origin", b.Origin}, {"Duplicate of", b.DuplicateOf}, {"Protected", b.Protected}, {"Workspace", b.Workspace}, {"Owner", b.Owner},
+		{"Version", b.Version}, {"Created", b.CreatedAt},
+	})
+	c.printSection("Role", b.RoleDescription)
+	if b.Instruction != b.RoleDescription {
+		c.printSection("Instruction", b.Instruction)
+	}
+	var grants []string
+	for _, g := range b.Grants {
+		grants = append(grants, fmt.Sprintf("%s %s", g.Kind, g.Ref))
+	}
+	c.printSection("Grants", strings.Join(grants, "\n"))
+	return nil
+}
+
+func grantable(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
+	byKind := map[roster.GrantKind]completer{roster.GrantSkill: skills, roster.GrantFolio: folios}
+	return byKind[roster.GrantKind(args[1])].offer(cmd, nil, typed)
+}
+
+func granted(c *call) (suggestions []suggestion) {
+	b, _ := client.Call[projections.Bot](c.ctx, c.api, c.request("/bots/{}"))
+	for _, g := range b.Grants {
+		if string(g.Kind) == c.args[1] {
+			suggestions = append(suggestions, suggestion{value: g.Ref})
+		}
+	}
+	return suggestions
+}

@@ -1,0 +1,71 @@
+package cli
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"docket/transport/client"
+)
+
+const defaultURL = "http://127.0.0.1:8470"
+
+var errNoToken = errors.New("no token: set DOCKET_TOKEN or pass --token. The server's first start writes the admin's to admin.token in its data folder")
+
+// The variables are read later, and are not these flags' defaults, because help prints a default.
+func declareCommonFlags(flags *pflag.FlagSet) {
+	flags.String("url", "", "the server's address (default $DOCKET_URL, or "+defaultURL+")")
+	flags.String("token", "", "your token (default $DOCKET_TOKEN)")
+	flags.Bool("json", false, "print the API's JSON")
+}
+
+// A call is one run of a command.
+type call struct {
+	ctx  context.Context
+	cmd  *cobra.Command
+	api  *client.Client
+	out  *bufio.Writer // keeps its first error for Flush
+	json bool
+
+	args      []string
+	given     map[string]string // flags, by name
+	query     url.Values
+	stdinUsed bool
+}
+
+func newCall(ctx context.Context, cmd *cobra.Command, args []string) (*call, error) {
+	common := func(name string) string { return cmd.Flag(name).Value.String() }
+	token := strings.TrimSpace(cmp.Or(common("token"), os.Getenv("DOCKET_TOKEN")))
+	if token == "" {
+		return nil, errNoToken
+	}
+	if strings.ContainsFunc(token, isUnsafe) {
+		return nil, errors.New("the token has a line break or a control character in it; check DOCKET_TOKEN or --token")
+	}
+	api, err := client.New(cmp.Or(common("url"), os.Getenv("DOCKET_URL"), defaultURL), token)
+	if err != nil {
+		return nil, fmt.Errorf("%w; check DOCKET_URL or --url", err)
+	}
+	return &call{
+		ctx: ctx, cmd: cmd, api: api, out: bufio.NewWriter(cmd.OutOrStdout()), json: common("json") == "true",
+		args: args, given: map[string]string{}, query: url.Values{},
+	}, nil
+}
+
+// request takes a route's ids from the arguments, and its query from the flags.
+func (c *call) request(route string) client.Request {
+	return client.Request{Route: route, IDs: c.args, Query: c.query}
+}
+
+// note tells the user something without disturbing what a script reads.
+func (c *call) note(format string, args ...any) {
+	fmt.Fprintln(c.cmd.ErrOrStderr(), safeLine(fmt.Sprintf(format, args...)))
+}

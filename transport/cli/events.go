@@ -1,0 +1,108 @@
+package cli
+
+import (
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"docket/domain/access"
+	"docket/domain/buildout"
+	"docket/domain/event"
+	"docket/domain/folio"
+	"docket/domain/roster"
+	"docket/eventstore"
+	"docket/projections"
+	"docket/transport/client"
+	"docket/transport/live"
+)
+
+const eventHeadings = "POSITION TIME TYPE STREAM ACTOR ID"
+
+func eventRow(e eventstore.Event) row {
+	return row{e.Position, e.Time, e.Type, e.Stream, e.Actor.ID, e.ID}
+}
+
+var (
+	topicsFlag = flag{name: "topics", complete: topics, help: "`TOPICS` with commas between: all, roster, board, document:ID (default all)"}
+	resumeFlag = flag{name: "after", help: "start after a `POSITION`, or from the start with 0 (default now)"}
+	countFlag  = flag{name: "count", kind: numberFlag, help: "exit after `N` events"}
+)
+
+func eventsNoun() *cobra.Command {
+	return noun("events", "Read and follow the history",
+		list(command{name: "list", summary: "List events, oldest first", flags: []flag{
+			{name: "type", query: "type", complete: eventTypes, help: "only events of a `TYPE`, such as bot.created"},
+			{name: "stream", query: "stream", help: "only one `STREAM`, such as document-ID"},
+			{name: "actor", query: "actor", complete: people, help: "only what the actor with this `ID` did"},
+			{name: "correlation", query: "correlation", help: "only events with this correlation `ID`"},
+			{name: "from", query: "from", help: "from a `MOMENT`, itself included: a position, a day or a time"},
+			{name: "to", query: "to", help: "up to a `MOMENT`, itself included"},
+		}}, "/events", eventHeadings, eventRow),
+		show(command{name: "show", summary: "Show an event and its data", args: []arg{{name: "EVENT"}}}, "/events/{}", printEvent),
+		command{name: "tail", summary: "Print events as they happen, reconnecting with no gap and no repeat",
+			flags: []flag{topicsFlag, resumeFlag, countFlag}}.does(tail),
+	)
+}
+
+func printEvent(c *call, e eventstore.Event) error {
+	c.printRecord(record{
+		{"ID", e.ID}, {"Type", e.Type}, {"Schema", e.Schema}, {"Stream", e.Stream}, {"Version", e.Version}, {"Position", e.Position},
+		{"Time", e.Time}, {"Workspace", e.WorkspaceID}, {"Actor", e.Actor.Kind + " " + e.Actor.ID}, {"On behalf of", e.Actor.OnBehalfOf},
+		{"Via", e.Actor.Via}, {"Correlation", e.CorrelationID}, {"Causation", e.CausationID},
+	})
+	return c.printJSONSection("Data", e.Data)
+}
+
+var errEnough = errors.New("enough events")
+
+func tail(c *call) error {
+	t, printed := newTable(c.out, eventHeadings), 0
+	t.widths = []int{16, 20, 21, 46, 36, 36} // the usual ones, as no batch is there to be measured
+	err := c.api.Follow(c.ctx, client.Feed{
+		Subscription: live.Subscription{Topics: c.text(topicsFlag), After: eventstore.Position(c.text(resumeFlag))},
+		Ready:        func(after eventstore.Position) { c.note("Following events after position %s.", after) },
+		Dropped:      func(cause error) { c.note("The connection was lost (%v). Reconnecting.", cause) },
+		Event: func(e live.Event) error {
+			if !c.json {
+				t.add(eventRow(e.Event))
+				t.flush()
+			} else if err := c.printJSON(e); err != nil {
+				return err
+			}
+			if printed++; printed == c.number(countFlag) {
+				return errEnough
+			}
+			return c.out.Flush()
+		},
+	})
+	if errors.Is(err, errEnough) || c.ctx.Err() != nil {
+		return nil
+	}
+	return err
+}
+
+func eventTypes(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
+	types := map[string]bool{}
+	for _, category := range []event.Category{
+		access.Deployments, access.People, access.Tokens, access.Workspaces, access.Projects,
+		roster.Bots, roster.Skills, folio.Documents, buildout.Buildouts,
+	} {
+		for e := range category.Events() {
+			types[e.EventType()] = true
+		}
+	}
+	return choices(slices.Sorted(maps.Keys(types))...)(cmd, args, typed)
+}
+
+// topics completes the last of a list with commas between.
+func topics(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
+	before := typed[:strings.LastIndex(typed, ",")+1]
+	named, directive := choices(before+"all", before+"roster", before+"board")(cmd, args, typed)
+	documents, _ := listed("/documents", func(d projections.DocumentCover) suggestion {
+		return suggestion{before + folio.Documents.Name + ":" + string(d.ID), d.Title}
+	})(cmd, args, typed)
+	return append(named, documents...), directive
+}

@@ -1,0 +1,44 @@
+package cli
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"docket/domain/access"
+	"docket/projections"
+	"docket/transport/api"
+)
+
+var (
+	people    = listed("/people", func(p projections.Person) suggestion { return suggestion{string(p.ID), p.Name} })
+	personArg = arg{name: "PERSON", complete: people}
+	nameFlag  = flag{name: "name", help: "the `NAME` to give"}
+)
+
+func meCommand() command {
+	return show(command{name: "me", summary: "Say who the token belongs to"}, "/me", func(c *call, me api.Me) error {
+		c.printRecord(record{{"ID", me.ID}, {"Name", me.Name}, {"Kind", me.Kind}, {"Role", me.Role}, {"Token", me.Token}})
+		var roles []string
+		for _, id := range slices.Sorted(maps.Keys(me.Workspaces)) {
+			roles = append(roles, fmt.Sprintf("%s  %s", id, me.Workspaces[id]))
+		}
+		c.printSection("Workspaces", strings.Join(roles, "\n"))
+		return nil
+	})
+}
+
+func personNoun() *cobra.Command {
+	role := flag{name: "role", help: "their `ROLE`: admin or member (default member)", complete: choices(access.Admin, access.Member)}
+	return noun("person", "Add and list people",
+		change(command{name: "create", summary: "Add a person", flags: []flag{nameFlag.needed(), role}},
+			"POST /people", body(func(c *call) api.NewPerson {
+				return api.NewPerson{Name: c.text(nameFlag), Role: access.Standing(c.text(role))}
+			})),
+		list(command{name: "list", summary: "List people"},
+			"/people", "ID ROLE NAME", func(p projections.Person) row { return row{p.ID, p.Role, p.Name} }),
+	)
+}

@@ -1,0 +1,64 @@
+package cli
+
+import (
+	"fmt"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"docket/transport/client"
+)
+
+var asOfFlag = flag{name: "as-of", query: "as_of", help: "as it stood at a `MOMENT`: a position, a day or a time"}
+
+// show declares a command that prints one thing.
+func show[T any](d command, route string, describe func(*call, T) error) command {
+	return d.does(func(c *call) error { return present(c, c.request(route), describe) })
+}
+
+// present makes a request and prints its answer: as it came with --json, and otherwise in words.
+func present[T any](c *call, r client.Request, describe func(*call, T) error) error {
+	if c.json {
+		raw, err := client.Call[jsontext.Value](c.ctx, c.api, r)
+		if err != nil {
+			return err
+		}
+		return c.printJSON(raw)
+	}
+	answer, err := client.Call[T](c.ctx, c.api, r)
+	if err != nil {
+		return err
+	}
+	return describe(c, answer)
+}
+
+// A record is labelled values, one to a line.
+type record []struct {
+	label string
+	value any
+}
+
+// printRecord leaves out what is empty.
+func (c *call) printRecord(r record) {
+	t := newTable(c.out, "")
+	for _, line := range r {
+		if value := display(line.value); value != "" {
+			t.add(row{line.label + ":", value})
+		}
+	}
+	t.flush()
+}
+
+// printSection prints the whole of a long text under a heading, unless it is empty.
+func (c *call) printSection(heading, text string) {
+	if text != "" {
+		fmt.Fprintf(c.out, "\n%s:\n", heading)
+		c.printIndented(1, text)
+	}
+}
+
+func (c *call) printJSONSection(heading string, v any) error {
+	data, err := json.Marshal(v, jsontext.WithIndent("  "))
+	c.printSection(heading, replaceUnsafe(string(data), "\n", jsonEscape))
+	return err
+}

@@ -1,0 +1,39 @@
+package cli
+
+import (
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"docket/projections"
+	"docket/transport/client"
+)
+
+var skills = listed("/skills", func(s projections.Skill) suggestion { return suggestion{string(s.ID), s.Description} })
+
+func skillNoun() *cobra.Command {
+	return noun("skill", "Add and read the skills that coworkers can be granted",
+		change(command{name: "add", summary: "Add a SKILL.md, or replace the skill of the same name",
+			args: []arg{{name: "FILE|DIR", complete: files}}, flags: []flag{workspaceFlag}},
+			"POST /skills", func(c *call, r *client.Request) error {
+				path := c.args[0]
+				if info, err := os.Stat(path); path != "-" && err == nil && info.IsDir() {
+					path = filepath.Join(path, "SKILL.md")
+				}
+				return c.upload(r, "text/markdown", path)
+			}),
+		list(command{name: "list", summary: "List skills", flags: []flag{workspaceFlag}},
+			"/skills", "SLUG WORKSPACE DESCRIPTION", func(s projections.Skill) row { return row{s.ID, s.Workspace, excerpt(s.Description)} }),
+		show(command{name: "show", summary: "Show a skill", args: []arg{{name: "SLUG", complete: skills}}, flags: []flag{workspaceFlag}},
+			"/skills/{}", func(c *call, s projections.Skill) error {
+				c.printRecord(record{
+					{"Slug", s.ID}, {"Name", s.Name}, {"Protected", s.Protected}, {"Workspace", s.Workspace}, {"Author", s.Author},
+					{"Version", s.Version}, {"Created", s.CreatedAt},
+				})
+				c.printSection("Description", s.Description)
+				c.printSection("Instructions", s.Instructions)
+				return nil
+			}),
+	)
+}

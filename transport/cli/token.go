@@ -1,0 +1,53 @@
+package cli
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"docket/commands"
+	"docket/projections"
+	"docket/transport/api"
+	"docket/transport/client"
+)
+
+var (
+	tokenArg = arg{name: "TOKEN_ID", complete: listed("/tokens", func(t projections.Token) suggestion {
+		return suggestion{string(t.ID), t.Name}
+	})}
+	tokenNameFlag = flag{name: "name", help: "a `NAME` that says what the token is for"}
+)
+
+func tokenNoun() *cobra.Command {
+	holder := personArg
+	holder.optional = true
+	return noun("token", "Issue, list and revoke tokens",
+		changePrinting(command{name: "create", summary: "Give a person a token, by default yourself, and print its secret",
+			args: []arg{holder}, flags: []flag{tokenNameFlag}},
+			"POST /people/{}/tokens", func(c *call, r *client.Request) error {
+				r.Body = newToken(c)
+				if len(c.args) > 0 {
+					return nil
+				}
+				me, err := client.Call[api.Me](c.ctx, c.api, client.Request{Route: "/me"})
+				r.IDs = []string{me.ID}
+				return err
+			}, printSecret),
+		list(command{name: "list", summary: "List tokens"},
+			"/tokens", "ID KIND HOLDER CREATED NAME", func(t projections.Token) row {
+				return row{t.ID, t.Holder.Kind, t.Holder.ID, t.CreatedAt, t.Name}
+			}),
+		change(command{name: "revoke", summary: "Revoke a token", args: []arg{tokenArg}}, "DELETE /tokens/{}", noBody),
+	)
+}
+
+func newToken(c *call) api.NewToken { return api.NewToken{Name: c.text(tokenNameFlag)} }
+
+func printSecret(c *call, a commands.Answer) error {
+	if a.Token == "" {
+		return fmt.Errorf("an earlier attempt issued token %s, and a secret is shown only once; if you do not have it, revoke that token and make another", a.ID)
+	}
+	c.note("Token id: %s", a.ID)
+	c.printLine(a.Token)
+	return nil
+}

@@ -1,0 +1,84 @@
+package client
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"strconv"
+	"time"
+
+	"github.com/go-json-experiment/json"
+
+	"docket/eventstore"
+	"docket/transport/api"
+)
+
+const (
+	maxProblemSize = 1 << 20
+	// maxWait is the longest Retry-After that is waited out. A longer one is reported at once.
+	maxWait = time.Minute
+)
+
+// A Refusal is a server's answer of no.
+type Refusal struct {
+	api.Problem
+	retryAfter time.Duration
+}
+
+func (r *Refusal) Error() string { return r.Detail }
+
+func (r *Refusal) passing() bool {
+	return r.Status == http.StatusTooManyRequests || r.Status == http.StatusServiceUnavailable
+}
+
+// refusal reads a problem, or makes one of what a proxy or some other server said.
+func (c *Client) refusal(response *http.Response) *Refusal {
+	r := &Refusal{retryAfter: time.Second}
+	if json.UnmarshalRead(io.LimitReader(response.Body, maxProblemSize), &r.Problem) != nil || r.Detail == "" {
+		r.Problem = api.Problem{Detail: fmt.Sprintf("%s answered %s. Check that Docket is running at that address.", c.base, response.Status)}
+	}
+	r.Status = response.StatusCode
+	after := response.Header.Get("Retry-After")
+	if seconds, err := strconv.ParseUint(after, 10, 32); err == nil {
+		r.retryAfter = time.Duration(seconds) * time.Second
+	} else if at, err := http.ParseTime(after); err == nil {
+		r.retryAfter = time.Until(at)
+	}
+	return r
+}
+
+// An Unreachable says that no whole answer came.
+type Unreachable struct {
+	Address string
+	Cause   error
+}
+
+func (u *Unreachable) Error() string { return fmt.Sprintf("no answer from %s: %v", u.Address, u.Cause) }
+func (u *Unreachable) Unwrap() error { return u.Cause }
+
+func (c *Client) unreachable(ctx context.Context, err error) error {
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	if wrapped, ok := errors.AsType[*url.Error](err); ok {
+		err = wrapped.Err
+	}
+	return &Unreachable{Address: c.base, Cause: err}
+}
+
+// retrying repeats an attempt for as long as the server says to come back, up to c.Retries times.
+func (c *Client) retrying(ctx context.Context, attempt func() error) error {
+	for retries := 0; ; retries++ {
+		err := attempt()
+		refusal, refused := errors.AsType[*Refusal](err)
+		if !refused || !refusal.passing() || retries >= c.Retries || refusal.retryAfter > maxWait {
+			return err
+		}
+		if !eventstore.Sleep(ctx, refusal.retryAfter) {
+			return ctx.Err()
+		}
+	}
+}

@@ -1,0 +1,125 @@
+package client
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/gorilla/websocket"
+
+	"docket/eventstore"
+	"docket/transport/live"
+)
+
+const (
+	// silence is three of the server's pings missed, after which a connection is taken for dead.
+	silence       = 45 * time.Second
+	handshakeTime = 10 * time.Second
+	firstPause    = 100 * time.Millisecond
+	longestPause  = 3 * time.Second
+)
+
+// ErrAccessEnded ends a feed for good.
+var ErrAccessEnded = errors.New("access ended: the token or one of its holder's memberships was revoked")
+
+// A Feed says what to follow, and whom to tell.
+type Feed struct {
+	live.Subscription
+	// Ready is told where each connection starts.
+	Ready func(after eventstore.Position)
+	// Event is given each event once, in order. An error from it ends the feed.
+	Event func(live.Event) error
+	// Dropped is told why a connection was lost, before it is made again.
+	Dropped func(cause error)
+}
+
+// Follow reads the live feed until ctx ends, the server refuses it, or f.Event fails. The first
+// connection must succeed; after that it reconnects from its last position for as long as it takes.
+func (c *Client) Follow(ctx context.Context, f Feed) error {
+	var conn *websocket.Conn
+	err := c.retrying(ctx, func() (err error) {
+		conn, err = c.dial(ctx, f.Subscription)
+		return err
+	})
+	for err == nil {
+		err = c.read(ctx, conn, &f)
+		if lost, ok := errors.AsType[*Unreachable](err); ok {
+			f.Dropped(lost.Cause)
+			conn, err = c.redial(ctx, f.Subscription)
+		}
+	}
+	return err
+}
+
+func (c *Client) dial(ctx context.Context, s live.Subscription) (*websocket.Conn, error) {
+	target, err := Request{Route: "/live", Query: url.Values{"topics": {s.Topics}, "after": {string(s.After)}}}.target()
+	if err != nil {
+		return nil, err
+	}
+	dialer := websocket.Dialer{Proxy: http.ProxyFromEnvironment, HandshakeTimeout: handshakeTime}
+	conn, response, err := dialer.DialContext(ctx, "ws"+strings.TrimPrefix(c.base, "http")+target, c.authorised(http.Header{}))
+	if response == nil {
+		return nil, c.unreachable(ctx, err)
+	}
+	defer response.Body.Close()
+	if err != nil {
+		return nil, c.refusal(response)
+	}
+	return conn, nil
+}
+
+// redial outlasts a server that is away, and the 5xx of a proxy in front of it.
+func (c *Client) redial(ctx context.Context, s live.Subscription) (*websocket.Conn, error) {
+	for pause := firstPause; eventstore.Sleep(ctx, pause); {
+		conn, err := c.dial(ctx, s)
+		refusal, refused := errors.AsType[*Refusal](err)
+		if err == nil || refused && !refusal.passing() && refusal.Status < http.StatusInternalServerError {
+			return conn, err
+		}
+		if pause = min(2*pause, longestPause); refused {
+			pause = max(pause, min(refusal.retryAfter, maxWait))
+		}
+	}
+	return nil, ctx.Err()
+}
+
+// read delivers one connection's events, and keeps f.After at the place to resume from.
+func (c *Client) read(ctx context.Context, conn *websocket.Conn, f *Feed) error {
+	defer conn.Close()
+	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
+	// Setting a deadline fails only on a closed connection, which the next read reports.
+	extend := func() { _ = conn.SetReadDeadline(time.Now().Add(silence)) }
+	pong := conn.PingHandler()
+	conn.SetPingHandler(func(data string) error {
+		extend()
+		return pong(data)
+	})
+	for {
+		extend()
+		_, data, err := conn.ReadMessage()
+		if websocket.IsCloseError(err, live.CloseAccessEnded) {
+			return ErrAccessEnded
+		} else if err != nil {
+			return c.unreachable(ctx, err)
+		}
+		var frame live.Frame
+		if err := json.Unmarshal(data, &frame); err != nil {
+			return fmt.Errorf("read a frame of the feed: %w", err)
+		}
+		if frame.Type == "ready" {
+			f.After = frame.Position
+			f.Ready(f.After)
+		}
+		for _, e := range frame.Events {
+			if err := f.Event(e); err != nil {
+				return err
+			}
+			f.After = e.Position
+		}
+	}
+}
