@@ -44,6 +44,7 @@ type names map[string]bool
 type validation struct {
 	fault.Check
 	tools, sources names
+	schemaValues   int
 }
 
 func (v *validation) declare(field, name string, in names) {

@@ -75,16 +75,26 @@ func (d *Document) mayRemark(by access.Principal, anchor ID, text string) error 
 	return c.Err()
 }
 
+// Moving on shares one append with the command itself, so it stops once it has accepted about this many
+// bytes. The rest wait for the next move.
+const (
+	maxMovedOn    = MaxFolioSize
+	perAcceptance = 1 << 10
+)
+
 // moveOn accepts, in filing order, the proposals that answer this builder's turns and that had been
 // filed by the version that they have seen. Selecting a proposal's target, or staying at its anchor,
 // is reading it. A proposal that cannot apply is passed over and never fails the command.
 func (d *Document) moveOn(builder access.PersonID, seen int64, selected ID) *draft {
-	draft := d.draft()
+	draft, spent := d.draft(), 0
 	byFiling := func(a, b *proposal) int { return cmp.Compare(a.filed, b.filed) }
 	for _, p := range slices.SortedFunc(maps.Values(d.answering[builder]), byFiling) {
 		reading := selected == p.change.Target() || selected == p.anchor
-		if p.filed <= seen && !reading && !draft.settled[p.id] {
-			_ = draft.accept(p, MovedOn, "") // if it no longer fits, it stays pending and an explicit accept says why
+		if p.filed <= seen && !reading && !draft.settled[p.id] && spent < maxMovedOn {
+			// If it no longer fits the document, it stays pending and an explicit accept says why.
+			if draft.accept(p, MovedOn, "") == nil {
+				spent += p.size() + perAcceptance
+			}
 		}
 	}
 	return draft

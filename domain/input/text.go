@@ -30,13 +30,14 @@ func Text(file []byte) (string, error) {
 func lineAt(text []byte, offset int) int { return 1 + bytes.Count(text[:offset], []byte("\n")) }
 
 // FrontMatter splits text into the YAML between its opening pair of "---" lines, and what follows them.
+// Empty lines stand in for what comes before the YAML, so that a fault in it names the line of the file.
 func FrontMatter(text string) (yaml, rest string, found bool) {
 	offset, start := 0, -1
 	for line := range strings.Lines(text) {
 		offset += len(line)
 		switch mark := strings.TrimRight(line, " \t\n"); {
 		case start >= 0 && (mark == "---" || mark == "..."):
-			return text[start : offset-len(line)], text[offset:], true
+			return strings.Repeat("\n", strings.Count(text[:start], "\n")) + text[start:offset-len(line)], text[offset:], true
 		case start < 0 && mark == "---":
 			start = offset
 		case start < 0 && mark != "":

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"math"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -13,8 +14,10 @@ import (
 	"docket/domain/fault"
 )
 
-// maxExpansion bounds what aliases may add to a YAML document, in bytes.
-const maxExpansion = 1 << 20
+const (
+	maxExpansion  = 1 << 20 // the bytes that aliases may add to a document
+	maxDirectives = 1000    // the parser takes time by the square of their number
+)
 
 // YAML reads a YAML document into v by v's JSON tags, and refuses a field that v does not have.
 func YAML(text string, v any) error {
@@ -37,6 +40,9 @@ func OpenYAML(text string, v any) error {
 // yamlToJSON goes through the syntax tree, which keeps keys in order, numbers as they were written,
 // and dates as text, and lets the cost of aliases be counted before it is paid.
 func yamlToJSON(text string) ([]byte, error) {
+	if strings.Count(text, "%TAG") > maxDirectives {
+		return nil, fault.InField("file", "has more than %d %%TAG directives; remove them", maxDirectives)
+	}
 	var root *yaml.Node
 	for documents := yaml.NewDecoder(strings.NewReader(text)); ; {
 		var document yaml.Node
@@ -130,7 +136,7 @@ func (c *converter) members(mapping *yaml.Node, written map[string]bool, mergeDe
 		case key.ShortTag() == "!!merge":
 			merged = append(merged, value)
 		case written[key.Value] && mergeDepth == 0:
-			return fault.InField(key.Value, "is given again at line %d; keep one", key.Line)
+			return fault.InField(fieldAt(c.out.StackPointer().Parent().AppendToken(key.Value)), "is given again at line %d; keep one", key.Line)
 		case !written[key.Value]:
 			written[key.Value] = true
 			if err := c.out.WriteToken(jsontext.String(key.Value)); err != nil {
@@ -168,7 +174,7 @@ func (c *converter) scalar(n *yaml.Node) error {
 		}
 		// A spelling that JSON lacks, such as .5 or 1_000. Infinity has no JSON at all and stays text.
 		var number float64
-		if n.Decode(&number) == nil {
+		if n.Decode(&number) == nil && math.Abs(number) <= math.MaxFloat64 {
 			return c.out.WriteToken(jsontext.Float(number))
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 
 	"docket/domain/event"
 	"docket/domain/fault"
@@ -43,7 +44,7 @@ func (p Package) Over(base Package) (Package, error) {
 	for i, agent := range p.Agents {
 		at := fmt.Sprintf("agents[%d].", i)
 		if !agentID.MatchString(string(agent.ID)) || ids[agent.ID] {
-			c.Fail(at+"id", "must be unique, and from 1 to 35 lower-case letters, digits and hyphens")
+			c.Fail(at+"id", "must be unique, and from 1 to 35 lower-case letters, digits, hyphens and underscores")
 		}
 		ids[agent.ID] = true
 		p.checkAgent(&c, at, agent)
@@ -59,6 +60,9 @@ func (p Package) Over(base Package) (Package, error) {
 func (p Package) checkAgent(c *fault.Check, at string, agent Agent) {
 	agent.profile().check(c, at)
 	c.Prose(at+"system_prompt", agent.SystemPrompt)
+	if agent.SystemPrompt != "" && strings.TrimSpace(agent.SystemPrompt) == "" {
+		c.Fail(at+"system_prompt", "is blank; leave it out to run on the role description")
+	}
 	if agent.Endpoint != "" && agent.SystemPrompt != "" {
 		c.Fail(at+"system_prompt", "cannot go with an endpoint, as a remote coworker has no instruction")
 	}

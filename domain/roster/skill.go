@@ -48,12 +48,14 @@ func ParseSkill(file []byte) (SkillText, error) {
 	if !found {
 		return SkillText{}, fault.InField("file", "must begin with name and description between two --- lines")
 	}
-	var skill SkillText
-	if err := input.OpenYAML(front, &skill); err != nil {
+	var head struct {
+		Name        string `json:"name"`
+		Description string `json:"description"`
+	}
+	if err := input.OpenYAML(front, &head); err != nil {
 		return SkillText{}, err
 	}
-	skill.Description, skill.Instructions = strings.TrimSpace(skill.Description), strings.TrimSpace(body)
-	return skill, nil
+	return SkillText{Name: strings.TrimSpace(head.Name), Description: strings.TrimSpace(head.Description), Instructions: strings.TrimSpace(body)}, nil
 }
 
 var notInSlug = regexp.MustCompile(`[^\pL\pN]+`)

@@ -31,6 +31,7 @@ func split(text string, firstLine int) ([]block, error) {
 		previous      string // the line before, if it belongs to a block that can go on
 		closer        string // what ends the code fence or comment that we are in
 		offset, count = 0, firstLine - 1
+		reached       = map[style]string{} // the last number of each series
 	)
 	for line := range strings.Lines(text) {
 		from := offset
@@ -56,10 +57,11 @@ func split(text string, firstLine int) ([]block, error) {
 			blocks[last].level = 1 + strings.Index("=-", content[:1])
 		default:
 			closer, next.marker = closerOf(content), markerOf(content)
-			opens = opens || next.marker.interrupts(previous, blocks[last].marker)
+			opens = opens || next.marker.interrupts(previous, blocks[last].marker, reached[next.marker.style])
 		}
 		if opens {
 			blocks, start = append(blocks, next), from
+			reached[next.marker.style] = next.marker.number
 		}
 
 		current := &blocks[len(blocks)-1]
@@ -101,12 +103,14 @@ func closes(content, closer string) bool {
 
 // interrupts reports whether a marker opens a clause straight after a line of text,
 // rather than being a cross-reference that wrapping has put at the start of a line.
-func (m marker) interrupts(previous string, open marker) bool {
-	if !m.found() {
-		return false
+func (m marker) interrupts(previous string, open marker, reached string) bool {
+	switch {
+	case m.bullet || m.class == uncounted:
+		return m.bullet
+	case m.class == numbered && m.depth == 1:
+		return len(m.number) <= 3 // a longer one is a year or an amount
 	}
-	listed := m.bullet || m.class == numbered && m.depth == 1 && len(m.number) <= 3
-	return listed || m.first() || m.style == open.style || endsPhrase.MatchString(previous[max(0, len(previous)-16):])
+	return m.first() || m.follows(reached) || m.style == open.style || endsPhrase.MatchString(previous[max(0, len(previous)-16):])
 }
 
 // indent returns the white space that begins a text, and its width.

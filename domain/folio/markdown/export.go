@@ -1,7 +1,9 @@
 package markdown
 
 import (
+	"cmp"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -12,9 +14,9 @@ import (
 )
 
 // Export writes a document's folios, given in reading order, as Markdown. A folio that stands where it
-// was imported is written as it was found. One that is new, or has changed depth, follows its neighbours.
+// was imported is written as it was found. One that is new, or has a new parent, follows its neighbours.
 func Export(folios []folio.Folio) string {
-	w := writer{children: map[folio.ID][]*folio.Folio{}}
+	w := writer{children: map[folio.ID][]*folio.Folio{}, settled: settled(folios)}
 	for i := range folios[1:] {
 		f := &folios[i+1]
 		w.children[f.ParentID] = append(w.children[f.ParentID], f)
@@ -25,7 +27,6 @@ func Export(folios []folio.Folio) string {
 
 // A setting is how a folio is written at some place in the tree if it has no layout of its own there.
 type setting struct {
-	depth   int
 	indent  string
 	level   int  // of a heading
 	clauses bool // it stands among clauses, where a heading would cut the contract in two
@@ -34,19 +35,35 @@ type setting struct {
 
 type writer struct {
 	children map[folio.ID][]*folio.Folio
+	settled  map[folio.ID]bool
 	out      strings.Builder
 	block    int  // the number of the last block written, or -1 for a new one
 	clause   bool // whether that began with a marker
 }
 
-// settled reports whether a folio's layout still describes its place.
-func settled(f *folio.Folio, depth int) bool { return f.Layout != nil && f.Layout.Depth == depth }
+// settled finds the folios whose layouts still describe their places: those under the same ancestors
+// as in the file. An import numbers folios in reading order, so their ids and depths give the file's tree.
+func settled(folios []folio.Folio) map[folio.ID]bool {
+	imported := make([]*folio.Folio, 0, len(folios))
+	for i := range folios {
+		if folios[i].Layout != nil {
+			imported = append(imported, &folios[i])
+		}
+	}
+	slices.SortFunc(imported, func(a, b *folio.Folio) int { return cmp.Or(len(a.ID)-len(b.ID), cmp.Compare(a.ID, b.ID)) })
+	found, lastAt := make(map[folio.ID]bool, len(imported)), map[int]folio.ID{}
+	for _, f := range imported {
+		found[f.ID] = f.Kind == folio.Root || found[f.ParentID] && f.ParentID == lastAt[f.Layout.Depth-1]
+		lastAt[f.Layout.Depth] = f.ID
+	}
+	return found
+}
 
 func (w *writer) folio(f *folio.Folio, at setting) {
 	switch f.Kind {
 	case folio.Content:
 		text := indented(strings.TrimRight(f.Text, "\n"), at.indent)
-		if settled(f, at.depth) {
+		if w.settled[f.ID] {
 			text = f.Layout.Open + indented(strings.TrimRight(f.Text, "\n"), f.Layout.Indent)
 		}
 		w.write(f, at, text)
@@ -59,13 +76,13 @@ func (w *writer) folio(f *folio.Folio, at setting) {
 
 func (w *writer) module(f *folio.Folio, at setting) {
 	children := w.children[f.ID]
-	inner := setting{depth: at.depth + 1, indent: at.indent, level: at.level + 1, clauses: at.clauses, tight: at.tight}
+	inner := setting{indent: at.indent, level: at.level + 1, clauses: at.clauses, tight: at.tight}
 	opensWithName := f.Kind == folio.Module && len(children) > 0 && opensWith(children[0].Text, f.Name)
 	var isClause bool
 	switch {
-	case settled(f, at.depth) && f.Layout.Level > 0:
+	case w.settled[f.ID] && f.Layout.Level > 0:
 		w.write(f, at, f.Layout.Open+f.Name+f.Layout.Close)
-		inner = setting{depth: inner.depth, level: f.Layout.Level + 1}
+		inner = setting{level: f.Layout.Level + 1}
 	case f.Layout != nil && f.Layout.Level == 0, f.Name == "", opensWithName:
 		isClause = f.Kind == folio.Module // its first child is all the heading that it needs
 	case at.clauses:
@@ -86,7 +103,7 @@ func (w *writer) module(f *folio.Folio, at setting) {
 	}
 	// What comes before the first settled child follows that child; the rest follow the one before.
 	for _, child := range children {
-		if settled(child, inner.depth) {
+		if w.settled[child.ID] {
 			inner = w.like(child, inner)
 			break
 		}
@@ -102,23 +119,20 @@ func opensWith(text, name string) bool {
 	line, _, _ := strings.Cut(text, "\n")
 	m := markerOf(line)
 	plain := strings.TrimLeft(tag.ReplaceAllString(m.rest, ""), "*_# ")
-	return (m.found() || plain != line) && (strings.HasPrefix(plain, name) || m.name() == name)
+	return (m.found() || plain != line) && (strings.HasPrefix(plain, name) || nameOf(text) == name)
 }
 
 // like returns the setting of a sibling that is to look like f.
 func (w *writer) like(f *folio.Folio, at setting) setting {
 	switch {
-	case !settled(f, at.depth) || f.Kind == folio.Data:
+	case !w.settled[f.ID] || f.Kind == folio.Data:
 	case f.Layout.Level > 0:
 		at.level, at.indent, at.clauses = f.Layout.Level, "", false
 	case f.Kind == folio.Content:
 		at.indent, at.tight = f.Layout.Open+f.Layout.Indent, f.Layout.Gap == "" && f.Layout.Block > 1
 		at.clauses = at.clauses || markerOf(f.Text).class != uncounted
 	case len(w.children[f.ID]) > 0:
-		depth := at.depth
-		at.depth++
 		at = w.like(w.children[f.ID][0], at)
-		at.depth = depth
 	}
 	return at
 }

@@ -16,6 +16,9 @@ import (
 	"docket/domain/input"
 )
 
+// maxIndent bounds the indentation that is kept as layout, as it is repeated on every line.
+const maxIndent = 4 * folio.MaxDepth
+
 var errTooManyFolios = fault.InField("file", "would make more than %d folios; divide it into several documents", folio.MaxFolios)
 
 // Import reads a Markdown file. Its title is the front matter's, else its first top-level heading,
@@ -26,6 +29,10 @@ func Import(file []byte, fallbackTitle string) (folio.Outline, error) {
 	text, err := input.Text(file)
 	if err = cmp.Or(err, c.Err()); err != nil {
 		return folio.Outline{}, err
+	}
+	if len(text) > folio.MaxDocumentSize { // a smaller file may grow on its way from UTF-16
+		return folio.Outline{}, fault.New(fault.TooLarge, "too_large",
+			"A document holds at most %d MiB of text. Divide it into several.", folio.MaxDocumentSize>>20)
 	}
 	front, body := frontMatter(text)
 	blocks, err := split(body, 1+strings.Count(text[:len(text)-len(body)], "\n"))
@@ -41,13 +48,13 @@ func Import(file []byte, fallbackTitle string) (folio.Outline, error) {
 	}
 
 	root := folio.Outline{Layout: &folio.Layout{}, Children: front}
-	if len(front) == 0 && len(top) == 1 && top[0].level == 1 {
+	if len(front) == 0 && len(top) == 1 && asTitle(firstHeading(top)) != "" {
 		root = top[0].outline(0) // one heading over everything is the document's own
 	} else {
 		for _, c := range top {
 			root.Children = append(root.Children, c.outline(1))
 		}
-		root.Name = cmp.Or(titleIn(front), firstHeading(top), fallbackTitle, "Untitled")
+		root.Name = cmp.Or(asTitle(titleIn(front)), asTitle(firstHeading(top)), fallbackTitle, "Untitled")
 	}
 	root.Kind = folio.Root
 
@@ -73,6 +80,15 @@ func frontMatter(text string) ([]folio.Outline, string) {
 		Body:   folio.Body{Kind: folio.Data, Name: "Front matter", Fields: fields},
 		Layout: &folio.Layout{Block: 1, Depth: 1, Source: strings.TrimSuffix(source, "\n")},
 	}}, rest
+}
+
+// asTitle returns a name if it would be taken as a title that someone typed, and otherwise "".
+func asTitle(name string) string {
+	var c fault.Check
+	if c.Line("title", name); c.Err() != nil {
+		return ""
+	}
+	return name
 }
 
 func titleIn(front []folio.Outline) string {
@@ -151,13 +167,14 @@ func (c *clause) heading() (before, name, after string) {
 func (c *clause) content(depth int) folio.Outline {
 	layout := &folio.Layout{Block: c.number, Depth: depth, Gap: c.gap}
 	space, _ := indent(c.source)
+	space = space[:min(len(space), maxIndent)]
 	text := c.source[len(space):]
 	if flush := strings.ReplaceAll(text, "\n"+space, "\n"); indented(flush, space) == c.source {
 		text, layout.Indent = flush, space
 	} else {
 		layout.Open = space // some later line is indented less
 	}
-	return folio.Outline{Body: folio.Body{Kind: folio.Content, Name: c.marker.name(), Text: text}, Layout: layout}
+	return folio.Outline{Body: folio.Body{Kind: folio.Content, Name: nameOf(text), Text: text}, Layout: layout}
 }
 
 // indented puts space before each line of text that is not empty.

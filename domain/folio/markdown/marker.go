@@ -35,9 +35,9 @@ type marker struct {
 }
 
 const (
-	openers = `((?:<[^>]{1,120}>|[*_]{1,3})*)`
+	openers = `((?:<[^>]+>|[*_])*)`
 	ordinal = `[0-9]{1,9}|[a-zA-Z]|[ivxl]{2,7}|[IVXL]{2,7}|aa|bb|cc|dd|ee|ff|gg|hh`
-	closers = `(?:</\w+>|[*_]{1,3})*(?:[ \t\x{a0}]+|$)`
+	closers = `(?:</\w+>|[*_])*(?:[\s\x{a0}]+|$)`
 )
 
 var (
@@ -50,12 +50,15 @@ var (
 		`)` + closers)
 )
 
-// markerOf reads the marker at the start of a line, which has no indentation.
+// markerOf reads the marker at the start of a text, which has no indentation.
 func markerOf(content string) marker {
 	const enough = 400 // for any marker and a clause's title
 	m := marker{rest: content[:min(len(content), enough)]}
 	if mark := bullet.FindString(m.rest); mark != "" && !ruleLine.MatchString(m.rest) {
 		m.bullet, m.rest = true, m.rest[len(mark):]
+	}
+	if isProse(m.rest) {
+		return m
 	}
 	parts := countMarker.FindStringSubmatch(m.rest)
 	if parts == nil {
@@ -83,6 +86,12 @@ func markerOf(content string) marker {
 		m.rest = "**" + m.rest // the emphasis runs on over the clause's title
 	}
 	return m
+}
+
+// isProse spares most lines the cost of countMarker: no marker is a plain word that no number follows.
+func isProse(text string) bool {
+	rest := strings.TrimLeftFunc(text, unicode.IsLetter)
+	return rest == "" || len(rest) > 1 && rest[0] == ' ' && !strings.Contains("0123456789IVXL", rest[1:2])
 }
 
 func simpleStyle(number string, bracket bool, punctuation string, emphasised bool) style {
@@ -113,26 +122,14 @@ func (m marker) first() bool {
 	return last == "1" || last == "a" || last == "i"
 }
 
+// follows reports whether the marker is plainly the one after a number: c after b, or 2.4 after 2.3.
+func (m marker) follows(number string) bool {
+	last := len(number) - 1
+	return last >= 0 && m.number == number[:last]+string(number[last]+1)
+}
+
 // heads reports whether the clause goes on over the unmarked paragraphs that follow it.
 // A numbered paragraph does; an item of a list ends where the list does.
 func (m marker) heads() bool {
 	return !m.bullet && m.class == numbered && (m.depth != 1 || m.form == "**")
-}
-
-var (
-	tag   = regexp.MustCompile(`</?[a-zA-Z][^>]*>`)
-	title = regexp.MustCompile(`^(?:<[^>]+>)?\*\*([^*]{1,80})\*\*|^<span[^>]*>([^<]{1,80}\.)</span>|^([^.:;,*]{1,80})[.:]?\s*$|^(\p{Lu}\pL*(?: (?:\p{Lu}[\pL-]*|and|of|&)){0,6})\.\s`)
-)
-
-// name returns a clause's number, and its title if it opens with one.
-func (m marker) name() string {
-	if m.class == uncounted {
-		return ""
-	}
-	parts := title.FindStringSubmatch(m.rest)
-	if parts == nil {
-		return m.label
-	}
-	words := strings.Join(strings.Fields(tag.ReplaceAllString(strings.Join(parts[1:], ""), "")), " ")
-	return strings.TrimSpace(m.label + " " + strings.TrimRight(strings.ToValidUTF8(words, ""), ".:"))
 }

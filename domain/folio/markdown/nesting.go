@@ -84,7 +84,7 @@ func (n *nesting) continuesLetters(c *clause, next marker) bool {
 	for _, open := range slices.Backward(n.clauses) {
 		switch before := open.marker; {
 		case !open.beside(c) || before.form != m.form:
-		case before.class == roman && strings.EqualFold(before.number, "i"+m.number):
+		case before.class == roman && !m.first() && strings.EqualFold(before.number, "i"+m.number):
 			return false
 		case before.class == lettered && before.number == string(m.number[0]-1):
 			return true

@@ -1,0 +1,185 @@
+package markdown
+
+import (
+	"math/rand/v2"
+	"strings"
+	"testing"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	dt "docket/domain/domaintest"
+	"docket/domain/folio"
+	"docket/domain/input"
+)
+
+// imported returns the document "d" that a file makes, after a builder's changes.
+func imported(t *testing.T, source string, changes ...folio.Change) (folios []folio.Folio) {
+	t.Helper()
+	must := func(err error) {
+		if err != nil {
+			t.Fatalf("%q: %v", source, err)
+		}
+	}
+	root, err := Import([]byte(source), "")
+	must(err)
+	m, err := folio.NewManuscript("d", root)
+	must(err)
+	created, _, err := new(folio.Document).Create(m, dt.Workspace, "")
+	must(err)
+	d := dt.Fold[folio.Document](t, folio.Documents, dt.Events{created})
+	for _, ch := range changes {
+		_, events, err := d.Edit(dt.Builder, ch, 0)
+		must(err)
+		for _, e := range events {
+			d.Evolve(e, 2)
+		}
+	}
+	d.Walk(func(f folio.Folio, _ int64) { folios = append(folios, f) })
+	return folios
+}
+
+func checkRoundTrip(t *testing.T, source string) {
+	t.Helper()
+	if _, err := Import([]byte(source), ""); dt.Refusal(err) == dt.NotAFault {
+		t.Fatalf("%q: %v", source, err)
+	} else if err != nil {
+		return
+	}
+	text, _ := input.Text([]byte(source))
+	got := Export(imported(t, source))
+	if rest, ok := strings.CutPrefix(text+"\n", got); !ok || strings.TrimSpace(rest) != "" {
+		t.Fatalf("%q came back as %q", source, got)
+	}
+}
+
+func soup(r *rand.Rand) string {
+	pick := func(from ...string) string { return from[r.IntN(len(from))] }
+	out := pick("", "", "\ufeff", "---\nk: v\n---\n", "\n---\nk: [1]\n...\n")
+	for range 1 + r.IntN(14) {
+		out += pick("", "", "", " ", "  ", "    ", "\t", " \t ", "\u00a0") +
+			pick("", "", "", "# ", "##\t", "1. ", "2) ", "**2.1** ", "* (i) ", "(h) ", "(ii) ", "a. ", "- ", "> ", "Section 3. ", "```", "~~~", "---", "===", "<!--") +
+			pick("", "", "word", "Title", "ends:", "**Bold.** é", "k: v", "| a |", "-->", " #", "  ") +
+			pick("\n", "\n", "\n\n", "\r\n", "\r", "\n \n\n", "")
+	}
+	return out
+}
+
+func TestAnUneditedImportComesBackAsItWas(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 2))
+	for range 1500 {
+		checkRoundTrip(t, soup(r))
+	}
+}
+
+func FuzzRoundTrip(f *testing.F) {
+	for _, c := range contracts {
+		f.Add(c.source)
+	}
+	f.Fuzz(checkRoundTrip)
+}
+
+func TestAfterAnEditOnlyThatClauseDiffers(t *testing.T) {
+	r := rand.New(rand.NewPCG(3, 4))
+	for range 200 {
+		source := soup(r) + "\nend"
+		folios := imported(t, source)
+		for _, f := range folios {
+			if f.Kind != folio.Content {
+				continue
+			}
+			got := Export(imported(t, source, folio.Change{Op: folio.EditText, FolioID: f.ID, Text: new(f.Text + "§§")}))
+			lastLine := f.Text[strings.LastIndex(f.Text, "\n")+1:]
+			if !strings.Contains(got, lastLine+"§§\n") || strings.Replace(got, "§§", "", 1) != Export(folios) {
+				t.Fatalf("editing %s of %q gave %q", f.ID, source, got)
+			}
+		}
+	}
+}
+
+func TestAnyRearrangementKeepsEveryClauseWordForWordAndInOrder(t *testing.T) {
+	r := rand.New(rand.NewPCG(5, 6))
+	for range 300 {
+		source := soup(r) + "\nend"
+		folios := imported(t, source)
+		f, to := folios[1+r.IntN(len(folios)-1)], folios[r.IntN(len(folios))]
+		changes := []folio.Change{{Op: folio.Remove, FolioID: f.ID}, {Op: folio.Insert, AfterID: f.ID, Kind: folio.Content, Text: new("7. New")}}
+		if !to.Kind.IsBlock() && (f.Kind.IsBlock() || to.Kind == folio.Root) {
+			changes = append(changes, folio.Change{Op: folio.Move, FolioID: f.ID, ParentID: to.ID})
+		}
+		for _, ch := range changes {
+			after := imported(t, source, ch)
+			rest := Export(after)
+			for _, kept := range after {
+				for line := range strings.Lines(kept.Text) {
+					var found bool
+					if _, rest, found = strings.Cut(rest, strings.TrimSpace(line)); !found {
+						t.Fatalf("%+v on %q lost %q", ch, source, line)
+					}
+				}
+			}
+		}
+	}
+}
+
+func TestChangesFollowTheirNeighbours(t *testing.T) {
+	// Folios:     0        1 2        3          4          5 6       7
+	const list = "# Hire\n\n1. Boats\n    a. punts\n    b. skiffs\n2. Oars\n    a. long\n"
+	// Folios:         0        1           2       3          4
+	const sections = "# Hire\n\n## Boats\n\nRow.\n\n## Oars\n\nPull.\n"
+	// Folios:      1         2 3        4            5          6         7
+	const mixed = "## Boats\n\n1. Kinds\n    a. punts\n\n## Oars\n\n### Long\n\nPull.\n"
+	const front = "---\ntitle: Hire # ours\n---\nRow.\n"
+	block := func(text string) folio.Outline {
+		return folio.Outline{Body: folio.Body{Kind: folio.Content, Text: text}}
+	}
+	move := func(id, parent, after folio.ID) folio.Change {
+		return folio.Change{Op: folio.Move, FolioID: id, ParentID: parent, AfterID: after}
+	}
+	for _, c := range []struct {
+		name, source string
+		change       folio.Change
+		want         string
+	}{
+		{
+			"an edit of several lines", list, folio.Change{Op: folio.EditText, FolioID: "d.3", Text: new("a. punts\n\nand poles\n")},
+			"# Hire\n\n1. Boats\n    a. punts\n\n    and poles\n    b. skiffs\n2. Oars\n    a. long\n",
+		},
+		{
+			"a new item renumbers nothing", list, folio.Change{Op: folio.Insert, AfterID: "d.3", Kind: folio.Content, Text: new("b. canoes")},
+			"# Hire\n\n1. Boats\n    a. punts\n    b. canoes\n    b. skiffs\n2. Oars\n    a. long\n",
+		},
+		{
+			"a new clause with items", list,
+			folio.Change{Op: folio.Insert, AfterID: "d.5", Kind: folio.Module, Name: "Fees", Children: []folio.Outline{block("3. Fees"), block("a. hourly")}},
+			list + "3. Fees\n    a. hourly\n",
+		},
+		{"a removal renumbers nothing", list, folio.Change{Op: folio.Remove, FolioID: "d.1"}, "# Hire\n\n2. Oars\n    a. long\n"},
+		{"reordering", list, move("d.1", "d.0", "d.5"), "# Hire\n\n2. Oars\n    a. long\n\n1. Boats\n    a. punts\n    b. skiffs\n"},
+		{"moving deeper", list, move("d.5", "d.1", "d.4"), "# Hire\n\n1. Boats\n    a. punts\n    b. skiffs\n    2. Oars\n        a. long\n"},
+		{"moving out", list, move("d.7", "d.0", "d.5"), "# Hire\n\n1. Boats\n    a. punts\n    b. skiffs\n2. Oars\na. long\n"},
+		{
+			"a new section", sections, folio.Change{Op: folio.Insert, AfterID: "d.3", Kind: folio.Module, Name: "Fees", Children: []folio.Outline{block("Pay.")}},
+			sections + "\n## Fees\n\nPay.\n",
+		},
+		{"a section moved deeper", sections, move("d.3", "d.1", "d.2"), "# Hire\n\n## Boats\n\nRow.\n\n### Oars\n\nPull.\n"},
+		{
+			"an item moved under a heading does not become code", mixed, move("d.4", "d.6", "d.7"),
+			"## Boats\n\n1. Kinds\n\n## Oars\n\n### Long\n\nPull.\n\na. punts\n",
+		},
+		{"a new title", sections, folio.Change{Op: folio.Rename, FolioID: "d.0", Name: "Loan"}, strings.Replace(sections, "Hire", "Loan", 1)},
+		{
+			"new data is a table", sections, folio.Change{Op: folio.Insert, AfterID: "d.4", Kind: folio.Data, Fields: jsontext.Value(`{"a|b":"x\ny","n":2}`)},
+			sections + "\n| Field | Value |\n|---|---|\n| a\\|b | x<br>y |\n| n | 2 |\n",
+		},
+		{
+			"edited front matter", front, folio.Change{Op: folio.EditFields, FolioID: "d.1", Fields: jsontext.Value(`{"title":"Loan","a: b":[1]}`)},
+			"---\ntitle: \"Loan\"\n\"a: b\": [1]\n---\nRow.\n",
+		},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			if got := Export(imported(t, c.source, c.change)); got != c.want {
+				t.Errorf("got:\n%s\nwant:\n%s", got, c.want)
+			}
+		})
+	}
+}
