@@ -21,6 +21,15 @@ type Batch struct {
 // End returns the position of the batch's last event.
 func (b Batch) End() Position { return b.Events[len(b.Events)-1].Position }
 
+// Full reports whether the batch is as large as one can be, so that more is probably waiting.
+func (b Batch) Full() bool {
+	size := 0
+	for _, e := range b.Events {
+		size += e.Size()
+	}
+	return len(b.Events) == PageSize || size >= MaxReadSize
+}
+
 // A Checkpoint returns the position after which a handler wants events next.
 // The context that comes with it ends when that answer no longer holds, and the follower asks again.
 // It may block while the handler has nothing to do.
@@ -31,6 +40,7 @@ type Checkpoint func(ctx context.Context) (context.Context, Position, error)
 type Follower struct {
 	tail       *Tail
 	checkpoint Checkpoint
+	pace       *Pace
 
 	closed context.Context
 	close  context.CancelFunc
@@ -38,8 +48,8 @@ type Follower struct {
 }
 
 // NewFollower returns a follower for the handler that keeps the given checkpoint.
-func NewFollower(tail *Tail, checkpoint Checkpoint) *Follower {
-	f := &Follower{tail: tail, checkpoint: checkpoint}
+func NewFollower(tail *Tail, checkpoint Checkpoint, pace *Pace) *Follower {
+	f := &Follower{tail: tail, checkpoint: checkpoint, pace: pace}
 	f.closed, f.close = context.WithCancel(context.Background())
 	return f
 }
@@ -71,9 +81,10 @@ func (f *Follower) deliverNext(ctx context.Context, messages chan<- *message.Mes
 		return holds.Err() != nil
 	}
 
+	batch := Batch{After: after, Events: events}
 	msg := message.NewMessage(events[0].ID, nil)
 	middleware.SetCorrelationID(events[0].CorrelationID, msg)
-	msg.SetContext(context.WithValue(ctx, batchKey{}, Batch{After: after, Events: events}))
+	msg.SetContext(context.WithValue(ctx, batchKey{}, batch))
 	select {
 	case messages <- msg:
 	case <-ctx.Done():
@@ -82,6 +93,7 @@ func (f *Follower) deliverNext(ctx context.Context, messages chan<- *message.Mes
 	// The router handles each message on its own goroutine, so order is kept by waiting here.
 	select {
 	case <-msg.Acked():
+		f.pace.after(ctx, batch)
 		return true
 	case <-msg.Nacked():
 		return false

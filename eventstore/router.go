@@ -17,6 +17,8 @@ type Handler struct {
 	Handle func(context.Context, Batch) error
 	// Failed hears of a batch that still fails after quick retries. The batch will be offered again.
 	Failed func(error)
+	// Pace, if it is not nil, lets events gather between batches.
+	Pace *Pace
 }
 
 // Follow runs handlers on a Watermill router, each with a follower of its own, until ctx ends.
@@ -26,7 +28,7 @@ func Follow(ctx context.Context, tail *Tail, handlers ...Handler) error {
 	retry := middleware.Retry{MaxRetries: 3, InitialInterval: 10 * time.Millisecond, MaxInterval: time.Second, Multiplier: 3}
 	for _, h := range handlers {
 		handle := func(msg *message.Message) error { return h.Handle(msg.Context(), BatchOf(msg)) }
-		router.AddConsumerHandler(h.Name, "log", NewFollower(tail, h.Checkpoint), handle).
+		router.AddConsumerHandler(h.Name, "log", NewFollower(tail, h.Checkpoint, h.Pace), handle).
 			AddMiddleware(middleware.CorrelationID, report(h.Failed), retry.Middleware, middleware.Recoverer)
 	}
 	return router.Run(ctx)

@@ -13,14 +13,19 @@ import (
 	"docket/projections/store"
 )
 
-// saveEvery is how often the checkpoint is stored while it only passes over events that change nothing.
-const saveEvery = time.Second
+const (
+	// saveEvery is how often the checkpoint is stored while it only passes over events that change nothing.
+	saveEvery = time.Second
+	// rest is how long events may gather for one transaction while no query wants them.
+	rest = 50 * time.Millisecond
+)
 
 // A Projector runs one projection in one process.
 type Projector struct {
 	Definition
 	db   store.DB
 	tail *eventstore.Tail
+	pace *eventstore.Pace // hurried by any query that has to wait
 
 	syncing sync.Mutex // keeps readings of the registry in order
 
@@ -83,12 +88,13 @@ func (p *Projector) handler(r role) eventstore.Handler {
 			if handling = p.current(r); handling == nil {
 				return nil
 			}
-			if err := p.apply(ctx, handling, batch); err != nil || r == serving || len(batch.Events) == eventstore.PageSize {
+			if err := p.apply(ctx, handling, batch); err != nil || r == serving || batch.Full() {
 				return err
 			}
 			return p.finishBuild(ctx)
 		},
 		Failed: func(err error) { p.fail(handling, err) },
+		Pace:   map[role]*eventstore.Pace{serving: p.pace}[r],
 	}
 }
 

@@ -80,6 +80,7 @@ func (p *Projector) await(ctx context.Context, upTo eventstore.Position) (*gener
 		default:
 			deadline = time.After(catchUpPatience)
 		}
+		p.pace.Hurry()
 		select {
 		case <-moved:
 		case <-deadline:

@@ -19,7 +19,7 @@ const (
 
 // Open prepares a projection. If its version has no tables yet, or they came from another log, it starts building them.
 func Open(ctx context.Context, db store.DB, tail *eventstore.Tail, definition Definition) (*Projector, error) {
-	p := &Projector{Definition: definition, db: db, tail: tail, lanes: map[role]*lane{serving: {}, building: {}}}
+	p := &Projector{Definition: definition, db: db, tail: tail, pace: eventstore.NewPace(rest), lanes: map[role]*lane{serving: {}, building: {}}}
 	if err := p.open(ctx); err != nil {
 		return nil, fmt.Errorf("open the %s projection: %w", p.Name, err)
 	}

@@ -36,6 +36,7 @@ type Status struct {
 
 // Status says where the projection stands.
 func (p *Projector) Status(ctx context.Context) (Status, error) {
+	p.pace.Hurry()
 	if _, err := p.sync(ctx); err != nil {
 		return Status{}, eventstore.Unavailable(err)
 	}
