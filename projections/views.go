@@ -99,7 +99,7 @@ func (v *Views) Ready(ctx context.Context) error {
 	for _, s := range statuses.Items {
 		switch {
 		case errors.Is(s.Failure, event.ErrTooNew), !s.Serving && s.Name == v.access.Name && s.Failure != nil:
-			return fmt.Errorf("the %s projection has stopped at %w", s.Name, s.Failure)
+			return fmt.Errorf("the %s projection has stopped, and the server's log says why", s.Name)
 		case !s.Serving && s.Failure == nil:
 			return fmt.Errorf("the %s projection is being built: %.0f%% done", s.Name, 100*s.Progress)
 		}

@@ -42,7 +42,7 @@ func found(ctx context.Context, svc *commands.Service, dataDir string) (string, 
 		}
 	}
 	secret, err := os.ReadFile(path)
-	if err != nil && !(founded && errors.Is(err, fs.ErrNotExist)) {
+	if err != nil && (!founded || !errors.Is(err, fs.ErrNotExist)) {
 		return "", err
 	}
 	token := strings.TrimSpace(string(secret))

@@ -99,7 +99,7 @@ func start(cmd *exec.Cmd, token string, cleanUp func()) (*server, error) {
 		s.stop()
 		return nil, fmt.Errorf("%s did not start: %w", cmd.Path, err)
 	}
-	s.url = strings.TrimSpace(line[strings.Index(line, "http://"):])
+	s.url = strings.TrimSpace(strings.TrimPrefix(line, "Docket is listening on "))
 	return s, nil
 }
 

@@ -42,6 +42,9 @@ func (s *server) document(rt route, status int, query params, body, answer refle
 	}
 	success := &huma.Response{Description: http.StatusText(status), Content: map[string]*huma.MediaType{}}
 	if raw, ok := reflect.TypeAssert[rawAnswer](reflect.Zero(answer)); ok {
+		if answer == reflect.TypeFor[upgraded]() {
+			status, success.Description = http.StatusSwitchingProtocols, "A websocket"
+		}
 		for _, mediaType := range raw.mediaTypes() {
 			success.Content[mediaType] = &huma.MediaType{Schema: text}
 		}

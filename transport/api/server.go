@@ -42,6 +42,7 @@ func New(config Config) http.Handler {
 	gin.SetMode(gin.ReleaseMode)
 	s := &server{Config: config, engine: gin.New(), spec: newSpec(), limiter: newLimiter(config.RateLimit), metrics: newMetrics(config)}
 	s.engine.HandleMethodNotAllowed, s.engine.RedirectTrailingSlash = true, false
+	s.engine.UseRawPath = true // an escaped slash belongs to its id
 	s.engine.Use(s.observe)
 	s.engine.NoRoute(func(c *gin.Context) {
 		refuse(c, fault.New(fault.Missing, "not_found", "There is no such route. /openapi.json lists them."))

@@ -8,11 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"docket/domain/access"
-	"docket/domain/buildout"
-	"docket/domain/event"
 	"docket/domain/folio"
-	"docket/domain/roster"
 	"docket/eventstore"
 	"docket/projections"
 	"docket/transport/client"
@@ -86,10 +82,7 @@ func tail(c *call) error {
 
 func eventTypes(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
 	types := map[string]bool{}
-	for _, category := range []event.Category{
-		access.Deployments, access.People, access.Tokens, access.Workspaces, access.Projects,
-		roster.Bots, roster.Skills, folio.Documents, buildout.Buildouts,
-	} {
+	for _, category := range projections.Categories {
 		for e := range category.Events() {
 			types[e.EventType()] = true
 		}

@@ -24,8 +24,11 @@ import (
 	"docket/projections"
 )
 
-// windowCapacity is how far, in bytes, a socket can lag and still be served from memory.
-const windowCapacity = 16 << 20
+const (
+	// windowCapacity is how far, in bytes, a socket can lag and still be served from memory.
+	windowCapacity = 16 << 20
+	maxSockets     = 50_000
+)
 
 // A Hub serves the websockets of one process.
 type Hub struct {
@@ -98,6 +101,7 @@ func (h *Hub) Close() {
 
 var (
 	errForeignOrigin = fault.New(fault.Forbidden, "forbidden_origin", "Pages from this origin may not open the live feed. The operator can add it with --allow-origin.")
+	errFull          = fault.New(fault.Unavailable, "busy", "This node has %d websockets open. Close some, or use another node.", maxSockets)
 	errNoUpgrade     = fault.New(fault.Malformed, "malformed", "This route is a websocket. Open it with a websocket client, or use docket events tail.")
 
 	upgrader = websocket.Upgrader{
@@ -111,6 +115,9 @@ var (
 func (h *Hub) Serve(w http.ResponseWriter, r *http.Request, token access.TokenHash, by access.Principal, sub Subscription) error {
 	if !h.admits(r) {
 		return errForeignOrigin
+	}
+	if h.Sockets() >= maxSockets {
+		return errFull
 	}
 	topics, err := parseTopics(sub.Topics)
 	if err != nil {
