@@ -44,6 +44,7 @@ func TestDeciding(t *testing.T) {
 		{Name: "accept the stale", Given: events{outdated("p")}, When: accepts(dt.Builder, "p"), Refused: "proposal_stale"},
 		{Name: "reject the stale", Given: events{outdated("p")}, When: rejects(dt.Builder, "p"), Refused: "proposal_stale"},
 		{Name: "no such proposal", When: accepts(dt.Builder, "q"), Refused: "not_found"},
+		{Name: "reject no such proposal", When: rejects(dt.Builder, "q"), Refused: "not_found"},
 		{Name: "a viewer", When: accepts(dt.Viewer, "p"), Refused: "forbidden"},
 		{Name: "an outsider", When: accepts(dt.Outsider, "p"), Refused: "not_found"},
 		{Name: "a coworker accepts", When: accepts(bot, "p"), Refused: "forbidden"},

@@ -51,7 +51,7 @@ func TestJSONNamesTheField(t *testing.T) {
 		"{\"name\":\"\xff\"}":                  "invalid name",
 		`{"name":"a","name":"b"}`:              "invalid name",
 		`{"any":{"a":1,"a":2}}`:                "invalid any.a",
-		`{"nmae":"a"}`:                         "invalid nmae",
+		`{"nick":"a"}`:                         "invalid nick",
 		`{"steps":[{},{"tries":1.5}]}`:         "invalid steps[1].tries",
 		`[]`:                                   "invalid input",
 		`{"name":`:                             "malformed name",
@@ -91,7 +91,7 @@ var badYAML = map[string]string{
 	`name: "\ud800"`:               "invalid file",
 	`name: "\0"`:                   "invalid name",
 	"name: 12":                     "invalid name",
-	"nmae: a":                      "invalid nmae",
+	"nick: a":                      "invalid nick",
 	"name: a\nname: b":             "invalid name",
 	"any:\n  a: {b: 1}\n  a: 2":    "invalid any.a",
 	"name: {{ input.x }}":          "invalid name",
@@ -107,6 +107,12 @@ func TestYAMLNamesTheField(t *testing.T) {
 		if err := YAML(text, new(form)); dt.Refusal(err) != want {
 			t.Errorf("%.40q: got %q (%v), want %q", text, dt.Refusal(err), err, want)
 		}
+	}
+}
+
+func TestYAMLIndentedWithTabsIsToldSo(t *testing.T) {
+	if err := YAML("any:\n\ta: 1", new(form)); err == nil || !strings.Contains(err.Error(), "line 2: found a tab") {
+		t.Errorf("got %v", err)
 	}
 }
 

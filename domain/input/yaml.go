@@ -19,6 +19,10 @@ const (
 	maxDirectives = 1000    // the parser takes time by the square of their number
 )
 
+// plainly rewords the parser's complaint about the commonest slips.
+var plainly = strings.NewReplacer("yaml: ", "", "found character that cannot start any token",
+	"found a tab, backtick, @ or % where a key or value should begin; indent with spaces, remove any code fence, and quote such a value")
+
 // YAML reads a YAML document into v by v's JSON tags, and refuses a field that v does not have.
 func YAML(text string, v any) error {
 	data, err := yamlToJSON(text)
@@ -49,7 +53,7 @@ func yamlToJSON(text string) ([]byte, error) {
 		if err := documents.Decode(&document); errors.Is(err, io.EOF) {
 			break
 		} else if err != nil {
-			return nil, fault.InField("file", "is not valid YAML: %s", strings.TrimPrefix(err.Error(), "yaml: "))
+			return nil, fault.InField("file", "is not valid YAML: %s", plainly.Replace(err.Error()))
 		}
 		if content := document.Content[0]; content.ShortTag() != "!!null" {
 			if root != nil {

@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"docket/domain/access"
 	"docket/domain/event"
 	"docket/domain/fault"
@@ -58,11 +60,11 @@ func ParseSkill(file []byte) (SkillText, error) {
 	return SkillText{Name: strings.TrimSpace(head.Name), Description: strings.TrimSpace(head.Description), Instructions: strings.TrimSpace(body)}, nil
 }
 
-var notInSlug = regexp.MustCompile(`[^\pL\pN]+`)
+var notInSlug = regexp.MustCompile(`[^\pL\pM\pN]+`)
 
 // Slug derives from the name: "Ticket Triage" and "ticket-triage" are one skill.
 func (s SkillText) Slug() Slug {
-	return Slug(strings.Trim(notInSlug.ReplaceAllString(strings.ToLower(s.Name), "-"), "-"))
+	return Slug(strings.Trim(notInSlug.ReplaceAllString(norm.NFC.String(strings.ToLower(s.Name)), "-"), "-"))
 }
 
 // Check validates the text.

@@ -31,6 +31,14 @@ func TestParseSkill(t *testing.T) {
 	}
 }
 
+func TestASlugKeepsANamesAccentsHoweverTheyWereTyped(t *testing.T) {
+	for name, want := range map[string]Slug{"Caf\u00e9 Menu": "café-menu", "Cafe\u0301 Menu": "café-menu", "हिंदी": "हिंदी"} {
+		if got := (SkillText{Name: name}).Slug(); got != want {
+			t.Errorf("%q gives %q, want %q", name, got, want)
+		}
+	}
+}
+
 func TestSavingASkill(t *testing.T) {
 	saves := func(by access.Principal, text SkillText) func(*Skill) (events, error) {
 		return func(s *Skill) (events, error) { return s.Save(by, dt.Workspace, text) }

@@ -149,7 +149,7 @@ func (w *writer) write(f *folio.Folio, at setting, text string) {
 	switch {
 	case block > 0 && block == w.block+1:
 		w.out.WriteString(f.Layout.Gap)
-	case w.out.Len() > 0 && !(at.tight && clause && w.clause):
+	case w.out.Len() > 0 && (!at.tight || !clause || !w.clause):
 		w.out.WriteByte('\n')
 	}
 	w.out.WriteString(text)

@@ -35,7 +35,7 @@ type marker struct {
 }
 
 const (
-	openers = `((?:<[^>]+>|[*_])*)`
+	openers = `((?:<[^>]+>|[*_]){0,8})`
 	ordinal = `[0-9]{1,9}|[a-zA-Z]|[ivxl]{2,7}|[IVXL]{2,7}|aa|bb|cc|dd|ee|ff|gg|hh`
 	closers = `(?:</\w+>|[*_])*(?:[\s\x{a0}]+|$)`
 )
@@ -91,7 +91,7 @@ func markerOf(content string) marker {
 // isProse spares most lines the cost of countMarker: no marker is a plain word that no number follows.
 func isProse(text string) bool {
 	rest := strings.TrimLeftFunc(text, unicode.IsLetter)
-	return rest == "" || len(rest) > 1 && rest[0] == ' ' && !strings.Contains("0123456789IVXL", rest[1:2])
+	return rest == "" || len(rest) > 1 && rest[0] == ' ' && !strings.ContainsAny(rest[1:2], "0123456789IVXL")
 }
 
 func simpleStyle(number string, bracket bool, punctuation string, emphasised bool) style {
