@@ -42,7 +42,7 @@ func (svc *Service) createDocument(ctx context.Context, call Call, shelf Shelf, 
 		if err != nil {
 			return outcome{}, err
 		}
-		return outcome{events: []event.Event{part}, more: more, workspace: shelf.Workspace}, nil
+		return outcome{events: []event.Event{part}, more: more}, nil
 	})
 }
 

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"time"
 
-	"docket/domain/access"
 	"docket/domain/event"
 	"docket/domain/fault"
 	"docket/eventstore"
@@ -27,8 +26,6 @@ type outcome struct {
 	number int
 	// more says that the events are only a part: append them, and decide again.
 	more bool
-	// workspace is needed only until the stream's founding event.
-	workspace access.WorkspaceID
 }
 
 // decided adapts a domain decision that has nothing to add to its events.

@@ -41,8 +41,8 @@ func (c *counter) Evolve(e event.Event, _ int64) {
 }
 
 // raiseTo answers, as its number, the total that it decided on.
-func raiseTo(svc *Service, call Call, id string, total int) (Answer, error) {
-	return run(context.Background(), svc, call, on(counters, id), func(c *counter) (outcome, error) {
+func raiseTo(svc *Service, call Call, total int) (Answer, error) {
+	return run(context.Background(), svc, call, on(counters, "c"), func(c *counter) (outcome, error) {
 		if c.total >= total {
 			return outcome{number: c.total}, nil
 		}
@@ -144,13 +144,13 @@ func TestTwoNodesOnOneBusyStreamBothGetThrough(t *testing.T) {
 func TestAStaleCacheNeverDecides(t *testing.T) {
 	log, ok := newLog(t), must(t)
 	here, there := New(log, nil), New(log, nil)
-	ok(raiseTo(here, Call{}, "c", 5))
-	ok(raiseTo(there, Call{}, "c", 9))
-	if a := ok(raiseTo(here, Call{}, "c", 3)); a.Number != 9 || a.Version != 2 {
+	ok(raiseTo(here, Call{}, 5))
+	ok(raiseTo(there, Call{}, 9))
+	if a := ok(raiseTo(here, Call{}, 3)); a.Number != 9 || a.Version != 2 {
 		t.Errorf("with nothing to append: %+v", a)
 	}
-	ok(raiseTo(there, Call{}, "c", 12))
-	if a := ok(raiseTo(here, Call{IfMatch: new(int64(3))}, "c", 20)); a.Number != 12 || a.Version != 4 {
+	ok(raiseTo(there, Call{}, 12))
+	if a := ok(raiseTo(here, Call{IfMatch: new(int64(3))}, 20)); a.Number != 12 || a.Version != 4 {
 		t.Errorf("with If-Match on a version that only the other node had seen: %+v", a)
 	}
 }

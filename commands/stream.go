@@ -83,8 +83,9 @@ func (svc *Service) append(ctx context.Context, s *stream, call Call, out outcom
 
 // envelop says of each event who did it, when, where and why.
 func (s *stream) envelop(call Call, out outcome, now time.Time) ([]eventstore.Event, error) {
+	workspace := s.workspace
 	if founding, ok := out.events[0].(access.Founding); ok {
-		out.workspace = founding.Audience().Workspace
+		workspace = string(founding.Audience().Workspace)
 	}
 	stored := make([]eventstore.Event, len(out.events))
 	for i, e := range out.events {
@@ -98,7 +99,7 @@ func (s *stream) envelop(call Call, out outcome, now time.Time) ([]eventstore.Ev
 			next.ID = s.idOf(labelled.Label())
 		}
 		next.Metadata = eventstore.Metadata{
-			Schema: schema, WorkspaceID: cmp.Or(s.workspace, string(out.workspace)),
+			Schema: schema, WorkspaceID: workspace,
 			Actor: call.actor(), CorrelationID: cmp.Or(call.Correlation, stored[0].ID),
 		}
 		if consequence, ok := e.(event.Consequence); ok {

@@ -68,7 +68,7 @@ func (d *Document) Create(m Manuscript, in access.WorkspaceID, project access.Pr
 	}
 	for _, end := range m.ends[:len(m.ends)-1] {
 		if end > d.issued {
-			return DocumentStaged{Source: m.digest, Folios: m.folios[d.issued:end]}, true, nil
+			return DocumentStaged{ID: m.id, Workspace: in, Source: m.digest, Folios: m.folios[d.issued:end]}, true, nil
 		}
 	}
 	return DocumentCreated{ID: m.id, Workspace: in, Project: project, Title: m.folios[0].Name, Folios: m.folios[d.issued:]}, false, nil

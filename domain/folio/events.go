@@ -22,8 +22,10 @@ type (
 	// DocumentStaged holds a part of an import that is too large for one append.
 	// The document does not exist until DocumentCreated brings the last part.
 	DocumentStaged struct {
-		Source string  `json:"source"` // a digest of the whole import, so that a retry resumes only the same one
-		Folios []Folio `json:"folios"`
+		ID        DocumentID         `json:"document_id"`
+		Workspace access.WorkspaceID `json:"workspace_id"`
+		Source    string             `json:"source"` // a digest of the whole import, so that a retry resumes only the same one
+		Folios    []Folio            `json:"folios"`
 	}
 	// DocumentCreated files a document in a project.
 	DocumentCreated struct {
@@ -37,6 +39,11 @@ type (
 
 func (DocumentStaged) EventType() string  { return "document.staged" }
 func (DocumentCreated) EventType() string { return "document.created" }
+
+// Audience implements access.Founding, so that a member's live feed has the same parts as their history.
+func (e DocumentStaged) Audience() access.Audience {
+	return DocumentCreated{ID: e.ID, Workspace: e.Workspace}.Audience()
+}
 
 // Audience implements access.Founding.
 func (e DocumentCreated) Audience() access.Audience {

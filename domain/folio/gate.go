@@ -68,10 +68,18 @@ func (d *Document) file(id ProposalID, f Filing, turn TurnID, granted func(ancho
 		return nil, err
 	case len(trial.events) == 0:
 		return nil, fault.InField("change", "would change nothing; the folio already says that")
+	case !fitsOneAppend(trial.events[0]):
+		return nil, fault.New(fault.TooLarge, "too_large", "The change is too large to be accepted in one step. Propose it in parts.")
 	case len(d.pending) >= MaxPending:
 		return nil, fault.New(fault.Conflict, "too_many_pending", "The document has %d pending proposals. Decide some first.", MaxPending)
 	}
 	return []event.Event{ProposalFiled{ID: id, Filing: f, Base: d.nodes[f.Change.Target()].revision, Turn: turn}}, nil
+}
+
+// fitsOneAppend leaves room for the acceptance that would go with a change.
+func fitsOneAppend(change event.Event) bool {
+	_, stored, err := Documents.Encode(change)
+	return err == nil && len(stored) <= maxPart
 }
 
 // oversteps is the filing gate. It returns why an anchor does not cover a change, or "" if it does.
