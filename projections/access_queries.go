@@ -6,8 +6,8 @@ import (
 
 	"docket/domain/access"
 	"docket/eventstore"
+	"docket/eventstore/sqldb"
 	"docket/projections/projector"
-	"docket/projections/store"
 )
 
 // Stamp is what every resource's view ends with.
@@ -177,7 +177,7 @@ func (v *Views) Principal(ctx context.Context, token access.TokenHash) (p access
 		p = access.Principal{Roles: map[access.WorkspaceID]access.Role{}}
 		return r.Each(`SELECT t.resource, t.holder, t.kind, t.owner, p.name, p.role, coalesce(m.workspace, ''), coalesce(m.role, '')
 			FROM {tokens} t JOIN {people} p ON p.resource = t.owner LEFT JOIN {members} m ON m.person = t.owner
-			WHERE t.hash = ?`, []any{token}, func(row store.Row) error {
+			WHERE t.hash = ?`, []any{token}, func(row sqldb.Row) error {
 			var (
 				standing  access.Standing
 				workspace access.WorkspaceID

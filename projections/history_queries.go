@@ -7,8 +7,8 @@ import (
 	"docket/domain/access"
 	"docket/domain/fault"
 	"docket/eventstore"
+	"docket/eventstore/sqldb"
 	"docket/projections/projector"
-	"docket/projections/store"
 )
 
 var events = source[eventstore.Event]{
@@ -93,7 +93,7 @@ func (v *Views) Audiences(ctx context.Context, upTo eventstore.Position, streams
 	audiences := make(map[string]access.Audience, len(streams))
 	return audiences, v.history.Read(ctx, upTo, func(r projector.Reader) error {
 		return r.Each(`SELECT stream, resource, reach, workspace, owner FROM {audiences} WHERE stream IN list(?)`, []any{asJSON(streams)},
-			func(row store.Row) error {
+			func(row sqldb.Row) error {
 				var stream string
 				var a access.Audience
 				err := row.Scan(&stream, &a.Resource, &a.Reach, &a.Workspace, &a.Owner)

@@ -17,8 +17,8 @@ import (
 	"docket/domain/access"
 	"docket/domain/fault"
 	"docket/eventstore"
+	"docket/eventstore/sqldb"
 	"docket/projections/projector"
-	"docket/projections/store"
 )
 
 const (
@@ -106,7 +106,7 @@ func visibleTo(p access.Principal, table string) (f filter) {
 		asJSON(workspaces), p.Person)
 }
 
-func (s source[T]) scan(row store.Row, first ...any) (item T, size int, err error) {
+func (s source[T]) scan(row sqldb.Row, first ...any) (item T, size int, err error) {
 	into, finish := s.fields(&item)
 	if err = row.Scan(append(first, into...)...); err == nil && finish != nil {
 		size = finish()
@@ -116,7 +116,7 @@ func (s source[T]) scan(row store.Row, first ...any) (item T, size int, err erro
 
 // all returns every item that matches, for filters that are narrow by nature.
 func (s source[T]) all(r projector.Reader, f filter) (items []T, err error) {
-	err = r.Each(`SELECT `+s.columns+` FROM `+s.from+f.String(), f.args, func(row store.Row) error {
+	err = r.Each(`SELECT `+s.columns+` FROM `+s.from+f.String(), f.args, func(row sqldb.Row) error {
 		item, _, err := s.scan(row)
 		items = append(items, item)
 		return err
@@ -146,10 +146,10 @@ func (s source[T]) page(r projector.Reader, f filter, page Page) (list List[T], 
 	var last string
 	total := 0
 	err = r.Each(`SELECT t.position, `+s.columns+` FROM `+s.from+f.String()+` ORDER BY t.position LIMIT ?`, append(f.args, limit+1),
-		func(row store.Row) error {
+		func(row sqldb.Row) error {
 			if len(list.Items) == limit || total > maxPageSize {
 				list.Next = last
-				return store.ErrEnough
+				return sqldb.ErrEnough
 			}
 			item, size, err := s.scan(row, &last)
 			list.Items, total = append(list.Items, item), total+size

@@ -7,8 +7,8 @@ import (
 	"docket/domain/access"
 	"docket/domain/fault"
 	"docket/domain/roster"
+	"docket/eventstore/sqldb"
 	"docket/projections/projector"
-	"docket/projections/store"
 )
 
 // A Bot is a coworker's profile.
@@ -102,7 +102,7 @@ func (v *Views) Skill(ctx context.Context, by access.Principal, in access.Worksp
 // SkillSavedBy implements the commands' directory.
 func (v *Views) SkillSavedBy(ctx context.Context, key string) (id string, err error) {
 	_, err = v.read(ctx, v.roster, func(r projector.Reader) error {
-		return r.Each(`SELECT skill FROM {skill_requests} WHERE key = ?`, []any{key}, func(row store.Row) error { return row.Scan(&id) })
+		return r.Each(`SELECT skill FROM {skill_requests} WHERE key = ?`, []any{key}, func(row sqldb.Row) error { return row.Scan(&id) })
 	})
 	return id, err
 }

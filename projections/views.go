@@ -14,8 +14,8 @@ import (
 	"docket/domain/event"
 	"docket/domain/fault"
 	"docket/eventstore"
+	"docket/eventstore/sqldb"
 	"docket/projections/projector"
-	"docket/projections/store"
 )
 
 // Views answers queries.
@@ -29,7 +29,7 @@ type Views struct {
 }
 
 // Open prepares every projection. They follow the log once their Handlers are running.
-func Open(ctx context.Context, db store.DB, log *eventstore.Tail) (*Views, error) {
+func Open(ctx context.Context, db sqldb.DB, log *eventstore.Tail) (*Views, error) {
 	v := &Views{log: log}
 	v.principals, _ = lru.New[access.TokenHash, cachedPrincipal](cachedPrincipals)
 	for _, p := range []struct {

@@ -7,8 +7,8 @@ import (
 
 	"docket/eventstore"
 	"docket/eventstore/postgres"
+	"docket/eventstore/sqldb"
 	"docket/eventstore/sqlite"
-	"docket/projections/store"
 )
 
 func (s *settings) openLog(ctx context.Context) (eventstore.Log, error) {
@@ -21,9 +21,9 @@ func (s *settings) openLog(ctx context.Context) (eventstore.Log, error) {
 	return sqlite.Open(ctx, filepath.Join(s.Data, "log.db"))
 }
 
-func (s *settings) openReadModels(ctx context.Context) (store.DB, error) {
+func (s *settings) openReadModels(ctx context.Context) (sqldb.DB, error) {
 	if s.DB != "" {
-		return store.OpenPostgres(ctx, s.DB)
+		return sqldb.OpenPostgres(ctx, s.DB)
 	}
-	return store.OpenSQLite(ctx, filepath.Join(s.Data, "views.db"))
+	return sqldb.OpenSQLite(ctx, filepath.Join(s.Data, "views.db"), sqlite.Disposable)
 }

@@ -11,7 +11,7 @@ import (
 
 	"docket/domain/event"
 	"docket/eventstore"
-	"docket/projections/store"
+	"docket/eventstore/sqldb"
 )
 
 // A Definition says what a projection's tables are and how events change them.
@@ -46,14 +46,14 @@ type Writer struct {
 
 	generation *generation
 	current    *eventstore.Event
-	statements []store.Statement
+	statements []sqldb.Statement
 	origins    []*eventstore.Event
 	done       map[any]bool
 }
 
 // Exec queues a statement.
 func (w *Writer) Exec(query string, args ...any) {
-	w.statements = append(w.statements, store.Statement{SQL: w.generation.sql(query), Args: args})
+	w.statements = append(w.statements, sqldb.Statement{SQL: w.generation.sql(query), Args: args})
 	w.origins = append(w.origins, w.current)
 }
 

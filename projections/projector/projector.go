@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"docket/eventstore"
-	"docket/projections/store"
+	"docket/eventstore/sqldb"
 )
 
 const (
@@ -23,7 +23,7 @@ const (
 // A Projector runs one projection in one process.
 type Projector struct {
 	Definition
-	db   store.DB
+	db   sqldb.DB
 	tail *eventstore.Tail
 	pace *eventstore.Pace // hurried by any query that has to wait
 
@@ -158,7 +158,7 @@ func (p *Projector) commit(ctx context.Context, g *generation, batch eventstore.
 	if err != nil {
 		return "", err
 	}
-	err = p.db.Write(ctx, func(tx store.Tx) error {
+	err = p.db.Write(ctx, func(tx sqldb.Tx) error {
 		r, stored, err := p.lock(ctx, tx, g)
 		switch reached = max(stored, batch.End()); {
 		case err != nil:
@@ -175,7 +175,7 @@ func (p *Projector) commit(ctx context.Context, g *generation, batch eventstore.
 			}
 		}
 		err = tx.Exec(ctx, append(w.statements, p.checkpoint(g, batch.Events[len(batch.Events)-1]))...)
-		if failed, ok := errors.AsType[*store.StatementError](err); ok && failed.Index < len(w.origins) {
+		if failed, ok := errors.AsType[*sqldb.StatementError](err); ok && failed.Index < len(w.origins) {
 			return &EventError{Event: w.origins[failed.Index], Err: err}
 		}
 		return err

@@ -14,9 +14,9 @@ import (
 	"docket/domain/fault"
 	"docket/eventstore"
 	"docket/eventstore/logtest"
+	"docket/eventstore/sqldb"
 	"docket/eventstore/sqlite"
 	"docket/projections/projector"
-	"docket/projections/store"
 	"docket/tests/harness"
 	"docket/tests/pgtest"
 )
@@ -40,17 +40,17 @@ func tally(name string, version, weight int, hook func(*projector.Writer, projec
 
 type rig struct {
 	t    *testing.T
-	db   store.DB
+	db   sqldb.DB
 	tail *eventstore.Tail
 }
 
 func onEach(t *testing.T, test func(*testing.T, *rig)) {
 	t.Parallel()
-	for name, open := range map[string]func(*testing.T) (store.DB, error){
-		"sqlite": func(t *testing.T) (store.DB, error) {
-			return store.OpenSQLite(t.Context(), filepath.Join(t.TempDir(), "views.db"))
+	for name, open := range map[string]func(*testing.T) (sqldb.DB, error){
+		"sqlite": func(t *testing.T) (sqldb.DB, error) {
+			return sqldb.OpenSQLite(t.Context(), filepath.Join(t.TempDir(), "views.db"), sqlite.Disposable)
 		},
-		"postgres": func(t *testing.T) (store.DB, error) { return store.OpenPostgres(t.Context(), pgtest.Database(t)) },
+		"postgres": func(t *testing.T) (sqldb.DB, error) { return sqldb.OpenPostgres(t.Context(), pgtest.Database(t)) },
 	} {
 		t.Run(name, func(t *testing.T) {
 			db, err := open(t)
@@ -94,7 +94,7 @@ func (r *rig) sum(p *projector.Projector) (sum int, err error) {
 		return 0, err
 	}
 	err = p.Read(context.Background(), head, func(q projector.Reader) error {
-		return q.Each(`SELECT n FROM {sums}`, nil, func(row store.Row) error { return row.Scan(&sum) })
+		return q.Each(`SELECT n FROM {sums}`, nil, func(row sqldb.Row) error { return row.Scan(&sum) })
 	})
 	return sum, err
 }
@@ -117,7 +117,7 @@ func (r *rig) expectLive(p *projector.Projector, want int) {
 }
 
 func (r *rig) generations() (n int) {
-	_ = r.db.Query(r.t.Context(), `SELECT count(*) FROM docket_projections`, nil, func(row store.Row) error { return row.Scan(&n) })
+	_ = r.db.Query(r.t.Context(), `SELECT count(*) FROM docket_projections`, nil, func(row sqldb.Row) error { return row.Scan(&n) })
 	return n
 }
 

@@ -7,7 +7,7 @@ import (
 
 	"docket/domain/fault"
 	"docket/eventstore"
-	"docket/projections/store"
+	"docket/eventstore/sqldb"
 )
 
 const (
@@ -20,12 +20,12 @@ const (
 // A Reader queries one generation's tables.
 type Reader struct {
 	ctx        context.Context // it lives only as long as the call that it is handed to
-	querier    store.Querier
+	querier    sqldb.Querier
 	generation *generation
 }
 
 // Each calls each for every row that a query selects.
-func (r Reader) Each(query string, args []any, each func(store.Row) error) error {
+func (r Reader) Each(query string, args []any, each func(sqldb.Row) error) error {
 	return r.querier.Query(r.ctx, r.generation.sql(query), args, each)
 }
 
@@ -37,7 +37,7 @@ func (p *Projector) Read(ctx context.Context, upTo eventstore.Position, work fun
 // Snapshot is Read for several queries that must agree with each other.
 func (p *Projector) Snapshot(ctx context.Context, upTo eventstore.Position, work func(Reader) error) error {
 	return p.read(ctx, upTo, func(g *generation) error {
-		return p.db.Snapshot(ctx, func(q store.Querier) error { return work(Reader{ctx, q, g}) })
+		return p.db.Snapshot(ctx, func(q sqldb.Querier) error { return work(Reader{ctx, q, g}) })
 	})
 }
 

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"docket/eventstore"
-	"docket/projections/store"
+	"docket/eventstore/sqldb"
 )
 
 const (
@@ -18,7 +18,7 @@ const (
 )
 
 // Open prepares a projection. If its version has no tables yet, or they came from another log, it starts building them.
-func Open(ctx context.Context, db store.DB, tail *eventstore.Tail, definition Definition) (*Projector, error) {
+func Open(ctx context.Context, db sqldb.DB, tail *eventstore.Tail, definition Definition) (*Projector, error) {
 	p := &Projector{Definition: definition, db: db, tail: tail, pace: eventstore.NewPace(rest), lanes: map[role]*lane{serving: {}, building: {}}}
 	if err := p.open(ctx); err != nil {
 		return nil, fmt.Errorf("open the %s projection: %w", p.Name, err)
@@ -27,7 +27,7 @@ func Open(ctx context.Context, db store.DB, tail *eventstore.Tail, definition De
 }
 
 func (p *Projector) open(ctx context.Context) error {
-	if err := p.db.Alter(ctx, func(tx store.Tx) error { return tx.Exec(ctx, p.statement(createRegistry)) }); err != nil {
+	if err := p.db.Alter(ctx, func(tx sqldb.Tx) error { return tx.Exec(ctx, p.statement(createRegistry)) }); err != nil {
 		return err
 	}
 	records, err := p.sync(ctx)

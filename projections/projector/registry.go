@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"docket/eventstore"
-	"docket/projections/store"
+	"docket/eventstore/sqldb"
 )
 
 // The registry has a row for each generation of each projection: its role, its tables and its checkpoint.
@@ -40,15 +40,15 @@ type record struct {
 	streamVersion       int64
 }
 
-func (p *Projector) statement(query string, args ...any) store.Statement {
-	return store.Statement{SQL: p.db.Translate(query), Args: args}
+func (p *Projector) statement(query string, args ...any) sqldb.Statement {
+	return sqldb.Statement{SQL: p.db.Translate(query), Args: args}
 }
 
 // records returns the projection's rows, of every version.
-func (p *Projector) records(ctx context.Context, q store.Querier) (records []record, err error) {
+func (p *Projector) records(ctx context.Context, q sqldb.Querier) (records []record, err error) {
 	query := p.db.Translate(`SELECT version, generation, role, tables, used_at, position, event_id, stream, stream_version
 		FROM docket_projections WHERE name = ? ORDER BY version, generation`)
-	err = q.Query(ctx, query, []any{p.Name}, func(row store.Row) error {
+	err = q.Query(ctx, query, []any{p.Name}, func(row sqldb.Row) error {
 		var r record
 		err := row.Scan(&r.version, &r.generation, &r.role, &r.tables, &r.usedAt, &r.position, &r.eventID, &r.stream, &r.streamVersion)
 		records = append(records, r)
@@ -60,7 +60,7 @@ func (p *Projector) records(ctx context.Context, q store.Querier) (records []rec
 // startGeneration creates empty tables for a new generation, if wanted says so given the live ones,
 // and retires those that it names.
 func (p *Projector) startGeneration(ctx context.Context, wanted func(live map[role]record) (start bool, retire []role)) error {
-	return p.db.Alter(ctx, func(tx store.Tx) error {
+	return p.db.Alter(ctx, func(tx sqldb.Tx) error {
 		records, err := p.records(ctx, tx)
 		if err != nil {
 			return err
@@ -85,8 +85,8 @@ func (p *Projector) startGeneration(ctx context.Context, wanted func(live map[ro
 	})
 }
 
-func (p *Projector) create(ctx context.Context, tx store.Tx, number int) error {
-	var statements []store.Statement
+func (p *Projector) create(ctx context.Context, tx sqldb.Tx, number int) error {
+	var statements []sqldb.Statement
 	var names []string
 	for _, table := range p.Tables {
 		name := p.tableName(number, table)
@@ -105,20 +105,20 @@ func (p *Projector) tableName(generation int, table Table) string {
 	return fmt.Sprintf("docket_%s_v%d_g%d_%s", p.Name, p.Version, generation, table.Name)
 }
 
-func (p *Projector) retire(r role) store.Statement {
+func (p *Projector) retire(r role) sqldb.Statement {
 	return p.statement(`UPDATE docket_projections SET role = ? WHERE name = ? AND version = ? AND role = ?`, retired, p.Name, p.Version, r)
 }
 
 // lock takes a generation's row for the rest of the transaction. A generation with no row is retired.
-func (p *Projector) lock(ctx context.Context, tx store.Tx, g *generation) (r role, position eventstore.Position, err error) {
+func (p *Projector) lock(ctx context.Context, tx sqldb.Tx, g *generation) (r role, position eventstore.Position, err error) {
 	r = retired
 	err = tx.Query(ctx, g.sql(`SELECT role, position FROM docket_projections`+thisGeneration+` FOR UPDATE`),
-		[]any{p.Name, p.Version, g.number}, func(row store.Row) error { return row.Scan(&r, &position) })
+		[]any{p.Name, p.Version, g.number}, func(row sqldb.Row) error { return row.Scan(&r, &position) })
 	return r, position, err
 }
 
-func (p *Projector) checkpoint(g *generation, e *eventstore.Event) store.Statement {
-	return store.Statement{
+func (p *Projector) checkpoint(g *generation, e *eventstore.Event) sqldb.Statement {
+	return sqldb.Statement{
 		SQL:  g.sql(`UPDATE docket_projections SET position = ?, event_id = ?, stream = ?, stream_version = ?` + thisGeneration),
 		Args: []any{e.Position, e.ID, e.Stream, e.Version, p.Name, p.Version, g.number},
 	}
@@ -126,7 +126,7 @@ func (p *Projector) checkpoint(g *generation, e *eventstore.Event) store.Stateme
 
 // promote puts a built generation in the place of the one that serves.
 func (p *Projector) promote(ctx context.Context, g *generation) error {
-	return p.db.Write(ctx, func(tx store.Tx) error {
+	return p.db.Write(ctx, func(tx sqldb.Tx) error {
 		if r, _, err := p.lock(ctx, tx, g); err != nil || r != building {
 			return err
 		}
@@ -150,7 +150,7 @@ func (p *Projector) tidy(ctx context.Context, records []record) error {
 		case r.role == retired, r.version != p.Version && (!p.db.Shared() || idle > abandonAfter):
 			err = p.drop(ctx, r)
 		case r.version == p.Version && idle > markEvery:
-			err = p.db.Write(ctx, func(tx store.Tx) error {
+			err = p.db.Write(ctx, func(tx sqldb.Tx) error {
 				return tx.Exec(ctx, p.statement(`UPDATE docket_projections SET used_at = ?`+thisGeneration, time.Now().Unix(), p.Name, r.version, r.generation))
 			})
 		}
@@ -163,12 +163,12 @@ func (p *Projector) tidy(ctx context.Context, records []record) error {
 
 // drop takes one table to a transaction, so that it cannot deadlock with a query that joins two.
 func (p *Projector) drop(ctx context.Context, r record) error {
-	steps := []store.Statement{p.statement(`UPDATE docket_projections SET role = ?`+thisGeneration, retired, p.Name, r.version, r.generation)}
+	steps := []sqldb.Statement{p.statement(`UPDATE docket_projections SET role = ?`+thisGeneration, retired, p.Name, r.version, r.generation)}
 	for table := range strings.FieldsSeq(r.tables) {
 		steps = append(steps, p.statement(`DROP TABLE IF EXISTS `+table))
 	}
 	for _, step := range append(steps, p.statement(`DELETE FROM docket_projections`+thisGeneration, p.Name, r.version, r.generation)) {
-		if err := p.db.Alter(ctx, func(tx store.Tx) error { return tx.Exec(ctx, step) }); err != nil {
+		if err := p.db.Alter(ctx, func(tx sqldb.Tx) error { return tx.Exec(ctx, step) }); err != nil {
 			return err
 		}
 	}

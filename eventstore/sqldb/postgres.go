@@ -1,4 +1,4 @@
-package store
+package sqldb
 
 import (
 	"context"
@@ -20,7 +20,7 @@ const (
 	writeTimeout = time.Minute
 )
 
-// OpenPostgres opens the read models in the database at url.
+// OpenPostgres connects to the database at url.
 func OpenPostgres(ctx context.Context, url string) (DB, error) {
 	pool, err := postgres.Connect(ctx, url)
 	if err != nil {

@@ -1,18 +1,18 @@
-// Package store runs the read models' SQL on SQLite or PostgreSQL. Each query is written once, and the
-// few real differences between the two are in each database's Translate:
+// Package sqldb runs the SQL of what follows the log (read models and the seal) on SQLite or PostgreSQL.
+// Each query is written once, and the few real differences are in each database's Translate:
 //
 //	?             a parameter
 //	IN list(?)    membership of a JSON array of strings
 //	FOR UPDATE    a row lock, where there is more than one writer
 //	TEXT          text that compares byte by byte
-package store
+package sqldb
 
 import (
 	"context"
 	"errors"
 )
 
-// A DB holds read models.
+// A DB is either database.
 type DB interface {
 	Querier
 	// Snapshot runs queries that must all see the same commit.

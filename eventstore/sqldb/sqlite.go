@@ -1,4 +1,4 @@
-package store
+package sqldb
 
 import (
 	"context"
@@ -9,11 +9,11 @@ import (
 	"docket/eventstore/sqlite"
 )
 
-// OpenSQLite opens the read models in a file of their own.
-func OpenSQLite(ctx context.Context, path string) (DB, error) {
-	file, err := sqlite.OpenFile(ctx, path, sqlite.Disposable)
+// OpenSQLite opens a file, creating it if need be.
+func OpenSQLite(ctx context.Context, path string, durability sqlite.Durability) (DB, error) {
+	file, err := sqlite.OpenFile(ctx, path, durability)
 	if err != nil {
-		return nil, fmt.Errorf("open %s (if it is damaged, delete it and it is rebuilt): %w", path, err)
+		return nil, fmt.Errorf("open %s: %w", path, err)
 	}
 	return sqliteDB{file}, nil
 }
