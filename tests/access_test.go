@@ -267,3 +267,14 @@ func TestAccessEndsAtOnce(t *testing.T) {
 		s.outsider.Do(http.MethodDelete, "/workspaces/"+s.elsewhere+"/members/"+s.outsider.id, nil).Problem(409, "last_owner")
 	})
 }
+
+func TestABodyHeldBackDoesNotOutliveItsToken(t *testing.T) {
+	t.Parallel()
+	c := newCast(t, harness.SQLite(t))
+	sender, body := c.signIn("/people/", c.admin.id), `{"name":"Test latecomer","role":"admin"}`
+	request := startUpload(t, sender.Client, "/people", len(body), "Expect: 100-continue\r\n")
+	wantEqual(t, "the request is admitted", request.status(), http.StatusContinue)
+	c.admin.Do(http.MethodDelete, "/tokens/"+sender.tokenID, nil).OK()
+	_, _ = request.Write([]byte(body))
+	wantEqual(t, "its answer", request.status(), http.StatusUnauthorized)
+}

@@ -91,7 +91,8 @@ func (p *Projector) handler(r role) eventstore.Handler {
 			if err := p.apply(ctx, handling, batch); err != nil || r == serving || batch.Full() {
 				return err
 			}
-			return p.finishBuild(ctx)
+			_ = p.finishBuild(ctx) // the batch is in, whatever becomes of this, and Supervise tries again
+			return nil
 		},
 		Failed: func(err error) { p.fail(handling, err) },
 		Pace:   map[role]*eventstore.Pace{serving: p.pace}[r],
