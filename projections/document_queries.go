@@ -81,7 +81,7 @@ func (v *Views) Documents(ctx context.Context, by access.Principal, shelf Shelf)
 
 // Document returns a whole document.
 func (v *Views) Document(ctx context.Context, by access.Principal, id folio.DocumentID) (d Document, err error) {
-	err = v.snapshot(ctx, v.threads, func(r projector.Reader) (err error) {
+	_, err = v.snapshot(ctx, v.threads, func(r projector.Reader) (err error) {
 		d, err = readDocument(r, by, id)
 		return err
 	})

@@ -17,23 +17,43 @@ var Categories = []event.Category{
 
 var historyProjection = projector.Definition{
 	Name:    "history",
-	Version: 1,
+	Version: 2,
 	Tables: []projector.Table{
 		{
+			// circle is that of the event's stream as it is now, or empty for what only admins see.
 			Name: "events",
 			Columns: `position TEXT PRIMARY KEY, id TEXT NOT NULL, type TEXT NOT NULL, stream TEXT NOT NULL, actor TEXT NOT NULL,
-				correlation TEXT NOT NULL, time BIGINT NOT NULL, event TEXT NOT NULL`,
-			Indexes: []string{"id", "type, position", "stream, position", "actor, position", "correlation, position"},
+				correlation TEXT NOT NULL, time BIGINT NOT NULL, circle TEXT NOT NULL, event TEXT NOT NULL`,
+			Indexes: []string{"id", "type, position", "stream, position", "actor, position", "correlation, position", "circle, position"},
 		},
 		// Who may see each stream now. A stream with no row is for admins.
 		{Name: "audiences", Columns: `stream TEXT PRIMARY KEY, ` + audienceColumns},
+		// Clocks differ, so time is not in log order. Each second's and each hour's events lie in (low, high].
+		{Name: "spans", Columns: `width BIGINT NOT NULL, start BIGINT NOT NULL, low TEXT NOT NULL, high TEXT NOT NULL, PRIMARY KEY (width, start)`},
 	},
 	Apply: func(w *projector.Writer, e projector.Event) error {
-		w.Exec(`INSERT INTO {events} VALUES (?, ?, ?, ?, ?, ?, ?, ?)`,
-			e.Position, e.ID, e.Type, e.Stream, e.Actor.ID, e.CorrelationID, e.Time.UnixMicro(), asJSON(e.Event))
-		return applyAudience(w, e)
+		err := applyAudience(w, e)
+		w.Exec(insertEvent, e.Position, e.ID, e.Type, e.Stream, e.Actor.ID, e.CorrelationID, e.Time.UnixMicro(), e.Stream, asJSON(e.Event))
+		for _, width := range []int64{second, hour} {
+			if span := [2]int64{width, e.Time.Unix() / width * width}; w.Once(span) {
+				w.Exec(`INSERT INTO {spans} VALUES (?, ?, ?, ?) ON CONFLICT (width, start) DO UPDATE SET high = excluded.high`,
+					span[0], span[1], w.Batch.After, w.Batch.End())
+			}
+		}
+		return err
 	},
 }
+
+// The widths of spans.
+const second, hour = 1, 3600
+
+var (
+	circleOfStream = `coalesce((SELECT ` + circleOf("a") + ` FROM {audiences} a WHERE a.stream = ?), '')`
+	insertEvent    = `INSERT INTO {events} VALUES (?, ?, ?, ?, ?, ?, ?, ` + circleOfStream + `, ?)`
+	// The events are touched only if their circle has changed, which the first of them tells.
+	moveCircle = `UPDATE {events} SET circle = ` + circleOfStream + ` WHERE stream = (
+		SELECT stream FROM (SELECT stream, circle FROM {events} WHERE stream = ? ORDER BY position LIMIT 1) oldest WHERE circle <> ` + circleOfStream + `)`
+)
 
 // audienceSetters are the only events whose payloads history reads, so that no other can stop it.
 var audienceSetters = func() map[string]event.Category {
@@ -64,6 +84,7 @@ func applyAudience(w *projector.Writer, e projector.Event) error {
 	case roster.ConfigurationChanged:
 		if body.Change == roster.Edited {
 			w.Exec(`UPDATE {audiences} SET `+setReach+` WHERE stream = ?`, body.Profile.Visibility.Reach(), e.Stream)
+			w.Exec(moveCircle, e.Stream, e.Stream, e.Stream)
 		}
 	}
 	return nil

@@ -1,8 +1,9 @@
 package projections
 
 import (
+	"cmp"
 	"context"
-	"time"
+	"slices"
 
 	"docket/domain/access"
 	"docket/domain/fault"
@@ -12,25 +13,8 @@ import (
 )
 
 var events = source[eventstore.Event]{
-	what: "event", columns: `t.event`, from: `{events} t LEFT JOIN {audiences} a ON a.stream = t.stream`,
+	what: "event", columns: `t.event`, from: `{events} t`,
 	fields: func(e *eventstore.Event) ([]any, func() int) { return []any{asJSON(e)}, e.Size },
-}
-
-// A Moment is a position, or a time in RFC 3339, or a day in UTC.
-type Moment string
-
-// parse returns one or the other. A day runs from its first instant to its last.
-func (m Moment) parse(field string) (position eventstore.Position, first, last time.Time, err error) {
-	if positionShape.MatchString(string(m)) {
-		return eventstore.Position(m), first, last, nil
-	}
-	if t, err := time.Parse(time.RFC3339Nano, string(m)); err == nil {
-		return "", t, t, nil
-	}
-	if day, err := time.Parse(time.DateOnly, string(m)); err == nil {
-		return "", day, day.Add(24*time.Hour - time.Microsecond), nil
-	}
-	return "", first, last, fault.InField(field, "must be a position, a day such as 2026-01-31, or a time such as 2026-01-31T09:00:00Z (in a URL, write + as %%2B)")
 }
 
 // An EventFilter narrows the history.
@@ -49,43 +33,69 @@ type EventQuery struct {
 	Page
 }
 
-func (q EventFilter) narrow(f filter) (filter, error) {
-	f = f.andIf("t.type", q.Type).andIf("t.stream", q.Stream).andIf("t.actor", q.Actor).andIf("t.correlation", q.Correlation)
-	if q.From != "" {
-		switch position, first, _, err := q.From.parse("from"); {
-		case err != nil:
-			return f, err
-		case position != "":
-			f = f.and("t.position >= ?", position)
-		default:
-			f = f.and("t.time >= ?", first.UnixMicro())
-		}
+// Events lists the history, as it was stored.
+func (v *Views) Events(ctx context.Context, by access.Principal, q EventQuery) (list List[eventstore.Event], err error) {
+	limit, err := q.check()
+	if err != nil {
+		return list, err
 	}
-	if q.To != "" {
-		switch position, _, last, err := q.To.parse("to"); {
-		case err != nil:
-			return f, err
-		case position != "":
-			f = f.and("t.position <= ?", position)
-		default:
-			f = f.and("t.time <= ?", last.UnixMicro())
+	head, err := v.snapshot(ctx, v.history, func(r projector.Reader) error {
+		positions, err := searchHistory(r, by, q, limit+1)
+		if err == nil {
+			list, err = events.page(r, filter{}.and("t.position IN list(?)", asJSON(positions)), q.Page)
 		}
-	}
-	return f, nil
+		return err
+	})
+	list.Position = head
+	return list, err
 }
 
-// Events lists the history, as it was stored.
-func (v *Views) Events(ctx context.Context, by access.Principal, q EventQuery) (List[eventstore.Event], error) {
-	f, err := q.narrow(visibleTo(by, "a"))
-	if err != nil {
-		return List[eventstore.Event]{}, err
+// EachEvent visits all of the history that matches a filter now, a page at a time.
+func (v *Views) EachEvent(ctx context.Context, by access.Principal, f EventFilter, visit func([]eventstore.Event) error) error {
+	var end eventstore.Position
+	for q := (EventQuery{f, Page{Limit: new(maxLimit)}}); ; {
+		page, err := v.Events(ctx, by, q)
+		if err != nil {
+			return err
+		}
+		end = cmp.Or(end, page.Position)
+		if err := visit(slices.DeleteFunc(page.Items, func(e eventstore.Event) bool { return e.Position > end })); err != nil {
+			return err
+		}
+		if q.After = page.Next; q.After == "" || q.After >= string(end) {
+			return nil
+		}
 	}
-	return events.list(ctx, v, v.history, f, q.Page)
 }
 
 // Event returns one event.
 func (v *Views) Event(ctx context.Context, by access.Principal, id string) (eventstore.Event, error) {
-	return events.get(ctx, v, v.history, visibleTo(by, "a").and("t.id = ?", id))
+	return events.get(ctx, v, v.history, keysOf(by).filter().and("t.id = ?", id))
+}
+
+// maxCauses bounds a chain of causes.
+const maxCauses = 1000
+
+// Why returns an event's chain of causes, first cause first and the event itself last.
+// The chain begins after any cause that the caller may not see.
+func (v *Views) Why(ctx context.Context, by access.Principal, id string) (list List[eventstore.Event], err error) {
+	head, err := v.read(ctx, v.history, func(r projector.Reader) error {
+		list.Items = nil
+		for next := id; next != "" && len(list.Items) < maxCauses; {
+			found, err := events.all(r, keysOf(by).filter().and("t.id = ?", next))
+			if err != nil || len(found) == 0 {
+				return err
+			}
+			list.Items, next = append(list.Items, found[0]), found[0].CausationID
+		}
+		return nil
+	})
+	if err == nil && len(list.Items) == 0 {
+		err = fault.NotFound(events.what)
+	}
+	slices.Reverse(list.Items)
+	list.Position = head
+	return list, err
 }
 
 // Audiences returns who may see each of some streams, as of a position or later.

@@ -5,7 +5,6 @@ import (
 	"context"
 	"database/sql/driver"
 	"fmt"
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -14,7 +13,6 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"docket/domain/access"
 	"docket/domain/fault"
 	"docket/eventstore"
 	"docket/eventstore/sqldb"
@@ -74,6 +72,10 @@ func (f filter) and(condition string, args ...any) filter {
 	return filter{append(slices.Clip(f.conditions), condition), append(slices.Clip(f.args), args...)}
 }
 
+func (f filter) with(other filter) filter {
+	return filter{slices.Concat(f.conditions, other.conditions), slices.Concat(f.args, other.args)}
+}
+
 // andIf adds an equality that the caller may have left out.
 func (f filter) andIf(column, value string) filter {
 	if value == "" {
@@ -87,23 +89,6 @@ func (f filter) String() string {
 		return ""
 	}
 	return " WHERE " + strings.Join(f.conditions, " AND ")
-}
-
-// audienceColumns are what a table needs for visibleTo.
-const audienceColumns = `resource TEXT NOT NULL, reach TEXT NOT NULL, workspace TEXT NOT NULL, owner TEXT NOT NULL`
-
-// visibleTo is access.Principal.Sees in SQL, on the audience columns of a table.
-func visibleTo(p access.Principal, table string) (f filter) {
-	if p.Kind == access.KindBot {
-		f = f.and(table+".resource IN list(?)", asJSON(p.Readable))
-	}
-	if p.Admin {
-		return f
-	}
-	workspaces := append(slices.Collect(maps.Keys(p.Roles)), "")
-	return f.and(strings.ReplaceAll(
-		`(_.reach = 'everyone' OR _.workspace IN list(?) AND (_.reach = 'workspace' OR _.reach = 'owner' AND _.owner = ?))`, "_", table),
-		asJSON(workspaces), p.Person)
 }
 
 func (s source[T]) scan(row sqldb.Row, first ...any) (item T, size int, err error) {

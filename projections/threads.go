@@ -8,7 +8,7 @@ import (
 
 var threadsProjection = projector.Definition{
 	Name:    "threads",
-	Version: 1,
+	Version: 2,
 	Follows: []event.Category{folio.Documents},
 	Tables: []projector.Table{
 		{Name: "documents", Columns: resourceColumns + `, title TEXT NOT NULL, project TEXT NOT NULL, PRIMARY KEY (resource)`, Indexes: []string{"position"}},
@@ -18,6 +18,12 @@ var threadsProjection = projector.Definition{
 			Columns: `id TEXT PRIMARY KEY, parent TEXT NOT NULL, follows TEXT NOT NULL, kind TEXT NOT NULL, name TEXT NOT NULL,
 				text TEXT NOT NULL, guide TEXT NOT NULL, fields TEXT NOT NULL, layout TEXT NOT NULL, revision BIGINT NOT NULL`,
 			Indexes: []string{"parent, follows"},
+		},
+		{
+			// A folio's revision is the version of the event that last changed it.
+			Name: "revisions",
+			Columns: `document TEXT NOT NULL, revision BIGINT NOT NULL, event TEXT NOT NULL, type TEXT NOT NULL, actor TEXT NOT NULL,
+				time BIGINT NOT NULL, proposal TEXT NOT NULL, PRIMARY KEY (document, revision)`,
 		},
 		{
 			Name: "entries",
@@ -31,6 +37,7 @@ var threadsProjection = projector.Definition{
 	},
 	Apply: func(w *projector.Writer, e projector.Event) error {
 		applyToTree(w, e)
+		applyToBlame(w, e)
 		applyToThread(w, e)
 		setVersion(w, e, "{documents}")
 		return nil

@@ -117,10 +117,10 @@ func (v *Views) read(ctx context.Context, p *projector.Projector, work func(proj
 }
 
 // snapshot is read for several queries that must agree with each other.
-func (v *Views) snapshot(ctx context.Context, p *projector.Projector, work func(projector.Reader) error) error {
+func (v *Views) snapshot(ctx context.Context, p *projector.Projector, work func(projector.Reader) error) (eventstore.Position, error) {
 	head, err := v.log.Head(ctx)
 	if err != nil {
-		return err
+		return "", err
 	}
-	return p.Snapshot(ctx, head, work)
+	return head, p.Snapshot(ctx, head, work)
 }

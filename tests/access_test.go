@@ -67,6 +67,7 @@ var everyRoute = []struct{ statuses, request, body string }{
 	{"200 200 200 200 404 200 404", "GET /documents/$document?as_of=2999-01-01", ""},
 	{"200 200 200 200 404 404 404", "GET /documents/$otherDocument", ""},
 	{"200 200 200 200 404 200 404", "GET /documents/$document/markdown", ""},
+	{"200 200 200 200 404 200 404", "GET /documents/$document/blame", ""},
 	{"200 200 200 403 404 403 404", "POST /documents/$document/changes", `{"change":` + newWording + `}`},
 	{"200 200 200 403 404 403 404", "POST /documents/$document/focus", `{"folio_id":"$block"}`},
 	{"201 201 201 403 404 403 404", "POST /documents/$document/comments", `{"anchor_id":"$block","text":"Why?"}`},
@@ -87,6 +88,13 @@ var everyRoute = []struct{ statuses, request, body string }{
 
 	{"200 200 200 200 200 200 200", "GET /events", ""},
 	{"200 200 200 200 404 200 404", "GET /events/$event", ""},
+	{"200 200 200 200 404 200 404", "GET /events/$event/why", ""},
+	{"200 200 200 200 404 200 404", "GET /events/$event/proof", ""},
+	{"200 200 200 200 200 200 200", "GET /events/export", ""},
+	{"200 200 200 200 200 403 403", "GET /audit/key", ""},
+	{"200 200 200 200 200 403 403", "GET /audit/checkpoint", ""},
+	{"200 403 403 403 403 403 403", "GET /audit/status", ""},
+	{"200 403 403 403 403 403 403", "GET /audit/export", ""},
 	{"400 400 400 400 400 400 400", "GET /live", ""}, // admitted, but no websocket handshake
 	{"200 403 403 403 403 403 403", "GET /projections", ""},
 	{"202 403 403 403 403 403 403", "POST /projections/$projection/rebuild", ""},

@@ -129,7 +129,7 @@ func everything(admin *harness.Client) (answers []string) {
 	}
 	for _, document := range list("/documents") {
 		path := "/documents/" + document.ID()
-		answers = append(answers, admin.Get(path).Text, admin.Get(path+"/markdown").Text)
+		answers = append(answers, admin.Get(path).Text, admin.Get(path+"/markdown").Text, admin.Get(path+"/blame").At("items").String())
 		list(path + "/thread")
 	}
 	return answers

@@ -60,24 +60,3 @@ func found(ctx context.Context, svc *commands.Service, dataDir string) (string, 
 	}
 	return "", nil
 }
-
-// createSecret durably writes a file that only its owner can read, unless there is one already.
-// Nobody ever sees it half written.
-func createSecret(path, content string) (created bool, err error) {
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return false, err
-	}
-	draft, err := os.CreateTemp(filepath.Dir(path), ".secret-*")
-	if err != nil {
-		return false, err
-	}
-	defer os.Remove(draft.Name())
-	_, err = draft.WriteString(content)
-	if err = errors.Join(err, draft.Sync(), draft.Close()); err != nil {
-		return false, err
-	}
-	if err = os.Link(draft.Name(), path); errors.Is(err, fs.ErrExist) {
-		return false, nil
-	}
-	return err == nil, err
-}

@@ -51,6 +51,9 @@ func serve(ctx context.Context, s *settings, out io.Writer) (err error) {
 	if err != nil {
 		return err
 	}
+	if err := s.checkNotRestoring(); err != nil {
+		return err
+	}
 	log, err := s.openLog(ctx)
 	if err != nil {
 		return err
@@ -67,6 +70,15 @@ func serve(ctx context.Context, s *settings, out io.Writer) (err error) {
 		return err
 	}
 	views, err := projections.Open(ctx, readModels, tail)
+	if err != nil {
+		return err
+	}
+	sealDB, err := s.openSealDB(ctx)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, sealDB.Close()) }()
+	sealer, err := s.openSeal(ctx, sealDB, tail)
 	if err != nil {
 		return err
 	}
@@ -92,12 +104,16 @@ func serve(ctx context.Context, s *settings, out io.Writer) (err error) {
 	defer stopFollowing()
 	group, serving := errgroup.WithContext(ctx)
 	group.Go(func() error { tail.Run(following); return nil })
+	group.Go(func() error { sealer.Guard(following); return nil })
 	group.Go(func() error { views.Supervise(following); return nil })
-	group.Go(func() error { return eventstore.Follow(following, tail, append(views.Handlers(), hub.Handler())...) })
+	group.Go(func() error {
+		return eventstore.Follow(following, tail, append(views.Handlers(), hub.Handler(), sealer.Handler())...)
+	})
 	group.Go(func() error {
 		defer stopFollowing()
+		defer sealer.SignOff(following)
 		defer hub.Close()
-		return serveHTTP(serving, listener, api.New(api.Config{Commands: svc, Views: views, Live: hub, RateLimit: s.RateLimit}))
+		return serveHTTP(serving, listener, api.New(api.Config{Commands: svc, Views: views, Live: hub, Seal: sealer, RateLimit: s.RateLimit}))
 	})
 
 	fmt.Fprintf(out, "Docket is listening on http://%s\n", listener.Addr())

@@ -23,6 +23,7 @@ type settings struct {
 	AllowOrigins []string `json:"allow_origins"`
 	RateLimit    int      `json:"rate_limit"`
 	LogLevel     string   `json:"log_level"`
+	AuditKey     string   `json:"audit_key"`
 
 	config string
 }
@@ -35,6 +36,7 @@ func (s *settings) declare(flags *pflag.FlagSet) {
 	flags.StringSliceVar(&s.AllowOrigins, "allow-origin", nil, "another origin whose pages may open the live feed")
 	flags.IntVar(&s.RateLimit, "rate-limit", 1000, "requests a second for each token; 0 turns the limit off")
 	flags.StringVar(&s.LogLevel, "log-level", "info", "debug, info, warn or error")
+	flags.StringVar(&s.AuditKey, "audit-key", "", "file of the key that signs checkpoints (default DATA/audit.key, made if absent)")
 	flags.StringVar(&s.config, "config", "", "YAML file of settings")
 }
 
@@ -91,6 +93,7 @@ func (s *settings) readFile(flags *pflag.FlagSet) error {
 	for name, value := range map[string]string{
 		"listen": file.Listen, "data": beside(file.Data), "db": file.DB, "package": beside(file.Package), "log-level": file.LogLevel,
 		"allow-origin": strings.Join(file.AllowOrigins, ","), "rate-limit": strconv.Itoa(file.RateLimit),
+		"audit-key": beside(file.AuditKey),
 	} {
 		if value != "" && !flags.Changed(name) {
 			err = errors.Join(err, flags.Set(name, value))

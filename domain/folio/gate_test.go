@@ -120,6 +120,10 @@ func TestFiling(t *testing.T) {
 			Name: "a parent smuggled past the gate", Refused: "invalid change.after_id",
 			When: proposes(dt.Builder, payment, Change{Op: Insert, Kind: Content, AfterID: payment, ParentID: term}),
 		},
+		{
+			Name: "more than one append could accept", Refused: "too_large",
+			When: proposes(dt.Builder, fees, Change{Op: Insert, Kind: Module, AfterID: fees, Children: slices.Repeat([]Outline{{Body: Body{Kind: Content}}}, 20_000)}),
+		},
 		{Name: "too many pending", Given: full, When: proposes(dt.Builder, payment, edit), Refused: "too_many_pending"},
 	})
 }

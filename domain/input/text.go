@@ -4,6 +4,7 @@ package input
 
 import (
 	"bytes"
+	"io"
 	"strings"
 
 	"golang.org/x/text/encoding"
@@ -14,6 +15,11 @@ import (
 )
 
 var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
+// TextReader is Text for a file too large to hold. It leaves line ends, and faults, to whoever reads it.
+func TextReader(file io.Reader) io.Reader {
+	return transform.NewReader(file, unicode.BOMOverride(transform.Nop))
+}
 
 // Text returns a file's content with no byte-order mark and with "\n" for every line end.
 func Text(file []byte) (string, error) {

@@ -24,17 +24,13 @@ type pendingAppend struct {
 	done chan struct{}
 }
 
-// Append implements eventstore.Log. Appends that arrive during a commit share the next one.
-func (l *Log) Append(ctx context.Context, stream string, expected int64, events []eventstore.Event) (eventstore.Position, error) {
-	if err := eventstore.CheckAppend(events); err != nil {
-		return "", err
-	}
+func newAppend(stream string, expected int64, events []eventstore.Event) (*pendingAppend, error) {
 	a := &pendingAppend{rows: make([]Row, len(events)), done: make(chan struct{})}
 	for i := range events {
 		e := &events[i]
 		metadata, err := json.Marshal(&e.Metadata)
 		if err != nil {
-			return "", err
+			return nil, err
 		}
 		a.rows[i] = Row{
 			Version: expected + int64(i) + 1, ID: e.ID, Stream: stream, Type: e.Type,
@@ -42,7 +38,18 @@ func (l *Log) Append(ctx context.Context, stream string, expected int64, events 
 		}
 		a.size += e.Size()
 	}
+	return a, nil
+}
 
+// Append implements eventstore.Log. Appends that arrive during a commit share the next one.
+func (l *Log) Append(ctx context.Context, stream string, expected int64, events []eventstore.Event) (eventstore.Position, error) {
+	if err := eventstore.CheckAppend(events); err != nil {
+		return "", err
+	}
+	a, err := newAppend(stream, expected, events)
+	if err != nil {
+		return "", err
+	}
 	select {
 	case l.appends <- a:
 	case <-l.closing:
@@ -56,6 +63,24 @@ func (l *Log) Append(ctx context.Context, stream string, expected int64, events 
 		return l.landedEarlier(ctx, last)
 	}
 	return format(last.Position), a.err
+}
+
+// Load commits events of any streams, each at its own version, as one group and in the order given.
+// It is for a restore, which would otherwise wait for the disk once for every event.
+func (l *Log) Load(_ context.Context, events []eventstore.Event) (err error) {
+	group := make([]*pendingAppend, len(events))
+	for i, e := range events {
+		if group[i], err = newAppend(e.Stream, e.Version-1, events[i:i+1]); err != nil {
+			return err
+		}
+	}
+	l.commit(group)
+	for _, a := range group {
+		if a.err != nil {
+			return a.err
+		}
+	}
+	return nil
 }
 
 // landedEarlier tells the repeat of an append from a conflict with another.

@@ -65,9 +65,9 @@ func (s *server) awaitProjections(ctx context.Context) error {
 		for _, projection := range list.Items {
 			lag += projection.Lag
 		}
-		if err != nil || lag == 0 {
+		if err == nil && lag == 0 || err != nil && !strings.Contains(string(answer), "projection_building") {
 			return err
 		}
-		time.Sleep(5 * time.Millisecond)
+		time.Sleep(min(5*time.Millisecond+time.Duration(lag)*time.Microsecond, time.Second))
 	}
 }

@@ -21,6 +21,7 @@ var (
 	length  = flag.Duration("time", 4*time.Second, "how long each run lasts")
 	runs    = flag.Int("runs", 3, "how many runs of each, taken in turn; the median counts")
 	only    = flag.String("only", "", "measure only this database: sqlite or postgres")
+	history = flag.Bool("history", false, "measure filters on a history of a million events instead; this takes minutes")
 	serving = flag.Bool("bare", false, "be the bare gin server")
 )
 
@@ -41,8 +42,14 @@ func main() {
 }
 
 func measure(ctx context.Context) error {
-	fmt.Printf("%d cores, %d connections, median of %d runs of %s\n\n", runtime.NumCPU(), connections, *runs, *length)
-	fmt.Printf("%-58s %10s %10s %7s\n", "per second", "Docket", "bare gin", "ratio")
+	measureOn := measureRates
+	if *history {
+		measureOn = measureHistory
+		fmt.Printf("%-58s %10d %10d %7s\n", "milliseconds for a page, median, by events in the log", smallHistory, largeHistory, "ratio")
+	} else {
+		fmt.Printf("%d cores, %d connections, median of %d runs of %s\n\n", runtime.NumCPU(), connections, *runs, *length)
+		fmt.Printf("%-58s %10s %10s %7s\n", "per second", "Docket", "bare gin", "ratio")
+	}
 	for _, database := range []string{"sqlite", "postgres"} {
 		if *only != "" && *only != database {
 			continue
@@ -56,8 +63,8 @@ func measure(ctx context.Context) error {
 	return nil
 }
 
-func measureOn(ctx context.Context, database string) error {
-	docket, err := startDocket(ctx, database)
+func measureRates(ctx context.Context, database string) error {
+	docket, err := startDocket(ctx, database, nil)
 	if err != nil {
 		return err
 	}

@@ -47,8 +47,8 @@ func (s *server) call(ctx context.Context, method, path, body string) ([]byte, e
 	return answer, err
 }
 
-// startDocket runs the binary as it ships, on empty storage, with only the rate limit off.
-func startDocket(ctx context.Context, database string) (*server, error) {
+// startDocket runs the binary as it ships, with only the rate limit off. Its log is empty, unless fill is given.
+func startDocket(ctx context.Context, database string, fill func(dir, url string) error) (*server, error) {
 	url, drop := "", func() {}
 	if database == "postgres" {
 		var err error
@@ -60,13 +60,20 @@ func startDocket(ctx context.Context, database string) (*server, error) {
 	if err != nil {
 		return nil, err
 	}
+	cleanUp := func() {
+		drop()
+		_ = os.RemoveAll(dir)
+	}
+	if fill != nil {
+		if err := fill(dir, url); err != nil {
+			cleanUp()
+			return nil, err
+		}
+	}
 	token := rand.Text()
 	cmd := exec.CommandContext(ctx, *binary, "serve", "--listen", "127.0.0.1:0", "--data", dir, "--db", url, "--rate-limit", "0", "--log-level", "warn")
 	cmd.Env = append(harness.CleanEnv(), "DOCKET_ADMIN_TOKEN="+token)
-	return start(cmd, token, func() {
-		drop()
-		_ = os.RemoveAll(dir)
-	})
+	return start(cmd, token, cleanUp)
 }
 
 func startBare(ctx context.Context, answer []byte) (*server, error) {

@@ -75,6 +75,10 @@ func (s *server) folioRoutes() {
 		}
 		return markdownFile(d.Markdown()), nil
 	})
+	query(s, "blameDocument", "/documents/{id}/blame", "Say who last changed each folio, and who accepted it",
+		func(r *request, _ none) (projections.List[projections.Blame], error) {
+			return s.Views.Blame(r.ctx, r.by, documentID(r))
+		})
 	command(s, creating("createDocument", "/documents", "Import a Markdown file, or start a blank document").
 		taking(markdownTypes, maxBody, "workspace_id", "project_id", "title"),
 		func(r *request, b NewDocument) (commands.Answer, error) {

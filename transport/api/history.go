@@ -21,6 +21,11 @@ func (s *server) historyRoutes() {
 	query(s, "getEvent", "/events/{id}", "Get an event", func(r *request, _ none) (eventstore.Event, error) {
 		return s.Views.Event(r.ctx, r.by, path[string](r, "id"))
 	})
+	query(s, "explainEvent", "/events/{id}/why", "List an event's chain of causes, first cause first",
+		func(r *request, _ none) (projections.List[eventstore.Event], error) {
+			return s.Views.Why(r.ctx, r.by, path[string](r, "id"))
+		})
+	query(s, "exportEvents", "/events/export", "Download the filtered history as CSV or CloudEvents", s.exportEvents)
 	query(s, "followEvents", "/live", "Follow events over a websocket", func(r *request, q live.Subscription) (upgraded, error) {
 		return upgraded{}, s.Live.Serve(r.gin.Writer, r.gin.Request, r.token, r.by, q)
 	})

@@ -10,6 +10,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/collectors"
 
 	"docket/eventstore"
+	"docket/eventstore/seal"
 	"docket/projections"
 	"docket/projections/projector"
 )
@@ -31,6 +32,8 @@ func newMetrics(config Config) *metrics {
 		m.requests, projectionCollector{config.Views},
 		prometheus.NewGaugeFunc(prometheus.GaugeOpts{Name: "docket_live_sockets", Help: "Open websockets."},
 			func() float64 { return float64(config.Live.Sockets()) }),
+		prometheus.NewGaugeFunc(prometheus.GaugeOpts{Name: "docket_seal_broken", Help: "1 if the log is at odds with its seal."},
+			func() float64 { return oneIf(config.Seal.Status().State == seal.Broken) }),
 		collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}),
 	)
 	return m
@@ -72,9 +75,12 @@ func (p projectionCollector) Collect(out chan<- prometheus.Metric) {
 }
 
 func flag(metric *prometheus.Desc, set bool, labels ...string) prometheus.Metric {
-	value := 0.0
+	return prometheus.MustNewConstMetric(metric, prometheus.GaugeValue, oneIf(set), labels...)
+}
+
+func oneIf(set bool) float64 {
 	if set {
-		value = 1
+		return 1
 	}
-	return prometheus.MustNewConstMetric(metric, prometheus.GaugeValue, value, labels...)
+	return 0
 }

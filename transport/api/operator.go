@@ -11,6 +11,7 @@ import (
 
 	"docket/domain/fault"
 	"docket/eventstore"
+	"docket/eventstore/seal"
 	"docket/projections"
 	"docket/projections/projector"
 )
@@ -47,6 +48,8 @@ func (s *server) operatorRoutes() {
 	s.engine.GET("/healthz", func(c *gin.Context) { c.JSON(http.StatusOK, health{"alive"}) })
 	s.engine.GET("/readyz", func(c *gin.Context) {
 		switch err := s.Views.Ready(c.Request.Context()); {
+		case s.Seal.Status().State == seal.Broken:
+			refuse(c, errSealBroken)
 		case err == nil:
 			c.JSON(http.StatusOK, health{"ready"})
 		case errors.Is(err, eventstore.ErrUnavailable):

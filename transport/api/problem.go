@@ -15,6 +15,7 @@ import (
 	"docket/domain/event"
 	"docket/domain/fault"
 	"docket/eventstore"
+	"docket/eventstore/seal"
 )
 
 // A Problem is an error as RFC 9457 has it.
@@ -45,6 +46,9 @@ var statuses = map[fault.Kind]int{
 var (
 	errUnavailable = fault.New(fault.Unavailable, "unavailable",
 		"The database cannot be reached or written. Try again shortly, with the same Idempotency-Key: a command may have taken effect.")
+	errSealBroken = fault.New(fault.Unavailable, "seal_broken",
+		"The log is at odds with its last signed checkpoint: history has been altered or lost. An admin can see where at GET /audit/status.")
+	errSealBehind = fault.New(fault.Unavailable, "seal_behind", "The seal is still checking the log. Try again shortly.")
 	errNodeTooOld = fault.New(fault.Unavailable, "node_outdated", "This node is older than the data that it was asked about. Upgrade it.")
 )
 
@@ -52,6 +56,7 @@ var (
 func refuse(c *gin.Context, err error) {
 	problem := Problem{Status: http.StatusInternalServerError, Code: "internal", Detail: "Docket has a bug. The server's log has the details."}
 	f, _ := errors.AsType[*fault.Error](err)
+	breach, _ := errors.AsType[*seal.Breach](err)
 	level := slog.LevelError
 	switch {
 	case f != nil && f.Kind == fault.TooFast:
@@ -62,6 +67,10 @@ func refuse(c *gin.Context, err error) {
 		f, level = errUnavailable, slog.LevelDebug
 	case errors.Is(err, eventstore.ErrUnavailable):
 		f, level = errUnavailable, slog.LevelWarn
+	case breach != nil:
+		f = errSealBroken
+	case errors.Is(err, seal.ErrBehind):
+		f, level = errSealBehind, slog.LevelInfo
 	case errors.Is(err, event.ErrTooNew):
 		f = errNodeTooOld
 	}

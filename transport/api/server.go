@@ -13,6 +13,7 @@ import (
 
 	"docket/commands"
 	"docket/domain/fault"
+	"docket/eventstore/seal"
 	"docket/projections"
 	"docket/transport/live"
 )
@@ -25,6 +26,7 @@ type Config struct {
 	Commands *commands.Service
 	Views    *projections.Views
 	Live     *live.Hub
+	Seal     *seal.Seal
 	// RateLimit is the requests a second allowed to each token. Zero allows any number.
 	RateLimit int
 }
@@ -56,6 +58,7 @@ func New(config Config) http.Handler {
 	s.folioRoutes()
 	s.buildoutRoutes()
 	s.historyRoutes()
+	s.auditRoutes()
 	s.operatorRoutes()
 	return s.engine
 }

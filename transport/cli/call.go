@@ -41,23 +41,26 @@ type call struct {
 	stdinUsed bool
 }
 
-func newCall(ctx context.Context, cmd *cobra.Command, args []string) (*call, error) {
-	common := func(name string) string { return cmd.Flag(name).Value.String() }
+func newCall(ctx context.Context, cmd *cobra.Command, args []string) *call {
+	return &call{
+		ctx: ctx, cmd: cmd, out: bufio.NewWriter(cmd.OutOrStdout()), json: cmd.Flag("json").Value.String() == "true",
+		args: args, given: map[string]string{}, query: url.Values{},
+	}
+}
+
+func (c *call) connect() (err error) {
+	common := func(name string) string { return c.cmd.Flag(name).Value.String() }
 	token := strings.TrimSpace(cmp.Or(common("token"), os.Getenv("DOCKET_TOKEN")))
 	if token == "" {
-		return nil, errNoToken
+		return errNoToken
 	}
 	if strings.ContainsFunc(token, isUnsafe) {
-		return nil, errors.New("the token has a line break or a control character in it; check DOCKET_TOKEN or --token")
+		return errors.New("the token has a line break or a control character in it; check DOCKET_TOKEN or --token")
 	}
-	api, err := client.New(cmp.Or(common("url"), os.Getenv("DOCKET_URL"), defaultURL), token)
-	if err != nil {
-		return nil, fmt.Errorf("%w; check DOCKET_URL or --url", err)
+	if c.api, err = client.New(cmp.Or(common("url"), os.Getenv("DOCKET_URL"), defaultURL), token); err != nil {
+		return fmt.Errorf("%w; check DOCKET_URL or --url", err)
 	}
-	return &call{
-		ctx: ctx, cmd: cmd, api: api, out: bufio.NewWriter(cmd.OutOrStdout()), json: common("json") == "true",
-		args: args, given: map[string]string{}, query: url.Values{},
-	}, nil
+	return nil
 }
 
 // request takes a route's ids from the arguments, and its query from the flags.

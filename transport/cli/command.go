@@ -14,6 +14,7 @@ type command struct {
 	flags         []flag
 	oneOf         []flag // exactly one of these must be given
 	anyOf         []flag // at least one of these must be given
+	offline       bool   // it needs no server and no token
 	run           func(*call) error
 }
 
@@ -60,9 +61,11 @@ func (d command) build() *cobra.Command {
 		cmd.MarkFlagsOneRequired(names...)
 	}
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		c, err := newCall(cmd.Context(), cmd, args)
-		if err != nil {
-			return explain(err)
+		c := newCall(cmd.Context(), cmd, args)
+		if !d.offline {
+			if err := c.connect(); err != nil {
+				return explain(err)
+			}
 		}
 		if err := c.readFlags(d.flags, d.oneOf, d.anyOf); err != nil {
 			return explain(err)

@@ -61,8 +61,8 @@ func asking(ask func(*call) []suggestion) completer {
 	return func(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
 		ctx, cancel := context.WithTimeout(cmd.Context(), completionTime)
 		defer cancel()
-		c, err := newCall(ctx, cmd, args)
-		if err != nil {
+		c := newCall(ctx, cmd, args)
+		if c.connect() != nil {
 			return nil, cobra.ShellCompDirectiveNoFileComp
 		}
 		c.api.Retries = 0

@@ -36,7 +36,8 @@ func docNoun() *cobra.Command {
 			"/documents", "ID VERSION CREATED TITLE", func(d projections.DocumentCover) row { return row{d.ID, d.Version, d.CreatedAt, d.Title} }),
 		show(command{name: "show", summary: "Show a document's tree of folios", args: []arg{docArg}, flags: []flag{asOfFlag}},
 			"/documents/{}", printDocument),
-		command{name: "export", summary: "Print a document as Markdown", args: []arg{docArg}, flags: []flag{asOfFlag}}.does(export),
+		download(command{name: "export", summary: "Print a document as Markdown", args: []arg{docArg}, flags: []flag{asOfFlag}}, "/documents/{}/markdown"),
+		show(command{name: "blame", summary: "Say who last changed each clause, and who accepted it", args: []arg{docArg}}, "/documents/{}/blame", printBlame),
 		command{name: "find", summary: "Print the id of the one folio that contains some text", args: []arg{docArg, {name: "TEXT"}}}.does(find),
 		list(command{name: "thread", summary: "List a document's comments and proposals in order", args: []arg{docArg}, flags: []flag{at}},
 			"/documents/{}/thread", "ID TIME KIND STATE ANCHOR AUTHOR TEXT", func(e projections.Entry) row {
@@ -79,17 +80,6 @@ func gist(f projections.Folio) string {
 }
 
 // export gives a file or a pipe the exact bytes, and a terminal only what is safe.
-func export(c *call) error {
-	data, err := c.api.Send(c.ctx, c.request("/documents/{}/markdown"))
-	if err != nil {
-		return err
-	}
-	if isTerminal(c.cmd.OutOrStdout()) {
-		data = []byte(safeText(string(data)))
-	}
-	_, err = c.out.Write(data)
-	return err
-}
 
 const maxCandidates = 20
 

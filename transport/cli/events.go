@@ -28,16 +28,21 @@ var (
 )
 
 func eventsNoun() *cobra.Command {
+	filters := []flag{
+		{name: "type", query: "type", complete: eventTypes, help: "only events of a `TYPE`, such as bot.created"},
+		{name: "stream", query: "stream", help: "only one `STREAM`, such as document-ID"},
+		{name: "actor", query: "actor", complete: people, help: "only what the actor with this `ID` did"},
+		{name: "correlation", query: "correlation", help: "only events with this correlation `ID`"},
+		{name: "from", query: "from", help: "from a `MOMENT`, itself included: a position, a day or a time"},
+		{name: "to", query: "to", help: "up to a `MOMENT`, itself included"},
+	}
+	format := flag{name: "format", query: "format", complete: choices("csv", "cloudevents"), help: "`FORMAT`: csv (the default) or cloudevents"}
 	return noun("events", "Read and follow the history",
-		list(command{name: "list", summary: "List events, oldest first", flags: []flag{
-			{name: "type", query: "type", complete: eventTypes, help: "only events of a `TYPE`, such as bot.created"},
-			{name: "stream", query: "stream", help: "only one `STREAM`, such as document-ID"},
-			{name: "actor", query: "actor", complete: people, help: "only what the actor with this `ID` did"},
-			{name: "correlation", query: "correlation", help: "only events with this correlation `ID`"},
-			{name: "from", query: "from", help: "from a `MOMENT`, itself included: a position, a day or a time"},
-			{name: "to", query: "to", help: "up to a `MOMENT`, itself included"},
-		}}, "/events", eventHeadings, eventRow),
+		list(command{name: "list", summary: "List events, oldest first", flags: filters}, "/events", eventHeadings, eventRow),
 		show(command{name: "show", summary: "Show an event and its data", args: []arg{{name: "EVENT"}}}, "/events/{}", printEvent),
+		list(command{name: "why", summary: "List an event's chain of causes, first cause first", args: []arg{{name: "EVENT"}}},
+			"/events/{}/why", eventHeadings, eventRow),
+		download(command{name: "export", summary: "Print the filtered history as CSV or CloudEvents", flags: append(filters, format)}, "/events/export"),
 		command{name: "tail", summary: "Print events as they happen, reconnecting with no gap and no repeat",
 			flags: []flag{topicsFlag, resumeFlag, countFlag}}.does(tail),
 	)

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -14,6 +15,18 @@ var asOfFlag = flag{name: "as-of", query: "as_of", help: "as it stood at a `MOME
 // show declares a command that prints one thing.
 func show[T any](d command, route string, describe func(*call, T) error) command {
 	return d.does(func(c *call) error { return present(c, c.request(route), describe) })
+}
+
+// download declares a command that prints a file as it arrives. Only a terminal gets it escaped.
+func download(d command, route string) command {
+	return d.does(func(c *call) error {
+		if !isTerminal(c.cmd.OutOrStdout()) {
+			return c.api.Download(c.ctx, c.request(route), c.out)
+		}
+		file, err := c.api.Send(c.ctx, c.request(route))
+		fmt.Fprint(c.out, safeText(strings.ReplaceAll(string(file), "\r\n", "\n")))
+		return err
+	})
 }
 
 // present makes a request and prints its answer: as it came with --json, and otherwise in words.

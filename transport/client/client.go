@@ -50,21 +50,29 @@ func New(address, token string) (*Client, error) {
 
 // Send makes a request and returns the body of its answer. Any status but 2xx is a *Refusal.
 func (c *Client) Send(ctx context.Context, r Request) (answer []byte, err error) {
+	err = c.exchange(ctx, c.http, r, func(response *http.Response) (err error) {
+		answer, err = io.ReadAll(response.Body)
+		return err
+	})
+	return answer, err
+}
+
+func (c *Client) exchange(ctx context.Context, over *http.Client, r Request, read func(*http.Response) error) error {
 	target, err := r.target()
 	if err != nil {
-		return nil, err
+		return err
 	}
 	header, body, err := r.encode()
 	if err != nil {
-		return nil, err
+		return err
 	}
-	err = c.retrying(ctx, func() error {
+	return c.retrying(ctx, func() error {
 		request, err := http.NewRequestWithContext(ctx, r.method(), c.base+target, bytes.NewReader(body))
 		if err != nil {
 			return err
 		}
 		request.Header = c.authorised(header)
-		response, err := c.http.Do(request)
+		response, err := over.Do(request)
 		if err != nil {
 			return c.unreachable(ctx, err)
 		}
@@ -72,12 +80,11 @@ func (c *Client) Send(ctx context.Context, r Request) (answer []byte, err error)
 		if response.StatusCode/100 != 2 {
 			return c.refusal(response)
 		}
-		if answer, err = io.ReadAll(response.Body); err != nil {
+		if err := read(response); err != nil {
 			return c.unreachable(ctx, err)
 		}
 		return nil
 	})
-	return answer, err
 }
 
 func (c *Client) authorised(header http.Header) http.Header {

@@ -1,0 +1,155 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/mod/sumdb/tlog"
+
+	"docket/domain/input"
+	"docket/eventstore"
+	"docket/eventstore/seal"
+)
+
+func restoreCommand() *cobra.Command {
+	var (
+		s       settings
+		keyFile string
+	)
+	cmd := &cobra.Command{
+		Use:   "restore EXPORT",
+		Short: "Load an audit export into an empty log",
+		Long: `Load an audit export into an empty log, on any backend.
+
+It takes the server's own storage flags, variables and configuration file. No server may
+be running on that storage. If it is interrupted, run it again.`,
+		Args: cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if err := s.resolve(cmd.Flags()); err != nil {
+				return err
+			}
+			verified, err := s.restore(cmd.Context(), textFile(args[0]), keyFile)
+			if err == nil {
+				fmt.Fprintf(cmd.OutOrStdout(), "Restored %d events. The tree hash is %s.\n", verified.Tree.N, verified.Tree.Hash)
+			}
+			return err
+		},
+	}
+	s.declare(cmd.Flags())
+	for _, serving := range []string{"listen", "package", "allow-origin", "rate-limit", "audit-key"} {
+		_ = cmd.Flags().MarkHidden(serving) // they are declared so that one file or environment serves both commands
+	}
+	cmd.Flags().StringVar(&keyFile, "key", "", "the public key's file; by default the export's own word is taken, which shows damage but not forgery")
+	return cmd
+}
+
+// A textFile may be read more than once, so it cannot be a pipe.
+type textFile string
+
+func (f textFile) read(ctx context.Context, use func(io.Reader) error) error {
+	file, err := os.Open(string(f))
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	if info, err := file.Stat(); err == nil && !info.Mode().IsRegular() {
+		return fmt.Errorf("%s is not a plain file; save it to one first", f)
+	}
+	defer context.AfterFunc(ctx, func() { _ = file.Close() })()
+	return use(input.TextReader(file))
+}
+
+func publicKeyOf(ctx context.Context, export textFile, keyFile string) (key seal.PublicKey, err error) {
+	if keyFile == "" {
+		err = export.read(ctx, func(r io.Reader) (err error) {
+			key, err = seal.KeyIn(r)
+			return err
+		})
+		return key, err
+	}
+	var text []byte
+	err = textFile(keyFile).read(ctx, func(r io.Reader) (err error) {
+		text, err = io.ReadAll(io.LimitReader(r, 1<<10))
+		return err
+	})
+	if err == nil {
+		key, err = seal.ParsePublicKey(string(text))
+	}
+	if err != nil {
+		return key, fmt.Errorf("--key: %w", err)
+	}
+	return key, nil
+}
+
+func (s *settings) restore(ctx context.Context, export textFile, keyFile string) (verified seal.Verified, err error) {
+	log, err := s.openLog(ctx)
+	if err != nil {
+		return verified, err
+	}
+	defer func() { err = errors.Join(err, log.Close()) }()
+	if head, err := log.Head(ctx); err != nil {
+		return verified, err
+	} else if head != eventstore.Start && s.checkNotRestoring() == nil {
+		return verified, errors.New("the log is not empty: restore into a new data folder or database")
+	}
+	key, err := publicKeyOf(ctx, export, keyFile)
+	if err != nil {
+		return verified, err
+	}
+	if verified, err = s.verifyForRestore(ctx, export, key); err != nil {
+		return verified, err
+	}
+
+	if err := writeWhole(s.restoringMark(), string(export)+"\n", os.Rename); err != nil {
+		return verified, err
+	}
+	if err := export.read(ctx, func(r io.Reader) error { return seal.Restore(ctx, log, r, key) }); err != nil {
+		return verified, err
+	}
+	sealDB, err := s.openSealDB(ctx)
+	if err != nil {
+		return verified, err
+	}
+	// The first start seals the log afresh, and the anchor holds it to the tree that was exported.
+	if err := errors.Join(seal.Forget(ctx, sealDB), sealDB.Close(), s.anchor().Save(verified.Checkpoint)); err != nil {
+		return verified, err
+	}
+	return verified, os.Remove(s.restoringMark())
+}
+
+// verifyForRestore also keeps a restore from quietly taking back what this data folder has signed.
+func (s *settings) verifyForRestore(ctx context.Context, export textFile, key seal.PublicKey) (verified seal.Verified, err error) {
+	var signedHere tlog.Tree
+	anchored, err := s.anchor().Load()
+	if err == nil && anchored != "" {
+		signedHere, err = anchored.Claim()
+	}
+	if err != nil {
+		return verified, fmt.Errorf("%s: %w", s.anchor(), err)
+	}
+	err = export.read(ctx, func(r io.Reader) (err error) {
+		verified, err = seal.Verify(r, key, signedHere, nil)
+		return err
+	})
+	if errors.Is(err, seal.ErrNotSince) {
+		return verified, fmt.Errorf("%w. That checkpoint is %s; to accept the loss, move it away", err, s.anchor())
+	} else if err != nil {
+		return verified, fmt.Errorf("nothing was restored, as the export does not verify: %w", err)
+	}
+	return verified, nil
+}
+
+// restoringMark is a file that exists while the log holds only a part of an export.
+func (s *settings) restoringMark() string { return filepath.Join(s.Data, "restoring") }
+
+func (s *settings) checkNotRestoring() error {
+	if _, err := os.Stat(s.restoringMark()); err == nil {
+		return errors.New("a restore into this data folder has not finished: run docket restore again")
+	}
+	return nil
+}

@@ -1,0 +1,78 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"docket/eventstore"
+	"docket/eventstore/seal"
+	"docket/eventstore/sqldb"
+	"docket/eventstore/sqlite"
+)
+
+func (s *settings) openSealDB(ctx context.Context) (sqldb.DB, error) {
+	if s.DB != "" {
+		return sqldb.OpenPostgres(ctx, s.DB)
+	}
+	return sqldb.OpenSQLite(ctx, filepath.Join(s.Data, "seal.db"), sqlite.Durable)
+}
+
+func (s *settings) openSeal(ctx context.Context, db sqldb.DB, log *eventstore.Tail) (*seal.Seal, error) {
+	key, err := s.auditKey()
+	if err != nil {
+		return nil, err
+	}
+	return seal.Open(ctx, db, log, key, s.anchor())
+}
+
+// auditKey reads the signing key. It makes one only in the default place: a path that the operator gave is meant to have one.
+func (s *settings) auditKey() (key seal.Key, err error) {
+	path := s.AuditKey
+	if path == "" {
+		path = filepath.Join(s.Data, "audit.key")
+		fresh, err := seal.NewKey()
+		if err == nil {
+			_, err = createSecret(path, fresh)
+		}
+		if err != nil {
+			return key, err
+		}
+	}
+	file, err := os.ReadFile(path)
+	if err == nil {
+		key, err = seal.ParseKey(string(file))
+	}
+	if err != nil {
+		return key, fmt.Errorf("the audit key %s: %w", path, err)
+	}
+	return key, nil
+}
+
+// An anchorFile holds the last checkpoint that this node signed.
+type anchorFile string
+
+// anchor has a file for each database that the data folder is used with. It goes by the database's name,
+// which the operator sets and a failover keeps, and by nothing that is read from the log.
+func (s *settings) anchor() anchorFile {
+	name := "audit.checkpoint"
+	if db, err := url.Parse(s.DB); err == nil && s.DB != "" {
+		name = "audit." + url.PathEscape(strings.TrimPrefix(db.Path, "/")) + ".checkpoint"
+	}
+	return anchorFile(filepath.Join(s.Data, name))
+}
+
+func (f anchorFile) Load() (seal.Checkpoint, error) {
+	checkpoint, err := os.ReadFile(string(f))
+	if errors.Is(err, fs.ErrNotExist) {
+		return "", nil
+	}
+	return seal.Checkpoint(checkpoint), err
+}
+
+func (f anchorFile) Save(c seal.Checkpoint) error { return writeWhole(string(f), string(c), os.Rename) }

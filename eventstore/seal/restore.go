@@ -1,0 +1,71 @@
+package seal
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+
+	"golang.org/x/mod/sumdb/tlog"
+
+	"docket/eventstore"
+)
+
+// Restore appends an export's events to a log, in their order and with everything but their positions.
+// The log must be empty, or hold the start of the same export. Verify the export first: Restore stops at a
+// fault, but cannot take back what came before it.
+func Restore(ctx context.Context, log eventstore.Log, export io.Reader, key PublicKey) error {
+	present, stop := iter.Pull2(eventstore.All(ctx, log, eventstore.Start))
+	defer stop()
+	var page []eventstore.Event
+	size := 0
+	flush := func() error {
+		err := load(ctx, log, page)
+		page, size = page[:0], 0
+		return err
+	}
+	_, err := Verify(export, key, tlog.Tree{}, func(e *eventstore.Event) error {
+		if had, err, more := present(); err != nil {
+			return err
+		} else if more {
+			if Leaf(&had) != Leaf(e) {
+				return fmt.Errorf("the log holds event %s where the export has %s: restore into an empty log", had.ID, e.ID)
+			}
+			return nil
+		}
+		if page, size = append(page, *e), size+e.Size(); size >= eventstore.MaxReadSize {
+			return flush()
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	if _, err, more := present(); more {
+		return errors.Join(err, errors.New("the log holds more than the export: restore into an empty log"))
+	}
+	return flush()
+}
+
+// A loader is a log that can commit the events of many streams together, in order.
+type loader interface {
+	Load(ctx context.Context, events []eventstore.Event) error
+}
+
+func load(ctx context.Context, log eventstore.Log, events []eventstore.Event) error {
+	if bulk, ok := log.(loader); ok {
+		return bulk.Load(ctx, events)
+	}
+	for len(events) > 0 {
+		n, size := 1, events[0].Size()
+		for ; n < len(events) && events[n].Stream == events[0].Stream && size+events[n].Size() <= eventstore.MaxAppendSize; n++ {
+			size += events[n].Size()
+		}
+		if _, err := log.Append(ctx, events[0].Stream, events[0].Version-1, events[:n]); err != nil {
+			return fmt.Errorf("append event %s: %w", events[0].ID, err)
+		}
+		events = events[n:]
+	}
+	return nil
+}

@@ -1,0 +1,308 @@
+// Package seal makes the log's history provable. A follower adds every event to a Merkle tree, and the
+// server signs checkpoints of that tree, which an auditor can check against an export with the public key alone.
+//
+// The tree is in the database, and is not trusted. What is trusted is outside it: the key, and the anchor,
+// which is the last checkpoint that this node signed. No tree is signed unless it provably extends the anchor,
+// so whoever can rewrite the database still cannot get an altered past signed.
+package seal
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"sync"
+	"time"
+
+	"golang.org/x/mod/sumdb/tlog"
+
+	"docket/eventstore"
+	"docket/eventstore/sqldb"
+)
+
+const (
+	// rest is how long events may gather before they are added to the tree.
+	rest = 200 * time.Millisecond
+	// signEvery bounds how long an event goes unanchored.
+	signEvery = 2 * time.Second
+	// auditEvery is how often the whole log is read and compared with the tree, besides at every start.
+	auditEvery = 24 * time.Hour
+	// alarmEvery is how often a breach is logged again.
+	alarmEvery = time.Minute
+	// patience is how long a caller waits for the seal to catch up.
+	patience = 30 * time.Second
+)
+
+// A Breach says that the log is at odds with what was sealed.
+type Breach struct{ Reason string }
+
+func (b *Breach) Error() string { return "the log is at odds with its seal: " + b.Reason }
+
+// ErrBehind means that the seal has not yet checked, or reached the end of, the log.
+var ErrBehind = errors.New("the seal is still working through the log")
+
+// An Anchor keeps a node's last checkpoint outside the database.
+type Anchor interface {
+	// Load returns "" if there is none.
+	Load() (Checkpoint, error)
+	Save(Checkpoint) error
+}
+
+// A Seal is one node's part in sealing the log.
+type Seal struct {
+	log    *eventstore.Tail
+	tiles  tiles
+	key    Key
+	anchor Anchor
+	pace   *eventstore.Pace
+
+	signing sync.Mutex
+
+	mu      sync.Mutex
+	sealed  extent
+	signed  signedTree
+	audited time.Time
+	breach  *Breach
+	moved   eventstore.Signal
+}
+
+type signedTree struct {
+	tlog.Tree
+	checkpoint Checkpoint
+}
+
+// Open prepares the seal. It needs both its Handler and Guard to be running.
+func Open(ctx context.Context, db sqldb.DB, log *eventstore.Tail, key Key, anchor Anchor) (s *Seal, err error) {
+	s = &Seal{log: log, tiles: tiles{db}, key: key, anchor: anchor, pace: eventstore.NewPace(rest)}
+	if s.signed.checkpoint, err = anchor.Load(); err == nil && s.signed.checkpoint != "" {
+		s.signed.Tree, err = s.signed.checkpoint.Claim()
+	}
+	if err != nil {
+		return nil, fmt.Errorf("read the last checkpoint: %w", err)
+	}
+	if err = s.tiles.run(ctx, schema...); err == nil {
+		s.sealed, err = s.tiles.extent(ctx, db, "")
+	}
+	return s, err
+}
+
+// Forget empties the stored tree, for a log that is being restored: its events get new positions.
+// The anchor still holds the new tree to the old one.
+func Forget(ctx context.Context, db sqldb.DB) error {
+	return tiles{db}.run(ctx, `DROP TABLE IF EXISTS docket_seal`, `DROP TABLE IF EXISTS docket_seal_tiles`)
+}
+
+// PublicKey returns the key that checks this node's checkpoints.
+func (s *Seal) PublicKey() PublicKey { return s.key.Public }
+
+// Handler returns the follower that grows the tree.
+func (s *Seal) Handler() eventstore.Handler {
+	failing := false
+	return eventstore.Handler{
+		Name: "seal",
+		Pace: s.pace,
+		Checkpoint: func(ctx context.Context) (context.Context, eventstore.Position, error) {
+			s.mu.Lock()
+			defer s.mu.Unlock()
+			return ctx, s.sealed.position, nil
+		},
+		Handle: func(ctx context.Context, batch eventstore.Batch) error {
+			sealed, err := s.tiles.extend(ctx, batch)
+			if err == nil {
+				failing = false
+				s.update(func() { s.sealed = sealed })
+			}
+			return s.note(err)
+		},
+		Failed: func(err error) {
+			if !failing {
+				slog.Error("the seal has stopped, and will keep trying", "error", err)
+			}
+			failing = true
+		},
+	}
+}
+
+func (s *Seal) update(change func()) {
+	defer s.moved.Broadcast()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	change()
+}
+
+// note passes an error on. If it is a breach, this node signs nothing more.
+func (s *Seal) note(err error) error {
+	if breach, ok := errors.AsType[*Breach](err); ok {
+		s.update(func() {
+			if s.breach == nil {
+				s.breach = breach
+				alarm(breach)
+			}
+		})
+	}
+	return err
+}
+
+func alarm(breach *Breach) {
+	slog.Error("THE AUDIT SEAL IS BROKEN: history has been altered or lost, and this node will sign no more checkpoints", "reason", breach.Reason)
+}
+
+// Guard audits the log, and anchors the tree as it grows, until ctx ends.
+func (s *Seal) Guard(ctx context.Context) {
+	for pause := time.Duration(0); eventstore.Sleep(ctx, pause); {
+		status := s.Status()
+		var err error
+		switch pause = signEvery; {
+		case status.State == Broken:
+			if eventstore.Sleep(ctx, alarmEvery) {
+				alarm(&Breach{status.Reason})
+			}
+		case time.Since(status.AuditedAt) > auditEvery:
+			if err = s.audit(ctx); err == nil {
+				pause = 0
+			}
+		case status.Sealed > status.Signed:
+			_, err = s.Checkpoint(ctx)
+		}
+		if err != nil && ctx.Err() == nil && s.Status().State != Broken {
+			slog.WarnContext(ctx, "could not sign a checkpoint; will try again", "error", err)
+		}
+	}
+}
+
+// SignOff anchors the last events of a node that is stopping, if it can do so at once.
+func (s *Seal) SignOff(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, signEvery)
+	defer cancel()
+	if s.Status().State == Intact {
+		_, _ = s.Checkpoint(ctx) // the next start would anchor them anyway
+	}
+}
+
+// audit reads the whole log, and compares it with the tree and the tree with the anchor.
+func (s *Seal) audit(ctx context.Context) error {
+	s.signing.Lock()
+	tree, err := s.current(ctx)
+	s.signing.Unlock()
+	if err == nil {
+		err = s.walk(ctx, tree, func(int64, *eventstore.Event, tlog.Hash) error {
+			if s.Status().State == Broken {
+				return errBreachFound
+			}
+			return nil
+		})
+	}
+	if err == nil {
+		s.update(func() { s.audited = time.Now() })
+	}
+	return s.note(err)
+}
+
+var errBreachFound = errors.New("a breach was found")
+
+// walk visits a tree's events with the leaves that were sealed for them, and notes any that differs.
+func (s *Seal) walk(ctx context.Context, tree tlog.Tree, visit func(number int64, e *eventstore.Event, sealed tlog.Hash) error) error {
+	if tree.N == 0 {
+		return nil
+	}
+	var leaves []tlog.Hash
+	n := int64(0)
+	for e, err := range eventstore.All(ctx, s.log, eventstore.Start) {
+		if err == nil && n%tileWidth == 0 {
+			leaves, err = s.tiles.leaves(ctx, tree, n)
+		}
+		if err != nil {
+			return s.note(err)
+		}
+		sealed := leaves[n%tileWidth]
+		if n++; Leaf(&e) != sealed {
+			_ = s.note(&Breach{fmt.Sprintf("event %d, now %s at position %s, is not the one that was sealed", n, e.ID, e.Position)})
+		}
+		if err := visit(n, &e, sealed); err != nil || n == tree.N {
+			return err
+		}
+	}
+	return s.note(&Breach{fmt.Sprintf("the log ends after %d events, and %d were sealed", n, tree.N)})
+}
+
+// current waits for the tree to cover the head of the log, and proves that it extends the anchor.
+// The caller holds signing.
+func (s *Seal) current(ctx context.Context) (tree tlog.Tree, err error) {
+	head, err := s.log.Head(ctx)
+	if err != nil {
+		return tree, err
+	}
+	if err := s.await(ctx, func() bool { return s.sealed.position >= head }); err != nil {
+		return tree, err
+	}
+	sealed, err := s.tiles.extent(ctx, s.tiles.db, "")
+	if err != nil {
+		return tree, eventstore.Unavailable(err)
+	}
+	anchored := s.last()
+	if sealed.size < anchored.N {
+		return tree, &Breach{fmt.Sprintf("the last checkpoint covers %d events, and only %d are left", anchored.N, sealed.size)}
+	}
+	if tree, err = s.tiles.tree(ctx, sealed.size); err != nil || anchored.N == 0 || tree == anchored.Tree {
+		return tree, err
+	}
+	proof, err := tlog.ProveTree(tree.N, anchored.N, s.tiles.within(ctx, tree))
+	if err == nil && tlog.CheckTree(proof, tree.N, tree.Hash, anchored.N, anchored.Hash) != nil {
+		err = &Breach{fmt.Sprintf("the first %d events no longer hash to the last checkpoint", anchored.N)}
+	}
+	return tree, err
+}
+
+func (s *Seal) last() signedTree {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.signed
+}
+
+// await waits for a condition on what mu guards.
+func (s *Seal) await(ctx context.Context, holds func() bool) error {
+	for deadline := time.After(patience); ; {
+		moved := s.moved.Next()
+		s.mu.Lock()
+		done, breach := holds(), s.breach
+		s.mu.Unlock()
+		if breach != nil {
+			return breach
+		} else if done {
+			return nil
+		}
+		s.pace.Hurry()
+		select {
+		case <-moved:
+		case <-deadline:
+			return ErrBehind
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+}
+
+// Checkpoint signs a tree that covers every acknowledged event. It is anchored before anyone sees it.
+func (s *Seal) Checkpoint(ctx context.Context) (Checkpoint, error) {
+	signed, err := s.sign(ctx)
+	return signed.checkpoint, err
+}
+
+func (s *Seal) sign(ctx context.Context) (signed signedTree, err error) {
+	if err := s.await(ctx, func() bool { return !s.audited.IsZero() }); err != nil {
+		return signed, err
+	}
+	s.signing.Lock()
+	defer s.signing.Unlock()
+	if signed.Tree, err = s.current(ctx); err != nil {
+		return signedTree{}, s.note(err)
+	}
+	if signed.checkpoint, err = s.key.sign(signed.Tree); err == nil && signed != s.last() {
+		err = s.anchor.Save(signed.checkpoint)
+	}
+	if err != nil {
+		return signedTree{}, eventstore.Unavailable(err)
+	}
+	s.update(func() { s.signed = signed })
+	return signed, nil
+}

@@ -1,0 +1,76 @@
+package projections
+
+import (
+	"context"
+	"time"
+
+	"docket/domain/access"
+	"docket/domain/folio"
+	"docket/eventstore"
+	"docket/projections/projector"
+)
+
+func applyToBlame(w *projector.Writer, e projector.Event) {
+	var proposal folio.ProposalID
+	switch body := e.Body.(type) {
+	case folio.TextEdited:
+		proposal = body.Proposal
+	case folio.FieldsEdited:
+		proposal = body.Proposal
+	case folio.Inserted:
+		proposal = body.Proposal
+	case folio.DocumentStaged, folio.DocumentCreated, folio.Renamed, folio.GuideSet:
+	default:
+		return
+	}
+	w.Exec(`INSERT INTO {revisions} VALUES (?, ?, ?, ?, ?, ?, ?)`, e.Resource, e.Version, e.ID, e.Type, asJSON(e.Actor), e.Time.UnixMicro(), proposal)
+}
+
+// An Authorship is one change to a document's folios, and who answers for it.
+type Authorship struct {
+	Event      string           `json:"event_id"`
+	Type       string           `json:"type"`
+	Time       time.Time        `json:"time"`
+	ChangedBy  eventstore.Actor `json:"changed_by" doc:"Who wrote the change: for a proposal, its author."`
+	Proposal   folio.ProposalID `json:"proposal_id,omitempty"`
+	AcceptedBy string           `json:"accepted_by,omitempty"`
+	Via        folio.Via        `json:"via,omitempty" enum:"explicit,moved_on"`
+
+	number int64
+}
+
+var revisions = source[Authorship]{
+	columns: `t.revision, t.event, t.type, t.time, coalesce(p.author, t.actor), t.proposal, coalesce(p.decided_by, ''), coalesce(p.via, '')`,
+	from:    `{revisions} t LEFT JOIN {entries} p ON p.id = t.proposal`,
+	fields: func(r *Authorship) ([]any, func() int) {
+		return []any{&r.number, &r.Event, &r.Type, (*micros)(&r.Time), asJSON(&r.ChangedBy), &r.Proposal, &r.AcceptedBy, &r.Via}, nil
+	},
+}
+
+// A Blame is a folio and its last revision.
+type Blame struct {
+	Folio
+	Authorship
+}
+
+// Blame says, for each folio in reading order, who last changed what it says. Moving a folio does not.
+func (v *Views) Blame(ctx context.Context, by access.Principal, id folio.DocumentID) (list List[Blame], err error) {
+	head, err := v.snapshot(ctx, v.threads, func(r projector.Reader) error {
+		d, err := readDocument(r, by, id)
+		if err != nil {
+			return err
+		}
+		current, err := revisions.all(r, filter{}.and("t.document = ? AND t.revision IN (SELECT revision FROM {folios} WHERE id > ? AND id < ?)", id, id+".", id+"/"))
+		numbered := make(map[int64]Authorship, len(current))
+		for _, revision := range current {
+			numbered[revision.number] = revision
+		}
+		list.Items = make([]Blame, len(d.Folios))
+		for i, f := range d.Folios {
+			list.Items[i] = Blame{f, numbered[f.Revision]}
+		}
+		return err
+	})
+	list.Position = head
+	return list, err
+}

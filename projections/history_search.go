@@ -1,0 +1,156 @@
+package projections
+
+import (
+	"slices"
+	"time"
+
+	"docket/domain/access"
+	"docket/domain/folio"
+	"docket/domain/roster"
+	"docket/eventstore/sqldb"
+	"docket/projections/projector"
+)
+
+// A page of the history must not cost more as the log grows. Each filter has an index in log order, and so
+// does visibility. A search walks the index that has the fewest entries left, and checks the other filters as it goes.
+// The choice is made here because neither database's planner can see how rare one value is.
+
+// A key is an indexed column of the events table, and the values that it may have.
+type key struct {
+	column string
+	values []string
+}
+
+type keys []key
+
+// keysOf returns what confines a caller to the events that they may see.
+func keysOf(by access.Principal) (ks keys) {
+	if by.Kind == access.KindBot {
+		streams := key{column: "t.stream"}
+		for _, id := range by.Readable {
+			streams.values = append(streams.values, roster.Bots.Stream(id), folio.Documents.Stream(id))
+		}
+		ks = append(ks, streams)
+	}
+	if !by.Admin {
+		ks = append(ks, key{"t.circle", circles(by)})
+	}
+	return ks
+}
+
+// filter checks the keys without using their indexes, which an expression rules out.
+func (ks keys) filter() (f filter) {
+	for _, k := range ks {
+		f = f.and(k.column+" || '' IN list(?)", asJSON(k.values))
+	}
+	return f
+}
+
+// searchHistory returns the positions of the first events that match.
+func searchHistory(r projector.Reader, by access.Principal, q EventQuery, limit int) (positions []string, err error) {
+	stretch, checks, err := q.bounds(r)
+	if err != nil {
+		return nil, err
+	}
+	var ks keys
+	for _, k := range [][2]string{{"t.stream", q.Stream}, {"t.correlation", q.Correlation}, {"t.actor", q.Actor}, {"t.type", q.Type}} {
+		if k[1] != "" {
+			ks = append(ks, key{k[0], k[1:]})
+		}
+	}
+	walks := []filter{stretch}
+	if ks = append(ks, keysOf(by)...); len(ks) > 0 {
+		i, err := rarest(r, ks, stretch)
+		if err != nil {
+			return nil, err
+		}
+		walks = nil
+		for _, value := range ks[i].values {
+			walks = append(walks, stretch.and(ks[i].column+" = ?", value))
+		}
+		checks = checks.with(slices.Delete(ks, i, i+1).filter())
+	}
+	for _, walk := range walks {
+		f := walk.with(checks)
+		err := r.Each(`SELECT t.position FROM {events} t`+f.String()+` ORDER BY t.position LIMIT ?`, append(f.args, limit), func(row sqldb.Row) error {
+			positions = append(positions, "")
+			return row.Scan(&positions[len(positions)-1])
+		})
+		if err != nil {
+			return nil, err
+		}
+		slices.Sort(positions)
+		positions = positions[:min(len(positions), limit)]
+	}
+	return positions, nil
+}
+
+// plenty is where counting a key's events stops.
+const plenty = 5000
+
+// rarest returns which key has the fewest events in a stretch of the log. Of equals, it is the first.
+func rarest(r projector.Reader, ks keys, stretch filter) (best int, err error) {
+	for i, fewest := 0, plenty; len(ks) > 1 && i < len(ks) && err == nil; i++ {
+		count := 0
+		for _, value := range ks[i].values {
+			f := stretch.and(ks[i].column+" = ?", value)
+			err = r.Each(`SELECT count(*) FROM (SELECT 1 FROM {events} t`+f.String()+` ORDER BY t.position LIMIT ?) counted`, append(f.args, fewest-count),
+				func(row sqldb.Row) error {
+					var n int
+					err := row.Scan(&n)
+					count += n
+					return err
+				})
+			if err != nil || count >= fewest {
+				break
+			}
+		}
+		if count < fewest {
+			best, fewest = i, count
+		}
+	}
+	return best, err
+}
+
+// bounds turns from, to and after into one stretch of positions, and any checks of time that remain.
+func (q EventQuery) bounds(r projector.Reader) (stretch, checks filter, err error) {
+	// "g" sorts after every position. Only one lower bound is given, or SQLite might seek by the looser.
+	from, above, to := q.After, ">", "g"
+	if q.From != "" {
+		position, first, _, err := q.From.parse("from")
+		low, op := string(position), ">="
+		if err == nil && position == "" {
+			checks, op = checks.and("t.time >= ?", first.UnixMicro()), ">"
+			low, err = edgeOfSpans(r, `coalesce(min(low), 'g')`, first, first.Truncate(time.Hour).Add(time.Hour), true)
+		}
+		if err != nil {
+			return stretch, checks, err
+		}
+		if low > from {
+			from, above = low, op
+		}
+	}
+	if q.To != "" {
+		position, _, last, err := q.To.parse("to")
+		if to = string(position); err == nil && position == "" {
+			checks = checks.and("t.time <= ?", last.UnixMicro())
+			to, err = edgeOfSpans(r, `coalesce(max(high), '')`, last.Truncate(time.Hour), last.Add(time.Second), false)
+		}
+		if err != nil {
+			return stretch, checks, err
+		}
+	}
+	return stretch.and("t.position "+above+" ? AND t.position <= ?", from, to), checks, nil
+}
+
+// edgeOfSpans aggregates over the seconds in [begin, end), and the whole hours either later or earlier.
+func edgeOfSpans(r projector.Reader, aggregate string, begin, end time.Time, later bool) (edge string, err error) {
+	hours, boundary := "start < ?", begin
+	if later {
+		hours, boundary = "start >= ?", end
+	}
+	err = r.Each(`SELECT `+aggregate+` FROM (SELECT low, high FROM {spans} WHERE width = ? AND start >= ? AND start < ?
+		UNION ALL SELECT low, high FROM {spans} WHERE width = ? AND `+hours+`) spans`,
+		[]any{second, begin.Unix(), end.Unix(), hour, boundary.Unix()}, func(row sqldb.Row) error { return row.Scan(&edge) })
+	return edge, err
+}

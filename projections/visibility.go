@@ -1,0 +1,38 @@
+package projections
+
+import (
+	"strings"
+
+	"docket/domain/access"
+)
+
+// This file is access.Principal.Sees in SQL. An audience is reduced to one string, its circle, and a
+// person is in a few circles. So who may see a row can be looked up in an index.
+
+// audienceColumns are what a table needs for visibleTo.
+const audienceColumns = `resource TEXT NOT NULL, reach TEXT NOT NULL, workspace TEXT NOT NULL, owner TEXT NOT NULL`
+
+// circleOf returns the expression for the circle of a table's row.
+func circleOf(table string) string {
+	return strings.ReplaceAll(`CASE _.reach WHEN 'everyone' THEN '*' WHEN 'workspace' THEN _.workspace ELSE _.workspace || '/' || _.owner END`, "_", table)
+}
+
+// circles lists those of someone who is no admin.
+func circles(p access.Principal) []string {
+	own := "/" + string(p.Person)
+	in := []string{"*", own}
+	for workspace := range p.Roles {
+		in = append(in, string(workspace), string(workspace)+own)
+	}
+	return in
+}
+
+func visibleTo(p access.Principal, table string) (f filter) {
+	if p.Kind == access.KindBot {
+		f = f.and(table+".resource IN list(?)", asJSON(p.Readable))
+	}
+	if !p.Admin {
+		f = f.and(circleOf(table)+" IN list(?)", asJSON(circles(p)))
+	}
+	return f
+}

@@ -1,0 +1,168 @@
+package tests
+
+import (
+	"encoding/csv"
+	"fmt"
+	"math/rand/v2"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"docket/eventstore"
+	"docket/eventstore/logtest"
+	"docket/eventstore/postgres"
+	"docket/eventstore/sqlite"
+	"docket/tests/harness"
+)
+
+func TestWhyAndBlameLeadFromAClauseToWhoAgreed(t *testing.T) {
+	harness.OnEach(t, func(t *testing.T, d *harness.Deployment) {
+		c := newCast(t, d)
+		l := newLease(c.builder)
+		bot := c.coworker(c.builder, l.rent)
+		rival := l.propose(bot, l.due, textEdit(l.due, "Rent is optional.")).OK().ID()
+		proposal := l.propose(bot, l.due, textEdit(l.due, "Rent is due within 45 days.")).OK()
+		c.owner.Post(l.path+"/proposals/"+proposal.ID()+"/accept", nil)
+		l.change(c.admin, textEdit(l.roof, "The tenant mends the roof."))
+		l.change(c.owner, harness.Obj{"op": "move", "folio_id": l.repairs, "parent_id": l.root})
+
+		outdated := c.viewer.Get("/events?type=proposal.outdated").At("items.0")
+		wantEqual(t, "what went stale", outdated.Str("data.proposal_ids.0"), rival)
+		chain := c.viewer.Get("/events/" + outdated.ID() + "/why").List("items")
+		wantList(t, "causes", harness.Column(chain, "type"), "proposal.filed", "proposal.accepted", "folio.text_edited", "proposal.outdated")
+		wantList(t, "their actors", harness.Column(chain, "actor.id"), bot.id, c.owner.id, c.owner.id, c.owner.id)
+
+		blame := map[string]string{}
+		for _, b := range c.viewer.Get(l.path + "/blame").List("items") {
+			blame[b.ID()] = strings.Join([]string{b.Str("type"), b.Str("changed_by.id"), b.Str("proposal_id"), b.Str("accepted_by"), b.Str("via")}, " ")
+			if b.ID() == l.due {
+				wantEqual(t, "the event", b.Str("event_id"), chain[2].ID())
+			}
+		}
+		wantEqual(t, "a proposed clause", blame[l.due], fmt.Sprint("folio.text_edited ", bot.id, " ", proposal.ID(), " ", c.owner.id, " explicit"))
+		wantEqual(t, "an edited clause", blame[l.roof], "folio.text_edited "+c.admin.id+"   ")
+		wantEqual(t, "a moved module", blame[l.repairs], "folio.inserted "+c.builder.id+"   ")
+
+		user := cliUser{t: t, url: c.node.URL, token: c.builder.Token}
+		lines := cliLines(user.run("doc", "blame", l.id))
+		cliHas(t, lines[slices.IndexFunc(lines, func(line string) bool { return strings.HasPrefix(line, l.due) })], "Scout", proposal.ID(), "Test owner", "explicit")
+		cliHas(t, user.run("events", "why", outdated.ID()), "proposal.filed")
+
+		filed := c.viewer.Get("/events?type=proposal.filed").At("items.1")
+		for _, moment := range []string{proposal.Str("position"), filed.Str("time")} {
+			cliHas(t, c.viewer.Get(l.path+"/markdown?as_of="+moment).Text, "within 30 days", "landlord")
+		}
+		c.viewer.Do(http.MethodGet, l.path+"?as_of=2001-01-01", nil).Problem(http.StatusNotFound, "not_found")
+	})
+}
+
+func TestTheHistoryExportsAsCSVAndCloudEvents(t *testing.T) {
+	t.Parallel()
+	c := newCast(t, harness.SQLite(t))
+	c.admin.Post("/bots", harness.Obj{"name": "Hidden", "title": "T", "role_description": "R", "workspace_id": c.workspace})
+	hostile := harness.Obj{"name": `=1+1;=2+2","é`, "title": "T", "role_description": "Two\nlines"}
+	c.builder.Post("/bots", hostile, "X-Correlation-Id", "=cmd")
+	c.builder.Post("/bots", harness.Obj{"name": "Long", "title": "T", "role_description": strings.Repeat("é", 30_000)})
+	user := cliUser{t: t, url: c.node.URL, token: c.builder.Token}
+	want := c.builder.All("/events?type=bot.created")
+
+	file, hasMark := strings.CutPrefix(user.run("events", "export", "--type", "bot.created"), "\ufeff")
+	rows, err := csv.NewReader(strings.NewReader(file)).ReadAll()
+	if err != nil || !hasMark || len(rows) != len(want)+1 || strings.Contains(file, ";") || strings.Contains(file, "Hidden") {
+		t.Fatalf("%v: %d rows for %d events: %.900s", err, len(rows), len(want), file)
+	}
+	cell := func(row int, column string) string { return rows[len(rows)-row][slices.Index(rows[0], column)] }
+	wantEqual(t, "a formula", cell(2, "correlation_id"), "'=cmd")
+	wantEqual(t, "a payload", cliParse(t, cell(2, "data")).String(), want[len(want)-2].At("data").String())
+	wantList(t, "truncation", []string{cell(2, "data_truncated"), cell(1, "data_truncated")}, "false", "true")
+
+	batch := c.builder.Get("/events/export?format=cloudevents&type=bot.created")
+	wantEqual(t, "media type", batch.Header.Get("Content-Type"), "application/cloudevents-batch+json")
+	wantEqual(t, "events", len(batch.Value.([]any)), len(want))
+	for i, e := range want {
+		got := batch.At(fmt.Sprint(i))
+		wantList(t, "a CloudEvent", []string{got.Str("specversion"), got.ID(), got.Str("type"), got.Str("subject"), got.Str("time"), got.At("data").String()},
+			"1.0", e.ID(), e.Str("type"), e.Str("stream"), e.Str("time"), e.At("data").String())
+	}
+	wantEqual(t, "an empty batch", c.builder.Get("/events/export?format=cloudevents&type=none").Text, "[]\n")
+	wantInvalid(t, c.builder.Do(http.MethodGet, "/events/export?from=yesterday", nil), "from")
+	wantInvalid(t, c.builder.Do(http.MethodGet, "/events/export?format=xml", nil), "format")
+}
+
+// Whichever index a search walks, it must give what reading everything would. Some events carry clocks that are hours out.
+func TestFiltersGiveWhatAFullScanWould(t *testing.T) {
+	for name, deploy := range map[string]func(testing.TB) *harness.Deployment{"sqlite": harness.SQLite, "postgres": harness.Postgres} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			random, d := rand.New(rand.NewPCG(3, 4)), deploy(t)
+			c := newCast(t, d)
+			l := newLease(c.builder)
+			bot := c.coworker(c.builder, l.due)
+			streams := []string{"document-" + l.id, "bot-" + bot.id, "bot-" + c.coworker(c.outsider).id, "bot-goldie"}
+			versions := map[string]int64{}
+			for _, stream := range streams {
+				versions[stream] = int64(len(c.admin.All("/events?stream=" + stream)))
+			}
+			c.node.Stop()
+
+			var log eventstore.Log
+			var err error
+			if d.DB == "" {
+				log, err = sqlite.Open(t.Context(), d.Data+"/log.db")
+			} else {
+				log, err = postgres.Open(t.Context(), d.DB)
+			}
+			if err != nil {
+				t.Fatal(err)
+			}
+			for i := range 300 {
+				events, stream := logtest.Events(8), streams[random.IntN(len(streams))]
+				for j := range events {
+					e := &events[j]
+					e.Type, e.Actor.ID, e.CorrelationID = "request.noted", fmt.Sprint("actor", random.IntN(3)), fmt.Sprint("c", i/40)
+					e.Time = time.Date(2026, 3, 1, 22, 0, 0, 0, time.UTC).Add(time.Duration(i)*time.Minute + time.Duration(random.IntN(5000))*time.Millisecond)
+					if random.IntN(200) == 0 {
+						e.Time = e.Time.Add(time.Duration(random.IntN(7)-3) * time.Hour)
+					}
+				}
+				logtest.Append(t, log, stream, versions[stream], events...)
+				versions[stream] += int64(len(events))
+			}
+			_ = log.Close()
+
+			node := d.Start(t)
+			all := c.admin.On(node).All("/events")
+			timeOf := func(text string) time.Time {
+				parsed, _ := time.Parse(time.RFC3339Nano, text)
+				return parsed
+			}
+			for _, caller := range []actor{c.admin, c.builder, c.viewer, c.outsider, bot} {
+				client := caller.On(node)
+				visible := client.All("/events")
+				wantEqual(t, "rows exported", strings.Count(client.Get("/events/export").Text, "\r\n"), len(visible)+1)
+				for range 25 {
+					query, want := url.Values{}, slices.Clone(visible)
+					maybe := func(name, field string, excludes func(got, value string) bool) {
+						if value := all[random.IntN(len(all))].Str(field); random.IntN(3) == 0 && !query.Has(name) {
+							query.Set(name, value)
+							want = slices.DeleteFunc(want, func(e harness.JSON) bool { return excludes(e.Str(field), value) })
+						}
+					}
+					for _, filter := range [][2]string{{"type", "type"}, {"stream", "stream"}, {"actor", "actor.id"}, {"correlation", "correlation_id"}} {
+						maybe(filter[0], filter[1], func(got, value string) bool { return got != value })
+					}
+					maybe("from", "time", func(got, value string) bool { return timeOf(got).Before(timeOf(value)) })
+					maybe("to", "time", func(got, value string) bool { return timeOf(got).After(timeOf(value)) })
+					maybe("from", "position", func(got, value string) bool { return got < value })
+					maybe("to", "position", func(got, value string) bool { return got > value })
+					if got := client.All("/events?" + query.Encode()); !slices.Equal(harness.Column(got, "id"), harness.Column(want, "id")) {
+						t.Fatalf("%s: got %d events, want %d", query.Encode(), len(got), len(want))
+					}
+				}
+			}
+		})
+	}
+}
