@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"docket/domain/input"
+	"docket/eventstore/esdb"
 )
 
 // settings are what a server is told. Their JSON names are the configuration file's keys.
@@ -19,6 +20,7 @@ type settings struct {
 	Listen       string   `json:"listen"`
 	Data         string   `json:"data"`
 	DB           string   `json:"db"`
+	Log          string   `json:"log"`
 	Package      string   `json:"package"`
 	AllowOrigins []string `json:"allow_origins"`
 	RateLimit    int      `json:"rate_limit"`
@@ -32,6 +34,7 @@ func (s *settings) declare(flags *pflag.FlagSet) {
 	flags.StringVar(&s.Listen, "listen", "127.0.0.1:8470", "address to listen on")
 	flags.StringVar(&s.Data, "data", "data", "folder for the SQLite files and admin.token")
 	flags.StringVar(&s.DB, "db", "", "postgres:// URL, to use PostgreSQL instead of SQLite")
+	flags.StringVar(&s.Log, "log", "", "esdb:// URL, to keep the log in EventStoreDB; --db then holds the read models")
 	flags.StringVar(&s.Package, "package", "", "folder with your own agents.yaml and skills/")
 	flags.StringSliceVar(&s.AllowOrigins, "allow-origin", nil, "another origin whose pages may open the live feed")
 	flags.IntVar(&s.RateLimit, "rate-limit", 1000, "requests a second for each token; 0 turns the limit off")
@@ -62,6 +65,10 @@ func (s *settings) resolve(flags *pflag.FlagSet) (err error) {
 		return errors.New("--rate-limit must be 0 or more")
 	case s.DB != "" && !strings.HasPrefix(s.DB, "postgres://") && !strings.HasPrefix(s.DB, "postgresql://"):
 		return errors.New("--db must be a postgres:// URL; leave it out to use SQLite")
+	case s.Log != "" && !esdb.IsURL(s.Log):
+		return errors.New("--log must be an esdb:// or esdb+discover:// URL; for how much is logged, see --log-level")
+	case s.Log != "" && s.DB == "":
+		return errors.New("--log needs --db postgres://... as well, for the read models")
 	}
 	var level slog.Level
 	if level.UnmarshalText([]byte(s.LogLevel)) != nil {
@@ -91,7 +98,7 @@ func (s *settings) readFile(flags *pflag.FlagSet) error {
 		return filepath.Join(filepath.Dir(s.config), path)
 	}
 	for name, value := range map[string]string{
-		"listen": file.Listen, "data": beside(file.Data), "db": file.DB, "package": beside(file.Package), "log-level": file.LogLevel,
+		"listen": file.Listen, "data": beside(file.Data), "db": file.DB, "log": file.Log, "package": beside(file.Package), "log-level": file.LogLevel,
 		"allow-origin": strings.Join(file.AllowOrigins, ","), "rate-limit": strconv.Itoa(file.RateLimit),
 		"audit-key": beside(file.AuditKey),
 	} {

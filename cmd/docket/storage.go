@@ -6,12 +6,16 @@ import (
 	"path/filepath"
 
 	"docket/eventstore"
+	"docket/eventstore/esdb"
 	"docket/eventstore/postgres"
 	"docket/eventstore/sqldb"
 	"docket/eventstore/sqlite"
 )
 
 func (s *settings) openLog(ctx context.Context) (eventstore.Log, error) {
+	if s.Log != "" {
+		return esdb.Open(ctx, s.Log)
+	}
 	if s.DB != "" {
 		return postgres.Open(ctx, s.DB)
 	}

@@ -11,15 +11,18 @@ import (
 	"syscall"
 	"testing"
 
+	"docket/tests/esdbtest"
 	"docket/tests/pgtest"
 )
 
 // A Deployment is where nodes keep their data.
 type Deployment struct {
 	Backend string
-	Data    string   // the data folder
-	DB      string   // PostgreSQL's URL, if it is used
-	Flags   []string // for every node
+	Data    string           // the data folder
+	DB      string           // PostgreSQL's URL, if it is used
+	Log     string           // EventStoreDB's URL, if it is used
+	ESDB    *esdbtest.Server // the double at that URL
+	Flags   []string         // for every node
 	Env     []string
 }
 
@@ -34,10 +37,17 @@ func Postgres(t testing.TB) *Deployment {
 	return &Deployment{Backend: "postgres", Data: t.TempDir(), DB: pgtest.Database(t)}
 }
 
+// ESDB returns an empty deployment with its log in the EventStoreDB double, and its read models in PostgreSQL.
+func ESDB(t testing.TB) *Deployment {
+	t.Helper()
+	server := esdbtest.New(t, esdbtest.Options{})
+	return &Deployment{Backend: "esdb", Data: t.TempDir(), DB: pgtest.Database(t), Log: server.URL(), ESDB: server}
+}
+
 // OnEach runs a test, in parallel, on an empty deployment of each kind.
 func OnEach(t *testing.T, test func(t *testing.T, d *Deployment)) {
 	t.Parallel()
-	for name, deploy := range map[string]func(testing.TB) *Deployment{"sqlite": SQLite, "postgres": Postgres} {
+	for name, deploy := range map[string]func(testing.TB) *Deployment{"sqlite": SQLite, "postgres": Postgres, "esdb": ESDB} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			test(t, deploy(t))
@@ -66,7 +76,7 @@ func (d *Deployment) Start(t testing.TB, flags ...string) *Node {
 // Launch is Start without the wait.
 func (d *Deployment) Launch(t testing.TB, flags ...string) *Node {
 	t.Helper()
-	args := append([]string{"serve", "--listen", "127.0.0.1:0", "--data", d.Data, "--db", d.DB, "--rate-limit", "0"}, d.Flags...)
+	args := append([]string{"serve", "--listen", "127.0.0.1:0", "--data", d.Data, "--db", d.DB, "--log", d.Log, "--rate-limit", "0"}, d.Flags...)
 	n := &Node{t: t, deployment: d, logFile: filepath.Join(t.TempDir(), "server.log")}
 	n.cmd = Command(context.Background(), d.Env, append(args, flags...)...)
 	log, err := os.Create(n.logFile)
