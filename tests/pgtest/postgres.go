@@ -74,6 +74,26 @@ func Exec(t testing.TB, database, sql string, args ...any) {
 	}
 }
 
+// Count returns the one number that a query selects.
+func Count(t testing.TB, database, sql string, args ...any) (n int) {
+	t.Helper()
+	conn := Connect(t, database)
+	defer conn.Close(context.Background())
+	if err := conn.QueryRow(t.Context(), sql, args...).Scan(&n); err != nil {
+		t.Fatalf("%s: %v", sql, err)
+	}
+	return n
+}
+
+// Connect opens a session that ends with the test.
+func Connect(t testing.TB, database string) *pgx.Conn {
+	t.Helper()
+	conn, err := pgx.Connect(t.Context(), database)
+	need(t, err)
+	t.Cleanup(func() { _ = conn.Close(context.Background()) })
+	return conn
+}
+
 func exec(database, sql string, args ...any) error {
 	ctx := context.Background()
 	conn, err := pgx.Connect(ctx, database)

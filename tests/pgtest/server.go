@@ -11,7 +11,6 @@ import (
 	"strconv"
 	"syscall"
 	"testing"
-	"time"
 )
 
 // A Server is a PostgreSQL on loopback that belongs to the tests.
@@ -115,11 +114,7 @@ func (s *Server) Start() (err error) {
 		s.process = nil
 		return err
 	}
-	for deadline := time.Now().Add(time.Minute); ; time.Sleep(20 * time.Millisecond) {
-		if err = exec(s.URL(), "SELECT 1"); err == nil || time.Now().After(deadline) {
-			return err
-		}
-	}
+	return awaitAnswer(s.URL())
 }
 
 // Crash stops the server without a checkpoint, as a power cut would.
