@@ -4,22 +4,16 @@ package postgres
 import (
 	"context"
 	"database/sql"
-	"embed"
 	"fmt"
 	"sync"
 
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/jackc/pgx/v5/stdlib"
-	"github.com/pressly/goose/v3"
 
 	"docket/eventstore"
 	"docket/eventstore/sqllog"
 )
-
-//go:embed migrations
-var migrations embed.FS
 
 // Open opens the log in the database at url, creating its tables if need be.
 func Open(ctx context.Context, url string) (eventstore.Log, error) {
@@ -27,19 +21,18 @@ func Open(ctx context.Context, url string) (eventstore.Log, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := &backend{pool: pool, db: stdlib.OpenDBFromPool(pool), node: uuid.NewString(), committed: eventstore.NewBell()}
-	err = Exclusively(ctx, pool, func() error { return sqllog.Migrate(ctx, b.db, goose.DialectPostgres, migrations) })
-	if err != nil {
+	if err := migrate(ctx, pool); err != nil {
 		pool.Close()
 		return nil, fmt.Errorf("prepare the log's tables: %w", err)
 	}
+	b := &backend{pool: pool, db: stdlib.OpenDBFromPool(pool.Pool), node: uuid.NewString(), committed: eventstore.NewBell()}
 	ctx, b.stop = context.WithCancel(context.WithoutCancel(ctx))
 	b.announcer.Go(func() { b.announce(ctx) })
 	return sqllog.New(b), nil
 }
 
 type backend struct {
-	pool *pgxpool.Pool
+	pool *Pool
 	db   *sql.DB // the same pool, for the reads that both databases share
 
 	node      string // tells this process's notifications from the others'

@@ -2,6 +2,7 @@ package postgres
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"time"
 
@@ -13,7 +14,7 @@ import (
 const (
 	channel = "docket_log"
 	// announceInterval is the least time between one node's notifications.
-	announceInterval = 5 * time.Millisecond
+	announceInterval = 20 * time.Millisecond
 	// listenerCheck is how long a listener trusts a silent connection.
 	listenerCheck = 15 * time.Second
 )
@@ -34,9 +35,15 @@ func (b *backend) announce(ctx context.Context) {
 	}
 }
 
+var errPooled = errors.New("the connection goes through a pooler")
+
 func (b *backend) Watch(ctx context.Context, hint func()) {
 	for {
 		err := b.listen(ctx, hint)
+		if errors.Is(err, errPooled) {
+			slog.InfoContext(ctx, "PostgreSQL is behind a pooler, so this node polls for other nodes' events")
+			<-ctx.Done()
+		}
 		if !eventstore.Sleep(ctx, time.Second) {
 			return
 		}
@@ -50,6 +57,9 @@ func (b *backend) listen(ctx context.Context, hint func()) error {
 		return err
 	}
 	defer conn.Close(ctx)
+	if err := requireDirect(ctx, conn); err != nil {
+		return err
+	}
 	for {
 		// Saying LISTEN again is harmless, and finds out a connection that has died in silence.
 		check, cancel := context.WithTimeout(ctx, listenerCheck)
@@ -68,4 +78,17 @@ func (b *backend) listen(ctx context.Context, hint func()) error {
 		}
 		cancel()
 	}
+}
+
+// requireDirect finds out a pooler by the process id that it makes up. There LISTEN would stay behind on
+// a shared session, whose notifications would go to other clients, or make the pooler drop it.
+func requireDirect(ctx context.Context, conn *pgx.Conn) error {
+	ctx, cancel := context.WithTimeout(ctx, eventstore.Timeout)
+	defer cancel()
+	var pid uint32
+	err := conn.QueryRow(ctx, `SELECT pg_backend_pid()`).Scan(&pid)
+	if err == nil && pid != conn.PgConn().PID() {
+		return errPooled
+	}
+	return err
 }

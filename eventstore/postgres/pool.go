@@ -1,9 +1,11 @@
 package postgres
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -15,15 +17,21 @@ import (
 const (
 	poolSize       = 8
 	connectTimeout = 2 * time.Second
+	// trustedIdle is how long a connection may rest and still be used without a ping.
+	trustedIdle = time.Second
 )
 
-// LimitIdleTransaction is the first statement of every transaction that locks a shared row.
-// It has the server end the transaction if this process freezes, so that other nodes go on.
-const LimitIdleTransaction = `SET LOCAL idle_in_transaction_session_timeout = '3s'`
+// A Pool keeps no state in its sessions, so it works behind a transaction pooler.
+// While its server is silent it fails at once, and it recovers by itself.
+type Pool struct {
+	*pgxpool.Pool
+	stop    context.CancelFunc
+	keepers sync.WaitGroup
+}
 
-// Connect opens a pool that keeps no state in its sessions, so it works behind a transaction pooler.
-// The URL's own pool_max_conns, connect_timeout and default_query_exec_mode take precedence.
-func Connect(ctx context.Context, url string) (*pgxpool.Pool, error) {
+// Connect opens a pool. The URL's own pool_max_conns, connect_timeout, application_name and
+// default_query_exec_mode take precedence.
+func Connect(ctx context.Context, url string) (*Pool, error) {
 	config, err := pgxpool.ParseConfig(url)
 	if err != nil {
 		return nil, err
@@ -31,44 +39,40 @@ func Connect(ctx context.Context, url string) (*pgxpool.Pool, error) {
 	if !strings.Contains(url, "pool_max_conns") {
 		config.MaxConns = poolSize
 	}
+	conn := config.ConnConfig
 	if !strings.Contains(url, "default_query_exec_mode") {
-		config.ConnConfig.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe
+		conn.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe
 	}
-	if config.ConnConfig.ConnectTimeout == 0 {
-		config.ConnConfig.ConnectTimeout = connectTimeout
+	conn.ConnectTimeout = cmp.Or(conn.ConnectTimeout, connectTimeout)
+	conn.RuntimeParams["application_name"] = cmp.Or(conn.RuntimeParams["application_name"], "docket")
+
+	link := newLink(conn.Config.Copy())
+	conn.DialFunc, config.BeforeConnect = link.dial, link.admit
+	// The pool replaces a connection that fails its ping, so no request pays for a restart of the server.
+	config.ShouldPing = func(_ context.Context, c pgxpool.ShouldPingParams) bool {
+		return c.IdleDuration > trustedIdle || hungUp(c.Conn.PgConn().Conn())
 	}
-	pool, err := pgxpool.NewWithConfig(ctx, config)
-	if err != nil {
+	p := &Pool{}
+	if p.Pool, err = pgxpool.NewWithConfig(ctx, config); err != nil {
 		return nil, err
 	}
+	var keeping context.Context
+	keeping, p.stop = context.WithCancel(context.WithoutCancel(ctx))
+	p.keepers.Go(func() { link.watch(keeping, p.Reset) })
+	p.keepers.Go(func() { p.evictStalled(keeping) })
+
 	ctx, cancel := context.WithTimeout(ctx, eventstore.Timeout)
 	defer cancel()
-	if err := pool.Ping(ctx); err != nil {
-		pool.Close()
+	if err := p.Ping(ctx); err != nil {
+		p.Close()
 		return nil, fmt.Errorf("connect to PostgreSQL: %w", err)
 	}
-	return pool, nil
+	return p, nil
 }
 
-// schemaLock is the advisory lock under which nodes create tables: "docket" in ASCII.
-const schemaLock = 0x646f636b6574
-
-// Exclusively runs a change of schema while no other node runs one. The lock belongs to a
-// transaction, not a session, and waiting for it holds no connection.
-func Exclusively(ctx context.Context, pool *pgxpool.Pool, change func() error) error {
-	for {
-		var locked bool
-		err := pgx.BeginFunc(ctx, pool, func(tx pgx.Tx) error {
-			if err := tx.QueryRow(ctx, `SELECT pg_try_advisory_xact_lock($1)`, int64(schemaLock)).Scan(&locked); err != nil || !locked {
-				return err
-			}
-			return change()
-		})
-		if err != nil || locked {
-			return err
-		}
-		if !eventstore.Sleep(ctx, 50*time.Millisecond) {
-			return ctx.Err()
-		}
-	}
+// Close waits for the connections in use. The watch outlasts them, so that a silent server cannot hold it up.
+func (p *Pool) Close() {
+	p.Pool.Close()
+	p.stop()
+	p.keepers.Wait()
 }

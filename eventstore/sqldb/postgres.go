@@ -9,7 +9,6 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
-	"github.com/jackc/pgx/v5/pgxpool"
 
 	"docket/eventstore/postgres"
 )
@@ -31,7 +30,7 @@ func OpenPostgres(ctx context.Context, url string) (DB, error) {
 
 type postgresDB struct {
 	postgresConn
-	pool *pgxpool.Pool
+	pool *postgres.Pool
 }
 
 var postgresDialect = strings.NewReplacer("list(?)", "(SELECT json_array_elements_text(?::text::json))", " TEXT", ` TEXT COLLATE "C"`)
@@ -55,15 +54,16 @@ func (db postgresDB) Close() error {
 }
 
 func (db postgresDB) Snapshot(ctx context.Context, work func(Querier) error) error {
-	return db.transact(ctx, readTimeout, `BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY`, func(tx Tx) error { return work(tx) })
+	const begin = `BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; ` + postgres.LimitIdleTransaction
+	return db.transact(ctx, readTimeout, begin, func(tx Tx) error { return work(tx) })
 }
 
 func (db postgresDB) Write(ctx context.Context, work func(Tx) error) error {
-	return db.transact(ctx, writeTimeout, `BEGIN ISOLATION LEVEL READ COMMITTED; `+postgres.LimitIdleTransaction, work)
+	return db.transact(ctx, writeTimeout, postgres.BeginWrite, work)
 }
 
 func (db postgresDB) Alter(ctx context.Context, work func(Tx) error) error {
-	return postgres.Exclusively(ctx, db.pool, func() error { return db.Write(ctx, work) })
+	return postgres.Exclusively(ctx, db.pool, func(tx pgx.Tx) error { return work(postgresConn{tx}) })
 }
 
 func (db postgresDB) transact(ctx context.Context, timeout time.Duration, begin string, work func(Tx) error) error {

@@ -1,0 +1,8 @@
+//go:build !unix
+
+package postgres
+
+import "net"
+
+// hungUp cannot tell here, so only connections that have rested are checked.
+func hungUp(net.Conn) bool { return false }
