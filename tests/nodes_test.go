@@ -15,6 +15,7 @@ import (
 	"sync/atomic"
 	"syscall"
 	"testing"
+	"time"
 
 	"docket/tests/harness"
 	"docket/tests/pgtest"
@@ -377,12 +378,13 @@ func TestANodeFrozenWithALockHoldsUpNoOtherForLong(t *testing.T) {
 	}
 }
 
-func TestNotificationsAreFarFewerThanCommands(t *testing.T) {
+func TestNotificationsAreFarFewerThanCommits(t *testing.T) {
 	t.Parallel()
 	d := harness.Postgres(t)
 	node := d.Start(t)
 	writers := newCommenters(node.Admin())
 	listener := pgtest.Connect(t, d.DB)
+	began := time.Now()
 	if _, err := listener.Exec(t.Context(), `LISTEN docket_log`); err != nil {
 		t.Fatal(err)
 	}
@@ -406,8 +408,9 @@ func TestNotificationsAreFarFewerThanCommands(t *testing.T) {
 	}
 	commits := pgtest.Count(t, d.DB, `SELECT count(DISTINCT xmin::text) FROM docket_events WHERE type = 'comment.added'`)
 	t.Logf("%d notifications, %d commits, %d commands", notifications, commits, writers.count.Load())
-	if notifications == 0 || notifications > commits || int64(notifications) > writers.count.Load()/3 {
-		t.Error("want far fewer notifications")
+	// A slow machine only raises this bound.
+	if most := min(commits, int(time.Since(began)/(20*time.Millisecond))) + 2; notifications == 0 || notifications > most {
+		t.Errorf("want some notifications, and at most %d", most)
 	}
 }
 

@@ -40,8 +40,13 @@ func TestConnectionsThatTheServerClosedFailNoQuery(t *testing.T) {
 			})
 		}
 		queries.Wait()
-		pgtest.Exec(t, url, `SELECT pg_terminate_backend(pid)`+others)
-		harness.Eventually(t, "the sessions have ended", func() bool { return pgtest.Count(t, url, `SELECT count(*)`+others) == 0 })
+		var ended []int32
+		if err := pgtest.Connect(t, url).QueryRow(t.Context(), `SELECT array_agg(pid) FILTER (WHERE pg_terminate_backend(pid))`+others).Scan(&ended); err != nil {
+			t.Fatal(err)
+		}
+		harness.Eventually(t, "the sessions have ended", func() bool {
+			return pgtest.Count(t, url, `SELECT count(*)`+others+` AND pid = ANY($1)`, ended) == 0
+		})
 	}
 }
 
