@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"go.uber.org/goleak"
@@ -93,5 +94,53 @@ func TestStartingAndStoppingLeavesNothingBehind(t *testing.T) {
 			},
 			Handle: func(context.Context, eventstore.Batch) error { return nil },
 		})()
+	}
+}
+
+// swappable is a log that fails over to another.
+type swappable struct {
+	eventstore.Log
+	now atomic.Pointer[eventstore.Log]
+}
+
+func (s *swappable) Head(ctx context.Context) (eventstore.Position, error) {
+	return (*s.now.Load()).Head(ctx)
+}
+
+func (s *swappable) ReadAll(ctx context.Context, after eventstore.Position, limit int) ([]eventstore.Event, error) {
+	return (*s.now.Load()).ReadAll(ctx, after, limit)
+}
+
+func (s *swappable) ReadStream(ctx context.Context, stream string, after int64, limit int) ([]eventstore.Event, error) {
+	return (*s.now.Load()).ReadStream(ctx, stream, after, limit)
+}
+
+func TestATailStopsWhenItsLogIsRewound(t *testing.T) {
+	for name, replicaHolds := range map[string]int{"shorter": 2, "already written past": 9} {
+		t.Run(name, func(t *testing.T) {
+			primary, replica := newLog(t), newLog(t)
+			log := &swappable{Log: primary}
+			log.now.Store(&primary)
+			tail, err := eventstore.NewTail(t.Context(), log)
+			if err != nil {
+				t.Fatal(err)
+			}
+			stopped := make(chan error)
+			go func() { stopped <- tail.Run(t.Context()) }()
+			logtest.Append(t, tail, logtest.NewStream(), 0, logtest.Events(5)...)
+			if _, err := tail.Next(t.Context(), eventstore.Start); err != nil {
+				t.Fatal(err)
+			}
+
+			logtest.Append(t, replica, logtest.NewStream(), 0, logtest.Events(replicaHolds)...)
+			log.now.Store(&replica)
+			_, _ = tail.Head(t.Context())
+			if err := <-stopped; !errors.Is(err, eventstore.ErrRewound) {
+				t.Errorf("it stopped with %v", err)
+			}
+			if _, err := tail.Head(t.Context()); !errors.Is(err, eventstore.ErrUnavailable) {
+				t.Errorf("a request would get %v", err)
+			}
+		})
 	}
 }

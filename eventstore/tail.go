@@ -2,6 +2,7 @@ package eventstore
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"sync"
 	"sync/atomic"
@@ -21,6 +22,10 @@ type Tail struct {
 	recent *Window[*Event]
 	wake   Bell
 
+	last      *Event // that Run has read
+	confirmed time.Time
+	rewound   atomic.Bool
+
 	headReads atomic.Uint64
 	headMu    sync.Mutex
 	head      Position
@@ -36,31 +41,65 @@ func NewTail(ctx context.Context, log Log) (*Tail, error) {
 	return &Tail{Log: log, recent: NewWindow[*Event](head, tailCapacity), wake: NewBell()}, nil
 }
 
-// Run pulls new events until ctx ends. Hints only wake it early: polling alone would deliver them all.
-func (t *Tail) Run(ctx context.Context) {
+// ErrRewound means that events which this process has read are no longer in the log, as after a failover to
+// a replica that was behind. Their positions will be used again, so nothing in memory can be trusted.
+var ErrRewound = errors.New("the log has lost events that this server had read; start it again, and it will rebuild what it derived from them")
+
+// Run pulls new events until ctx ends, or the log is rewound.
+// Hints only wake it early: polling alone would deliver them all.
+func (t *Tail) Run(ctx context.Context) error {
+	ctx, stop := context.WithCancel(ctx)
 	var watching sync.WaitGroup
 	defer watching.Wait()
+	defer stop()
 	watching.Go(func() { t.Watch(ctx, t.wake.Ring) })
 
 	poll := time.NewTicker(pollInterval)
 	defer poll.Stop()
-	for failing := false; ; {
+	for failing := false; !t.rewound.Load(); {
 		events, err := t.read(ctx, t.recent.End())
+		if len(events) > 0 {
+			err = t.confirm(ctx)
+		}
 		if err != nil && !failing && ctx.Err() == nil {
 			slog.ErrorContext(ctx, "cannot read the log; will keep trying", "error", err)
 		}
-		failing = err != nil
-		if len(events) > 0 {
-			t.recent.Add(events)
-			continue
+		if failing = err != nil; len(events) > 0 && !failing {
+			t.last = events[len(events)-1]
+			if t.recent.Add(events); (Batch{Events: events}).Full() {
+				continue
+			}
 		}
 		select {
 		case <-t.wake:
 		case <-poll.C:
 		case <-ctx.Done():
-			return
+			return nil
 		}
 	}
+	return ErrRewound
+}
+
+// confirm checks that new events follow the last one read. No failover is quicker than a poll, so it need not check more often.
+func (t *Tail) confirm(ctx context.Context) error {
+	if t.last == nil || time.Since(t.confirmed) < pollInterval {
+		return nil
+	}
+	found, err := t.ReadStream(ctx, t.last.Stream, t.last.Version-1, 1)
+	if err != nil {
+		return err
+	}
+	if len(found) == 0 || found[0].ID != t.last.ID {
+		return t.rewind()
+	}
+	t.confirmed = time.Now()
+	return nil
+}
+
+func (t *Tail) rewind() error {
+	t.rewound.Store(true)
+	t.wake.Ring()
+	return Unavailable(ErrRewound)
 }
 
 // Append implements Log.
@@ -77,8 +116,11 @@ func (t *Tail) Head(ctx context.Context) (Position, error) {
 	defer t.headMu.Unlock()
 	if t.headReads.Load() == begun {
 		t.headReads.Add(1)
+		read := t.recent.End()
 		t.head, t.headErr = t.Log.Head(context.WithoutCancel(ctx))
-		if t.head > t.recent.End() {
+		if t.headErr == nil && t.head < read || t.rewound.Load() {
+			t.headErr = t.rewind()
+		} else if t.head > t.recent.End() {
 			t.wake.Ring()
 		}
 	}

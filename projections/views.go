@@ -67,6 +67,9 @@ func (v *Views) Supervise(ctx context.Context) {
 
 // Statuses describes every projection.
 func (v *Views) Statuses(ctx context.Context) (list List[projector.Status], err error) {
+	if list.Position, err = v.log.Head(ctx); err != nil {
+		return list, err
+	}
 	for _, p := range v.all {
 		status, err := p.Status(ctx)
 		if err != nil {
@@ -74,8 +77,7 @@ func (v *Views) Statuses(ctx context.Context) (list List[projector.Status], err 
 		}
 		list.Items = append(list.Items, status)
 	}
-	list.Position, err = v.log.Head(ctx)
-	return list, err
+	return list, nil
 }
 
 // Rebuild starts to rebuild a projection, and describes it.

@@ -161,7 +161,7 @@ func TestTheSQLLogsRefuseChangesAndTheServerFindsThoseMadeAnyway(t *testing.T) {
 
 func restore(t *testing.T, d *harness.Deployment, export string, flags ...string) cliProcess {
 	t.Helper()
-	return cliUser{t: t}.launch(slices.Concat([]string{"restore", cliFile(t, "export.jsonl", export), "--data", d.Data, "--db", d.DB}, d.Flags, flags)...)
+	return cliUser{t: t}.launch(slices.Concat([]string{"restore", cliFile(t, "export.jsonl", export), "--data", d.Data, "--db", d.DB, "--log", d.Log}, d.Flags, flags)...)
 }
 
 var positionField = regexp.MustCompile(`"position":"\w+"`)
@@ -184,7 +184,7 @@ func TestALogMovesAcrossAllThreeBackendsUnchanged(t *testing.T) {
 	before, kept, auditor := answers(), admin.Get("/audit/checkpoint").Text, newAuditor(t, admin)
 	key := filepath.Join(origin.Data, "audit.key")
 
-	for _, d := range []*harness.Deployment{harness.Postgres(t), harness.SQLite(t)} {
+	for _, d := range []*harness.Deployment{harness.Postgres(t), harness.ESDB(t), harness.SQLite(t)} {
 		export := admin.Get("/audit/export").Text
 		node.Stop()
 		restore(t, d, export, "--key", auditor.key).exits(0)

@@ -103,7 +103,7 @@ func serve(ctx context.Context, s *settings, out io.Writer) (err error) {
 	following, stopFollowing := context.WithCancel(context.WithoutCancel(ctx))
 	defer stopFollowing()
 	group, serving := errgroup.WithContext(ctx)
-	group.Go(func() error { tail.Run(following); return nil })
+	group.Go(func() error { return tail.Run(following) })
 	group.Go(func() error { sealer.Guard(following); return nil })
 	group.Go(func() error { views.Supervise(following); return nil })
 	group.Go(func() error {

@@ -62,7 +62,11 @@ func Tail(t testing.TB, log eventstore.Log) *eventstore.Tail {
 	if err != nil {
 		t.Fatal(err)
 	}
-	Background(t, tail.Run)
+	Background(t, func(ctx context.Context) {
+		if err := tail.Run(ctx); err != nil {
+			t.Errorf("the tail stopped: %v", err)
+		}
+	})
 	return tail
 }
 

@@ -164,7 +164,7 @@ func (s *Seal) Guard(ctx context.Context) {
 		case status.Sealed > status.Signed:
 			_, err = s.Checkpoint(ctx)
 		}
-		if err != nil && ctx.Err() == nil && s.Status().State != Broken {
+		if err != nil && ctx.Err() == nil && s.Status().State != Broken && !errors.Is(err, ErrBehind) {
 			slog.WarnContext(ctx, "could not sign a checkpoint; will try again", "error", err)
 		}
 	}

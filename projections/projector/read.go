@@ -13,7 +13,7 @@ import (
 const (
 	// catchUpPatience is how long a query waits for its projection to reach the head of the log.
 	catchUpPatience = 10 * time.Second
-	// buildPatience is how long it waits for a first build, which is either over at once or long.
+	// buildPatience is how long it waits for a first build or an outage, either of which is over at once or long.
 	buildPatience = time.Second
 )
 
@@ -69,13 +69,14 @@ func (p *Projector) await(ctx context.Context, upTo eventstore.Position) (*gener
 	for {
 		moved := p.moved.Next()
 		g, at := p.progress(serving)
+		_, stuck := errors.AsType[*EventError](at.failure) // any other failure may be an outage that is already over
 		switch {
 		case g != nil && at.position >= upTo:
 			return g, at.changed, nil
-		case at.failure != nil:
+		case stuck:
 			return nil, "", p.failed(at.failure)
 		case deadline != nil:
-		case g == nil:
+		case g == nil || at.failure != nil:
 			deadline = time.After(buildPatience)
 		default:
 			deadline = time.After(catchUpPatience)
