@@ -1,0 +1,91 @@
+// Package npmtest gives tests the real programs that Docket must work with and that are published on npm: two MCP
+// servers, and AG-UI's schemas.
+package npmtest
+
+import (
+	"context"
+	"crypto/sha256"
+	"embed"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"sync"
+	"testing"
+
+	"github.com/gofrs/flock"
+
+	"docket/tests/pgtest"
+)
+
+//go:embed package.json package-lock.json
+var manifest embed.FS
+
+var installed = sync.OnceValues(install)
+
+// Node returns the path of the node program.
+func Node(t testing.TB) string {
+	t.Helper()
+	return find(t, "node")
+}
+
+// Dir returns the folder that holds node_modules, installing the packages if no test has yet.
+func Dir(t testing.TB) string {
+	t.Helper()
+	find(t, "node")
+	find(t, "npm")
+	dir, err := installed()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return dir
+}
+
+func find(t testing.TB, program string) string {
+	t.Helper()
+	path, err := exec.LookPath(program)
+	if err != nil {
+		pgtest.Lacking(t, program+" is not installed")
+	}
+	return path
+}
+
+// install works outside the repository, where `go ./...` would walk node_modules.
+func install() (string, error) {
+	cache, err := os.UserCacheDir()
+	if err != nil {
+		return "", err
+	}
+	pinned, err := manifest.ReadFile("package-lock.json")
+	if err != nil {
+		return "", err
+	}
+	dir := filepath.Join(cache, "docket-tests", fmt.Sprintf("npm-%.8x", sha256.Sum256(pinned)))
+	if err := os.MkdirAll(filepath.Dir(dir), 0o755); err != nil {
+		return "", err
+	}
+
+	// Each package's tests are a process of their own.
+	lock := flock.New(dir + ".lock")
+	if err := lock.Lock(); err != nil {
+		return "", err
+	}
+	defer lock.Close()
+
+	done := filepath.Join(dir, "installed")
+	if _, err := os.Stat(done); err == nil {
+		return dir, nil
+	}
+	if err := os.RemoveAll(dir); err != nil {
+		return "", err
+	}
+	if err := os.CopyFS(dir, manifest); err != nil {
+		return "", err
+	}
+	npm := exec.CommandContext(context.Background(), "npm", "ci", "--ignore-scripts", "--prefer-offline", "--no-audit", "--no-fund")
+	npm.Dir = dir
+	if out, err := npm.CombinedOutput(); err != nil {
+		return "", fmt.Errorf("npm ci: %w\n%s", err, out)
+	}
+	return dir, os.WriteFile(done, nil, 0o644)
+}
