@@ -24,7 +24,7 @@ var historyProjection = projector.Definition{
 			Name: "events",
 			Columns: `position TEXT PRIMARY KEY, id TEXT NOT NULL, type TEXT NOT NULL, stream TEXT NOT NULL, actor TEXT NOT NULL,
 				correlation TEXT NOT NULL, time BIGINT NOT NULL, circle TEXT NOT NULL, event TEXT NOT NULL`,
-			Indexes: []string{"id", "type, position", "stream, position", "actor, position", "correlation, position", "circle, position"},
+			Indexes: []string{"id", "type, position", "stream, position", "actor, position, type", "correlation, position", "circle, position"},
 		},
 		// Who may see each stream now. A stream with no row is for admins.
 		{Name: "audiences", Columns: `stream TEXT PRIMARY KEY, ` + audienceColumns},
