@@ -1,0 +1,104 @@
+package connector
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"docket/domain/tool"
+)
+
+// ErrOutcomeUnknown is wrapped by any error after which the call may have reached the tool.
+var ErrOutcomeUnknown = errors.New("the tool may or may not have run")
+
+// Call sends one call, at most once. Only ctx limits how long it may take.
+func (p *Pool) Call(ctx context.Context, at tool.Address, name string, args jsontext.Value) (tool.Result, error) {
+	ctx, release := p.bind(ctx)
+	defer release()
+	s, reused, err := p.session(ctx, at)
+	// A call cannot be repeated on a new session, so it must not be what finds the old one gone.
+	if reused && !s.alive(ctx) {
+		s, _, err = p.session(ctx, at)
+	}
+	if err != nil {
+		return tool.Result{}, fmt.Errorf("connector %s: %w", at.Name, err)
+	}
+	result, err := s.call(ctx, name, args)
+	if err != nil {
+		return tool.Result{}, s.redact(fmt.Errorf("connector %s: calling %s: %w", at.Name, name, err))
+	}
+	return result, nil
+}
+
+func (s *session) call(ctx context.Context, name string, args jsontext.Value) (tool.Result, error) {
+	params := &mcp.CallToolParams{Name: name}
+	if len(args) > 0 {
+		if !args.IsValid() {
+			return tool.Result{}, errors.New("the arguments are not JSON")
+		}
+		params.Arguments = args
+	}
+	x := &exchange{once: true}
+	raw, err := s.ask(ctx, x, func(ctx context.Context) error {
+		_, err := s.client.CallTool(ctx, params)
+		return err
+	})
+	if err != nil {
+		if x.inDoubt.Load() {
+			err = fmt.Errorf("%w: %w", ErrOutcomeUnknown, err)
+		}
+		return tool.Result{}, err
+	}
+	result, err := readResult(raw)
+	if err != nil {
+		return tool.Result{}, fmt.Errorf("%w: its answer is unreadable: %w", ErrOutcomeUnknown, err)
+	}
+	return result, nil
+}
+
+func readResult(raw []byte) (tool.Result, error) {
+	var answer struct {
+		Type       string         `json:"resultType"`
+		Content    []part         `json:"content"`
+		Structured jsontext.Value `json:"structuredContent"`
+		IsError    bool           `json:"isError"`
+	}
+	if err := json.Unmarshal(raw, &answer, lenient); err != nil {
+		return tool.Result{}, err
+	}
+	if answer.Type == "input_required" {
+		return tool.Result{Text: "The tool stopped to ask for more input, which Docket cannot give it.", Failed: true}, nil
+	}
+	lines := make([]string, len(answer.Content))
+	for i, p := range answer.Content {
+		lines[i] = p.line()
+	}
+	structured, err := cleanJSON(answer.Structured)
+	return tool.Result{Text: clean(strings.Join(lines, "\n")), Structured: structured, Failed: answer.IsError}, err
+}
+
+// A part is one item of a result's content.
+type part struct {
+	Type     string `json:"type"`
+	Text     string `json:"text"`
+	MIMEType string `json:"mimeType"`
+	URI      string `json:"uri"`
+	Resource struct {
+		MIMEType string `json:"mimeType"`
+		URI      string `json:"uri"`
+	} `json:"resource"`
+}
+
+func (p part) line() string {
+	if p.Type == "text" {
+		return p.Text
+	}
+	about := fmt.Sprintf("%.40s %.100s %.500s", p.Type, cmp.Or(p.MIMEType, p.Resource.MIMEType), cmp.Or(p.URI, p.Resource.URI))
+	return "[not shown: " + strings.Join(strings.Fields(about), " ") + "]"
+}

@@ -1,0 +1,106 @@
+package connector
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"sync/atomic"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+)
+
+// An exchange records what became of one request. The SDK's errors do not say whether it was sent, and the SDK's
+// results round large numbers.
+type exchange struct {
+	// once forbids sending the request again, even to follow a redirect.
+	once bool
+	// inDoubt holds from when the server may have the request until it answers or turns it away.
+	inDoubt atomic.Bool
+	answer  atomic.Pointer[jsonrpc.Response]
+}
+
+type exchangeKey struct{}
+
+func exchangeOf(ctx context.Context) *exchange {
+	x, _ := ctx.Value(exchangeKey{}).(*exchange)
+	return x
+}
+
+// ask makes one request through send, and returns the result as the server wrote it.
+func (s *session) ask(ctx context.Context, x *exchange, send func(context.Context) error) ([]byte, error) {
+	sending, done := context.WithCancel(context.WithValue(ctx, exchangeKey{}, x))
+	defer done()
+	err := send(sending)
+
+	answer := x.answer.Load()
+	if answer != nil && answer.Error == nil {
+		x.inDoubt.Store(false)
+		return answer.Result, nil
+	}
+	if answer != nil {
+		if refusal, ok := errors.AsType[*jsonrpc.Error](answer.Error); ok {
+			x.inDoubt.Store(false)
+			return nil, fmt.Errorf("the server answered with error %d: %w", refusal.Code, refusal)
+		}
+	}
+	if ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
+	s.broken.Store(true)
+	if err == nil {
+		err = errors.New("the server did not answer")
+	}
+	return nil, err
+}
+
+// A tap sits between the SDK and a session's transport, and fills in exchanges.
+type tap struct {
+	mcp.Connection
+	session *session
+	waiting sync.Map // jsonrpc.ID to *exchange
+}
+
+func (t *tap) Connect(ctx context.Context) (_ mcp.Connection, err error) {
+	t.Connection, err = t.session.transport.Connect(ctx)
+	return t, err
+}
+
+func (t *tap) Write(ctx context.Context, msg jsonrpc.Message) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	x := exchangeOf(ctx)
+	if req, ok := msg.(*jsonrpc.Request); ok && req.IsCall() && x != nil {
+		t.waiting.Store(req.ID, x)
+		context.AfterFunc(ctx, func() { t.waiting.Delete(req.ID) })
+		x.inDoubt.Store(t.session.stdio) // HTTP knows better, once it has a connection
+	}
+	if !t.session.stdio {
+		return t.Connection.Write(ctx, msg)
+	}
+
+	// A program that has stopped reading blocks a write until its pipe is closed.
+	written := make(chan error, 1)
+	go func() { written <- t.Connection.Write(ctx, msg) }()
+	select {
+	case err := <-written:
+		return err
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+func (t *tap) Read(ctx context.Context) (jsonrpc.Message, error) {
+	msg, err := t.Connection.Read(ctx)
+	if err != nil {
+		t.session.broken.Store(true)
+	}
+	if answer, ok := msg.(*jsonrpc.Response); ok {
+		if x, ok := t.waiting.LoadAndDelete(answer.ID); ok {
+			x.(*exchange).answer.Store(answer)
+		}
+	}
+	return msg, err
+}

@@ -1,0 +1,114 @@
+// Package connector lists and calls the tools of MCP servers, and never sends a call twice.
+package connector
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"sync"
+
+	"docket/domain/tool"
+)
+
+var errClosed = errors.New("the connectors have been shut down")
+
+// A Pool keeps one session with each server that it has been asked about. It is safe for concurrent use.
+type Pool struct {
+	client   *http.Client
+	programs map[string]Program
+
+	life    context.Context
+	end     context.CancelFunc
+	closing sync.WaitGroup
+
+	mu    sync.Mutex
+	slots map[tool.Address]*slot
+}
+
+// A slot holds an address's session. Its lock is a channel so that a caller can give up waiting.
+type slot struct {
+	lock    chan struct{}
+	session *session
+}
+
+// NewPool reaches URLs through client, and any other connector by running the program that has its name.
+func NewPool(client *http.Client, programs map[string]Program) *Pool {
+	life, end := context.WithCancel(context.Background())
+	return &Pool{client: client, programs: programs, life: life, end: end, slots: map[tool.Address]*slot{}}
+}
+
+// Close interrupts the calls in flight, and ends every session and program.
+func (p *Pool) Close() error {
+	p.end()
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, slot := range p.slots {
+		slot.lock <- struct{}{}
+		p.empty(slot)
+		<-slot.lock
+	}
+	p.closing.Wait()
+	return nil
+}
+
+// bind returns a context that also ends with the pool.
+func (p *Pool) bind(ctx context.Context) (context.Context, func()) {
+	ctx, cancel := context.WithCancel(ctx)
+	stop := context.AfterFunc(p.life, cancel)
+	return ctx, func() { stop(); cancel() }
+}
+
+// session returns the address's session, and opens one if there is none that is known to work.
+func (p *Pool) session(ctx context.Context, at tool.Address) (s *session, reused bool, err error) {
+	p.mu.Lock()
+	held := p.slots[at]
+	if held == nil {
+		held = &slot{lock: make(chan struct{}, 1)}
+		p.slots[at] = held
+	}
+	p.mu.Unlock()
+
+	select {
+	case held.lock <- struct{}{}:
+		defer func() { <-held.lock }()
+	case <-ctx.Done():
+		return nil, false, ctx.Err()
+	}
+	if p.life.Err() != nil {
+		return nil, false, errClosed
+	}
+	if held.session != nil && !held.session.broken.Load() {
+		return held.session, true, nil
+	}
+	p.empty(held)
+	held.session, err = p.open(ctx, at)
+	return held.session, false, err
+}
+
+// empty closes a slot's session in the background, as that waits for the calls that are still using it.
+func (p *Pool) empty(slot *slot) {
+	if s := slot.session; s != nil {
+		slot.session = nil
+		p.closing.Go(func() { _ = s.client.Close() }) // nothing is lost if a server takes its leave badly
+	}
+}
+
+func (p *Pool) open(ctx context.Context, at tool.Address) (*session, error) {
+	s := &session{}
+	var err error
+	if at.URL != "" {
+		err = s.overHTTP(p.client, at)
+	} else if program, ok := p.programs[at.Name]; ok {
+		err = s.overStdio(program)
+	} else {
+		err = errors.New("it has no URL, and the operator's configuration names no program for it")
+	}
+	if err == nil {
+		err = s.greet(ctx)
+	}
+	if err != nil {
+		return nil, s.redact(fmt.Errorf("connecting: %w", err))
+	}
+	return s, nil
+}

@@ -1,0 +1,65 @@
+package connector
+
+import (
+	"context"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+)
+
+const (
+	// greetTimeout leaves time for a program that installs itself when it first starts.
+	greetTimeout     = time.Minute
+	maxResponseBytes = 16 << 20
+)
+
+// A session is one connection to a server.
+type session struct {
+	transport mcp.Transport
+	client    *mcp.ClientSession
+	secrets   []string
+	stdio     bool
+
+	version atomic.Pointer[string] // of the protocol, once agreed
+	broken  atomic.Bool
+}
+
+func (s *session) greet(ctx context.Context) (err error) {
+	ctx, cancel := context.WithTimeout(ctx, greetTimeout)
+	defer cancel()
+	client := mcp.NewClient(&mcp.Implementation{Name: "docket", Version: "1"}, &mcp.ClientOptions{
+		Capabilities:   &mcp.ClientCapabilities{},                  // a server may ask nothing of us
+		MultiRoundTrip: &mcp.MultiRoundTripOptions{Disabled: true}, // it would repeat calls
+	})
+	client.AddSendingMiddleware(s.observe)
+	s.client, err = client.Connect(ctx, &tap{session: s}, nil)
+	return err
+}
+
+// observe sees each result before the SDK acts on it.
+func (s *session) observe(next mcp.MethodHandler) mcp.MethodHandler {
+	return func(ctx context.Context, method string, req mcp.Request) (mcp.Result, error) {
+		result, err := next(ctx, method, req)
+		if err != nil {
+			return nil, err
+		}
+		switch r := result.(type) {
+		case *mcp.InitializeResult:
+			s.version.Store(&r.ProtocolVersion)
+		case *mcp.ListToolsResult:
+			r.TTLMs = 0 // a cached list would hide a changed schema
+			r.Tools = slices.DeleteFunc(r.Tools, func(t *mcp.Tool) bool { return t == nil })
+		}
+		return result, nil
+	}
+}
+
+// alive asks a server that keeps sessions whether it still has this one.
+func (s *session) alive(ctx context.Context) bool {
+	if s.client.ID() != "" {
+		_, _ = s.ask(ctx, &exchange{}, func(ctx context.Context) error { return s.client.Ping(ctx, nil) })
+	}
+	return !s.broken.Load()
+}
