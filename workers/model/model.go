@@ -3,6 +3,7 @@ package model
 
 import (
 	"context"
+	"errors"
 
 	"docket/domain/run"
 	"docket/domain/tool"
@@ -12,7 +13,7 @@ import (
 type Model interface {
 	// Answer hands words each piece of the reply's text as it comes, and returns the whole reply.
 	// Tools are named as Docket names them, both ways. Usage is zero if the provider gave none.
-	// It retries what is worth retrying, until ctx ends, but never once it has called words.
+	// It retries what is worth retrying, a few times while ctx lasts, but never once it has called words.
 	Answer(ctx context.Context, request Request, words func(string)) (run.Reply, error)
 }
 
@@ -35,3 +36,9 @@ type Settings struct {
 
 // MaxReplySize bounds the text, arguments and opaque parts of one reply, in bytes. A provider stops reading past it.
 const MaxReplySize = 300 << 10
+
+// The ways in which a stream fails to be a reply.
+var (
+	ErrTooLong    = errors.New("the reply is too long")
+	ErrUnfinished = errors.New("the reply broke off before its end")
+)

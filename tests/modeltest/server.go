@@ -1,0 +1,129 @@
+// Package modeltest is a scripted model server. It speaks OpenAI's, Anthropic's and AG-UI's
+// formats with the quirks of real servers, and refuses what they refuse.
+package modeltest
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"slices"
+	"sync"
+	"testing"
+)
+
+// A Server answers from a script.
+type Server struct {
+	t      testing.TB
+	url    string
+	script func(Request) Reply
+
+	mu       sync.Mutex
+	requests []Request
+	calls    int
+	signed   map[signedCall]bool
+}
+
+// A signedCall was sent with an opaque field, which must come back with it.
+type signedCall struct{ format, id string }
+
+type format struct {
+	name  string
+	parse func(*Request) error
+	write func(stream, Request, Reply)
+}
+
+// Start serves script on loopback until the test ends. The script may be called from several goroutines at once.
+func Start(t testing.TB, script func(Request) Reply) *Server {
+	t.Helper()
+	s := &Server{t: t, script: script, signed: map[signedCall]bool{}}
+	mux := http.NewServeMux()
+	mux.Handle("POST /v1/chat/completions", s.handler(format{OpenAI, s.parseOpenAI, writeOpenAI}))
+	mux.Handle("POST /v1/messages", s.handler(format{Anthropic, s.parseAnthropic, writeAnthropic}))
+	mux.Handle("POST /agui", s.handler(format{AGUI, parseAGUI, writeAGUI}))
+	server := httptest.NewUnstartedServer(mux)
+	server.Config.BaseContext = func(net.Listener) context.Context { return t.Context() }
+	server.Start()
+	t.Cleanup(server.Close)
+	s.url = server.URL
+	return s
+}
+
+// OpenAIURL ends in /v1.
+func (s *Server) OpenAIURL() string { return s.url + "/v1" }
+
+// AnthropicURL has no path.
+func (s *Server) AnthropicURL() string { return s.url }
+
+// AGUIURL is a remote coworker's endpoint.
+func (s *Server) AGUIURL() string { return s.url + "/agui" }
+
+// Requests returns those that have reached the script, oldest first.
+func (s *Server) Requests() []Request {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Clone(s.requests)
+}
+
+func (s *Server) handler(f format) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		raw, err := io.ReadAll(r.Body)
+		if err != nil {
+			return
+		}
+		request := Request{Format: f.name, Raw: raw, Context: r.Context()}
+		if err = f.parse(&request); err == nil {
+			err = check(request)
+		}
+		if err != nil {
+			s.t.Logf("the model server refused a request: %v", err)
+			refuse(w, Reply{Status: http.StatusBadRequest, Text: err.Error()})
+			return
+		}
+		s.mu.Lock()
+		s.requests = append(s.requests, request)
+		s.mu.Unlock()
+
+		reply := s.script(request)
+		if reply.Status != 0 && reply.Status != http.StatusOK {
+			refuse(w, reply)
+			return
+		}
+		reply.Calls = s.sign(f.name, reply.Calls)
+		w.Header().Set("Content-Type", "text/event-stream")
+		f.write(stream{w}, request, reply)
+	}
+}
+
+func (s *Server) sign(format string, calls []Call) []Call {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	calls = slices.Clone(calls)
+	for i := range calls {
+		s.calls++
+		calls[i].ID = cmp.Or(calls[i].ID, fmt.Sprintf("call_%d", s.calls))
+		s.signed[signedCall{format, calls[i].ID}] = true
+	}
+	return calls
+}
+
+func (s *Server) wasSigned(format, id string) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.signed[signedCall{format, id}]
+}
+
+func signature(id string) string { return "signed-" + id }
+
+func refuse(w http.ResponseWriter, reply Reply) {
+	if reply.RetryAfter != "" {
+		w.Header().Set("Retry-After", reply.RetryAfter)
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(reply.Status)
+	problem := object{"type": "api_error", "message": cmp.Or(reply.Text, http.StatusText(reply.Status))}
+	_, _ = io.WriteString(w, encode(object{"type": "error", "error": problem}))
+}
