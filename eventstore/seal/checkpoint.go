@@ -82,7 +82,11 @@ func (k PublicKey) String() string { return k.text }
 
 // Open returns a checkpoint's tree, if this key signed it.
 func (k PublicKey) Open(c Checkpoint) (tlog.Tree, error) {
-	c = Checkpoint(strings.TrimSpace(string(c)) + "\n")
+	var tidy strings.Builder // a checkpoint is kept in notes and mail, which add space
+	for line := range strings.Lines(strings.TrimSpace(string(c))) {
+		tidy.WriteString(strings.TrimSpace(line) + "\n")
+	}
+	c = Checkpoint(tidy.String())
 	tree, err := c.Claim()
 	if err != nil {
 		return tree, err

@@ -80,6 +80,9 @@ func Open(ctx context.Context, db sqldb.DB, log *eventstore.Tail, key Key, ancho
 	if err != nil {
 		return nil, fmt.Errorf("read the last checkpoint: %w", err)
 	}
+	if _, foreign := key.Public.Open(s.signed.checkpoint); s.signed.N > 0 && foreign != nil {
+		slog.WarnContext(ctx, "the last checkpoint was signed with another key, so auditors will need the new public key; to keep the old one, give it as --audit-key")
+	}
 	if err = s.tiles.run(ctx, schema...); err == nil {
 		s.sealed, err = s.tiles.extent(ctx, db, "")
 	}
@@ -182,10 +185,13 @@ func (s *Seal) SignOff(ctx context.Context) {
 // audit reads the whole log, and compares it with the tree and the tree with the anchor.
 func (s *Seal) audit(ctx context.Context) error {
 	s.signing.Lock()
-	tree, err := s.current(ctx)
+	tree, end, err := s.current(ctx)
 	s.signing.Unlock()
 	if err == nil {
-		err = s.walk(ctx, tree, func(int64, *eventstore.Event, tlog.Hash) error {
+		err = s.walk(ctx, tree, func(number int64, e *eventstore.Event, _ tlog.Hash) error {
+			if number == tree.N && e.Position != end {
+				return &Breach{fmt.Sprintf("the seal has passed over the events from position %s to %s", e.Position, end)}
+			}
 			if s.Status().State == Broken {
 				return errBreachFound
 			}
@@ -226,31 +232,37 @@ func (s *Seal) walk(ctx context.Context, tree tlog.Tree, visit func(number int64
 }
 
 // current waits for the tree to cover the head of the log, and proves that it extends the anchor.
-// The caller holds signing.
-func (s *Seal) current(ctx context.Context) (tree tlog.Tree, err error) {
+// It also returns the position at which the tree is said to end. The caller holds signing.
+func (s *Seal) current(ctx context.Context) (tree tlog.Tree, end eventstore.Position, err error) {
 	head, err := s.log.Head(ctx)
 	if err != nil {
-		return tree, err
+		return tree, end, err
 	}
 	if err := s.await(ctx, func() bool { return s.sealed.position >= head }); err != nil {
-		return tree, err
+		return tree, end, err
 	}
 	sealed, err := s.tiles.extent(ctx, s.tiles.db, "")
 	if err != nil {
-		return tree, eventstore.Unavailable(err)
+		return tree, end, eventstore.Unavailable(err)
+	}
+	// A position that had been moved on would leave events out of the tree, to be altered at leisure.
+	if head, err = s.log.Head(ctx); err != nil {
+		return tree, end, err
+	} else if end = sealed.position; end > head {
+		return tree, end, &Breach{fmt.Sprintf("the seal reaches position %s, and the log ends at %s", end, head)}
 	}
 	anchored := s.last()
 	if sealed.size < anchored.N {
-		return tree, &Breach{fmt.Sprintf("the last checkpoint covers %d events, and only %d are left", anchored.N, sealed.size)}
+		return tree, end, &Breach{fmt.Sprintf("the last checkpoint covers %d events, and only %d are left", anchored.N, sealed.size)}
 	}
 	if tree, err = s.tiles.tree(ctx, sealed.size); err != nil || anchored.N == 0 || tree == anchored.Tree {
-		return tree, err
+		return tree, end, err
 	}
 	proof, err := tlog.ProveTree(tree.N, anchored.N, s.tiles.within(ctx, tree))
 	if err == nil && tlog.CheckTree(proof, tree.N, tree.Hash, anchored.N, anchored.Hash) != nil {
 		err = &Breach{fmt.Sprintf("the first %d events no longer hash to the last checkpoint", anchored.N)}
 	}
-	return tree, err
+	return tree, end, err
 }
 
 func (s *Seal) last() signedTree {
@@ -294,7 +306,7 @@ func (s *Seal) sign(ctx context.Context) (signed signedTree, err error) {
 	}
 	s.signing.Lock()
 	defer s.signing.Unlock()
-	if signed.Tree, err = s.current(ctx); err != nil {
+	if signed.Tree, _, err = s.current(ctx); err != nil {
 		return signedTree{}, s.note(err)
 	}
 	if signed.checkpoint, err = s.key.sign(signed.Tree); err == nil && signed != s.last() {

@@ -368,3 +368,21 @@ func TestRestoreResumesAndRefusesAnotherLog(t *testing.T) {
 		}
 	}
 }
+
+func TestEventsCannotBeKeptOutOfTheTree(t *testing.T) {
+	for _, position := range []string{"0000000000000007", "0000000000999999"} {
+		s := newSite(t)
+		s.add(5)
+		seal, stop := s.run()
+		must(seal.Checkpoint(t.Context()))
+		stop()
+		s.add(2)
+		if err := (tiles{s.db}).run(t.Context(), `UPDATE docket_seal SET position = '`+position+`'`); err != nil {
+			t.Fatal(err)
+		}
+		seal, _ = s.run()
+		if _, err := seal.Checkpoint(t.Context()); err == nil || seal.Status().State != Broken {
+			t.Errorf("with the seal moved on to %s: %v", position, err)
+		}
+	}
+}

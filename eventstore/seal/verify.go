@@ -163,7 +163,7 @@ func (v *verification) explain(err error, rest []line, lines *lineReader) error 
 			return err
 		}
 	}
-	return errors.New("nothing in the export was signed with this key: check that it is the deployment's")
+	return errors.New("nothing in the export is as it was signed with this key: check that the key is the deployment's, and that no tool has rewritten the JSON")
 }
 
 func (v *verification) finish(lines int) (Verified, error) {
@@ -181,7 +181,7 @@ func (v *verification) finish(lines int) (Verified, error) {
 	switch {
 	case err != nil:
 		return Verified{}, fmt.Errorf("the closing checkpoint: %w", err)
-	case v.tree.size < signed.N:
+	case v.tree.size < signed.N, v.next != "":
 		cut.What = fmt.Sprintf("was cut off: the checkpoint covers %d events", signed.N)
 		return Verified{}, cut
 	case v.tree.size > signed.N || v.tree.tree() != signed:

@@ -82,3 +82,17 @@ func tamper(t *testing.T, path, sql string) error {
 	defer file.Close()
 	return file.Write(t.Context(), func(c *sqlite.Conn) error { return c.Exec(sql) })
 }
+
+func TestARowBelowTheFirstPositionIsNotHiddenFromFollowers(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "log.db")
+	_ = open(t, path).Close()
+	if err := tamper(t, path, `INSERT INTO docket_events VALUES (-1, 1, 'smuggled', 'thing-1', 't', 0, CAST('{}' AS BLOB), CAST('{}' AS BLOB))`); err != nil {
+		t.Fatal(err)
+	}
+	log := open(t, path)
+	defer log.Close()
+	logtest.Append(t, log, logtest.NewStream(), 0, logtest.Events(1)...)
+	if first, err := log.ReadAll(t.Context(), eventstore.Start, 1); err != nil || len(first) != 1 || first[0].ID != "smuggled" {
+		t.Errorf("got %+v, %v", first, err)
+	}
+}

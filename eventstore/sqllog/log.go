@@ -5,6 +5,7 @@ import (
 	"context"
 	"database/sql"
 	"fmt"
+	"math"
 	"strconv"
 	"time"
 
@@ -81,6 +82,9 @@ func (l *Log) ReadAll(ctx context.Context, after eventstore.Position, limit int)
 	n, err := parse(after)
 	if err != nil {
 		return nil, err
+	}
+	if after == eventstore.Start {
+		n = math.MinInt64 // a row slipped in below the first position would count in its stream, so the seal must meet it
 	}
 	return l.read(ctx, "position > $2", "position", limit, n)
 }
