@@ -33,20 +33,25 @@ func (svc *Service) Authenticate(ctx context.Context, token access.TokenHash) (a
 		if !b.Active {
 			return p, ErrUnauthenticated
 		}
-		p.Name, p.Folios, p.Readable = b.Name, b.Granted(roster.GrantFolio), []string{p.ID}
-		for _, granted := range p.Folios {
-			p.Readable = append(p.Readable, string(folio.ID(granted).Document()))
-		}
-		slices.Sort(p.Readable)
-		p.Readable = slices.Compact(p.Readable)
-		return p, nil
+		return ActingFor(p, b), nil
 	})
+}
+
+// ActingFor returns the rights of a coworker that acts for a person: what it was granted, within what they may do.
+func ActingFor(p access.Principal, b *roster.Bot) access.Principal {
+	p.ID, p.Kind, p.Name, p.Folios, p.Readable = string(b.ID), access.KindBot, b.Name, b.Granted(roster.GrantFolio), []string{string(b.ID)}
+	for _, granted := range p.Folios {
+		p.Readable = append(p.Readable, string(folio.ID(granted).Document()))
+	}
+	slices.Sort(p.Readable)
+	p.Readable = slices.Compact(p.Readable)
+	return p
 }
 
 // CreatePerson adds a person to the deployment.
 func (svc *Service) CreatePerson(ctx context.Context, call Call, name string, role access.Standing) (Answer, error) {
 	t := call.creating(access.People)
-	return run(ctx, svc, call, t, func(*access.Person) (outcome, error) {
+	return execute(ctx, svc, call, t, func(*access.Person) (outcome, error) {
 		return decided(access.CreatePerson(call.By, access.PersonID(t.id), name, role))
 	})
 }
@@ -67,7 +72,7 @@ func (svc *Service) IssueBotToken(ctx context.Context, call Call, id roster.BotI
 
 func (svc *Service) issueToken(ctx context.Context, call Call, name string, find func() (access.Holder, error)) (Answer, error) {
 	t, secret := call.creating(access.Tokens), NewToken()
-	answer, err := run(ctx, svc, call, t, func(*access.Token) (outcome, error) {
+	answer, err := execute(ctx, svc, call, t, func(*access.Token) (outcome, error) {
 		holder, err := find()
 		if err != nil {
 			return outcome{}, err
@@ -82,7 +87,13 @@ func (svc *Service) issueToken(ctx context.Context, call Call, name string, find
 
 // RevokeToken ends a token.
 func (svc *Service) RevokeToken(ctx context.Context, call Call, id access.TokenID) (Answer, error) {
-	return run(ctx, svc, call, on(access.Tokens, id), func(t *access.Token) (outcome, error) {
+	return execute(ctx, svc, call, on(access.Tokens, id), func(t *access.Token) (outcome, error) {
 		return decided(t.Revoke(call.By))
 	})
+}
+
+// Person returns a person's rights as they are now. Someone who is gone has none.
+func (svc *Service) Person(ctx context.Context, id access.PersonID) (access.Principal, error) {
+	p, _, err := svc.directory.Person(ctx, id)
+	return p, err
 }

@@ -26,7 +26,7 @@ func (svc *Service) Founded(ctx context.Context) (bool, error) {
 // is finished by the next. It returns the founding, which may be another node's.
 func (svc *Service) Found(ctx context.Context, token access.TokenHash) (access.DeploymentFounded, error) {
 	var f access.DeploymentFounded
-	_, err := run(ctx, svc, asSystem, theDeployment, func(d *access.Deployment) (outcome, error) {
+	_, err := execute(ctx, svc, asSystem, theDeployment, func(d *access.Deployment) (outcome, error) {
 		if f = d.Founding; d.Founded() {
 			return outcome{}, nil
 		}
@@ -78,7 +78,7 @@ func (svc *Service) Install(ctx context.Context, p roster.Package) error {
 	for _, skill := range p.Skills {
 		listed.Skills = append(listed.Skills, string(skill.Slug()))
 	}
-	_, err := run(ctx, svc, asSystem, theDeployment, func(d *access.Deployment) (outcome, error) {
+	_, err := execute(ctx, svc, asSystem, theDeployment, func(d *access.Deployment) (outcome, error) {
 		if err := svc.withdraw(ctx, d.Package, listed); err != nil {
 			return outcome{}, err
 		}
@@ -88,7 +88,7 @@ func (svc *Service) Install(ctx context.Context, p roster.Package) error {
 		return err
 	}
 	for _, skill := range p.Skills {
-		_, err := run(ctx, svc, asSystem, on(roster.Skills, roster.SkillID("", skill.Slug())), func(s *roster.Skill) (outcome, error) {
+		_, err := execute(ctx, svc, asSystem, on(roster.Skills, roster.SkillID("", skill.Slug())), func(s *roster.Skill) (outcome, error) {
 			return decided(s.Save(access.System, "", skill))
 		})
 		if err != nil {
@@ -96,7 +96,7 @@ func (svc *Service) Install(ctx context.Context, p roster.Package) error {
 		}
 	}
 	for _, agent := range p.Agents {
-		_, err := run(ctx, svc, asSystem, on(roster.Bots, agent.ID), func(b *roster.Bot) (outcome, error) { return decided(b.Ship(agent), nil) })
+		_, err := execute(ctx, svc, asSystem, on(roster.Bots, agent.ID), func(b *roster.Bot) (outcome, error) { return decided(b.Ship(agent), nil) })
 		if err != nil {
 			return err
 		}
@@ -107,13 +107,13 @@ func (svc *Service) Install(ctx context.Context, p roster.Package) error {
 func (svc *Service) withdraw(ctx context.Context, before, after access.PackageListed) (errs error) {
 	for _, id := range before.Bots {
 		if !slices.Contains(after.Bots, id) {
-			_, err := run(ctx, svc, asSystem, on(roster.Bots, id), func(b *roster.Bot) (outcome, error) { return decided(b.Withdraw(), nil) })
+			_, err := execute(ctx, svc, asSystem, on(roster.Bots, id), func(b *roster.Bot) (outcome, error) { return decided(b.Withdraw(), nil) })
 			errs = errors.Join(errs, err)
 		}
 	}
 	for _, slug := range before.Skills {
 		if !slices.Contains(after.Skills, slug) {
-			_, err := run(ctx, svc, asSystem, on(roster.Skills, roster.SkillID("", roster.Slug(slug))), func(s *roster.Skill) (outcome, error) {
+			_, err := execute(ctx, svc, asSystem, on(roster.Skills, roster.SkillID("", roster.Slug(slug))), func(s *roster.Skill) (outcome, error) {
 				return decided(s.Withdraw(), nil)
 			})
 			errs = errors.Join(errs, err)

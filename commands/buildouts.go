@@ -10,7 +10,7 @@ import (
 // CreateBuildout opens a buildout, with the bundle as its first version.
 func (svc *Service) CreateBuildout(ctx context.Context, call Call, in access.WorkspaceID, bundle buildout.Bundle) (Answer, error) {
 	t := call.creating(buildout.Buildouts)
-	return run(ctx, svc, call, t, func(*buildout.Buildout) (outcome, error) {
+	return execute(ctx, svc, call, t, func(*buildout.Buildout) (outcome, error) {
 		workspace, err := svc.buildIn(ctx, call.By, in)
 		if err != nil {
 			return outcome{}, err
@@ -22,7 +22,7 @@ func (svc *Service) CreateBuildout(ctx context.Context, call Call, in access.Wor
 
 // AddVersion starts a buildout's next version.
 func (svc *Service) AddVersion(ctx context.Context, call Call, id buildout.ID, bundle buildout.Bundle) (Answer, error) {
-	return run(ctx, svc, call, on(buildout.Buildouts, id), func(b *buildout.Buildout) (outcome, error) {
+	return execute(ctx, svc, call, on(buildout.Buildouts, id), func(b *buildout.Buildout) (outcome, error) {
 		number, events, err := b.AddVersion(call.By, bundle)
 		return outcome{events: events, number: number}, err
 	})
@@ -30,7 +30,7 @@ func (svc *Service) AddVersion(ctx context.Context, call Call, id buildout.ID, b
 
 // ReviseVersion replaces the bundle of a version in Planning.
 func (svc *Service) ReviseVersion(ctx context.Context, call Call, id buildout.ID, number int, bundle buildout.Bundle) (Answer, error) {
-	return run(ctx, svc, call, on(buildout.Buildouts, id), func(b *buildout.Buildout) (outcome, error) {
+	return execute(ctx, svc, call, on(buildout.Buildouts, id), func(b *buildout.Buildout) (outcome, error) {
 		events, err := b.Revise(call.By, number, bundle)
 		return outcome{events: events, number: number}, err
 	})

@@ -1,12 +1,14 @@
 package commands
 
 import (
+	"cmp"
 	"context"
 	"sync"
 
 	"docket/domain/event"
 	"docket/domain/folio"
 	"docket/domain/folio/markdown"
+	"docket/domain/run"
 )
 
 // CreateDocument starts a blank document.
@@ -33,7 +35,7 @@ func (svc *Service) createDocument(ctx context.Context, call Call, shelf Shelf, 
 		}
 		return folio.NewManuscript(folio.DocumentID(t.id), outline)
 	})
-	return run(ctx, svc, call, t, func(d *folio.Document) (outcome, error) {
+	return execute(ctx, svc, call, t, func(d *folio.Document) (outcome, error) {
 		m, err := manuscript()
 		if err != nil {
 			return outcome{}, err
@@ -48,7 +50,7 @@ func (svc *Service) createDocument(ctx context.Context, call Call, shelf Shelf, 
 
 // ChangeDocument makes a builder's own change. It answers with the folio that it made or changed.
 func (svc *Service) ChangeDocument(ctx context.Context, call Call, id folio.DocumentID, change folio.Change, seen int64) (Answer, error) {
-	return run(ctx, svc, call, on(folio.Documents, id), func(d *folio.Document) (outcome, error) {
+	return execute(ctx, svc, call, on(folio.Documents, id), func(d *folio.Document) (outcome, error) {
 		changed, events, err := d.Edit(call.By, change, seen)
 		return outcome{events: events, id: string(changed)}, err
 	})
@@ -56,7 +58,7 @@ func (svc *Service) ChangeDocument(ctx context.Context, call Call, id folio.Docu
 
 // Focus says that a builder has selected a folio.
 func (svc *Service) Focus(ctx context.Context, call Call, id folio.DocumentID, selected folio.ID, seen int64) (Answer, error) {
-	return run(ctx, svc, call, on(folio.Documents, id), func(d *folio.Document) (outcome, error) {
+	return execute(ctx, svc, call, on(folio.Documents, id), func(d *folio.Document) (outcome, error) {
 		return decided(d.Focus(call.By, selected, seen))
 	})
 }
@@ -64,7 +66,7 @@ func (svc *Service) Focus(ctx context.Context, call Call, id folio.DocumentID, s
 // Comment adds a remark to a document's thread.
 func (svc *Service) Comment(ctx context.Context, call Call, id folio.DocumentID, anchor folio.ID, text string) (Answer, error) {
 	comment := fresh()
-	return run(ctx, svc, call, on(folio.Documents, id), func(d *folio.Document) (outcome, error) {
+	return execute(ctx, svc, call, on(folio.Documents, id), func(d *folio.Document) (outcome, error) {
 		events, err := d.Comment(call.By, folio.CommentID(comment), anchor, text)
 		return outcome{events: events, id: comment}, err
 	})
@@ -73,7 +75,7 @@ func (svc *Service) Comment(ctx context.Context, call Call, id folio.DocumentID,
 // Propose takes a change to the filing gate.
 func (svc *Service) Propose(ctx context.Context, call Call, id folio.DocumentID, filing folio.Filing) (Answer, error) {
 	proposal := fresh()
-	return run(ctx, svc, call, on(folio.Documents, id), func(d *folio.Document) (outcome, error) {
+	return execute(ctx, svc, call, on(folio.Documents, id), func(d *folio.Document) (outcome, error) {
 		events, err := d.Propose(call.By, folio.ProposalID(proposal), filing)
 		return outcome{events: events, id: proposal}, err
 	})
@@ -81,7 +83,7 @@ func (svc *Service) Propose(ctx context.Context, call Call, id folio.DocumentID,
 
 // Accept applies a proposal.
 func (svc *Service) Accept(ctx context.Context, call Call, id folio.DocumentID, proposal folio.ProposalID, reason string) (Answer, error) {
-	return run(ctx, svc, call, on(folio.Documents, id), func(d *folio.Document) (outcome, error) {
+	return execute(ctx, svc, call, on(folio.Documents, id), func(d *folio.Document) (outcome, error) {
 		events, err := d.Accept(call.By, proposal, reason)
 		return outcome{events: events, id: string(proposal)}, err
 	})
@@ -89,8 +91,38 @@ func (svc *Service) Accept(ctx context.Context, call Call, id folio.DocumentID, 
 
 // Reject turns a proposal down.
 func (svc *Service) Reject(ctx context.Context, call Call, id folio.DocumentID, proposal folio.ProposalID, reason string) (Answer, error) {
-	return run(ctx, svc, call, on(folio.Documents, id), func(d *folio.Document) (outcome, error) {
+	return execute(ctx, svc, call, on(folio.Documents, id), func(d *folio.Document) (outcome, error) {
 		events, err := d.Reject(call.By, proposal, reason)
 		return outcome{events: events, id: string(proposal)}, err
+	})
+}
+
+// SendTurn asks Goldie for something at an anchor. It answers with the run that will do it.
+func (svc *Service) SendTurn(ctx context.Context, call Call, id folio.DocumentID, anchor folio.ID, text string, seen int64) (Answer, error) {
+	turn := newRunID(string(id))
+	// Found before the document is held, as a grant holds its coworker and then looks at the document.
+	unready := svc.readyForTurn(ctx, run.Goldie, turn)
+	return execute(ctx, svc, call, on(folio.Documents, id), func(d *folio.Document) (outcome, error) {
+		events, err := d.SendTurn(call.By, folio.TurnID(turn), anchor, text, seen)
+		if err = cmp.Or(err, unready); err != nil {
+			return outcome{}, err
+		}
+		return outcome{events: events, id: string(turn), run: turn}, nil
+	})
+}
+
+// AnswerTurn takes a run's change to the filing gate, on the authority of its turn's anchor.
+func (svc *Service) AnswerTurn(ctx context.Context, call Call, t run.Ticket, change folio.Change, memo string) (Answer, error) {
+	proposal := fresh()
+	return execute(ctx, svc, call, on(folio.Documents, t.Anchor.Document()), func(d *folio.Document) (outcome, error) {
+		events, err := d.Answer(folio.TurnID(t.ID), folio.ProposalID(proposal), change, memo)
+		return outcome{events: events, id: proposal}, err
+	})
+}
+
+// ReplyToTurn puts a run's answer in the document's thread.
+func (svc *Service) ReplyToTurn(ctx context.Context, call Call, t run.Ticket, text string) (Answer, error) {
+	return execute(ctx, svc, call, on(folio.Documents, t.Anchor.Document()), func(d *folio.Document) (outcome, error) {
+		return decided(d.Reply(folio.TurnID(t.ID), text))
 	})
 }

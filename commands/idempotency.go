@@ -8,7 +8,9 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"docket/domain/event"
 	"docket/domain/fault"
+	"docket/domain/run"
 	"docket/eventstore"
 )
 
@@ -53,11 +55,12 @@ func (k *keyring) add(key string, version int64, used, now time.Time) {
 type firstAnswer struct {
 	ID      string       `json:"id"`
 	Number  int          `json:"number,omitzero"`
+	Run     run.ID       `json:"run_id,omitempty"`
 	Refusal *fault.Error `json:"refusal,omitzero"`
 }
 
 func remember(call Call, out outcome, refusal error) (*eventstore.Request, error) {
-	first := firstAnswer{ID: out.id, Number: out.number}
+	first := firstAnswer{ID: out.id, Number: out.number, Run: out.run}
 	first.Refusal, _ = errors.AsType[*fault.Error](refusal)
 	answer, err := json.Marshal(first)
 	return &eventstore.Request{Key: call.Key, Hash: call.Hash, Answer: answer}, err
@@ -81,5 +84,18 @@ func (svc *Service) replay(ctx context.Context, s *stream, version int64, call C
 	if first.Refusal != nil {
 		return Answer{}, first.Refusal
 	}
-	return Answer{ID: first.ID, Version: version, Position: found[0].Position, Number: first.Number, replayed: true}, nil
+	return Answer{ID: first.ID, Version: version, Position: found[0].Position, Number: first.Number, Run: first.Run, replayed: true}, nil
+}
+
+// replayNamed finds a retry of a command whose stream derives from a name, and so not from the key.
+func replayNamed[S any, P state[S]](ctx context.Context, svc *Service, call Call, category event.Category) (_ Answer, retried bool, _ error) {
+	if call.Key == "" {
+		return Answer{}, false, nil
+	}
+	earlier, err := svc.directory.NamedBy(ctx, call.Key)
+	if err != nil || earlier == "" {
+		return Answer{}, err != nil, err
+	}
+	answer, err := execute(ctx, svc, call, on(category, earlier), func(P) (outcome, error) { return outcome{}, ErrKeyReused })
+	return answer, true, err
 }

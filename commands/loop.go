@@ -8,6 +8,7 @@ import (
 
 	"docket/domain/event"
 	"docket/domain/fault"
+	"docket/domain/run"
 	"docket/eventstore"
 )
 
@@ -24,6 +25,8 @@ type outcome struct {
 	events []event.Event
 	id     string // to answer with, if not the stream's own
 	number int
+	run    run.ID
+	cause  string // of the first event, where only the decision knows it
 	// more says that the events are only a part: append them, and decide again.
 	more bool
 }
@@ -52,12 +55,12 @@ func (c Call) creating(category event.Category) target {
 	return target{category: category, id: c.newID(), isNew: true}
 }
 
-// run is the command loop. decide authorises the caller and returns events, a refusal, or both, in which
+// execute is the command loop. decide authorises the caller and returns events, a refusal, or both, in which
 // case the events record the refusal. It must leave the state as it is, and it may be called again.
 //
 // A cached state is trusted only as far as the log confirms it: an append confirms it by its expected
 // version, and an answer without an append by a read. So the usual command costs no read at all.
-func run[S any, P state[S]](ctx context.Context, svc *Service, call Call, t target, decide func(P) (outcome, error)) (Answer, error) {
+func execute[S any, P state[S]](ctx context.Context, svc *Service, call Call, t target, decide func(P) (outcome, error)) (Answer, error) {
 	return withStream(ctx, svc, t, func(s *stream, current P) (Answer, error) {
 		confirmed := s.version == 0 && !t.isNew
 		if confirmed {
@@ -89,7 +92,7 @@ func run[S any, P state[S]](ctx context.Context, svc *Service, call Call, t targ
 				confirmed, stale = true, stale || moved
 			}
 			if !stale && !out.more {
-				return Answer{ID: out.id, Version: s.version, Position: s.position, Number: out.number}, refusal
+				return Answer{ID: out.id, Version: s.version, Position: s.position, Number: out.number, Run: out.run}, refusal
 			}
 		}
 		return Answer{}, errBusy
@@ -113,7 +116,7 @@ func (s *stream) hold(call Call, out outcome, refusal error) (outcome, error) {
 
 // inspect shows a use case another stream, up to date. look must keep no reference into the state.
 // To rule out deadlock, streams are only ever inspected in one direction: a token's holder, a bot's
-// skills and documents, a member, and the workspace or project in which something is made.
+// skills and documents, a conversation's bot, a member, and the workspace or project in which something is made.
 func inspect[S any, P state[S], R any](ctx context.Context, svc *Service, t target, look func(P) (R, error)) (R, error) {
 	return withStream(ctx, svc, t, func(s *stream, current P) (result R, err error) {
 		if _, err := s.catchUp(ctx, svc); err != nil {

@@ -42,7 +42,7 @@ func (c *counter) Evolve(e event.Event, _ int64) {
 
 // raiseTo answers, as its number, the total that it decided on.
 func raiseTo(svc *Service, call Call, total int) (Answer, error) {
-	return run(context.Background(), svc, call, on(counters, "c"), func(c *counter) (outcome, error) {
+	return execute(context.Background(), svc, call, on(counters, "c"), func(c *counter) (outcome, error) {
 		if c.total >= total {
 			return outcome{number: c.total}, nil
 		}
@@ -51,7 +51,7 @@ func raiseTo(svc *Service, call Call, total int) (Answer, error) {
 }
 
 func add(svc *Service, call Call, id string) (Answer, error) {
-	return run(context.Background(), svc, call, on(counters, id), func(c *counter) (outcome, error) {
+	return execute(context.Background(), svc, call, on(counters, id), func(c *counter) (outcome, error) {
 		return outcome{events: []event.Event{added{1}}, number: c.total + 1}, nil
 	})
 }
@@ -238,7 +238,7 @@ func TestAPanicDoesNotWedgeOrPoisonAStream(t *testing.T) {
 	must(t)(add(svc, Call{}, "c"))
 	func() {
 		defer func() { _ = recover() }()
-		_, _ = run(t.Context(), svc, Call{}, on(counters, "c"), func(c *counter) (outcome, error) {
+		_, _ = execute(t.Context(), svc, Call{}, on(counters, "c"), func(c *counter) (outcome, error) {
 			c.total = 99
 			panic("a bug")
 		})

@@ -3,6 +3,7 @@ package commands
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"docket/domain/access"
 	"docket/domain/fault"
@@ -13,7 +14,7 @@ import (
 // CreateBot puts a coworker on the roster.
 func (svc *Service) CreateBot(ctx context.Context, call Call, in access.WorkspaceID, profile roster.Profile) (Answer, error) {
 	t := call.creating(roster.Bots)
-	return run(ctx, svc, call, t, func(*roster.Bot) (outcome, error) {
+	return execute(ctx, svc, call, t, func(*roster.Bot) (outcome, error) {
 		workspace, err := svc.buildIn(ctx, call.By, in)
 		if err != nil {
 			return outcome{}, err
@@ -25,7 +26,7 @@ func (svc *Service) CreateBot(ctx context.Context, call Call, in access.Workspac
 // DuplicateBot copies a coworker, by default into the original's workspace.
 func (svc *Service) DuplicateBot(ctx context.Context, call Call, id roster.BotID, in access.WorkspaceID, name string) (Answer, error) {
 	t := call.creating(roster.Bots)
-	return run(ctx, svc, call, t, func(*roster.Bot) (outcome, error) {
+	return execute(ctx, svc, call, t, func(*roster.Bot) (outcome, error) {
 		return inspect(ctx, svc, on(roster.Bots, id), func(original *roster.Bot) (outcome, error) {
 			if err := original.VisibleTo(call.By); err != nil {
 				return outcome{}, err
@@ -41,21 +42,21 @@ func (svc *Service) DuplicateBot(ctx context.Context, call Call, id roster.BotID
 
 // EditBot changes a coworker's profile.
 func (svc *Service) EditBot(ctx context.Context, call Call, id roster.BotID, edit roster.ProfileEdit) (Answer, error) {
-	return run(ctx, svc, call, on(roster.Bots, id), func(b *roster.Bot) (outcome, error) {
+	return execute(ctx, svc, call, on(roster.Bots, id), func(b *roster.Bot) (outcome, error) {
 		return decided(b.Edit(call.By, edit))
 	})
 }
 
 // RetireBot takes a coworker off the roster.
 func (svc *Service) RetireBot(ctx context.Context, call Call, id roster.BotID) (Answer, error) {
-	return run(ctx, svc, call, on(roster.Bots, id), func(b *roster.Bot) (outcome, error) {
+	return execute(ctx, svc, call, on(roster.Bots, id), func(b *roster.Bot) (outcome, error) {
 		return decided(b.Retire(call.By))
 	})
 }
 
 // Grant lets a coworker reach a skill, a tool or a folio.
 func (svc *Service) Grant(ctx context.Context, call Call, id roster.BotID, g roster.Grant) (Answer, error) {
-	return run(ctx, svc, call, on(roster.Bots, id), func(b *roster.Bot) (outcome, error) {
+	return execute(ctx, svc, call, on(roster.Bots, id), func(b *roster.Bot) (outcome, error) {
 		if err := b.MayGrant(call.By, g); err != nil {
 			return outcome{}, err
 		}
@@ -71,10 +72,8 @@ func (svc *Service) Grant(ctx context.Context, call Call, id roster.BotID, g ros
 func (svc *Service) grantable(ctx context.Context, in access.WorkspaceID, g roster.Grant) (bool, error) {
 	switch g.Kind {
 	case roster.GrantSkill:
-		if found, err := svc.hasSkill(ctx, in, roster.Slug(g.Ref)); found || err != nil {
-			return found, err
-		}
-		return svc.hasSkill(ctx, "", roster.Slug(g.Ref))
+		skill, err := svc.Skill(ctx, in, roster.Slug(g.Ref))
+		return skill.Active, err
 	case roster.GrantFolio:
 		id := folio.ID(g.Ref)
 		return inspect(ctx, svc, on(folio.Documents, id.Document()), func(d *folio.Document) (bool, error) {
@@ -87,36 +86,64 @@ func (svc *Service) grantable(ctx context.Context, in access.WorkspaceID, g rost
 
 // Revoke takes a grant back.
 func (svc *Service) Revoke(ctx context.Context, call Call, id roster.BotID, g roster.Grant) (Answer, error) {
-	return run(ctx, svc, call, on(roster.Bots, id), func(b *roster.Bot) (outcome, error) {
+	return execute(ctx, svc, call, on(roster.Bots, id), func(b *roster.Bot) (outcome, error) {
 		return decided(b.Revoke(call.By, g))
 	})
 }
 
 // SaveSkill adds a skill to a workspace, or replaces the one with the same slug.
 func (svc *Service) SaveSkill(ctx context.Context, call Call, in access.WorkspaceID, text roster.SkillText) (Answer, error) {
-	// A skill's stream derives from its name, not from the key, so a used key has to be looked up.
-	if call.Key != "" {
-		if earlier, err := svc.directory.SkillSavedBy(ctx, call.Key); err != nil {
-			return Answer{}, err
-		} else if earlier != "" {
-			return run(ctx, svc, call, on(roster.Skills, earlier), func(*roster.Skill) (outcome, error) { return outcome{}, ErrKeyReused })
-		}
+	if answer, retried, err := replayNamed[roster.Skill](ctx, svc, call, roster.Skills); retried {
+		return answer, err
 	}
 	workspace, err := svc.buildIn(ctx, call.By, in)
 	if err != nil {
 		return Answer{}, err
 	}
-	if shipped, err := svc.hasSkill(ctx, "", text.Slug()); err != nil {
+	if shipped, err := svc.Skill(ctx, "", text.Slug()); err != nil {
 		return Answer{}, err
-	} else if shipped {
+	} else if shipped.Active {
 		return Answer{}, roster.ErrProtected
 	}
-	return run(ctx, svc, call, on(roster.Skills, roster.SkillID(workspace, text.Slug())), func(s *roster.Skill) (outcome, error) {
+	return execute(ctx, svc, call, on(roster.Skills, roster.SkillID(workspace, text.Slug())), func(s *roster.Skill) (outcome, error) {
 		events, err := s.Save(call.By, workspace, text)
 		return outcome{events: events, id: string(text.Slug())}, err
 	})
 }
 
-func (svc *Service) hasSkill(ctx context.Context, in access.WorkspaceID, slug roster.Slug) (bool, error) {
-	return inspect(ctx, svc, on(roster.Skills, roster.SkillID(in, slug)), func(s *roster.Skill) (bool, error) { return s.Active, nil })
+// Skill returns a workspace's skill, or else the package's. If there is neither, it is not active.
+func (svc *Service) Skill(ctx context.Context, in access.WorkspaceID, slug roster.Slug) (roster.Skill, error) {
+	skill, err := inspect(ctx, svc, on(roster.Skills, roster.SkillID(in, slug)), func(s *roster.Skill) (roster.Skill, error) { return *s, nil })
+	if err != nil || skill.Active || in == "" {
+		return skill, err
+	}
+	return svc.Skill(ctx, "", slug)
+}
+
+// Coworker returns a coworker as it is now.
+func (svc *Service) Coworker(ctx context.Context, id roster.BotID) (roster.Bot, error) {
+	return inspect(ctx, svc, on(roster.Bots, id), func(b *roster.Bot) (roster.Bot, error) {
+		copied := *b
+		copied.Grants = slices.Clone(b.Grants)
+		return copied, nil
+	})
+}
+
+// Hire makes the coworker of an approved card, as the person who approved it.
+func (svc *Service) Hire(ctx context.Context, call Call, in access.WorkspaceID, card roster.Card, from roster.Draft) (Answer, error) {
+	t := call.creating(roster.Bots)
+	return execute(ctx, svc, call, t, func(*roster.Bot) (outcome, error) {
+		if _, err := svc.buildIn(ctx, call.By, in); err != nil {
+			return outcome{}, err
+		}
+		var found []roster.Slug
+		for _, slug := range card.Skills {
+			if skill, err := svc.Skill(ctx, in, slug); err != nil {
+				return outcome{}, err
+			} else if skill.Active {
+				found = append(found, slug)
+			}
+		}
+		return decided(roster.Hire(call.By, roster.BotID(t.id), in, card, from, found))
+	})
 }

@@ -3,12 +3,15 @@
 package commands
 
 import (
+	"cmp"
 	"context"
 	"time"
 
 	"github.com/google/uuid"
 
 	"docket/domain/access"
+	"docket/domain/run"
+	"docket/domain/tool"
 	"docket/eventstore"
 )
 
@@ -18,12 +21,29 @@ type Directory interface {
 	Principal(ctx context.Context, token access.TokenHash) (access.Principal, bool, error)
 	// ProjectsIn returns up to two of a workspace's projects: enough to tell whether it has just one.
 	ProjectsIn(ctx context.Context, workspace access.WorkspaceID) ([]access.ProjectID, error)
-	// SkillSavedBy returns the id of the skill that a keyed request saved, or "".
-	SkillSavedBy(ctx context.Context, key string) (string, error)
+	// NamedBy returns the id of the skill or connector that a keyed request was about, or "".
+	NamedBy(ctx context.Context, key string) (string, error)
+	// Person returns a person's rights, or false if there is no such person.
+	Person(ctx context.Context, id access.PersonID) (access.Principal, bool, error)
+	// Order returns the turn that a run answers, or false if there is none.
+	Order(ctx context.Context, id run.ID) (run.Order, bool, error)
+	// Unanswered counts a conversation's or a document's runs that are not over.
+	Unanswered(ctx context.Context, thread string) (int, error)
+}
+
+// Surroundings are what a few commands must know of the world outside the log. Set them before the first command.
+type Surroundings struct {
+	// HasModel says whether a model is configured.
+	HasModel bool
+	// Tools asks a connector's server what it offers.
+	Tools func(context.Context, tool.Address) ([]tool.Definition, error)
+	// RestoredAt is the version that the deployment's stream had when the log was restored, or 0.
+	RestoredAt int64
 }
 
 // A Service carries out commands.
 type Service struct {
+	Surroundings
 	log       eventstore.Log
 	directory Directory
 	streams   *cache
@@ -44,6 +64,8 @@ type Call struct {
 	IfMatch *int64
 	// Correlation ties the command's events to others. By default it is the id of the first.
 	Correlation string
+	// Causation is the id of the event, in another stream, that the command follows from.
+	Causation string
 }
 
 // An Answer says what a command made or changed.
@@ -52,6 +74,7 @@ type Answer struct {
 	Version  int64               `json:"version" doc:"How many events its stream now holds."`
 	Position eventstore.Position `json:"position"`
 	Number   int                 `json:"number,omitzero" doc:"Of a buildout's version."`
+	Run      run.ID              `json:"run_id,omitempty" doc:"Of the run that answers a turn."`
 	Token    string              `json:"token,omitempty" doc:"A new token, shown only this once."`
 
 	replayed bool
@@ -74,12 +97,9 @@ func (c Call) newID() string {
 }
 
 func (c Call) actor() eventstore.Actor {
-	actor := eventstore.Actor{ID: c.By.ID, Kind: string(c.By.Kind), Via: "token:" + string(c.By.Token)}
+	actor := eventstore.Actor{ID: c.By.ID, Kind: string(c.By.Kind), Via: cmp.Or(c.By.Via, "token:"+string(c.By.Token))}
 	if c.By.Kind == access.KindBot {
 		actor.OnBehalfOf = string(c.By.Person)
-	}
-	if c.By.Kind == access.KindSystem {
-		actor.Via = "startup"
 	}
 	return actor
 }

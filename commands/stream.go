@@ -25,6 +25,7 @@ type folded struct {
 	version   int64
 	position  eventstore.Position
 	workspace string
+	lastEvent string // its id
 	keys      keyring
 	payload   int // bytes, of all its events
 }
@@ -48,7 +49,7 @@ func (s *stream) catchUp(ctx context.Context, svc *Service) (moved bool, err err
 func (s *stream) evolve(e event.Event, stored *eventstore.Event, now time.Time) {
 	s.version++
 	s.state.Evolve(e, s.version)
-	s.position, s.workspace = stored.Position, stored.WorkspaceID
+	s.position, s.workspace, s.lastEvent = stored.Position, stored.WorkspaceID, stored.ID
 	s.payload += len(stored.Data)
 	if stored.Request != nil {
 		s.keys.add(stored.Request.Key, s.version, stored.Time, now)
@@ -88,6 +89,7 @@ func (s *stream) envelop(call Call, out outcome, now time.Time) ([]eventstore.Ev
 		workspace = string(founding.Audience().Workspace)
 	}
 	stored := make([]eventstore.Event, len(out.events))
+	preceding := s.lastEvent
 	for i, e := range out.events {
 		schema, data, err := s.category.Encode(e)
 		if err != nil {
@@ -106,12 +108,14 @@ func (s *stream) envelop(call Call, out outcome, now time.Time) ([]eventstore.Ev
 			switch cause := consequence.Cause(); cause {
 			case "":
 			case event.Preceding:
-				next.CausationID = stored[i-1].ID
+				next.CausationID = preceding
 			default:
 				next.CausationID = s.idOf(cause)
 			}
 		}
+		preceding = next.ID
 	}
+	stored[0].CausationID = cmp.Or(out.cause, call.Causation, stored[0].CausationID)
 	return stored, nil
 }
 

@@ -10,21 +10,21 @@ import (
 // CreateWorkspace opens a workspace.
 func (svc *Service) CreateWorkspace(ctx context.Context, call Call, cover access.Cover) (Answer, error) {
 	t := call.creating(access.Workspaces)
-	return run(ctx, svc, call, t, func(*access.Workspace) (outcome, error) {
+	return execute(ctx, svc, call, t, func(*access.Workspace) (outcome, error) {
 		return decided(access.CreateWorkspace(call.By, access.WorkspaceID(t.id), cover))
 	})
 }
 
 // EditWorkspace changes a workspace's name or guide.
 func (svc *Service) EditWorkspace(ctx context.Context, call Call, id access.WorkspaceID, edit access.CoverEdit) (Answer, error) {
-	return run(ctx, svc, call, on(access.Workspaces, id), func(w *access.Workspace) (outcome, error) {
+	return execute(ctx, svc, call, on(access.Workspaces, id), func(w *access.Workspace) (outcome, error) {
 		return decided(w.Edit(call.By, edit))
 	})
 }
 
 // SetMember adds a person to a workspace, or changes their role in it.
 func (svc *Service) SetMember(ctx context.Context, call Call, id access.WorkspaceID, member access.PersonID, role access.Role) (Answer, error) {
-	return run(ctx, svc, call, on(access.Workspaces, id), func(w *access.Workspace) (outcome, error) {
+	return execute(ctx, svc, call, on(access.Workspaces, id), func(w *access.Workspace) (outcome, error) {
 		return inspect(ctx, svc, on(access.People, member), func(p *access.Person) (outcome, error) {
 			return decided(w.SetMember(call.By, *p, role))
 		})
@@ -33,7 +33,7 @@ func (svc *Service) SetMember(ctx context.Context, call Call, id access.Workspac
 
 // RemoveMember takes a person out of a workspace.
 func (svc *Service) RemoveMember(ctx context.Context, call Call, id access.WorkspaceID, member access.PersonID) (Answer, error) {
-	return run(ctx, svc, call, on(access.Workspaces, id), func(w *access.Workspace) (outcome, error) {
+	return execute(ctx, svc, call, on(access.Workspaces, id), func(w *access.Workspace) (outcome, error) {
 		return decided(w.RemoveMember(call.By, member))
 	})
 }
@@ -41,7 +41,7 @@ func (svc *Service) RemoveMember(ctx context.Context, call Call, id access.Works
 // CreateProject opens a project.
 func (svc *Service) CreateProject(ctx context.Context, call Call, in access.WorkspaceID, cover access.Cover) (Answer, error) {
 	t := call.creating(access.Projects)
-	return run(ctx, svc, call, t, func(*access.Project) (outcome, error) {
+	return execute(ctx, svc, call, t, func(*access.Project) (outcome, error) {
 		workspace, err := svc.buildIn(ctx, call.By, in)
 		if err != nil {
 			return outcome{}, err
@@ -52,7 +52,7 @@ func (svc *Service) CreateProject(ctx context.Context, call Call, in access.Work
 
 // EditProject changes a project's name or guide.
 func (svc *Service) EditProject(ctx context.Context, call Call, id access.ProjectID, edit access.CoverEdit) (Answer, error) {
-	return run(ctx, svc, call, on(access.Projects, id), func(p *access.Project) (outcome, error) {
+	return execute(ctx, svc, call, on(access.Projects, id), func(p *access.Project) (outcome, error) {
 		return decided(p.Edit(call.By, edit))
 	})
 }

@@ -173,25 +173,40 @@ func (v *Views) Principal(ctx context.Context, token access.TokenHash) (p access
 	if cached, ok := v.principals.Get(token); ok && cached.changed == changed {
 		return cached.Principal, true, nil
 	}
-	err = v.access.Read(ctx, head, func(r projector.Reader) error {
-		p = access.Principal{Roles: map[access.WorkspaceID]access.Role{}}
-		return r.Each(`SELECT t.resource, t.holder, t.kind, t.owner, p.name, p.role, coalesce(m.workspace, ''), coalesce(m.role, '')
-			FROM {tokens} t JOIN {people} p ON p.resource = t.owner LEFT JOIN {members} m ON m.person = t.owner
-			WHERE t.hash = ?`, []any{token}, func(row sqldb.Row) error {
-			var (
-				standing  access.Standing
-				workspace access.WorkspaceID
-				role      access.Role
-			)
-			err := row.Scan(&p.Token, &p.ID, &p.Kind, &p.Person, &p.Name, &standing, &workspace, &role)
-			if p.Admin = standing == access.Admin; workspace != "" {
-				p.Roles[workspace] = role
-			}
-			return err
-		})
+	err = v.access.Read(ctx, head, func(r projector.Reader) (err error) {
+		p, err = readPrincipal(r, `t.resource, t.holder, t.kind`, `{tokens} t JOIN {people} p ON p.resource = t.owner`, `t.hash`, token)
+		return err
 	})
 	if found = err == nil && p.ID != ""; found {
 		v.principals.Add(token, cachedPrincipal{p, changed})
 	}
 	return p, found, err
+}
+
+// Person implements the commands' directory.
+func (v *Views) Person(ctx context.Context, id access.PersonID) (p access.Principal, found bool, err error) {
+	_, err = v.read(ctx, v.access, func(r projector.Reader) (err error) {
+		p, err = readPrincipal(r, `'', p.resource, 'person'`, `{people} p`, `p.resource`, id)
+		return err
+	})
+	return p, p.ID != "", err
+}
+
+// readPrincipal reads a token's id, a holder's id and kind, and the rights of the person p.
+func readPrincipal(r projector.Reader, columns, from, key string, value any) (access.Principal, error) {
+	p := access.Principal{Roles: map[access.WorkspaceID]access.Role{}}
+	err := r.Each(`SELECT `+columns+`, p.resource, p.name, p.role, coalesce(m.workspace, ''), coalesce(m.role, '')
+		FROM `+from+` LEFT JOIN {members} m ON m.person = p.resource WHERE `+key+` = ?`, []any{value}, func(row sqldb.Row) error {
+		var (
+			standing  access.Standing
+			workspace access.WorkspaceID
+			role      access.Role
+		)
+		err := row.Scan(&p.Token, &p.ID, &p.Kind, &p.Person, &p.Name, &standing, &workspace, &role)
+		if p.Admin = standing == access.Admin; workspace != "" {
+			p.Roles[workspace] = role
+		}
+		return err
+	})
+	return p, err
 }

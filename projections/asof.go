@@ -75,7 +75,7 @@ func (v *Views) BotAsOf(ctx context.Context, by access.Principal, id roster.BotI
 		err = notThen(bots.what)
 	}
 	view := Bot{
-		ID: id, Profile: b.Profile, Grants: b.Grants, Origin: b.Origin, DuplicateOf: b.DuplicateOf,
+		ID: id, Profile: b.Profile, Grants: b.Grants, Origin: b.Origin, DuplicateOf: b.DuplicateOf, Draft: b.Draft,
 		Workspace: b.Workspace, Owner: b.Owner, Stamp: stamp,
 	}
 	view.derive(b.SystemPrompt)

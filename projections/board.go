@@ -7,7 +7,6 @@ import (
 	"docket/domain/access"
 	"docket/domain/buildout"
 	"docket/domain/event"
-	"docket/domain/fault"
 	"docket/eventstore"
 	"docket/projections/projector"
 )
@@ -98,9 +97,8 @@ type BoardQuery struct {
 
 // Board lists cards.
 func (v *Views) Board(ctx context.Context, by access.Principal, q BoardQuery) (List[Card], error) {
-	var c fault.Check
-	if q.Stage != "" && !fault.OneOf(&c, "stage", q.Stage, buildout.Planning, buildout.Building, buildout.QA, buildout.Publishing) {
-		return List[Card]{}, c.Err()
+	if err := optionalEnum("stage", q.Stage, buildout.Planning, buildout.Building, buildout.QA, buildout.Publishing); err != nil {
+		return List[Card]{}, err
 	}
 	return cards.list(ctx, v, v.board, q.filter(by, "b").andIf("t.stage", string(q.Stage)).andIf("t.buildout", string(q.Buildout)), q.Page)
 }

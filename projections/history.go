@@ -6,13 +6,15 @@ import (
 	"docket/domain/event"
 	"docket/domain/folio"
 	"docket/domain/roster"
+	"docket/domain/run"
+	"docket/domain/tool"
 	"docket/projections/projector"
 )
 
 // Categories lists every category of stream.
 var Categories = []event.Category{
 	access.Deployments, access.People, access.Tokens, access.Workspaces, access.Projects,
-	roster.Bots, roster.Skills, folio.Documents, buildout.Buildouts,
+	roster.Bots, roster.Skills, folio.Documents, buildout.Buildouts, tool.Connectors, run.Conversations, run.Runs,
 }
 
 var historyProjection = projector.Definition{

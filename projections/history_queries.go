@@ -76,17 +76,21 @@ func (v *Views) Event(ctx context.Context, by access.Principal, id string) (even
 // maxCauses bounds a chain of causes.
 const maxCauses = 1000
 
-// Why returns an event's chain of causes, first cause first and the event itself last.
-// The chain begins after any cause that the caller may not see.
+// Why returns an event's chain of causes, first cause first and the event itself last,
+// less any that the caller may not see.
 func (v *Views) Why(ctx context.Context, by access.Principal, id string) (list List[eventstore.Event], err error) {
 	head, err := v.read(ctx, v.history, func(r projector.Reader) error {
 		list.Items = nil
-		for next := id; next != "" && len(list.Items) < maxCauses; {
+		for next, links := id, 0; next != "" && links < maxCauses; links++ {
 			found, err := events.all(r, keysOf(by).filter().and("t.id = ?", next))
+			list.Items = append(list.Items, found...)
+			if err == nil && len(found) == 0 && links > 0 {
+				found, err = events.all(r, filter{}.and("t.id = ?", next))
+			}
 			if err != nil || len(found) == 0 {
 				return err
 			}
-			list.Items, next = append(list.Items, found[0]), found[0].CausationID
+			next = found[0].CausationID
 		}
 		return nil
 	})

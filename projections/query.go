@@ -195,3 +195,12 @@ func (c jsonColumn) Scan(value any) error {
 	}
 	return nil
 }
+
+// optionalEnum checks a filter that may be left out.
+func optionalEnum[T ~string](field string, value T, allowed ...T) error {
+	var c fault.Check
+	if value != "" {
+		fault.OneOf(&c, field, value, allowed...)
+	}
+	return c.Err()
+}

@@ -3,18 +3,20 @@ package projections
 import (
 	"docket/domain/event"
 	"docket/domain/roster"
+	"docket/domain/tool"
 	"docket/projections/projector"
 )
 
 var rosterProjection = projector.Definition{
 	Name:    "roster",
-	Version: 1,
-	Follows: []event.Category{roster.Bots, roster.Skills},
+	Version: 2,
+	Follows: []event.Category{roster.Bots, roster.Skills, tool.Connectors},
 	Tables: []projector.Table{
 		{
 			Name: "bots",
 			Columns: resourceColumns + `, name TEXT NOT NULL, title TEXT NOT NULL, role_description TEXT NOT NULL, visibility TEXT NOT NULL,
-				endpoint TEXT NOT NULL, system_prompt TEXT NOT NULL, origin TEXT NOT NULL, duplicate_of TEXT NOT NULL, PRIMARY KEY (resource)`,
+				endpoint TEXT NOT NULL, system_prompt TEXT NOT NULL, origin TEXT NOT NULL, duplicate_of TEXT NOT NULL,
+				tier TEXT NOT NULL, drafted_by TEXT NOT NULL, approval TEXT NOT NULL, PRIMARY KEY (resource)`,
 			Indexes: []string{"position"},
 		},
 		{Name: "grants", Columns: `bot TEXT NOT NULL, item TEXT NOT NULL, version BIGINT NOT NULL, PRIMARY KEY (bot, item)`},
@@ -24,13 +26,22 @@ var rosterProjection = projector.Definition{
 				PRIMARY KEY (resource)`,
 			Indexes: []string{"position", "slug"},
 		},
-		{Name: "skill_requests", Columns: `key TEXT PRIMARY KEY, skill TEXT NOT NULL`},
+		connectorsTable, rulingsTable,
+		// The keys of commands on streams that derive from names.
+		{Name: "requests", Columns: `key TEXT PRIMARY KEY, resource TEXT NOT NULL`},
 	},
 	Apply: func(w *projector.Writer, e projector.Event) error {
-		if category, _ := e.Subject(); category == roster.Skills.Name {
-			applySkill(w, e)
-		} else {
+		switch category, _ := e.Subject(); category {
+		case roster.Bots.Name:
 			applyBot(w, e)
+			return nil
+		case roster.Skills.Name:
+			applySkill(w, e)
+		default:
+			applyConnector(w, e)
+		}
+		if e.Request != nil {
+			w.Exec(`INSERT INTO {requests} VALUES (?, ?) ON CONFLICT DO NOTHING`, e.Request.Key, e.Resource)
 		}
 		return nil
 	},
@@ -39,14 +50,15 @@ var rosterProjection = projector.Definition{
 func applyBot(w *projector.Writer, e projector.Event) {
 	switch body := e.Body.(type) {
 	case roster.BotCreated:
-		insertResource(w, e, body.Audience(), `INSERT INTO {bots} VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-			body.Name, body.Title, body.RoleDescription, body.Visibility, body.Endpoint, body.SystemPrompt, body.Origin, body.DuplicateOf)
+		insertResource(w, e, body.Audience(), `INSERT INTO {bots} VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+			body.Name, body.Title, body.RoleDescription, body.Visibility, body.Endpoint, body.SystemPrompt, body.Origin, body.DuplicateOf,
+			body.Tier, body.By, body.Approval)
 	case roster.ConfigurationChanged:
 		switch p := body.Profile; body.Change {
 		case roster.Edited:
-			w.Exec(`UPDATE {bots} SET name = ?, title = ?, role_description = ?, visibility = ?, endpoint = ?, system_prompt = ?, `+
+			w.Exec(`UPDATE {bots} SET name = ?, title = ?, role_description = ?, visibility = ?, endpoint = ?, system_prompt = ?, tier = ?, `+
 				setReach+` WHERE resource = ?`,
-				p.Name, p.Title, p.RoleDescription, p.Visibility, p.Endpoint, body.SystemPrompt, p.Visibility.Reach(), e.Resource)
+				p.Name, p.Title, p.RoleDescription, p.Visibility, p.Endpoint, body.SystemPrompt, p.Tier, p.Visibility.Reach(), e.Resource)
 		case roster.Granted:
 			w.Exec(`INSERT INTO {grants} VALUES (?, ?, ?)`, e.Resource, asJSON(body.Grant), e.Version)
 		case roster.Revoked:
@@ -72,7 +84,4 @@ func applySkill(w *projector.Writer, e projector.Event) {
 		w.Exec(`DELETE FROM {skills} WHERE resource = ?`, e.Resource)
 	}
 	setVersion(w, e, "{skills}")
-	if e.Request != nil {
-		w.Exec(`INSERT INTO {skill_requests} VALUES (?, ?) ON CONFLICT DO NOTHING`, e.Request.Key, e.Resource)
-	}
 }

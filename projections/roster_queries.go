@@ -15,10 +15,11 @@ import (
 type Bot struct {
 	ID roster.BotID `json:"id"`
 	roster.Profile
-	Kind        roster.Kind        `json:"kind" enum:"built_in,remote"`
-	Instruction string             `json:"instruction,omitempty" doc:"What a model is told. Absent for a remote coworker."`
-	Grants      []roster.Grant     `json:"grants"`
-	Origin      roster.Origin      `json:"origin" enum:"form,duplicate,package"`
+	Kind        roster.Kind    `json:"kind" enum:"built_in,remote"`
+	Instruction string         `json:"instruction,omitempty" doc:"What a model is told. Absent for a remote coworker."`
+	Grants      []roster.Grant `json:"grants"`
+	Origin      roster.Origin  `json:"origin" enum:"form,duplicate,interview,package"`
+	roster.Draft
 	DuplicateOf roster.BotID       `json:"duplicate_of,omitempty"`
 	Protected   bool               `json:"protected" doc:"It belongs to the deployment's package, and changes only there."`
 	Workspace   access.WorkspaceID `json:"workspace_id,omitempty"`
@@ -33,13 +34,13 @@ func (b *Bot) derive(systemPrompt string) {
 var bots = source[Bot]{
 	what: "coworker",
 	columns: stampColumns + `, t.resource, t.name, t.title, t.role_description, t.visibility, t.endpoint, t.system_prompt,
-		t.origin, t.duplicate_of, t.workspace, t.owner,
+		t.origin, t.duplicate_of, t.tier, t.drafted_by, t.approval, t.workspace, t.owner,
 		(SELECT '[' || string_agg(item, ',' ORDER BY version) || ']' FROM {grants} WHERE bot = t.resource)`,
 	from: `{bots} t`,
 	fields: func(b *Bot) ([]any, func() int) {
 		var systemPrompt string
 		return b.before(&b.ID, &b.Name, &b.Title, &b.RoleDescription, &b.Visibility, &b.Endpoint, &systemPrompt,
-				&b.Origin, &b.DuplicateOf, &b.Workspace, &b.Owner, asJSON(&b.Grants)),
+				&b.Origin, &b.DuplicateOf, &b.Tier, &b.By, &b.Approval, &b.Workspace, &b.Owner, asJSON(&b.Grants)),
 			func() int {
 				b.derive(systemPrompt)
 				return len(b.RoleDescription) + len(b.Instruction) + 100*len(b.Grants)
@@ -99,10 +100,10 @@ func (v *Views) Skill(ctx context.Context, by access.Principal, in access.Worksp
 	return list.Items[0], nil
 }
 
-// SkillSavedBy implements the commands' directory.
-func (v *Views) SkillSavedBy(ctx context.Context, key string) (id string, err error) {
+// NamedBy implements the commands' directory.
+func (v *Views) NamedBy(ctx context.Context, key string) (id string, err error) {
 	_, err = v.read(ctx, v.roster, func(r projector.Reader) error {
-		return r.Each(`SELECT skill FROM {skill_requests} WHERE key = ?`, []any{key}, func(row sqldb.Row) error { return row.Scan(&id) })
+		return r.Each(`SELECT resource FROM {requests} WHERE key = ?`, []any{key}, func(row sqldb.Row) error { return row.Scan(&id) })
 	})
 	return id, err
 }

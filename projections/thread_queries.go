@@ -2,12 +2,13 @@ package projections
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"docket/domain/access"
-	"docket/domain/fault"
 	"docket/domain/folio"
 	"docket/eventstore"
+	"docket/projections/projector"
 )
 
 // An EntryKind is the sort of an entry in a thread.
@@ -17,13 +18,15 @@ type EntryKind string
 const (
 	CommentEntry  EntryKind = "comment"
 	TurnEntry     EntryKind = "turn"
+	AnswerEntry   EntryKind = "answer"
 	ProposalEntry EntryKind = "proposal"
 )
 
-// An Entry is a comment, a turn or a proposal. The fields from state on are a proposal's.
+// An Entry is a comment, a turn, an answer or a proposal. A turn's id is also its run's.
+// The fields from state on are a proposal's, except that an answer has turn_id too.
 type Entry struct {
 	ID      string           `json:"id"`
-	Kind    EntryKind        `json:"kind" enum:"comment,turn,proposal"`
+	Kind    EntryKind        `json:"kind" enum:"comment,turn,answer,proposal"`
 	Anchor  folio.ID         `json:"anchor_id"`
 	Author  eventstore.Actor `json:"author"`
 	Time    time.Time        `json:"time"`
@@ -83,13 +86,23 @@ type ThreadQuery struct {
 	Page
 }
 
-// Thread lists a document's comments, turns and proposals in order.
+// Thread lists a document's comments, turns, answers and proposals in order.
 func (v *Views) Thread(ctx context.Context, by access.Principal, id folio.DocumentID, q ThreadQuery) (List[Entry], error) {
 	var f filter
 	if q.Folio != "" {
 		f = f.and("(t.anchor = ? OR t.target = ?)", q.Folio, q.Folio)
 	}
 	return v.entries(ctx, by, id, f, q.Page)
+}
+
+// LatestEntries returns the end of a thread, oldest first and without diffs, for a caller who has been found to see it.
+func (v *Views) LatestEntries(ctx context.Context, id folio.DocumentID, count int) (latest []Entry, err error) {
+	_, err = v.read(ctx, v.threads, func(r projector.Reader) (err error) {
+		latest, err = entries.all(r, filter{}.and("t.document = ? ORDER BY t.position DESC LIMIT ?", id, count))
+		return err
+	})
+	slices.Reverse(latest)
+	return latest, err
 }
 
 // A ProposalQuery asks for a page of a document's proposals.
@@ -100,9 +113,8 @@ type ProposalQuery struct {
 
 // Proposals lists a document's proposals in filing order.
 func (v *Views) Proposals(ctx context.Context, by access.Principal, id folio.DocumentID, q ProposalQuery) (List[Entry], error) {
-	var c fault.Check
-	if q.State != "" && !fault.OneOf(&c, "state", q.State, folio.Pending, folio.Accepted, folio.Rejected, folio.Stale) {
-		return List[Entry]{}, c.Err()
+	if err := optionalEnum("state", q.State, folio.Pending, folio.Accepted, folio.Rejected, folio.Stale); err != nil {
+		return List[Entry]{}, err
 	}
 	return v.entries(ctx, by, id, filter{}.and("t.kind = ?", ProposalEntry).andIf("t.state", string(q.State)), q.Page)
 }

@@ -8,7 +8,7 @@ import (
 
 var threadsProjection = projector.Definition{
 	Name:    "threads",
-	Version: 2,
+	Version: 3,
 	Follows: []event.Category{folio.Documents},
 	Tables: []projector.Table{
 		{Name: "documents", Columns: resourceColumns + `, title TEXT NOT NULL, project TEXT NOT NULL, PRIMARY KEY (resource)`, Indexes: []string{"position"}},
@@ -109,6 +109,9 @@ func applyToThread(w *projector.Writer, e projector.Event) {
 		w.Exec(insert+`) VALUES (?, ?, ?, ?, ?, ?, ?, ?)`, entry(body.ID, CommentEntry, body.Anchor, body.Text)...)
 	case folio.TurnSent:
 		w.Exec(insert+`) VALUES (?, ?, ?, ?, ?, ?, ?, ?)`, entry(body.ID, TurnEntry, body.Anchor, body.Text)...)
+	case folio.TurnAnswered:
+		w.Exec(insert+`, turn) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`, append(entry(e.ID, AnswerEntry, "", body.Text), body.Turn)...)
+		w.Exec(`UPDATE {entries} SET anchor = (SELECT anchor FROM {entries} WHERE id = ?) WHERE id = ?`, body.Turn, e.ID)
 	case folio.ProposalFiled:
 		// What the folio said then is kept, so that the diff still reads the same once it has changed.
 		w.Exec(insert+`, target, change, turn, state, before)

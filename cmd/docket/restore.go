@@ -35,13 +35,13 @@ be running on that storage. If it is interrupted, run it again.`,
 			}
 			verified, err := s.restore(cmd.Context(), textFile(args[0]), keyFile)
 			if err == nil {
-				fmt.Fprintf(cmd.OutOrStdout(), "Restored %d events. The tree hash is %s.\n", verified.Tree.N, verified.Tree.Hash)
+				fmt.Fprintf(cmd.OutOrStdout(), "Restored %d events. The tree hash is %s.\nCoworkers stay paused until an admin runs: docket work resume\n", verified.Tree.N, verified.Tree.Hash)
 			}
 			return err
 		},
 	}
 	s.declare(cmd.Flags())
-	for _, serving := range []string{"listen", "package", "allow-origin", "rate-limit", "audit-key"} {
+	for _, serving := range []string{"listen", "package", "allow-origin", "allow-host", "rate-limit", "audit-key"} {
 		_ = cmd.Flags().MarkHidden(serving) // they are declared so that one file or environment serves both commands
 	}
 	cmd.Flags().StringVar(&keyFile, "key", "", "the public key's file; by default the export's own word is taken, which shows damage but not forgery")
@@ -116,7 +116,7 @@ func (s *settings) restore(ctx context.Context, export textFile, keyFile string)
 		return verified, err
 	}
 	// The first start seals the log afresh, and the anchor holds it to the tree that was exported.
-	if err := errors.Join(seal.Forget(ctx, sealDB), sealDB.Close(), s.anchor().Save(verified.Checkpoint)); err != nil {
+	if err := errors.Join(seal.Forget(ctx, sealDB), noteRestore(ctx, sealDB, log), sealDB.Close(), s.anchor().Save(verified.Checkpoint)); err != nil {
 		return verified, err
 	}
 	return verified, os.Remove(s.restoringMark())

@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"sync"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -19,6 +20,7 @@ import (
 	"docket/projections"
 	"docket/transport/api"
 	"docket/transport/live"
+	"docket/workers/runner"
 )
 
 // drainTime is how long requests under way may take to finish once the server is told to stop.
@@ -51,6 +53,11 @@ func serve(ctx context.Context, s *settings, out io.Writer) (err error) {
 	if err != nil {
 		return err
 	}
+	work, err := s.prepareWork()
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, work.Connectors.Close()) }()
 	if err := s.checkNotRestoring(); err != nil {
 		return err
 	}
@@ -83,6 +90,10 @@ func serve(ctx context.Context, s *settings, out io.Writer) (err error) {
 		return err
 	}
 	svc := commands.New(tail, views)
+	svc.HasModel, svc.Tools = len(work.Models.Tiers) > 0, listTools(work.Connectors)
+	if svc.RestoredAt, err = restoredAt(ctx, sealDB); err != nil {
+		return err
+	}
 	tokenFile, err := found(ctx, svc, s.Data)
 	if err != nil {
 		return fmt.Errorf("create the first admin: %w", err)
@@ -91,6 +102,12 @@ func serve(ctx context.Context, s *settings, out io.Writer) (err error) {
 		return fmt.Errorf("install the package: %w", err)
 	}
 	hub, err := live.NewHub(ctx, tail, views, svc, s.AllowOrigins)
+	if err != nil {
+		return err
+	}
+	work.Commands, work.Views, work.Say = svc, views, hub.Say
+	workers := runner.NewPool(work)
+	head, err := tail.Head(ctx)
 	if err != nil {
 		return err
 	}
@@ -107,19 +124,30 @@ func serve(ctx context.Context, s *settings, out io.Writer) (err error) {
 	group.Go(func() error { sealer.Guard(following); return nil })
 	group.Go(func() error { views.Supervise(following); return nil })
 	group.Go(func() error {
-		return eventstore.Follow(following, tail, append(views.Handlers(), hub.Handler(), sealer.Handler())...)
+		return eventstore.Follow(following, tail, append(views.Handlers(), hub.Handler(), sealer.Handler(), workers.Handler(head))...)
 	})
 	group.Go(func() error {
 		defer stopFollowing()
 		defer sealer.SignOff(following)
 		defer hub.Close()
+		working, stopWorking := context.WithCancel(serving)
+		var workersDone sync.WaitGroup
+		defer workersDone.Wait()
+		defer stopWorking()
+		programsTried := make(chan struct{})
+		workersDone.Go(func() { workers.Run(working) })
+		workersDone.Go(func() { keepPrograms(working, svc, views, s.programNames(), programsTried) })
+		select {
+		case <-programsTried:
+		case <-time.After(programPatience):
+		}
+		fmt.Fprintf(out, "Docket is listening on http://%s\n", listener.Addr())
+		if tokenFile != "" {
+			fmt.Fprintf(out, "To act as the admin: export DOCKET_TOKEN=$(cat %s)\n", tokenFile)
+		}
 		return serveHTTP(serving, listener, api.New(api.Config{Commands: svc, Views: views, Live: hub, Seal: sealer, RateLimit: s.RateLimit}))
 	})
 
-	fmt.Fprintf(out, "Docket is listening on http://%s\n", listener.Addr())
-	if tokenFile != "" {
-		fmt.Fprintf(out, "To act as the admin: export DOCKET_TOKEN=$(cat %s)\n", tokenFile)
-	}
 	return group.Wait()
 }
 

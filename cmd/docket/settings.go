@@ -27,6 +27,9 @@ type settings struct {
 	LogLevel     string   `json:"log_level"`
 	AuditKey     string   `json:"audit_key"`
 
+	AllowHosts []string `json:"allow_hosts"`
+	agents
+
 	config string
 }
 
@@ -37,6 +40,7 @@ func (s *settings) declare(flags *pflag.FlagSet) {
 	flags.StringVar(&s.Log, "log", "", "esdb:// URL, to keep the log in EventStoreDB; --db then holds the read models")
 	flags.StringVar(&s.Package, "package", "", "folder with your own agents.yaml and skills/")
 	flags.StringSliceVar(&s.AllowOrigins, "allow-origin", nil, "another origin whose pages may open the live feed")
+	flags.StringSliceVar(&s.AllowHosts, "allow-host", nil, "a private or loopback HOST:PORT that endpoints and connectors may use")
 	flags.IntVar(&s.RateLimit, "rate-limit", 1000, "requests a second for each token; 0 turns the limit off")
 	flags.StringVar(&s.LogLevel, "log-level", "info", "debug, info, warn or error")
 	flags.StringVar(&s.AuditKey, "audit-key", "", "file of the key that signs checkpoints (default DATA/audit.key, made if absent)")
@@ -91,6 +95,7 @@ func (s *settings) readFile(flags *pflag.FlagSet) error {
 	if err := input.YAML(text, &file); err != nil {
 		return err
 	}
+	s.agents = file.agents
 	beside := func(path string) string {
 		if path == "" || filepath.IsAbs(path) {
 			return path
@@ -100,7 +105,7 @@ func (s *settings) readFile(flags *pflag.FlagSet) error {
 	for name, value := range map[string]string{
 		"listen": file.Listen, "data": beside(file.Data), "db": file.DB, "log": file.Log, "package": beside(file.Package), "log-level": file.LogLevel,
 		"allow-origin": strings.Join(file.AllowOrigins, ","), "rate-limit": strconv.Itoa(file.RateLimit),
-		"audit-key": beside(file.AuditKey),
+		"audit-key": beside(file.AuditKey), "allow-host": strings.Join(file.AllowHosts, ","),
 	} {
 		if value != "" && !flags.Changed(name) {
 			err = errors.Join(err, flags.Set(name, value))

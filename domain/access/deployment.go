@@ -7,7 +7,8 @@ import (
 )
 
 // Deployments is the category of the one stream that is about the deployment itself.
-var Deployments = event.NewCategory("deployment", event.Of[DeploymentFounded](), event.Of[PackageListed]())
+var Deployments = event.NewCategory("deployment",
+	event.Of[DeploymentFounded](), event.Of[PackageListed](), event.Of[WorkPaused](), event.Of[WorkResumed]())
 
 type (
 	// DeploymentFounded is a log's first event. Of nodes that start together, one appends it,
@@ -32,13 +33,22 @@ func (PackageListed) EventType() string     { return "package.listed" }
 type Deployment struct {
 	Founding DeploymentFounded
 	Package  PackageListed
+
+	paused    map[string]bool // by coworker, and "" for all
+	resumedAt int64           // the version at which all were last resumed
 }
 
 // Evolve implements event.State.
-func (d *Deployment) Evolve(e event.Event, _ int64) {
+func (d *Deployment) Evolve(e event.Event, version int64) {
 	switch e := e.(type) {
 	case DeploymentFounded:
-		d.Founding = e
+		d.Founding, d.paused = e, map[string]bool{}
+	case WorkPaused:
+		d.paused[e.Bot] = true
+	case WorkResumed:
+		if delete(d.paused, e.Bot); e.Bot == "" {
+			d.resumedAt = version
+		}
 	case PackageListed:
 		d.Package = e
 	}

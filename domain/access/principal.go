@@ -23,6 +23,8 @@ type Principal struct {
 	Kind  ActorKind
 	Name  string
 	Token TokenID
+	// Via says how a caller with no token comes to act: in a run, say, or by an approval.
+	Via string
 
 	// Person is the caller or, for a bot, the person who answers for it. Admin and Roles are that person's.
 	Person PersonID
@@ -35,7 +37,7 @@ type Principal struct {
 }
 
 // System is Docket itself, as it sets up a deployment and installs its package.
-var System = Principal{ID: "docket", Kind: KindSystem, Name: "Docket", Admin: true}
+var System = Principal{ID: "docket", Kind: KindSystem, Name: "Docket", Admin: true, Via: "startup"}
 
 // A Reach is how far a resource can be seen.
 type Reach string

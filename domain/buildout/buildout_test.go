@@ -53,7 +53,7 @@ func TestTheExampleIsValid(t *testing.T) {
 
 func TestFaultsAreReportedByField(t *testing.T) {
 	const schema, args = "{type: object}", "invalid manifest.tools[0].args"
-	tool := "    - {name: t, args: {enum: [" + strings.Repeat("1,", maxSchemaValues-2) + "]}}\n"
+	tool := "    - {name: t, args: {enum: [" + strings.Repeat("1,", 2000-2) + "]}}\n"
 	var tools string
 	for _, letter := range "abcdefghij" {
 		tools += strings.Replace(tool, "name: t", "name: "+string(letter), 1)
@@ -84,7 +84,7 @@ func TestFaultsAreReportedByField(t *testing.T) {
 		{"a recursive schema", schema, `{items: {$ref: "#"}}`, ""},
 		{"a pattern", schema, `{pattern: "^a+$"}`, ""},
 		{"a broken pattern", schema, `{pattern: "("}`, args},
-		{"an intricate schema", schema, "{allOf: [" + strings.Repeat("{},", maxSchemaValues) + "]}", args},
+		{"an intricate schema", schema, "{allOf: [" + strings.Repeat("{},", 2000) + "]}", args},
 		{"intricate schemas", "  sources:", tools + "  sources:", "invalid manifest.tools[10].args"},
 	} {
 		t.Run(c.name, func(t *testing.T) {

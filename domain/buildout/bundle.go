@@ -10,6 +10,7 @@ import (
 	"docket/domain/access"
 	"docket/domain/folio"
 	"docket/domain/input"
+	"docket/domain/tool"
 )
 
 // MaxBundleSize bounds a bundle as JSON, so that a version fits one append.
@@ -31,24 +32,13 @@ type Manifest struct {
 	Sources     []Source `json:"sources,omitempty"`
 }
 
-// A Policy says what must happen before a tool is called.
-type Policy string
-
-// The policies, loosest first.
-const (
-	Auto        Policy = "auto"
-	Approve     Policy = "approve"
-	ApproveDual Policy = "approve-dual"
-	Deny        Policy = "deny"
-)
-
 // A Tool is a call that the body may make.
 type Tool struct {
 	Name        string         `json:"name"`
 	Description string         `json:"description,omitempty"`
 	Args        jsontext.Value `json:"args,omitzero" doc:"A JSON Schema."`
 	Result      jsontext.Value `json:"result,omitzero" doc:"A JSON Schema."`
-	Policy      Policy         `json:"policy,omitempty" enum:"auto,approve,approve-dual,deny" doc:"Left out, it is approve."`
+	Policy      tool.Policy    `json:"policy,omitempty" enum:"auto,approve,approve-dual,deny" doc:"Left out, it is approve."`
 }
 
 // A Source is a document that the body may retrieve from.

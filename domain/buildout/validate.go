@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"docket/domain/fault"
+	"docket/domain/tool"
 )
 
 const (
@@ -69,15 +70,15 @@ func (v *validation) manifest(m Manifest) {
 		v.Fail("manifest.tools", "has %d tools; the limit is %d", len(m.Tools), maxTools)
 		return
 	}
-	for i, tool := range m.Tools {
+	for i, t := range m.Tools {
 		at := fmt.Sprintf("manifest.tools[%d].", i)
-		if v.Required(at+"name", tool.Name) && !toolName.MatchString(tool.Name) {
+		if v.Required(at+"name", t.Name) && !toolName.MatchString(t.Name) {
 			v.Fail(at+"name", "must be a name such as sales.send_followup")
 		}
-		v.declare(at+"name", tool.Name, v.tools)
-		fault.OneOf(&v.Check, at+"policy", cmp.Or(tool.Policy, Approve), Auto, Approve, ApproveDual, Deny)
-		v.schema(at+"args", tool.Args)
-		v.schema(at+"result", tool.Result)
+		v.declare(at+"name", t.Name, v.tools)
+		fault.OneOf(&v.Check, at+"policy", cmp.Or(t.Policy, tool.Approve), tool.Policies...)
+		v.schema(at+"args", t.Args)
+		v.schema(at+"result", t.Result)
 	}
 	for i, source := range m.Sources {
 		at := fmt.Sprintf("manifest.sources[%d].", i)
@@ -125,8 +126,8 @@ func (v *validation) step(at string, s Step) {
 	}
 	v.declared(at+"tool", s.Tool, v.tools, "tools")
 	v.declared(at+"source", s.Source, v.sources, "sources")
-	for i, tool := range s.Tools {
-		v.declared(fmt.Sprintf("%stools[%d]", at, i), tool, v.tools, "tools")
+	for i, name := range s.Tools {
+		v.declared(fmt.Sprintf("%stools[%d]", at, i), name, v.tools, "tools")
 	}
 	if s.Args != nil && s.Args.Kind() != '{' {
 		v.Fail(at+"args", "must be an object of named arguments")

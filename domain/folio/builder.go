@@ -99,3 +99,11 @@ func (d *Document) moveOn(builder access.PersonID, seen int64, selected ID) *dra
 	}
 	return draft
 }
+
+// Reply adds the coworker's answer to a turn.
+func (d *Document) Reply(turn TurnID, text string) ([]event.Event, error) {
+	if _, sent := d.turns[turn]; !sent {
+		return nil, fault.NotFound("turn")
+	}
+	return []event.Event{TurnAnswered{Turn: turn, Text: text}}, nil
+}

@@ -12,7 +12,7 @@ var Documents = event.NewCategory("document",
 	event.Of[DocumentStaged](), event.Of[DocumentCreated](),
 	event.Of[TextEdited](), event.Of[FieldsEdited](), event.Of[Renamed](), event.Of[GuideSet](),
 	event.Of[Inserted](), event.Of[Moved](), event.Of[Removed](),
-	event.Of[CommentAdded](), event.Of[TurnSent](),
+	event.Of[CommentAdded](), event.Of[TurnSent](), event.Of[TurnAnswered](),
 	event.Of[ProposalFiled](), event.Of[ProposalRefused](),
 	event.Of[ProposalAccepted](), event.Of[ProposalRejected](), event.Of[ProposalsOutdated](),
 )
@@ -114,6 +114,11 @@ type (
 		Anchor  ID              `json:"anchor_id"`
 		Text    string          `json:"text"`
 	}
+	// TurnAnswered is what the coworker said in the end.
+	TurnAnswered struct {
+		Turn TurnID `json:"turn_id"`
+		Text string `json:"text"`
+	}
 	// ProposalFiled is a change that passed the gate and awaits a decision.
 	ProposalFiled struct {
 		ID ProposalID `json:"proposal_id"`
@@ -146,6 +151,7 @@ type (
 
 func (CommentAdded) EventType() string      { return "comment.added" }
 func (TurnSent) EventType() string          { return "turn.sent" }
+func (TurnAnswered) EventType() string      { return "turn.answered" }
 func (ProposalFiled) EventType() string     { return "proposal.filed" }
 func (ProposalRefused) EventType() string   { return "proposal.refused" }
 func (ProposalAccepted) EventType() string  { return "proposal.accepted" }

@@ -15,6 +15,7 @@ type Origin string
 const (
 	FromForm      Origin = "form"
 	FromDuplicate Origin = "duplicate"
+	FromInterview Origin = "interview"
 	FromPackage   Origin = "package"
 )
 
@@ -38,6 +39,7 @@ type (
 		SystemPrompt string `json:"system_prompt,omitempty"`
 		Origin       Origin `json:"origin"`
 		DuplicateOf  BotID  `json:"duplicate_of,omitempty"`
+		Draft
 	}
 	// ConfigurationChanged is one edit, with the whole new profile, or one grant or revocation.
 	ConfigurationChanged struct {

@@ -24,6 +24,19 @@ const (
 	Remote  Kind = "remote"   // at its own endpoint
 )
 
+// A Tier says how strong a model a coworker runs on.
+type Tier string
+
+// The tiers.
+const (
+	Cheap    Tier = "cheap"
+	Mid      Tier = "mid"
+	Powerful Tier = "powerful"
+)
+
+// Tiers lists them, weakest first.
+var Tiers = []Tier{Cheap, Mid, Powerful}
+
 // A Profile is what a person says about a coworker.
 type Profile struct {
 	Name            string     `json:"name"`
@@ -31,6 +44,7 @@ type Profile struct {
 	RoleDescription string     `json:"role_description" doc:"For a built-in coworker, also the instruction that it runs on."`
 	Visibility      Visibility `json:"visibility,omitempty" enum:"private,public"`
 	Endpoint        string     `json:"endpoint,omitempty" doc:"The address of a remote coworker."`
+	Tier            Tier       `json:"tier,omitempty" enum:"cheap,mid,powerful" doc:"By default, mid."`
 }
 
 // Kind follows from whether there is somewhere else to send the coworker's turns.
@@ -61,6 +75,9 @@ func (p Profile) check(c *fault.Check, prefix string) {
 	c.Required(prefix+"role_description", p.RoleDescription)
 	c.Prose(prefix+"role_description", p.RoleDescription)
 	fault.OneOf(c, prefix+"visibility", p.Visibility, Private, Public)
+	if p.Tier != "" {
+		fault.OneOf(c, prefix+"tier", p.Tier, Tiers...)
+	}
 	if p.Endpoint == "" {
 		return
 	}
@@ -80,6 +97,7 @@ type ProfileEdit struct {
 	RoleDescription *string     `json:"role_description,omitzero"`
 	Visibility      *Visibility `json:"visibility,omitzero" enum:"private,public"`
 	Endpoint        *string     `json:"endpoint,omitzero"`
+	Tier            *Tier       `json:"tier,omitzero" enum:"cheap,mid,powerful"`
 }
 
 func (e ProfileEdit) on(p Profile) Profile {
@@ -88,6 +106,7 @@ func (e ProfileEdit) on(p Profile) Profile {
 	set(&p.RoleDescription, e.RoleDescription)
 	set(&p.Visibility, e.Visibility)
 	set(&p.Endpoint, e.Endpoint)
+	set(&p.Tier, e.Tier)
 	return p
 }
 

@@ -22,6 +22,8 @@ type Definition struct {
 	Tables  []Table
 	// Follows lists the categories whose events Apply gets, decoded. With none, it gets every event, undecoded.
 	Follows []event.Category
+	// Also adds single types of event from other categories.
+	Also map[string]event.Category
 	// Apply only writes, and cannot read, so that a whole batch goes to the database in one round trip.
 	Apply func(w *Writer, e Event) error
 }
@@ -82,7 +84,8 @@ func (d *Definition) categoryOf(e *eventstore.Event) (event.Category, bool) {
 	if i := slices.IndexFunc(d.Follows, func(c event.Category) bool { return c.Name == name }); i >= 0 {
 		return d.Follows[i], true
 	}
-	return event.Category{}, false
+	category, also := d.Also[e.Type]
+	return category, also
 }
 
 func (d *Definition) wants(e *eventstore.Event) bool {

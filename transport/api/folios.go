@@ -42,6 +42,12 @@ type NewComment struct {
 	Text   string   `json:"text"`
 }
 
+// Turn asks Goldie for something at an anchor.
+type Turn struct {
+	NewComment
+	Sight
+}
+
 // Decision goes with accepting or rejecting a proposal.
 type Decision struct {
 	Reason string `json:"reason,omitempty"`
@@ -102,12 +108,16 @@ func (s *server) folioRoutes() {
 func (s *server) threadRoutes() {
 	proposal := func(r *request) folio.ProposalID { return path[folio.ProposalID](r, "pid") }
 
-	query(s, "getThread", "/documents/{id}/thread", "List a document's comments and proposals in order",
+	query(s, "getThread", "/documents/{id}/thread", "List a document's comments, turns, answers and proposals in order",
 		func(r *request, q projections.ThreadQuery) (projections.List[projections.Entry], error) {
 			return s.Views.Thread(r.ctx, r.by, documentID(r), q)
 		})
 	command(s, creating("comment", "/documents/{id}/comments", "Comment on a folio"), func(r *request, b NewComment) (commands.Answer, error) {
 		return s.Commands.Comment(r.ctx, r.call, documentID(r), b.Anchor, b.Text)
+	})
+
+	command(s, creating("sendTurn", "/documents/{id}/turns", "Ask Goldie for something at an anchor"), func(r *request, b Turn) (commands.Answer, error) {
+		return s.Commands.SendTurn(r.ctx, r.call, documentID(r), b.Anchor, b.Text, b.Seen)
 	})
 
 	query(s, "listProposals", "/documents/{id}/proposals", "List a document's proposals",

@@ -8,6 +8,7 @@ import (
 
 	"docket/domain/access"
 	"docket/domain/buildout"
+	"docket/domain/run"
 	"docket/eventstore"
 	"docket/projections"
 )
@@ -21,15 +22,17 @@ type Event struct {
 
 // A Frame is one message of the feed.
 type Frame struct {
-	Type     string              `json:"type"` // ready or events
+	Type     string              `json:"type"` // ready, events or delta
 	Position eventstore.Position `json:"position,omitzero"`
 	Events   []Event             `json:"events,omitzero"`
+	Run      run.ID              `json:"run_id,omitzero"`
+	Text     string              `json:"text,omitzero"`
 }
 
 // An entry is an event made ready, once, for any number of sockets.
 type entry struct {
 	position eventstore.Position
-	topic    topic
+	topics   [2]topic
 	audience access.Audience
 	json     []byte
 }
@@ -57,9 +60,9 @@ func (h *Hub) prepare(ctx context.Context, events []*eventstore.Event) ([]*entry
 	boardServes := true
 	for i, e := range events {
 		sent := Event{Event: *e}
-		entries[i] = &entry{position: e.Position, topic: topicOf(e), audience: audiences[e.Stream]}
+		entries[i] = &entry{position: e.Position, topics: topicsOf(e), audience: audiences[e.Stream]}
 		// A board that has failed costs its events their cards, and must not silence the other topics.
-		if entries[i].topic == boardTopic && boardServes {
+		if entries[i].topics[0] == boardTopic && boardServes {
 			sent.Card, err = h.cardOf(ctx, head, e)
 			boardServes = err == nil
 		}

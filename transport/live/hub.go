@@ -38,6 +38,7 @@ type Hub struct {
 	origins  []string
 
 	recent *eventstore.Window[*entry]
+	words  words
 	// accessChanges counts the batches in which someone may have gained or lost a right.
 	accessChanges atomic.Uint64
 	sockets       atomic.Int64
@@ -52,6 +53,7 @@ type Hub struct {
 func NewHub(ctx context.Context, log *eventstore.Tail, views *projections.Views, commands *commands.Service, origins []string) (*Hub, error) {
 	head, err := log.Head(ctx)
 	h := &Hub{log: log, views: views, commands: commands, origins: origins, recent: eventstore.NewWindow[*entry](head, windowCapacity)}
+	h.words.recent = eventstore.NewWindow[*entry](eventstore.Start, wordsCapacity)
 	h.closed, h.close = context.WithCancelCause(context.WithoutCancel(ctx))
 	return h, err
 }

@@ -48,12 +48,14 @@ type socket struct {
 
 	position eventstore.Position // it has been sent everything that it wants up to here
 	joined   eventstore.Position // the log's head then; the window may have judged events up to it by older rights
+	heard    eventstore.Position // among the hub's words
 }
 
 // start gives the socket its two goroutines, which end together.
 func (s *socket) start() {
 	ctx, end := context.WithCancelCause(s.hub.closed)
 	s.hub.sockets.Add(1)
+	s.heard = s.hub.words.recent.End()
 	s.hub.running.Go(func() { end(s.feed(ctx)) })
 
 	bidden := make(chan struct{})
@@ -101,8 +103,11 @@ func (s *socket) feed(ctx context.Context) error {
 	ping := time.NewTicker(pingEvery)
 	defer ping.Stop()
 	for {
-		grown := s.hub.recent.Grown()
+		grown, spoken := s.hub.recent.Grown(), s.hub.words.recent.Grown()
 		entries, err := s.next(ctx)
+		if err == nil {
+			err = s.relay(ctx) // after next, so that a reply's words come before the event that holds it
+		}
 		if err == nil {
 			err = s.send(ctx, entries)
 		}
@@ -114,6 +119,7 @@ func (s *socket) feed(ctx context.Context) error {
 		}
 		select {
 		case <-grown:
+		case <-spoken:
 		case <-ping.C:
 			if err := s.conn.WriteControl(websocket.PingMessage, nil, time.Now().Add(patience)); err != nil {
 				return err
@@ -145,7 +151,6 @@ func (s *socket) next(ctx context.Context) ([]*entry, error) {
 
 // send writes the entries that the socket wants and may see. Its rights are checked before each frame.
 func (s *socket) send(ctx context.Context, entries []*entry) error {
-	all := slices.Contains(s.topics, allTopic)
 	for {
 		if err := s.reauthenticate(ctx); err != nil || len(entries) == 0 {
 			return err
@@ -153,7 +158,7 @@ func (s *socket) send(ctx context.Context, entries []*entry) error {
 		var frame []byte
 		for ; len(entries) > 0 && len(frame) < frameSize; entries = entries[1:] {
 			e := entries[0]
-			if s.position = e.position; !all && !slices.Contains(s.topics, e.topic) || !s.by.Sees(e.audience) {
+			if s.position = e.position; !s.wants(e) {
 				continue
 			}
 			if frame == nil {
@@ -167,6 +172,10 @@ func (s *socket) send(ctx context.Context, entries []*entry) error {
 			}
 		}
 	}
+}
+
+func (s *socket) wants(e *entry) bool {
+	return slices.ContainsFunc(s.topics, func(t topic) bool { return t == allTopic || t == e.topics[0] || t == e.topics[1] }) && s.by.Sees(e.audience)
 }
 
 // reauthenticate brings the reader's rights up to date. A bot's also depend on its own stream.

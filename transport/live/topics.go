@@ -10,29 +10,31 @@ import (
 	"docket/domain/fault"
 	"docket/domain/folio"
 	"docket/domain/roster"
+	"docket/domain/run"
 	"docket/eventstore"
 )
 
 // A Subscription says what a socket wants.
 type Subscription struct {
-	Topics string              `query:"topics" doc:"Comma-separated: all, roster, board, document:ID. By default, all."`
+	Topics string              `query:"topics" doc:"Comma-separated: all, roster, board, approvals, document:ID, conversation:ID. By default, all."`
 	After  eventstore.Position `query:"after" doc:"Start after this position, or at the start with 0. By default, now."`
 }
 
-// A topic is a part of the log. An event is on at most one, apart from all.
+// A topic is a part of the log.
 type topic string
 
 const (
-	allTopic    topic = "all"
-	rosterTopic topic = "roster"
-	boardTopic  topic = "board"
+	allTopic       topic = "all"
+	rosterTopic    topic = "roster"
+	boardTopic     topic = "board"
+	approvalsTopic topic = "approvals"
 
 	maxTopics = 200
 )
 
 var (
-	namedTopics    = []topic{allTopic, rosterTopic, boardTopic, "jobs", "approvals"}
-	resourceTopics = []string{folio.Documents.Name, "conversation"}
+	namedTopics    = []topic{allTopic, rosterTopic, boardTopic, approvalsTopic, "jobs"}
+	resourceTopics = []string{folio.Documents.Name, run.Conversations.Name}
 )
 
 func parseTopics(list string) (topics []topic, err error) {
@@ -40,7 +42,7 @@ func parseTopics(list string) (topics []topic, err error) {
 		name = strings.TrimSpace(name)
 		kind, id, _ := strings.Cut(name, ":")
 		if !slices.Contains(namedTopics, topic(name)) && (id == "" || !slices.Contains(resourceTopics, kind)) {
-			return nil, fault.InField("topics", "has %.60q; use all, roster, board or document:ID, with commas between", name)
+			return nil, fault.InField("topics", "has %.60q; use all, roster, board, approvals, document:ID or conversation:ID, with commas between", name)
 		}
 		if topics = append(topics, topic(name)); len(topics) > maxTopics {
 			return nil, fault.InField("topics", "has more than %d; use all", maxTopics)
@@ -49,14 +51,22 @@ func parseTopics(list string) (topics []topic, err error) {
 	return topics, nil
 }
 
-func topicOf(e *eventstore.Event) topic {
-	switch category, id := e.Subject(); {
-	case category == roster.Bots.Name, category == roster.Skills.Name:
-		return rosterTopic
-	case category == buildout.Buildouts.Name && e.Type != event.Noted{}.EventType():
-		return boardTopic
-	case category == folio.Documents.Name:
-		return topic(category + ":" + id)
+// topicsOf returns the topics that an event is on, besides all.
+func topicsOf(e *eventstore.Event) (topics [2]topic) {
+	switch category, id := e.Subject(); category {
+	case roster.Bots.Name, roster.Skills.Name:
+		topics[0] = rosterTopic
+	case buildout.Buildouts.Name:
+		if e.Type != (event.Noted{}).EventType() {
+			topics[0] = boardTopic
+		}
+	case folio.Documents.Name, run.Conversations.Name:
+		topics[0] = topic(category + ":" + id)
+	case run.Runs.Name:
+		topics[0] = topic(run.Conversations.Name + ":" + run.ID(id).Thread())
+		if strings.HasPrefix(e.Type, "approval.") {
+			topics[1] = approvalsTopic
+		}
 	}
-	return allTopic
+	return topics
 }

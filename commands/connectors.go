@@ -1,0 +1,94 @@
+package commands
+
+import (
+	"context"
+	"strings"
+
+	"docket/domain/fault"
+	"docket/domain/tool"
+)
+
+// AddConnector asks an MCP server for its tools, and records both. For a connector that exists, it records any change in its tools.
+func (svc *Service) AddConnector(ctx context.Context, call Call, a tool.Address) (Answer, error) {
+	if answer, retried, err := replayNamed[tool.Connector](ctx, svc, call, tool.Connectors); retried {
+		return answer, err
+	}
+	// The server is asked before the stream is held, so that a slow one keeps no run waiting.
+	t := on(tool.Connectors, a.Name)
+	if _, err := inspect(ctx, svc, t, func(c *tool.Connector) (bool, error) { return true, c.MayAdd(call.By, a) }); err != nil {
+		return Answer{}, err
+	}
+	listed, err := svc.Tools(ctx, a)
+	if err != nil {
+		return Answer{}, fault.InField("url", "cannot be used: %.400s", strings.ToValidUTF8(err.Error(), "?"))
+	}
+	return execute(ctx, svc, call, t, func(c *tool.Connector) (outcome, error) {
+		if err := c.MayAdd(call.By, a); err != nil {
+			return outcome{}, err
+		}
+		return outcome{events: c.Add(a, listed)}, nil
+	})
+}
+
+// RecordTools notes what a connector's server has just listed.
+func (svc *Service) RecordTools(ctx context.Context, call Call, a tool.Address, listed []tool.Definition) (Answer, error) {
+	return execute(ctx, svc, call, on(tool.Connectors, a.Name), func(c *tool.Connector) (outcome, error) {
+		if !c.Active || c.Address != a {
+			return outcome{}, fault.NotFound("connector")
+		}
+		return outcome{events: c.Add(a, listed)}, nil
+	})
+}
+
+// RefreshConnector asks a connector's server for its tools again.
+func (svc *Service) RefreshConnector(ctx context.Context, call Call, name string) (Answer, error) {
+	a, err := inspect(ctx, svc, on(tool.Connectors, name), func(c *tool.Connector) (tool.Address, error) { return c.Address, c.ManageableBy(call.By) })
+	if err != nil {
+		return Answer{}, err
+	}
+	listed, err := svc.Tools(ctx, a)
+	if err != nil {
+		return Answer{}, fault.New(fault.Conflict, "connector_unreachable", "The connector's server did not list its tools: %.400v.", err)
+	}
+	return svc.RecordTools(ctx, call, a, listed)
+}
+
+// RemoveConnector forgets a connector. Grants of its tools stay, and reach nothing.
+func (svc *Service) RemoveConnector(ctx context.Context, call Call, name string) (Answer, error) {
+	return execute(ctx, svc, call, on(tool.Connectors, name), func(c *tool.Connector) (outcome, error) { return decided(c.Remove(call.By)) })
+}
+
+// SetPolicy says what must happen before one of a connector's tools is called.
+func (svc *Service) SetPolicy(ctx context.Context, call Call, name string, r tool.Ruling) (Answer, error) {
+	connector, _ := tool.ConnectorOf(name)
+	return execute(ctx, svc, call, on(tool.Connectors, connector), func(c *tool.Connector) (outcome, error) {
+		events, err := c.Rule(call.By, name, r)
+		return outcome{events: events, id: name}, err
+	})
+}
+
+// Offers returns those of some tools that a connector offers.
+func (svc *Service) Offers(ctx context.Context, names ...string) (offers []tool.Offer, err error) {
+	var connectors []string
+	wanted := map[string][]string{}
+	for _, name := range names {
+		connector, _ := tool.ConnectorOf(name)
+		if wanted[connector] = append(wanted[connector], name); len(wanted[connector]) == 1 {
+			connectors = append(connectors, connector)
+		}
+	}
+	for _, connector := range connectors {
+		offers, err = inspect(ctx, svc, on(tool.Connectors, connector), func(c *tool.Connector) ([]tool.Offer, error) {
+			for _, name := range wanted[connector] {
+				if offer, offered := c.Offer(name); offered {
+					offers = append(offers, offer)
+				}
+			}
+			return offers, nil
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return offers, nil
+}

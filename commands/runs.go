@@ -1,0 +1,122 @@
+package commands
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"docket/domain/access"
+	"docket/domain/event"
+	"docket/domain/roster"
+	"docket/domain/run"
+)
+
+// A Progress is a run as it stands.
+type Progress struct {
+	run.Run
+	// LastEvent is the id of its last event: the cause of whatever its worker does next in another stream.
+	LastEvent string
+}
+
+// Run returns a run as it is now.
+func (svc *Service) Run(ctx context.Context, id run.ID) (Progress, error) {
+	return withStream(ctx, svc, on(run.Runs, id), func(s *stream, r *run.Run) (Progress, error) {
+		_, err := s.catchUp(ctx, svc)
+		return Progress{r.Snapshot(), s.lastEvent}, err
+	})
+}
+
+// Claim takes a run for a worker, opening it if need be.
+func (svc *Service) Claim(ctx context.Context, call Call, o run.Order, worker string, term time.Duration, alone bool) (run.Lease, error) {
+	var lease run.Lease
+	_, err := execute(ctx, svc, call, on(run.Runs, o.ID), func(r *run.Run) (outcome, error) {
+		events, err := r.Claim(o.Ticket, worker, svc.now(), term, alone)
+		if err == nil {
+			lease = events[len(events)-1].(run.Leased).Lease
+		}
+		return opening(r, o, events), err
+	})
+	return lease, err
+}
+
+// opening makes a run's first event follow from its turn.
+func opening(r *run.Run, o run.Order, events []event.Event) outcome {
+	if r.State == "" {
+		return outcome{events: events, cause: o.Cause}
+	}
+	return outcome{events: events}
+}
+
+// Advance records a worker's step, if it still holds the run. With a key, it can be retried after a lost reply.
+func (svc *Service) Advance(ctx context.Context, call Call, id run.ID, lease run.Lease, step []event.Event) error {
+	_, err := execute(ctx, svc, call, on(run.Runs, id), func(r *run.Run) (outcome, error) {
+		if err := r.HeldUnder(lease); err != nil {
+			return outcome{}, err
+		}
+		return outcome{events: step}, nil
+	})
+	return err
+}
+
+// onRun runs a person's command on a run, whose events all share its turn's correlation id.
+func (svc *Service) onRun(ctx context.Context, call Call, id run.ID, answer string, decide func(*run.Run, run.Order) ([]event.Event, error)) (Answer, error) {
+	order, _, err := svc.directory.Order(ctx, id)
+	if err != nil {
+		return Answer{}, err
+	}
+	call.Correlation = cmp.Or(call.Correlation, order.Correlation)
+	return execute(ctx, svc, call, on(run.Runs, id), func(r *run.Run) (outcome, error) {
+		events, err := decide(r, order)
+		out := opening(r, order, events)
+		out.id, out.run = answer, id
+		return out, err
+	})
+}
+
+// CancelRun ends a run.
+func (svc *Service) CancelRun(ctx context.Context, call Call, id run.ID) (Answer, error) {
+	return svc.onRun(ctx, call, id, string(id), func(r *run.Run, o run.Order) ([]event.Event, error) { return r.Cancel(call.By, o.Ticket) })
+}
+
+// Approve agrees to exactly what an approval's hash covers.
+func (svc *Service) Approve(ctx context.Context, call Call, id run.ApprovalID, v run.Verdict) (Answer, error) {
+	return svc.onRun(ctx, call, id.Run(), string(id), func(r *run.Run, _ run.Order) ([]event.Event, error) {
+		return r.Approve(call.By, id, v, svc.now())
+	})
+}
+
+// Deny refuses it.
+func (svc *Service) Deny(ctx context.Context, call Call, id run.ApprovalID, v run.Verdict) (Answer, error) {
+	return svc.onRun(ctx, call, id.Run(), string(id), func(r *run.Run, _ run.Order) ([]event.Event, error) {
+		return r.Deny(call.By, id, v, svc.now())
+	})
+}
+
+// Pause holds one coworker's runs or, with no id, everyone's; or lets them go on.
+func (svc *Service) Pause(ctx context.Context, call Call, id roster.BotID, pause bool) (Answer, error) {
+	var missing error
+	if id != "" {
+		bot, err := svc.Coworker(ctx, id)
+		missing = cmp.Or(err, bot.VisibleTo(call.By))
+	}
+	return execute(ctx, svc, call, theDeployment, func(d *access.Deployment) (outcome, error) {
+		if missing != nil {
+			return outcome{}, missing
+		}
+		events, err := d.Pause(call.By, string(id), pause, svc.RestoredAt)
+		return outcome{events: events, id: string(id)}, err
+	})
+}
+
+// Pauses says whose runs are held.
+func (svc *Service) Pauses(ctx context.Context) (access.Pauses, error) {
+	return inspect(ctx, svc, theDeployment, func(d *access.Deployment) (access.Pauses, error) { return d.Pauses(svc.RestoredAt), nil })
+}
+
+// DeploymentVersion returns the version of the stream that holds pauses, for a restore to note.
+func (svc *Service) DeploymentVersion(ctx context.Context) (int64, error) {
+	return withStream(ctx, svc, theDeployment, func(s *stream, _ *access.Deployment) (int64, error) {
+		_, err := s.catchUp(ctx, svc)
+		return s.version, err
+	})
+}

@@ -1,0 +1,75 @@
+package commands
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"strings"
+
+	"docket/domain/access"
+	"docket/domain/event"
+	"docket/domain/fault"
+	"docket/domain/roster"
+	"docket/domain/run"
+)
+
+// maxUnanswered bounds the turns that wait in one conversation or document.
+const maxUnanswered = 100
+
+// ErrNoModel refuses a turn that nothing could answer.
+var ErrNoModel = fault.New(fault.Conflict, "no_model",
+	"No model is set. Start the server with DOCKET_MODEL_URL (ending in /v1) and DOCKET_MODEL, or list models in its configuration file.")
+
+func newRunID(thread string) run.ID { return run.NewID(thread, strings.ToLower(rand.Text()[:12])) }
+
+// StartConversation opens a conversation with a coworker: in its workspace or, for one of the package's, in the caller's.
+func (svc *Service) StartConversation(ctx context.Context, call Call, id roster.BotID, in access.WorkspaceID) (Answer, error) {
+	t := call.creating(run.Conversations)
+	return execute(ctx, svc, call, t, func(*run.Conversation) (outcome, error) {
+		bot, err := svc.Coworker(ctx, id)
+		if err = cmp.Or(err, bot.VisibleTo(call.By)); err != nil {
+			return outcome{}, err
+		}
+		workspace, err := svc.buildIn(ctx, call.By, cmp.Or(bot.Workspace, in))
+		if err != nil {
+			return outcome{}, err
+		}
+		return decided([]event.Event{run.ConversationStarted{ID: run.ConversationID(t.id), Bot: id, Person: call.By.Person, Workspace: workspace}}, nil)
+	})
+}
+
+// Say adds a turn to a conversation. It answers with the run that will reply.
+func (svc *Service) Say(ctx context.Context, call Call, id run.ConversationID, text string) (Answer, error) {
+	turn := newRunID(string(id))
+	return execute(ctx, svc, call, on(run.Conversations, id), func(c *run.Conversation) (outcome, error) {
+		events, err := c.Say(call.By, turn, text)
+		if err != nil {
+			return outcome{}, err
+		}
+		bot, err := svc.Coworker(ctx, c.Bot)
+		if err = cmp.Or(err, bot.VisibleTo(call.By), svc.readyForTurn(ctx, c.Bot, turn)); err != nil {
+			return outcome{}, err
+		}
+		return outcome{events: events, id: string(turn), run: turn}, nil
+	})
+}
+
+func (svc *Service) readyForTurn(ctx context.Context, id roster.BotID, turn run.ID) error {
+	bot, err := svc.Coworker(ctx, id)
+	if err != nil {
+		return err
+	}
+	if bot.Kind() != roster.Remote && !svc.HasModel {
+		return ErrNoModel
+	}
+	waiting, err := svc.directory.Unanswered(ctx, turn.Thread())
+	if waiting >= maxUnanswered {
+		return fault.New(fault.Conflict, "too_many_pending", "%d turns are still unanswered here. Wait for them, or cancel some.", waiting)
+	}
+	return err
+}
+
+// EarlierRuns returns the runs that came before one in its conversation, oldest first.
+func (svc *Service) EarlierRuns(ctx context.Context, id run.ID) ([]run.ID, error) {
+	return inspect(ctx, svc, on(run.Conversations, id.Thread()), func(c *run.Conversation) ([]run.ID, error) { return c.Before(id), nil })
+}

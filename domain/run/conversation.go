@@ -1,0 +1,79 @@
+package run
+
+import (
+	"slices"
+
+	"docket/domain/access"
+	"docket/domain/event"
+	"docket/domain/fault"
+	"docket/domain/roster"
+)
+
+// Conversations is the category of conversations' streams.
+var Conversations = event.NewCategory("conversation", event.Of[ConversationStarted](), event.Of[TurnAdded]())
+
+// A ConversationID identifies a conversation.
+type ConversationID string
+
+type (
+	// ConversationStarted opens a conversation between a person and a coworker.
+	ConversationStarted struct {
+		ID        ConversationID     `json:"conversation_id"`
+		Bot       roster.BotID       `json:"bot_id"`
+		Person    access.PersonID    `json:"person_id"`
+		Workspace access.WorkspaceID `json:"workspace_id"`
+	}
+	// TurnAdded is something that the person said, and the ticket of the run that answers it.
+	TurnAdded struct {
+		Turn Ticket `json:"turn"`
+	}
+)
+
+func (ConversationStarted) EventType() string { return "conversation.started" }
+func (TurnAdded) EventType() string           { return "conversation.turn_added" }
+
+// Audience implements access.Founding.
+func (e ConversationStarted) Audience() access.Audience {
+	return access.Audience{Resource: string(e.ID), Reach: access.ReachOwner, Workspace: e.Workspace, Owner: e.Person}
+}
+
+// A Conversation is a person's turns with one coworker.
+type Conversation struct {
+	ConversationStarted
+	runs []ID
+}
+
+// Evolve implements event.State.
+func (c *Conversation) Evolve(e event.Event, _ int64) {
+	switch e := e.(type) {
+	case ConversationStarted:
+		c.ConversationStarted = e
+	case TurnAdded:
+		c.runs = append(c.runs, e.Turn.ID)
+	}
+}
+
+// Say adds a turn. An admin can read anyone's conversation, but a run acts for its person, so only they can speak in it.
+func (c *Conversation) Say(by access.Principal, id ID, text string) ([]event.Event, error) {
+	if c.ID == "" {
+		return nil, fault.NotFound("conversation")
+	}
+	if err := by.May(access.Builder, "conversation", c.Audience()); err != nil {
+		return nil, err
+	}
+	if by.Person != c.Person {
+		return nil, fault.Denied("This is someone else's conversation. Start one of your own.")
+	}
+	var check fault.Check
+	check.Required("text", text)
+	check.Prose("text", text)
+	if err := check.Err(); err != nil {
+		return nil, err
+	}
+	return []event.Event{TurnAdded{Ticket{ID: id, Bot: c.Bot, Person: c.Person, Workspace: c.Workspace, Text: text}}}, nil
+}
+
+// Before returns the runs that came before one, oldest first.
+func (c *Conversation) Before(id ID) []ID {
+	return slices.Clone(c.runs[:max(slices.Index(c.runs, id), 0)])
+}

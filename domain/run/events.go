@@ -1,0 +1,138 @@
+package run
+
+import (
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"docket/domain/event"
+)
+
+// Runs is the category of runs' streams, which also hold their approvals.
+var Runs = event.NewCategory("run",
+	event.Of[Opened](), event.Of[Leased](), event.Of[Released](), event.Of[Briefed](),
+	event.Of[ModelCalled](), event.Of[ModelAnswered](), event.Of[ToolCalled](), event.Of[ToolReturned](),
+	event.Of[ApprovalRequested](), event.Of[ApprovalGiven](), event.Of[ApprovalClosed](),
+	event.Of[RunSucceeded](), event.Of[RunFailed](), event.Of[RunCancelled](),
+)
+
+// Each of a run's events follows from the one before it.
+type sequel struct{}
+
+func (sequel) Cause() event.Label { return event.Preceding }
+
+// The life of a run.
+type (
+	// Opened begins the run of a turn.
+	Opened struct{ Ticket }
+	// Leased gives a worker the run, or more time with it.
+	Leased struct {
+		sequel
+		Lease
+	}
+	// Released hands the run back, as when it is paused or its node stops.
+	Released struct{ sequel }
+	// Briefed pins what the run works under, whatever becomes of the coworker's profile meanwhile.
+	Briefed struct {
+		sequel
+		Instruction string `json:"instruction"`
+		Digest      string `json:"instruction_digest"`
+		// Briefing is what the model is told of its surroundings, after its instruction.
+		Briefing string `json:"briefing,omitempty"`
+		Limits   Limits `json:"limits"`
+	}
+	// RunSucceeded ends a run with its answer.
+	RunSucceeded struct {
+		sequel
+		Output string `json:"output"`
+	}
+	// RunFailed ends a run without one.
+	RunFailed struct {
+		sequel
+		Code   Failure `json:"code"`
+		Detail string  `json:"detail"`
+	}
+	// RunCancelled ends a run because a person said so.
+	RunCancelled struct{}
+)
+
+func (Opened) EventType() string       { return "run.opened" }
+func (Leased) EventType() string       { return "run.leased" }
+func (Released) EventType() string     { return "run.released" }
+func (Briefed) EventType() string      { return "run.briefed" }
+func (RunSucceeded) EventType() string { return "run.succeeded" }
+func (RunFailed) EventType() string    { return "run.failed" }
+func (RunCancelled) EventType() string { return "run.cancelled" }
+
+// Its steps. Intent is recorded before each call, and the result after it.
+type (
+	// ModelCalled is the intent to call a model.
+	ModelCalled struct {
+		sequel
+		Model  string   `json:"model"`
+		Digest string   `json:"instruction_digest"`
+		Tools  []string `json:"tools"`
+	}
+	// ModelAnswered is its reply.
+	ModelAnswered struct {
+		sequel
+		Reply
+		Digest       string `json:"instruction_digest"`
+		Milliseconds int64  `json:"milliseconds"`
+	}
+	// ToolCalled is the intent to make a call that has passed every check.
+	ToolCalled struct {
+		sequel
+		Call       string     `json:"call_id"`
+		Tool       string     `json:"tool"`
+		Approval   ApprovalID `json:"approval_id,omitempty"`
+		Repeatable bool       `json:"repeatable,omitzero"`
+	}
+	// ToolReturned is what the model is told of a call, whether it was made or refused.
+	ToolReturned struct {
+		sequel
+		Call string `json:"call_id"`
+		Tool string `json:"tool"`
+		Result
+		Milliseconds int64 `json:"milliseconds"`
+	}
+)
+
+func (ModelCalled) EventType() string   { return "model.called" }
+func (ModelAnswered) EventType() string { return "model.answered" }
+func (ToolCalled) EventType() string    { return "tool.called" }
+func (ToolReturned) EventType() string  { return "tool.returned" }
+
+// Its waits.
+type (
+	// ApprovalRequested suspends the run until people decide.
+	ApprovalRequested struct {
+		sequel
+		ID      ApprovalID     `json:"approval_id"`
+		Kind    ApprovalKind   `json:"kind"`
+		Call    string         `json:"call_id"`
+		Preview jsontext.Value `json:"preview"`
+		Hash    string         `json:"hash"`
+		Needs   int            `json:"needs"`
+		Expires time.Time      `json:"expires_at"`
+	}
+	// ApprovalGiven is one person's agreement.
+	ApprovalGiven struct {
+		sequel
+		ID     ApprovalID `json:"approval_id"`
+		By     string     `json:"person_id"`
+		Hash   string     `json:"hash"`
+		Reason string     `json:"reason,omitempty"`
+	}
+	// ApprovalClosed ends the wait, one way or another.
+	ApprovalClosed struct {
+		sequel
+		ID     ApprovalID    `json:"approval_id"`
+		State  ApprovalState `json:"state"`
+		Reason string        `json:"reason,omitempty"`
+	}
+)
+
+func (ApprovalRequested) EventType() string { return "approval.requested" }
+func (ApprovalGiven) EventType() string     { return "approval.given" }
+func (ApprovalClosed) EventType() string    { return "approval.closed" }

@@ -1,0 +1,62 @@
+package run
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+)
+
+// An Outcome is how a tool call went. A model must never take one of these for another, or for an empty answer.
+type Outcome string
+
+// The outcomes.
+const (
+	OK               Outcome = "ok"
+	ToolFailed       Outcome = "failed"
+	NotGranted       Outcome = "not_granted"
+	Denied           Outcome = "denied"
+	InvalidArguments Outcome = "invalid_arguments"
+	InvalidResult    Outcome = "invalid_result"
+	OutOfScope       Outcome = "out_of_scope"
+	Unknown          Outcome = "outcome_unknown"
+)
+
+// A Result is what a model is told of a tool call.
+type Result struct {
+	Outcome Outcome `json:"outcome"`
+	Content string  `json:"content"`
+}
+
+// MaxResultSize is how much of a tool's answer is kept, in bytes.
+const MaxResultSize = 64 << 10
+
+// Answered returns the result of a call that worked.
+func Answered(content string) Result {
+	if strings.TrimSpace(content) == "" {
+		content = `{"ok":true,"note":"The tool succeeded, and its answer is empty."}`
+	}
+	return Result{OK, Shorten(storable(content), MaxResultSize)}
+}
+
+// Refused returns the result of a call that did not, as a structured error.
+func Refused(outcome Outcome, format string, args ...any) Result {
+	content, _ := json.Marshal(struct {
+		Error  Outcome `json:"error"`
+		Detail string  `json:"detail"`
+	}{outcome, Shorten(storable(fmt.Sprintf(format, args...)), MaxResultSize)})
+	return Result{outcome, string(content)}
+}
+
+// Shorten cuts text to about a size in bytes, and says that it did.
+func Shorten(text string, size int) string {
+	if len(text) <= size {
+		return text
+	}
+	return fmt.Sprintf("%s\n[cut: %d more bytes]", strings.ToValidUTF8(text[:size], ""), len(text)-size)
+}
+
+// storable mends text from outside, which unlike a person's cannot be sent back for correction.
+func storable(text string) string {
+	return strings.ReplaceAll(strings.ToValidUTF8(text, "\uFFFD"), "\x00", "\uFFFD")
+}

@@ -1,0 +1,176 @@
+// Package run holds the rules of a coworker's work. A run is a stream of recorded steps, so any node can
+// take it up where the last one stopped, and it waits for a person without anything staying in memory.
+package run
+
+import (
+	"slices"
+	"time"
+
+	"docket/domain/access"
+	"docket/domain/event"
+	"docket/domain/fault"
+)
+
+// A State is how far a run has come.
+type State string
+
+// The states.
+const (
+	Queued    State = "queued"
+	Running   State = "running"
+	Waiting   State = "waiting"
+	Succeeded State = "succeeded"
+	Failed    State = "failed"
+	Cancelled State = "cancelled"
+)
+
+// Over reports whether the state is final.
+func (s State) Over() bool { return s == Succeeded || s == Failed || s == Cancelled }
+
+// A Failure is why a run failed.
+type Failure string
+
+// The failures.
+const (
+	StepLimit   Failure = "step_limit"
+	TokenLimit  Failure = "token_limit"
+	TimeLimit   Failure = "time_limit"
+	ModelError  Failure = "model_error"
+	NoModel     Failure = "no_model"
+	AccessEnded Failure = "access_ended"
+)
+
+// A Run is one turn's work.
+type Run struct {
+	Ticket
+	State State
+	Lease Lease
+	Brief Briefed
+	// Messages is this run's part of the transcript, from the person's turn on.
+	Messages []Message
+
+	pending  []Call      // the calls of the last reply that have no result yet
+	underWay *ToolCalled // the first of them, if it has been begun
+	approvals
+
+	steps int
+	usage Usage
+	spent time.Duration
+}
+
+// Evolve implements event.State.
+func (r *Run) Evolve(e event.Event, _ int64) {
+	switch e := e.(type) {
+	case Opened:
+		r.Ticket, r.State, r.Messages = e.Ticket, Queued, []Message{{Role: User, Text: e.Text}}
+	case Leased:
+		r.State, r.Lease = Running, e.Lease
+	case Released:
+		r.State = Queued
+	case Briefed:
+		r.Brief = e
+
+	case ModelCalled:
+		r.steps++
+	case ModelAnswered:
+		r.Messages, r.pending = append(r.Messages, Message{Role: Assistant, Text: e.Text, Calls: e.Calls, Opaque: e.Opaque}), e.Calls
+		r.usage, r.spent = r.usage.Plus(e.Usage), r.spent+time.Duration(e.Milliseconds)*time.Millisecond
+	case ToolCalled:
+		r.steps, r.underWay = r.steps+1, &e
+	case ToolReturned:
+		if r.underWay == nil {
+			r.steps++ // a refused call is a step too, or a model could be refused for ever
+		}
+		r.Messages = append(r.Messages, Message{Role: Tool, Text: e.Content, CallID: e.Call, Failed: e.Outcome != OK})
+		r.pending, r.underWay, r.cleared = r.pending[1:], nil, ApprovalRequested{}
+		r.spent += time.Duration(e.Milliseconds) * time.Millisecond
+
+	case ApprovalRequested, ApprovalGiven, ApprovalClosed:
+		r.evolveApproval(e)
+
+	case RunSucceeded:
+		r.State = Succeeded
+	case RunFailed:
+		r.State = Failed
+	case RunCancelled:
+		r.State = Cancelled
+	}
+}
+
+// Snapshot returns a copy that later events do not change.
+func (r *Run) Snapshot() Run {
+	copied := *r
+	copied.Messages = slices.Clip(r.Messages)
+	return copied
+}
+
+// Footprint estimates the bytes that the run takes in memory.
+func (r *Run) Footprint() int {
+	size := len(r.Brief.Instruction) + len(r.Brief.Briefing)
+	for _, m := range r.Messages {
+		size += m.Size()
+	}
+	return size
+}
+
+// ErrLeaseLost stops a worker whose run has been taken by another, or has ended.
+var ErrLeaseLost = fault.New(fault.Conflict, "lease_lost", "The run is not this worker's to advance.")
+
+// opening returns the event that begins the stream, if nothing has yet. A turn is one append to its own
+// stream, so its run is opened by whoever first needs it.
+func (r *Run) opening(t Ticket) []event.Event {
+	if r.State == "" {
+		return []event.Event{Opened{t}}
+	}
+	return nil
+}
+
+// Claim gives a worker a run that is queued, or whose last worker's lease has run out. With alone set,
+// there is no other node, so any lease is a dead process's. A wait that has expired is ended first.
+func (r *Run) Claim(t Ticket, worker string, now time.Time, term time.Duration, alone bool) ([]event.Event, error) {
+	events := r.opening(t)
+	switch {
+	case r.State == Waiting && !now.Before(r.open.Expires):
+		events = r.refuse(Expired, "")
+	case r.State.Over(), r.State == Waiting, r.State == Running && now.Before(r.Lease.Until) && !alone && r.Lease.Worker != worker:
+		return nil, ErrLeaseLost
+	}
+	return append(events, Leased{Lease: Lease{Worker: worker, Epoch: r.Lease.Epoch + 1, Until: now.Add(term)}}), nil
+}
+
+// HeldUnder is the fence.
+func (r *Run) HeldUnder(l Lease) error {
+	if r.State != Running || r.Lease.Epoch != l.Epoch {
+		return ErrLeaseLost
+	}
+	return nil
+}
+
+// Renew extends the lease.
+func (l Lease) Renew(until time.Time) []event.Event {
+	l.Until = until
+	return []event.Event{Leased{Lease: l}}
+}
+
+// Release hands the run back.
+func (*Run) Release() []event.Event { return []event.Event{Released{}} }
+
+// Cancel is for the run's person and for admins. A call that is under way may still take effect, and the record says so.
+func (r *Run) Cancel(by access.Principal, t Ticket) ([]event.Event, error) {
+	switch {
+	case t.ID == "" || !by.Sees(t.Audience()):
+		return nil, fault.NotFound("run")
+	case r.State == Cancelled:
+		return nil, nil
+	case r.State.Over():
+		return nil, fault.New(fault.Conflict, "run_over", "The run has already %s.", r.State)
+	}
+	events := r.opening(t)
+	if r.State == Waiting {
+		events = append(events, ApprovalClosed{ID: r.open.ID, State: Withdrawn})
+	}
+	if r.underWay != nil {
+		events = append(events, r.Return(Refused(Unknown, "The run was cancelled during this call, which may have taken effect."), 0)...)
+	}
+	return append(events, RunCancelled{}), nil
+}

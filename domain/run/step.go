@@ -1,0 +1,120 @@
+package run
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"time"
+
+	"docket/domain/event"
+)
+
+// A Step is what a run that is being worked on needs next.
+type Step int
+
+// The steps.
+const (
+	Rest     Step = iota // nothing: it is over, waiting or handed back
+	Brief                // its instruction
+	Think                // a call of its model
+	Act                  // its next tool call
+	Resolve              // a person, as a call was interrupted
+	Conclude             // only to hand over its answer
+)
+
+// Next reads the next step from the recorded ones, so a step that was recorded is never taken twice.
+func (r *Run) Next() Step {
+	switch {
+	case r.State != Running:
+		return Rest
+	case r.Brief.Digest == "":
+		return Brief
+	case r.underWay != nil && !r.underWay.Repeatable:
+		return Resolve
+	case len(r.pending) > 0:
+		return Act
+	case r.Messages[len(r.Messages)-1].Role == Assistant:
+		return Conclude
+	}
+	return Think
+}
+
+// Pin fixes the run's instruction and limits.
+func (*Run) Pin(instruction, briefing string, limits Limits) []event.Event {
+	digest := fmt.Sprintf("sha256:%x", sha256.Sum256([]byte(instruction)))
+	return []event.Event{Briefed{Instruction: instruction, Digest: digest, Briefing: briefing, Limits: limits}}
+}
+
+// TimeLeft is how long the run's next call may take.
+func (r *Run) TimeLeft() time.Duration {
+	return time.Duration(r.Brief.Limits.Seconds)*time.Second - r.spent
+}
+
+// Exhausted returns the failure of a run that may make no further call, or nil.
+func (r *Run) Exhausted() []event.Event {
+	switch limits := r.Brief.Limits; {
+	case r.steps >= limits.Steps:
+		return r.Fail(StepLimit, "The run reached its limit of %d steps.", limits.Steps)
+	case r.usage.Total() >= limits.Tokens:
+		return r.Fail(TokenLimit, "The run reached its limit of %d tokens.", limits.Tokens)
+	case r.TimeLeft() <= 0:
+		return r.OutOfTime()
+	}
+	return nil
+}
+
+// OutOfTime fails the run for having used its time.
+func (r *Run) OutOfTime() []event.Event {
+	return r.Fail(TimeLimit, "The run reached its limit of %d seconds.", r.Brief.Limits.Seconds)
+}
+
+// Fail ends the run.
+func (*Run) Fail(code Failure, format string, args ...any) []event.Event {
+	return []event.Event{RunFailed{Code: code, Detail: Shorten(storable(fmt.Sprintf(format, args...)), 2<<10)}}
+}
+
+// Ask records the intent to call a model.
+func (r *Run) Ask(model string, tools []string) []event.Event {
+	return []event.Event{ModelCalled{Model: model, Digest: r.Brief.Digest, Tools: tools}}
+}
+
+// Hear records a model's reply to a request of the given size. Usage that is missing is estimated, never free.
+func (r *Run) Hear(reply Reply, requestSize int, took time.Duration) []event.Event {
+	reply.Text, reply.Calls = storable(reply.Text), slices.Clone(reply.Calls)
+	ids := map[string]bool{"": true}
+	for _, m := range r.Messages {
+		ids[m.CallID] = true
+	}
+	for i := range reply.Calls {
+		call := &reply.Calls[i]
+		call.ID, call.Tool, call.Arguments = storable(call.ID), storable(call.Tool), storable(call.Arguments)
+		if ids[call.ID] {
+			call.ID = fmt.Sprintf("call_%d_%d", r.steps, i)
+		}
+		ids[call.ID] = true
+	}
+	if reply.Usage.Input <= 0 {
+		reply.Usage.Input, reply.Usage.Estimated = requestSize/BytesPerToken+1, true
+	}
+	if reply.Usage.Output <= 0 {
+		reply.Usage.Output, reply.Usage.Estimated = Message{Text: reply.Text, Calls: reply.Calls}.Size()/BytesPerToken+1, true
+	}
+	return []event.Event{ModelAnswered{Reply: reply, Digest: r.Brief.Digest, Milliseconds: took.Milliseconds()}}
+}
+
+// Call returns the tool call that is next.
+func (r *Run) Call() Call { return r.pending[0] }
+
+// Return records what became of the next tool call.
+func (r *Run) Return(result Result, took time.Duration) []event.Event {
+	return []event.Event{ToolReturned{Call: r.Call().ID, Tool: r.Call().Tool, Result: result, Milliseconds: took.Milliseconds()}}
+}
+
+// Output returns the model's last words.
+func (r *Run) Output() string { return r.Messages[len(r.Messages)-1].Text }
+
+// Succeed ends the run with them.
+func (r *Run) Succeed() []event.Event { return []event.Event{RunSucceeded{Output: r.Output()}} }
+
+// Cleared returns the approval that the next call has, if any.
+func (r *Run) Cleared() ApprovalID { return r.cleared.ID }

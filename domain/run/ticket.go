@@ -1,0 +1,75 @@
+package run
+
+import (
+	"strings"
+	"time"
+
+	"docket/domain/access"
+	"docket/domain/folio"
+	"docket/domain/roster"
+)
+
+// An ID identifies a run: the id of its thread, which is a conversation or a document, then "_" and a suffix.
+// A turn and its run have the same id.
+type ID string
+
+// NewID returns the id of a run in a thread.
+func NewID(thread, suffix string) ID { return ID(thread + "_" + suffix) }
+
+// Thread returns the id of the conversation or the document. Its runs take their turns in order.
+func (id ID) Thread() string {
+	thread, _, _ := strings.Cut(string(id), "_")
+	return thread
+}
+
+// Goldie is the coworker who answers the turns of every document.
+const Goldie roster.BotID = "goldie"
+
+// A Ticket is what a run is asked to do, and for whom.
+type Ticket struct {
+	ID        ID                 `json:"run_id"`
+	Bot       roster.BotID       `json:"bot_id"`
+	Person    access.PersonID    `json:"person_id"`
+	Workspace access.WorkspaceID `json:"workspace_id"`
+	Text      string             `json:"text"`
+	// Anchor is set for a turn on a document. It lends the coworker, for this run only,
+	// the right to read that document and to file at the anchor.
+	Anchor folio.ID `json:"anchor_id,omitempty"`
+}
+
+// TicketFor returns the ticket of a turn on a document.
+func TicketFor(turn folio.TurnSent, in access.WorkspaceID) Ticket {
+	return Ticket{ID: ID(turn.ID), Bot: Goldie, Person: turn.Builder, Workspace: in, Text: turn.Text, Anchor: turn.Anchor}
+}
+
+// Audience is the run's person, and admins.
+func (t Ticket) Audience() access.Audience {
+	return access.Audience{Resource: string(t.ID), Reach: access.ReachOwner, Workspace: t.Workspace, Owner: t.Person}
+}
+
+// An Order is a ticket, and the event that it follows from.
+type Order struct {
+	Ticket
+	Cause       string `json:"cause"`
+	Correlation string `json:"correlation"`
+}
+
+// Limits bound one run.
+type Limits struct {
+	// Steps counts calls of a model and of tools.
+	Steps  int `json:"steps"`
+	Tokens int `json:"tokens"`
+	// Seconds counts the time spent in those calls, and not the time spent waiting for a person.
+	Seconds int `json:"seconds"`
+}
+
+// DefaultLimits are generous for a turn, and stop a loop.
+var DefaultLimits = Limits{Steps: 50, Tokens: 500_000, Seconds: 600}
+
+// A Lease is one worker's right to advance a run. Its epoch is the fence: once another
+// worker has claimed the run, nothing is recorded under an earlier one.
+type Lease struct {
+	Worker string    `json:"worker"`
+	Epoch  int       `json:"epoch"`
+	Until  time.Time `json:"until"`
+}

@@ -1,0 +1,174 @@
+package projections
+
+import (
+	"context"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"docket/domain/access"
+	"docket/domain/folio"
+	"docket/domain/roster"
+	"docket/domain/run"
+	"docket/eventstore/sqldb"
+	"docket/projections/projector"
+)
+
+// A Run is one turn's work.
+type Run struct {
+	ID        run.ID          `json:"id"`
+	Bot       roster.BotID    `json:"bot_id"`
+	Person    access.PersonID `json:"person_id"`
+	Anchor    folio.ID        `json:"anchor_id,omitempty" doc:"For a turn on a document."`
+	Text      string          `json:"text" doc:"What the person said."`
+	State     run.State       `json:"state" enum:"queued,running,waiting,succeeded,failed,cancelled"`
+	Output    string          `json:"output"`
+	Error     string          `json:"error"`
+	ErrorCode run.Failure     `json:"error_code,omitempty" enum:"step_limit,token_limit,time_limit,model_error,no_model,access_ended"`
+	Digest    string          `json:"instruction_digest,omitempty"`
+	Usage     run.Usage       `json:"usage"`
+	Steps     []Step          `json:"steps"`
+	Stamp
+
+	order run.Order
+}
+
+// A Step is one of a run's calls, results or waits. Its type is its event's.
+type Step struct {
+	Type  string    `json:"type" enum:"model.called,model.answered,tool.called,tool.returned,approval.requested,approval.closed"`
+	Event string    `json:"event_id"`
+	Time  time.Time `json:"time"`
+	Text  string    `json:"text,omitempty"`
+
+	Model   string     `json:"model,omitempty"`
+	Offered []string   `json:"tools,omitempty"`
+	Calls   []run.Call `json:"tool_calls,omitempty"`
+	Usage   run.Usage  `json:"usage,omitzero"`
+
+	Call    string         `json:"call_id,omitempty"`
+	Tool    string         `json:"tool,omitempty"`
+	Outcome run.Outcome    `json:"outcome,omitempty" enum:"ok,failed,not_granted,denied,invalid_arguments,invalid_result,out_of_scope,outcome_unknown"`
+	Result  jsontext.Value `json:"result,omitzero" doc:"The text again, if it is a JSON object."`
+
+	Approval run.ApprovalID    `json:"approval_id,omitempty"`
+	Preview  jsontext.Value    `json:"preview,omitzero"`
+	State    run.ApprovalState `json:"state,omitempty"`
+}
+
+var runs = source[Run]{
+	what: "run",
+	columns: stampColumns + `, t.work, t.state, t.output, t.error, t.error_code, t.digest, t.input_tokens, t.output_tokens, t.estimates,
+		(SELECT '[' || string_agg(step, ',' ORDER BY position) || ']' FROM {steps} WHERE run = t.resource)`,
+	from: `{runs} t`,
+	fields: func(r *Run) ([]any, func() int) {
+		var estimates int
+		steps := weighed{jsonColumn: asJSON(&r.Steps)}
+		return r.before(asJSON(&r.order), &r.State, &r.Output, &r.Error, &r.ErrorCode, &r.Digest, &r.Usage.Input, &r.Usage.Output, &estimates, &steps),
+			func() int {
+				r.ID, r.Bot, r.Person, r.Anchor, r.Text = r.order.ID, r.order.Bot, r.order.Person, r.order.Anchor, r.order.Text
+				r.Usage.Estimated = estimates > 0
+				return len(r.Text) + len(r.Output) + steps.size
+			}
+	},
+}
+
+// Run returns one run.
+func (v *Views) Run(ctx context.Context, by access.Principal, id run.ID) (Run, error) {
+	return runs.get(ctx, v, v.runs, visibleTo(by, "t").and("t.resource = ?", id))
+}
+
+// A RunQuery asks for a page of runs.
+type RunQuery struct {
+	State run.State    `query:"state" enum:"queued,running,waiting,succeeded,failed,cancelled"`
+	Bot   roster.BotID `query:"bot_id"`
+	Scope
+}
+
+// Runs lists runs.
+func (v *Views) Runs(ctx context.Context, by access.Principal, q RunQuery) (List[Run], error) {
+	if err := optionalEnum("state", q.State, run.Queued, run.Running, run.Waiting, run.Succeeded, run.Failed, run.Cancelled); err != nil {
+		return List[Run]{}, err
+	}
+	return runs.list(ctx, v, v.runs, q.filter(by, "t").andIf("t.state", string(q.State)).andIf("t.bot", string(q.Bot)), q.Page)
+}
+
+// A Conversation is a person's with a coworker.
+type Conversation struct {
+	ID        run.ConversationID `json:"id"`
+	Bot       roster.BotID       `json:"bot_id"`
+	Person    access.PersonID    `json:"person_id"`
+	Workspace access.WorkspaceID `json:"workspace_id"`
+	Stamp
+}
+
+var conversations = source[Conversation]{
+	what: "conversation", columns: stampColumns + `, t.resource, t.bot, t.owner, t.workspace`, from: `{conversations} t`,
+	fields: func(c *Conversation) ([]any, func() int) {
+		return c.before(&c.ID, &c.Bot, &c.Person, &c.Workspace), nil
+	},
+}
+
+// Conversations lists conversations.
+func (v *Views) Conversations(ctx context.Context, by access.Principal, scope Scope) (List[Conversation], error) {
+	return conversations.list(ctx, v, v.runs, scope.filter(by, "t"), scope.Page)
+}
+
+// A Transcript is a conversation and a page of its turns, each with everything that its run did.
+type Transcript struct {
+	Conversation
+	List[Run]
+}
+
+// Transcript returns a conversation.
+func (v *Views) Transcript(ctx context.Context, by access.Principal, id run.ConversationID, page Page) (t Transcript, err error) {
+	head, err := v.snapshot(ctx, v.runs, func(r projector.Reader) (err error) {
+		if t.Conversation, err = conversations.one(r, visibleTo(by, "t").and("t.resource = ?", id)); err == nil {
+			t.List, err = runs.page(r, filter{}.and("t.thread = ?", id), page)
+		}
+		return err
+	})
+	t.Position = head
+	return t, err
+}
+
+var orders = source[run.Order]{
+	columns: `t.work`, from: `{runs} t`,
+	fields: func(o *run.Order) ([]any, func() int) { return []any{asJSON(o)}, nil },
+}
+
+// Order implements the commands' directory.
+func (v *Views) Order(ctx context.Context, id run.ID) (order run.Order, found bool, err error) {
+	_, err = v.read(ctx, v.runs, func(r projector.Reader) error {
+		matches, err := orders.all(r, filter{}.and("t.resource = ?", id))
+		if found = len(matches) > 0; found {
+			order = matches[0]
+		}
+		return err
+	})
+	return order, found, err
+}
+
+// Unanswered implements the commands' directory.
+func (v *Views) Unanswered(ctx context.Context, thread string) (count int, err error) {
+	_, err = v.read(ctx, v.runs, func(r projector.Reader) error {
+		return r.Each(`SELECT count(*) FROM {due} WHERE thread = ?`, []any{thread}, func(row sqldb.Row) error { return row.Scan(&count) })
+	})
+	return count, err
+}
+
+// Due returns runs that need a worker, oldest first, each the first unfinished one of its thread.
+// If successor is not empty, it is the only worker left, and so need not wait for any other's lease.
+func (v *Views) Due(ctx context.Context, now time.Time, successor string, exceptBots []string, limit int) (due []run.Order, err error) {
+	ready := filter{}.and("d.at <= ?", now.UnixMicro())
+	if successor != "" {
+		ready = filter{}.and("(d.at <= ? OR d.worker NOT IN ('', ?))", now.UnixMicro(), successor)
+	}
+	from := orders
+	from.from = `{due} d JOIN {runs} t ON t.resource = d.run`
+	_, err = v.read(ctx, v.runs, func(r projector.Reader) (err error) {
+		due, err = from.all(r, ready.and(`NOT t.bot IN list(?) AND NOT EXISTS (SELECT 1 FROM {due} e WHERE e.thread = d.thread AND e.position < d.position)
+			ORDER BY d.position LIMIT ?`, asJSON(exceptBots), limit))
+		return err
+	})
+	return due, err
+}

@@ -1,0 +1,125 @@
+package projections
+
+import (
+	"github.com/go-json-experiment/json/jsontext"
+
+	"docket/domain/access"
+	"docket/domain/event"
+	"docket/domain/folio"
+	"docket/domain/run"
+	"docket/projections/projector"
+)
+
+var runsProjection = projector.Definition{
+	Name:    "runs",
+	Version: 1,
+	Follows: []event.Category{run.Conversations, run.Runs},
+	Also:    map[string]event.Category{folio.TurnSent{}.EventType(): folio.Documents},
+	Tables: []projector.Table{
+		{Name: "conversations", Columns: resourceColumns + `, bot TEXT NOT NULL, PRIMARY KEY (resource)`, Indexes: []string{"position"}},
+		{
+			Name: "runs",
+			Columns: resourceColumns + `, thread TEXT NOT NULL, bot TEXT NOT NULL, work TEXT NOT NULL, state TEXT NOT NULL, digest TEXT NOT NULL,
+				output TEXT NOT NULL, error_code TEXT NOT NULL, error TEXT NOT NULL,
+				input_tokens BIGINT NOT NULL, output_tokens BIGINT NOT NULL, estimates BIGINT NOT NULL, PRIMARY KEY (resource)`,
+			Indexes: []string{"position", "thread, position"},
+		},
+		{Name: "steps", Columns: `run TEXT NOT NULL, position TEXT NOT NULL, step TEXT NOT NULL, PRIMARY KEY (run, position)`},
+		// The runs that are not over, and when each next needs a worker.
+		{
+			Name:    "due",
+			Columns: `run TEXT PRIMARY KEY, thread TEXT NOT NULL, position TEXT NOT NULL, at BIGINT NOT NULL, worker TEXT NOT NULL`,
+			Indexes: []string{"thread, position", "at"},
+		},
+	},
+	Apply: func(w *projector.Writer, e projector.Event) error {
+		switch body := e.Body.(type) {
+		case run.ConversationStarted:
+			insertResource(w, e, body.Audience(), `INSERT INTO {conversations} VALUES (?, ?, ?, ?, ?, ?, ?, ?)`, body.Bot)
+		case run.TurnAdded:
+			queueRun(w, e, body.Turn)
+		case folio.TurnSent:
+			queueRun(w, e, run.TicketFor(body, access.WorkspaceID(e.WorkspaceID)))
+		}
+		switch category, _ := e.Subject(); category {
+		case run.Conversations.Name:
+			setVersion(w, e, "{conversations}")
+		case run.Runs.Name:
+			applyToRun(w, e)
+			if step, isStep := stepOf(e); isStep {
+				w.Exec(`INSERT INTO {steps} VALUES (?, ?, ?)`, e.Resource, e.Position, asJSON(step))
+			}
+			setVersion(w, e, "{runs}")
+		}
+		return nil
+	},
+}
+
+// queueRun makes a run readable from its turn on, before its own stream has begun.
+func queueRun(w *projector.Writer, e projector.Event, t run.Ticket) {
+	a := t.Audience()
+	w.Exec(`INSERT INTO {runs} VALUES (?, ?, ?, ?, ?, 0, ?, ?, ?, ?, ?, '', '', '', '', 0, 0, 0)`, t.ID, a.Reach, a.Workspace, a.Owner,
+		e.Position, e.Time.UnixMicro(), t.ID.Thread(), t.Bot, asJSON(run.Order{Ticket: t, Cause: e.ID, Correlation: e.CorrelationID}), run.Queued)
+	w.Exec(`INSERT INTO {due} VALUES (?, ?, ?, 0, '')`, t.ID, t.ID.Thread(), e.Position)
+}
+
+func applyToRun(w *projector.Writer, e projector.Event) {
+	becomes := func(state run.State, dueAt int64, worker string) {
+		w.Exec(`UPDATE {runs} SET state = ? WHERE resource = ?`, state, e.Resource)
+		if state.Over() {
+			w.Exec(`DELETE FROM {due} WHERE run = ?`, e.Resource)
+		} else {
+			w.Exec(`UPDATE {due} SET at = ?, worker = ? WHERE run = ?`, dueAt, worker, e.Resource)
+		}
+	}
+	switch body := e.Body.(type) {
+	case run.Leased:
+		becomes(run.Running, body.Until.UnixMicro(), body.Worker)
+	case run.Released, run.ApprovalClosed:
+		becomes(run.Queued, 0, "")
+	case run.ApprovalRequested:
+		becomes(run.Waiting, body.Expires.UnixMicro(), "")
+	case run.Briefed:
+		w.Exec(`UPDATE {runs} SET digest = ? WHERE resource = ?`, body.Digest, e.Resource)
+	case run.ModelAnswered:
+		estimates := map[bool]int{true: 1}[body.Usage.Estimated]
+		w.Exec(`UPDATE {runs} SET input_tokens = input_tokens + ?, output_tokens = output_tokens + ?, estimates = estimates + ? WHERE resource = ?`,
+			body.Usage.Input, body.Usage.Output, estimates, e.Resource)
+	case run.RunSucceeded:
+		becomes(run.Succeeded, 0, "")
+		w.Exec(`UPDATE {runs} SET output = ? WHERE resource = ?`, body.Output, e.Resource)
+	case run.RunFailed:
+		becomes(run.Failed, 0, "")
+		w.Exec(`UPDATE {runs} SET error_code = ?, error = ? WHERE resource = ?`, body.Code, body.Detail, e.Resource)
+	case run.RunCancelled:
+		becomes(run.Cancelled, 0, "")
+	}
+}
+
+func stepOf(e projector.Event) (step Step, isStep bool) {
+	step = Step{Type: e.Type, Event: e.ID, Time: e.Time}
+	switch body := e.Body.(type) {
+	case run.ModelCalled:
+		step.Model, step.Offered = body.Model, body.Tools
+	case run.ModelAnswered:
+		step.Text, step.Usage = body.Text, body.Usage
+		for _, call := range body.Calls {
+			call.Opaque = nil
+			step.Calls = append(step.Calls, call)
+		}
+	case run.ToolCalled:
+		step.Call, step.Tool, step.Approval = body.Call, body.Tool, body.Approval
+	case run.ToolReturned:
+		step.Call, step.Tool, step.Outcome, step.Text = body.Call, body.Tool, body.Outcome, body.Content
+		if result := jsontext.Value(body.Content); result.Kind() == '{' && result.IsValid() {
+			step.Result = result
+		}
+	case run.ApprovalRequested:
+		step.Call, step.Approval, step.Preview, step.State = body.Call, body.ID, body.Preview, run.Pending
+	case run.ApprovalClosed:
+		step.Approval, step.State, step.Text = body.ID, body.State, body.Reason
+	default:
+		return step, false
+	}
+	return step, true
+}

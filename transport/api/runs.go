@@ -1,0 +1,80 @@
+package api
+
+import (
+	"net/http"
+
+	"docket/commands"
+	"docket/domain/access"
+	"docket/domain/roster"
+	"docket/domain/run"
+	"docket/projections"
+)
+
+// Utterance is a person's turn in a conversation.
+type Utterance struct {
+	Text string `json:"text"`
+}
+
+func (s *server) runRoutes() {
+	conversation := func(r *request) run.ConversationID { return path[run.ConversationID](r, "id") }
+
+	command(s, creating("startConversation", "/bots/{id}/conversations", "Start a conversation with a coworker"),
+		func(r *request, b InWorkspace) (commands.Answer, error) {
+			return s.Commands.StartConversation(r.ctx, r.call, path[roster.BotID](r, "id"), b.of(r))
+		})
+	query(s, "listConversations", "/conversations", "List conversations",
+		func(r *request, q projections.Scope) (projections.List[projections.Conversation], error) {
+			return s.Views.Conversations(r.ctx, r.by, q)
+		})
+	query(s, "getConversation", "/conversations/{id}", "Get a conversation's transcript", func(r *request, page projections.Page) (projections.Transcript, error) {
+		return s.Views.Transcript(r.ctx, r.by, conversation(r), page)
+	})
+	command(s, creating("say", "/conversations/{id}/turns", "Say something to the coworker"), func(r *request, b Utterance) (commands.Answer, error) {
+		return s.Commands.Say(r.ctx, r.call, conversation(r), b.Text)
+	})
+
+	query(s, "listRuns", "/runs", "List runs", func(r *request, q projections.RunQuery) (projections.List[projections.Run], error) {
+		return s.Views.Runs(r.ctx, r.by, q)
+	})
+	query(s, "getRun", "/runs/{id}", "Get a run and its steps", func(r *request, _ none) (projections.Run, error) {
+		return s.Views.Run(r.ctx, r.by, path[run.ID](r, "id"))
+	})
+	command(s, changing("cancelRun", http.MethodPost, "/runs/{id}/cancel", "Cancel a run"), func(r *request, _ none) (commands.Answer, error) {
+		return s.Commands.CancelRun(r.ctx, r.call, path[run.ID](r, "id"))
+	})
+
+	query(s, "getPauses", "/work", "Say whose runs are paused", func(r *request, _ none) (access.Pauses, error) {
+		if err := r.by.RequireAdmin(); err != nil {
+			return access.Pauses{}, err
+		}
+		return s.Commands.Pauses(r.ctx)
+	})
+	pause := func(pause bool) func(*request, none) (commands.Answer, error) {
+		return func(r *request, _ none) (commands.Answer, error) {
+			return s.Commands.Pause(r.ctx, r.call, path[roster.BotID](r, "id"), pause)
+		}
+	}
+	command(s, changing("pauseAll", http.MethodPost, "/work/pause", "Hold every run at its next step"), pause(true))
+	command(s, changing("resumeAll", http.MethodPost, "/work/resume", "Let runs go on, but for coworkers paused by name"), pause(false))
+	command(s, changing("pauseBot", http.MethodPost, "/bots/{id}/pause", "Hold a coworker's runs at their next step"), pause(true))
+	command(s, changing("resumeBot", http.MethodPost, "/bots/{id}/resume", "Let a coworker's runs go on"), pause(false))
+}
+
+func (s *server) approvalRoutes() {
+	id := func(r *request) run.ApprovalID { return path[run.ApprovalID](r, "id") }
+
+	query(s, "listApprovals", "/approvals", "List the inbox", func(r *request, q projections.InboxQuery) (projections.List[projections.Approval], error) {
+		return s.Views.Approvals(r.ctx, r.by, q)
+	})
+	query(s, "getApproval", "/approvals/{id}", "Get an approval", func(r *request, _ none) (projections.Approval, error) {
+		return s.Views.Approval(r.ctx, r.by, id(r))
+	})
+	command(s, changing("approve", http.MethodPost, "/approvals/{id}/approve", "Agree to exactly what an approval shows"),
+		func(r *request, b run.Verdict) (commands.Answer, error) {
+			return s.Commands.Approve(r.ctx, r.call, id(r), b)
+		})
+	command(s, changing("deny", http.MethodPost, "/approvals/{id}/deny", "Refuse it; the run goes on without"),
+		func(r *request, b run.Verdict) (commands.Answer, error) {
+			return s.Commands.Deny(r.ctx, r.call, id(r), b)
+		})
+}

@@ -1,0 +1,49 @@
+package runner
+
+import (
+	"context"
+	_ "embed"
+	"sync"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"docket/domain/fault"
+	"docket/domain/input"
+	"docket/domain/run"
+	"docket/domain/tool"
+)
+
+//go:embed tools.yaml
+var toolsFile string
+
+var definitions = sync.OnceValue(func() (byName map[string]tool.Definition) {
+	if err := input.YAML(toolsFile, &byName); err != nil {
+		panic(err)
+	}
+	return byName
+})
+
+func definitionOf(name string) tool.Definition {
+	d := definitions()[name]
+	d.Name = name
+	return d
+}
+
+// builtInTool declares a tool that needs no approval, and is harmless to repeat. Arguments that A lacks are ignored.
+func builtInTool[A any](name string, do func(ctx context.Context, args A, cause string) (any, error)) usable {
+	return usable{definitionOf(name), func(_ context.Context, raw jsontext.Value) (run.Gate, action, error) {
+		var args A
+		if err := json.Unmarshal(raw, &args); err != nil {
+			return run.Gate{}, nil, fault.InField("arguments", "cannot be read: %v", err)
+		}
+		return run.Gate{Repeatable: true}, func(ctx context.Context, cause string) (run.Result, error) {
+			answer, err := do(context.WithoutCancel(ctx), args, cause)
+			if err != nil {
+				return run.Result{}, err
+			}
+			content, err := json.Marshal(answer, json.Deterministic(true))
+			return run.Answered(string(content)), err
+		}, nil
+	}}
+}

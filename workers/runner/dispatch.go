@@ -1,0 +1,145 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"docket/domain/fault"
+	"docket/domain/input"
+	"docket/domain/roster"
+	"docket/domain/run"
+	"docket/domain/tool"
+	"docket/workers/connector"
+)
+
+// A usable is a tool that a run may call at this moment.
+type usable struct {
+	tool.Definition
+	// prepare returns the gate of a call whose arguments fit the schema, and the call itself. An error that is
+	// a fault goes back to the model. Any other is Docket's own, and the step is taken again later.
+	prepare func(ctx context.Context, args jsontext.Value) (run.Gate, action, error)
+}
+
+// An action makes a call. cause is the event that recorded the intent.
+type action func(ctx context.Context, cause string) (run.Result, error)
+
+// toolbox returns what the model is offered.
+func (w *worker) toolbox(ctx context.Context, now moment) (tools []tool.Definition, err error) {
+	for _, t := range w.builtIn(now) {
+		tools = append(tools, t.Definition)
+	}
+	offers, err := w.Commands.Offers(ctx, now.bot.Granted(roster.GrantTool)...)
+	for _, offer := range offers {
+		if offer.Ruling.Policy != tool.Deny {
+			tools = append(tools, offer.Definition)
+		}
+	}
+	return tools, err
+}
+
+func (w *worker) builtIn(now moment) []usable { return append(w.interviewTools(now), w.folioTools(now)...) }
+
+// dispatch is the one way from a model's request to a tool, whoever the model and whatever the tool:
+// the grant as it is now, the arguments against their schema, the policy, the intent, the call, the result.
+func (w *worker) dispatch(ctx context.Context, now moment) error {
+	calling, done := w.within(ctx, now, grace)
+	defer done()
+	began := time.Now()
+	finish := func(result run.Result, err error) error {
+		if err != nil {
+			if result, err = toldAs(err); err != nil {
+				return err
+			}
+		}
+		return w.record(ctx, now.Return(result, time.Since(began)))
+	}
+
+	t, err := w.find(calling, now)
+	if err != nil {
+		return finish(run.Result{}, err)
+	}
+	args := now.Call().JSON()
+	if err := errors.Join(input.JSON(args, new(jsontext.Value)), tool.Conforms(args, t.Arguments)); err != nil {
+		return finish(run.Refused(run.InvalidArguments, "%v", err), nil)
+	}
+	gate, act, err := t.prepare(calling, args)
+	if err != nil {
+		return finish(run.Result{}, err)
+	}
+	passing := now.Pass(gate, time.Now().Add(w.ApprovalLife))
+	if err := w.record(ctx, passing); err != nil {
+		return err
+	}
+	if _, begun := passing[0].(run.ToolCalled); !begun {
+		return nil
+	}
+	intent, err := w.Commands.Run(ctx, w.order.ID)
+	if err != nil {
+		return err
+	}
+	result, err := act(calling, intent.LastEvent)
+	if errors.Is(err, connector.ErrOutcomeUnknown) {
+		if !gate.Repeatable {
+			return nil // the next step finds an intent with no result, and asks a person
+		}
+		result, err = run.Refused(run.Unknown, "The call was interrupted, and is safe to make again: %v", err), nil
+	}
+	return finish(result, err)
+}
+
+// refusal is a fault that a model is told of under the given outcome.
+func refusal(outcome run.Outcome, format string, args ...any) error {
+	return fault.New(fault.Conflict, string(outcome), format, args...)
+}
+
+// toldAs turns a fault into what the model is told, and passes any other error on.
+func toldAs(err error) (run.Result, error) {
+	f, ok := errors.AsType[*fault.Error](err)
+	if !ok || f.Kind == fault.Unavailable {
+		return run.Result{}, err
+	}
+	outcome := run.ToolFailed
+	switch code := run.Outcome(f.Code); {
+	case slices.Contains([]run.Outcome{run.NotGranted, run.Denied, run.OutOfScope}, code):
+		outcome = code
+	case f.Kind == fault.Invalid || f.Kind == fault.TooLarge:
+		outcome = run.InvalidArguments
+	case f.Kind == fault.Forbidden:
+		outcome = run.NotGranted
+	}
+	detail := f.Detail
+	for _, field := range f.Fields[min(1, len(f.Fields)):] {
+		detail += " " + field.Field + " " + field.Message + "."
+	}
+	return run.Refused(outcome, "%s", detail), nil
+}
+
+// find returns the tool that the next call names, if the run may use it now.
+func (w *worker) find(ctx context.Context, now moment) (usable, error) {
+	name := now.Call().Tool
+	for _, t := range w.builtIn(now) {
+		if t.Name == name {
+			return t, nil
+		}
+	}
+	if !slices.Contains(now.bot.Granted(roster.GrantTool), name) {
+		return usable{}, refusal(run.NotGranted, "You have not been granted %.100q. Use only the tools that you are offered.", name)
+	}
+	offer, err := w.freshOffer(ctx, name)
+	if err != nil {
+		return usable{}, err
+	}
+	if offer.Ruling.Policy == tool.Deny {
+		return usable{}, refusal(run.Denied, "An admin has forbidden %s. Do not try it again.", name)
+	}
+	return usable{offer.Definition, func(_ context.Context, args jsontext.Value) (run.Gate, action, error) {
+		preview := toolPreview{Bot: w.order.Bot, Tool: name, Description: offer.Description, Arguments: args, Digest: offer.Ruling.Digest}
+		return run.Gate{Kind: run.ToolUse, Needs: offer.Ruling.Policy.Approvals(), Preview: preview, Repeatable: offer.Ruling.Repeatable},
+			func(ctx context.Context, _ string) (run.Result, error) { return w.callConnector(ctx, offer, args) }, nil
+	}}, nil
+}
+

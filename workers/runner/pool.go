@@ -1,0 +1,157 @@
+// Package runner advances runs: it follows the log for runs that need a worker, takes each under a lease,
+// calls models and tools, and records every step as a command. It acts only on what a run's stream shows
+// to be unfinished, so replaying the log repeats nothing.
+package runner
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"log/slog"
+	"strings"
+	"sync"
+	"time"
+
+	"docket/commands"
+	"docket/domain/access"
+	"docket/domain/folio"
+	"docket/domain/run"
+	"docket/eventstore"
+	"docket/projections"
+	"docket/workers/connector"
+)
+
+// Config is what a pool stands on.
+type Config struct {
+	Commands   *commands.Service
+	Views      *projections.Views
+	Models     Models
+	Connectors *connector.Pool
+	// Say hears a model's words as they come.
+	Say func(run.Ticket, string)
+
+	Limits run.Limits
+	// ApprovalLife is how long a run waits for a person.
+	ApprovalLife time.Duration
+	// LeaseTerm is how long a dead node's runs wait for another. A shorter one costs more events, as it is renewed at each third.
+	LeaseTerm time.Duration
+	// Concurrency bounds the runs that this node works on at once.
+	Concurrency int
+	// Alone says that there can be no other node.
+	Alone bool
+}
+
+// lookEvery is how soon a lease or an approval is found to have run out.
+const lookEvery = 500 * time.Millisecond
+
+// A Pool is one node's workers.
+type Pool struct {
+	Config
+	name string
+	wake eventstore.Bell
+
+	mu      sync.Mutex
+	working map[run.ID]context.CancelCauseFunc
+}
+
+// NewPool returns a pool that works while Run and its Handler are running.
+func NewPool(config Config) *Pool {
+	return &Pool{Config: config, name: strings.ToLower(rand.Text()[:10]), wake: eventstore.NewBell(), working: map[run.ID]context.CancelCauseFunc{}}
+}
+
+// Handler wakes the pool for events after a position, and stops work on a run that has been cancelled.
+func (p *Pool) Handler(position eventstore.Position) eventstore.Handler {
+	return eventstore.Handler{
+		Name:       "runner",
+		Checkpoint: func(ctx context.Context) (context.Context, eventstore.Position, error) { return ctx, position, nil },
+		Handle: func(_ context.Context, batch eventstore.Batch) error {
+			for _, e := range batch.Events {
+				p.notice(e)
+			}
+			position = batch.End()
+			return nil
+		},
+		Failed: func(err error) { slog.Error("the runner has stopped following the log", "error", err) },
+	}
+}
+
+func (p *Pool) notice(e *eventstore.Event) {
+	switch e.Type {
+	case run.RunCancelled{}.EventType():
+		_, id := e.Subject()
+		p.mu.Lock()
+		if stop := p.working[run.ID(id)]; stop != nil {
+			stop(run.ErrLeaseLost)
+		}
+		p.mu.Unlock()
+		p.wake.Ring()
+	case run.TurnAdded{}.EventType(), folio.TurnSent{}.EventType(), run.ApprovalClosed{}.EventType(), run.Released{}.EventType(),
+		run.RunSucceeded{}.EventType(), run.RunFailed{}.EventType(), access.WorkResumed{}.EventType():
+		p.wake.Ring()
+	}
+}
+
+// Run works until ctx ends, and then hands its runs back.
+func (p *Pool) Run(ctx context.Context) {
+	var workers sync.WaitGroup
+	defer workers.Wait()
+	look := time.NewTicker(lookEvery)
+	defer look.Stop()
+	for {
+		due, err := p.due(ctx)
+		if err != nil {
+			slog.DebugContext(ctx, "could not look for runs; will try again", "error", err)
+		}
+		for _, order := range due {
+			if working, taken := p.take(ctx, order.ID); taken {
+				workers.Go(func() { p.work(ctx, working, order) })
+			}
+		}
+		select {
+		case <-p.wake:
+		case <-look.C:
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+func (p *Pool) due(ctx context.Context) ([]run.Order, error) {
+	pauses, err := p.Commands.Pauses(ctx)
+	if err != nil || pauses.All {
+		return nil, err
+	}
+	successor := ""
+	if p.Alone {
+		successor = p.name
+	}
+	return p.Views.Due(ctx, time.Now(), successor, pauses.Bots, p.Concurrency)
+}
+
+// take reserves a place for a run. The context outlives the pool's, so that a call under way can be recorded.
+func (p *Pool) take(ctx context.Context, id run.ID) (context.Context, bool) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.working[id] != nil || len(p.working) >= p.Concurrency {
+		return nil, false
+	}
+	ctx, p.working[id] = context.WithCancelCause(context.WithoutCancel(ctx))
+	return ctx, true
+}
+
+func (p *Pool) work(pool, ctx context.Context, order run.Order) {
+	p.mu.Lock()
+	stop := p.working[order.ID]
+	p.mu.Unlock()
+	w := &worker{Pool: p, order: order, stopping: pool, stop: stop}
+	err := w.work(ctx)
+	stop(nil)
+	if err != nil && !errors.Is(err, run.ErrLeaseLost) && pool.Err() == nil {
+		slog.WarnContext(ctx, "left a run for later", "run", order.ID, "error", err)
+		eventstore.Sleep(pool, lookEvery)
+	}
+	p.mu.Lock()
+	delete(p.working, order.ID)
+	p.mu.Unlock()
+	p.wake.Ring()
+}

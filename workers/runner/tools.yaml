@@ -1,0 +1,63 @@
+# What models are told of the built-in tools. The schemas are loose on purpose: the rules that matter
+# are the domain's, and a refusal there gives the reason and is recorded.
+list_bots:
+  description: Lists the coworkers that the person can see. Call it before making one, in case the job is already covered.
+  arguments: {type: object, properties: {}}
+read_bot:
+  description: Reads one coworker's whole profile, with the instruction that it runs on.
+  arguments:
+    type: object
+    properties:
+      id: {type: string, description: Its id from list_bots.}
+      name: {type: string, description: "Its name, if you do not have its id."}
+list_bot_skills:
+  description: Lists the skills that a new coworker could be given.
+  arguments: {type: object, properties: {}}
+save_bot:
+  description: >-
+    Shows the person a card for a new coworker, and waits. If they approve it, the coworker is made: private,
+    with these skills and nothing else. It never changes a coworker that exists.
+  arguments:
+    type: object
+    required: [name, title, role_description]
+    properties:
+      name: {type: string}
+      title: {type: string, description: "The job, in a few words."}
+      role_description: {type: string, description: The whole instruction that the coworker will run on.}
+      skills: {type: array, items: {type: string}, description: Ids from list_bot_skills.}
+read_folio:
+  description: Reads a folio and everything beneath it, as it is now. Reading a folio does not let you change it.
+  arguments:
+    type: object
+    required: [folio_id]
+    properties:
+      folio_id: {type: string}
+search_document:
+  description: Finds the folios that have the most of some words.
+  arguments:
+    type: object
+    required: [query]
+    properties:
+      query: {type: string}
+file_proposal:
+  description: Proposes one change. A person decides, and nothing changes until they accept.
+  arguments:
+    type: object
+    required: [change]
+    properties:
+      memo: {type: string, description: "Why, in a sentence or two."}
+      change:
+        type: object
+        required: [op]
+        properties:
+          op: {type: string, description: "edit_text, edit_fields or insert."}
+          folio_id: {type: string, description: "For an edit, the block to change."}
+          text: {type: string, description: "A content block's whole new text, with its number."}
+          fields: {type: object, description: All of a data block's fields.}
+          after_id: {type: string, description: "For an insertion, the folio that the new one follows."}
+          kind: {type: string, description: "For an insertion: content, data or module."}
+          name: {type: string, description: "For an insertion, its name."}
+          children:
+            type: array
+            description: A new module's folios, each with kind and perhaps name, text, fields or children.
+            items: {type: object}

@@ -1,0 +1,166 @@
+package runner
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"docket/commands"
+	"docket/domain/access"
+	"docket/domain/event"
+	"docket/domain/roster"
+	"docket/domain/run"
+	"docket/eventstore"
+)
+
+// grace is how long a tool call may go on once the node is stopping. Cutting it short would leave its outcome unknown.
+const grace = 15 * time.Second
+
+// A worker advances one run for as long as it holds its lease.
+type worker struct {
+	*Pool
+	order    run.Order
+	lease    run.Lease
+	stopping context.Context // ends when the node is told to stop
+	stop     context.CancelCauseFunc
+}
+
+// A moment is a run, its coworker and its person as they are at one step. Rights are read afresh for each.
+type moment struct {
+	commands.Progress
+	bot    roster.Bot
+	person access.Principal
+}
+
+func (w *worker) work(ctx context.Context) (err error) {
+	defer func() {
+		if panicked := recover(); panicked != nil {
+			err = fmt.Errorf("panic: %v", panicked)
+		}
+	}()
+	if w.lease, err = w.Commands.Claim(ctx, w.asDocket(), w.order, w.name, w.LeaseTerm, w.Alone); err != nil {
+		return err
+	}
+	var renewing sync.WaitGroup
+	defer renewing.Wait()
+	defer w.stop(nil)
+	renewing.Go(func() { w.renew(ctx) })
+
+	for {
+		now, err := w.look(ctx)
+		if err == nil && now.Next() == run.Rest {
+			return nil
+		}
+		if err == nil {
+			err = w.step(ctx, now)
+		}
+		if err != nil {
+			if ctx.Err() != nil {
+				return context.Cause(ctx)
+			}
+			return err
+		}
+	}
+}
+
+// renew keeps the lease, and stops the work if it is lost.
+func (w *worker) renew(ctx context.Context) {
+	for eventstore.Sleep(ctx, w.LeaseTerm/3) {
+		err := w.Commands.Advance(ctx, w.asDocket(), w.order.ID, w.lease, w.lease.Renew(time.Now().Add(w.LeaseTerm)))
+		if errors.Is(err, run.ErrLeaseLost) {
+			w.stop(err)
+		}
+	}
+}
+
+func (w *worker) look(ctx context.Context) (now moment, err error) {
+	if now.Progress, err = w.Commands.Run(ctx, w.order.ID); err != nil {
+		return now, err
+	}
+	if now.State == run.Running && now.HeldUnder(w.lease) != nil {
+		return now, run.ErrLeaseLost
+	}
+	if now.bot, err = w.Commands.Coworker(ctx, w.order.Bot); err != nil {
+		return now, err
+	}
+	now.person, err = w.Commands.Person(ctx, w.order.Person)
+	return now, err
+}
+
+func (w *worker) step(ctx context.Context, now moment) error {
+	pauses, err := w.Commands.Pauses(ctx)
+	next := now.Next()
+	switch {
+	case err != nil:
+		return err
+	case pauses.Hold(string(w.order.Bot)) || w.stopping.Err() != nil:
+		return w.record(ctx, now.Release())
+	case next == run.Resolve:
+		return w.record(ctx, now.Doubt(time.Now().Add(w.ApprovalLife)))
+	case now.bot.VisibleTo(now.person) != nil || !now.person.Holds(access.Builder, w.order.Workspace):
+		return w.record(ctx, now.Fail(run.AccessEnded, "The coworker was retired, or its person may no longer use it."))
+	case next == run.Brief:
+		return w.brief(ctx, now)
+	case next == run.Conclude:
+		return w.conclude(ctx, now)
+	case now.Exhausted() != nil:
+		return w.record(ctx, now.Exhausted())
+	case next == run.Think:
+		return w.think(ctx, now)
+	}
+	return w.dispatch(ctx, now)
+}
+
+func (w *worker) conclude(ctx context.Context, now moment) error {
+	if w.order.Anchor != "" {
+		if _, err := w.Commands.ReplyToTurn(ctx, w.call(w.actor(now), "reply", now.LastEvent), w.order.Ticket, now.Output()); err != nil {
+			return err
+		}
+	}
+	return w.record(ctx, now.Succeed())
+}
+
+// actor is the coworker, on behalf of its person, with what it was granted and no more than they may do.
+func (w *worker) actor(now moment) access.Principal {
+	p := commands.ActingFor(now.person, &now.bot)
+	p.Via = "run:" + string(w.order.ID)
+	return p
+}
+
+// asDocket returns the terms of the housekeeping that is no coworker's doing.
+func (w *worker) asDocket() commands.Call {
+	by := access.System
+	by.Via = "worker:" + w.name
+	return commands.Call{By: by, Correlation: w.order.Correlation}
+}
+
+// call returns the terms of a command in another stream. Its key is derived, so a resumed run repeats it harmlessly.
+func (w *worker) call(by access.Principal, step, cause string) commands.Call {
+	return commands.Call{By: by, Key: string(w.order.ID) + "/" + step, Correlation: w.order.Correlation, Causation: cause}
+}
+
+// record appends a step. Nobody else advances a run while its lease holds, so events decided on the
+// moment before are still right. It rides out an outage, as a result that is dropped cannot be had again.
+func (w *worker) record(ctx context.Context, events []event.Event) error {
+	by := access.Principal{ID: string(w.order.Bot), Kind: access.KindBot, Person: w.order.Person, Via: "run:" + string(w.order.ID)}
+	call := commands.Call{By: by, Key: rand.Text(), Correlation: w.order.Correlation}
+	for {
+		err := w.Commands.Advance(ctx, call, w.order.ID, w.lease, events)
+		if !errors.Is(err, eventstore.ErrUnavailable) || w.stopping.Err() != nil || !eventstore.Sleep(ctx, lookEvery) {
+			return err
+		}
+	}
+}
+
+// within bounds a call by the run's time, and by how long it may outlast the order to stop.
+func (w *worker) within(ctx context.Context, now moment, grace time.Duration) (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithTimeout(ctx, now.TimeLeft())
+	unwatch := context.AfterFunc(w.stopping, func() {
+		eventstore.Sleep(ctx, grace)
+		cancel()
+	})
+	return ctx, func() { unwatch(); cancel() }
+}
