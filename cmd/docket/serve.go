@@ -8,19 +8,13 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
-	"sync"
 	"time"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/sync/errgroup"
 
-	"docket/commands"
-	"docket/commands/packages"
 	"docket/eventstore"
-	"docket/projections"
 	"docket/transport/api"
-	"docket/transport/live"
-	"docket/workers/runner"
 )
 
 // drainTime is how long requests under way may take to finish once the server is told to stop.
@@ -49,66 +43,9 @@ DOCKET_ADMIN_TOKEN gives one.`,
 }
 
 func serve(ctx context.Context, s *settings, out io.Writer) (err error) {
-	shipped, err := packages.Load(s.Package)
-	if err != nil {
-		return err
-	}
-	work, err := s.prepareWork()
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, work.Connectors.Close()) }()
-	if err := s.checkNotRestoring(); err != nil {
-		return err
-	}
-	log, err := s.openLog(ctx)
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, log.Close()) }()
-	readModels, err := s.openReadModels(ctx)
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, readModels.Close()) }()
-
-	tail, err := eventstore.NewTail(ctx, log)
-	if err != nil {
-		return err
-	}
-	views, err := projections.Open(ctx, readModels, tail)
-	if err != nil {
-		return err
-	}
-	sealDB, err := s.openSealDB(ctx)
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, sealDB.Close()) }()
-	sealer, err := s.openSeal(ctx, sealDB, tail)
-	if err != nil {
-		return err
-	}
-	svc := commands.New(tail, views)
-	svc.HasModel, svc.Tools = len(work.Models.Tiers) > 0, listTools(work.Connectors)
-	if svc.RestoredAt, err = restoredAt(ctx, sealDB); err != nil {
-		return err
-	}
-	tokenFile, err := found(ctx, svc, s.Data)
-	if err != nil {
-		return fmt.Errorf("create the first admin: %w", err)
-	}
-	if err := svc.Install(ctx, shipped); err != nil {
-		return fmt.Errorf("install the package: %w", err)
-	}
-	hub, err := live.NewHub(ctx, tail, views, svc, s.AllowOrigins)
-	if err != nil {
-		return err
-	}
-	work.Commands, work.Views, work.Say = svc, views, hub.Say
-	workers := runner.NewPool(work)
-	head, err := tail.Head(ctx)
-	if err != nil {
+	n := new(node)
+	defer func() { err = errors.Join(err, n.close()) }()
+	if err := n.assemble(ctx, s); err != nil {
 		return err
 	}
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", s.Listen)
@@ -116,38 +53,40 @@ func serve(ctx context.Context, s *settings, out io.Writer) (err error) {
 		return fmt.Errorf("%w; choose another address with --listen", err)
 	}
 
-	// Followers outlive the signal to stop, because the requests being drained wait for them.
+	// Followers stop last, because the requests and the runs that are being finished wait for them.
 	following, stopFollowing := context.WithCancel(context.WithoutCancel(ctx))
 	defer stopFollowing()
 	group, serving := errgroup.WithContext(ctx)
-	group.Go(func() error { return tail.Run(following) })
-	group.Go(func() error { sealer.Guard(following); return nil })
-	group.Go(func() error { views.Supervise(following); return nil })
-	group.Go(func() error {
-		return eventstore.Follow(following, tail, append(views.Handlers(), hub.Handler(), sealer.Handler(), workers.Handler(head))...)
-	})
+	group.Go(func() error { return n.tail.Run(following) })
+	group.Go(func() error { return eventstore.Follow(following, n.tail, n.handlers...) })
+	group.Go(func() error { n.seal.Guard(following); return nil })
+	group.Go(func() error { n.views.Supervise(following); return nil })
 	group.Go(func() error {
 		defer stopFollowing()
-		defer sealer.SignOff(following)
-		defer hub.Close()
-		working, stopWorking := context.WithCancel(serving)
-		var workersDone sync.WaitGroup
-		defer workersDone.Wait()
-		defer stopWorking()
-		programsTried := make(chan struct{})
-		workersDone.Go(func() { workers.Run(working) })
-		workersDone.Go(func() { keepPrograms(working, svc, views, s.programNames(), programsTried) })
-		select {
-		case <-programsTried:
-		case <-time.After(programPatience):
-		}
-		fmt.Fprintf(out, "Docket is listening on http://%s\n", listener.Addr())
-		if tokenFile != "" {
-			fmt.Fprintf(out, "To act as the admin: export DOCKET_TOKEN=$(cat %s)\n", tokenFile)
-		}
-		return serveHTTP(serving, listener, api.New(api.Config{Commands: svc, Views: views, Live: hub, Seal: sealer, RateLimit: s.RateLimit}))
+		defer n.seal.SignOff(following)
+		defer n.hub.Close()
+		return n.work(serving, s, listener, out)
 	})
+	return group.Wait()
+}
 
+// work answers requests and advances runs until ctx ends.
+func (n *node) work(ctx context.Context, s *settings, listener net.Listener, out io.Writer) error {
+	group, ctx := errgroup.WithContext(ctx)
+	programsTried := make(chan struct{})
+	group.Go(func() error { n.workers.Run(ctx); return nil })
+	group.Go(func() error { keepPrograms(ctx, n.commands, n.views, s.programNames(), programsTried); return nil })
+	select {
+	case <-programsTried:
+	case <-time.After(programPatience):
+	}
+
+	handler := api.New(api.Config{Commands: n.commands, Views: n.views, Live: n.hub, Seal: n.seal, RateLimit: s.RateLimit})
+	group.Go(func() error { return serveHTTP(ctx, listener, handler) })
+	fmt.Fprintf(out, "Docket is listening on http://%s\n", listener.Addr())
+	if n.tokenFile != "" {
+		fmt.Fprintf(out, "To act as the admin: export DOCKET_TOKEN=$(cat %s)\n", n.tokenFile)
+	}
 	return group.Wait()
 }
 

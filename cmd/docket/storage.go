@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"path/filepath"
 
@@ -29,5 +30,9 @@ func (s *settings) openReadModels(ctx context.Context) (sqldb.DB, error) {
 	if s.DB != "" {
 		return sqldb.OpenPostgres(ctx, s.DB)
 	}
-	return sqldb.OpenSQLite(ctx, filepath.Join(s.Data, "views.db"), sqlite.Disposable)
+	db, err := sqldb.OpenSQLite(ctx, filepath.Join(s.Data, "views.db"), sqlite.Disposable)
+	if err != nil {
+		return nil, fmt.Errorf("%w; if it is damaged, delete it and it is rebuilt", err)
+	}
+	return db, nil
 }
