@@ -26,7 +26,7 @@ linters:
       forbid:
         - pattern: ^time\.(Now|Since|Until|After|Sleep|NewTimer|NewTicker)$
           msg: the domain has no clock; pass the time in
-    # Imports point one way: cmd, transport, commands and projections, eventstore, domain.
+    # Imports point one way: cmd, transport, workers, commands and projections, eventstore, domain.
     depguard:
       rules:
         domain:
@@ -62,6 +62,19 @@ linters:
             - {pkg: docket/projections, desc: the two sides do not know each other}
             - {pkg: docket/transport, desc: imports point down}
             - {pkg: github.com/ThreeDotsLabs, desc: commands know only the Log}
+        workers:
+          files: ["**/workers/**", "!$test"]
+          deny:
+            - {pkg: docket/transport, desc: imports point down}
+        below-workers:
+          files: ["**/commands/**", "**/projections/**", "**/eventstore/**", "**/domain/**"]
+          deny:
+            - {pkg: docket/workers, desc: imports point down}
+        providers:
+          files: ["!**/cmd/**", "!**/workers/model/**"]
+          deny:
+            - {pkg: docket/workers/model/openai, desc: "the SDKs are slow to build, so only cmd links them"}
+            - {pkg: docket/workers/model/anthropic, desc: "the SDKs are slow to build, so only cmd links them"}
         product:
           files: ["!**/tests/**", "!$test"]
           deny:
