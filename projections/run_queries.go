@@ -27,14 +27,14 @@ type Run struct {
 	ErrorCode run.Failure     `json:"error_code,omitempty" enum:"step_limit,token_limit,time_limit,model_error,no_model,access_ended"`
 	Digest    string          `json:"instruction_digest,omitempty"`
 	Usage     run.Usage       `json:"usage"`
-	Steps     []Step          `json:"steps"`
+	Steps     []RunStep       `json:"steps"`
 	Stamp
 
 	order run.Order
 }
 
-// A Step is one of a run's calls, results or waits. Its type is its event's.
-type Step struct {
+// A RunStep is one of a run's calls, results or waits. Its type is its event's.
+type RunStep struct {
 	Type  string    `json:"type" enum:"model.called,model.answered,tool.called,tool.returned,approval.requested,approval.closed"`
 	Event string    `json:"event_id"`
 	Time  time.Time `json:"time"`

@@ -96,8 +96,8 @@ func applyToRun(w *projector.Writer, e projector.Event) {
 	}
 }
 
-func stepOf(e projector.Event) (step Step, isStep bool) {
-	step = Step{Type: e.Type, Event: e.ID, Time: e.Time}
+func stepOf(e projector.Event) (step RunStep, isStep bool) {
+	step = RunStep{Type: e.Type, Event: e.ID, Time: e.Time}
 	switch body := e.Body.(type) {
 	case run.ModelCalled:
 		step.Model, step.Offered = body.Model, body.Tools
