@@ -24,7 +24,7 @@ type Run struct {
 	State     run.State       `json:"state" enum:"queued,running,waiting,succeeded,failed,cancelled"`
 	Output    string          `json:"output"`
 	Error     string          `json:"error"`
-	ErrorCode run.Failure     `json:"error_code,omitempty" enum:"step_limit,token_limit,time_limit,model_error,no_model,access_ended"`
+	ErrorCode run.Failure     `json:"error_code,omitempty" enum:"step_limit,token_limit,time_limit,model_error,no_model,access_ended,stuck"`
 	Digest    string          `json:"instruction_digest,omitempty"`
 	Usage     run.Usage       `json:"usage"`
 	Steps     []RunStep       `json:"steps"`

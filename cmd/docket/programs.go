@@ -51,7 +51,8 @@ func keepPrograms(ctx context.Context, svc *commands.Service, views *projections
 		known, err := views.Connectors(ctx, access.System, projections.Page{Limit: new(1000)})
 		for _, c := range known.Items {
 			if c.URL == "" && !slices.Contains(names, c.Name) {
-				_, err = svc.RemoveConnector(ctx, system, c.Name)
+				_, failed := svc.RemoveConnector(ctx, system, c.Name)
+				err = errors.Join(err, failed)
 			}
 		}
 		if errs != nil && ctx.Err() == nil {

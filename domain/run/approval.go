@@ -63,7 +63,7 @@ func (r *Run) evolveApproval(e event.Event) {
 		r.given = append(r.given, e.By)
 	case ApprovalClosed:
 		if e.State == Approved && r.open.Kind == OutcomeUnknown {
-			r.underWay = nil // it may be begun again
+			r.underWay, r.cleared.ID = nil, e.ID // it may be begun again, on this approval and not on the spent one
 		} else if e.State == Approved {
 			r.cleared = r.open
 		}
@@ -83,6 +83,9 @@ type Gate struct {
 
 // Pass begins the next call if it needs no approval, or has one for exactly this preview. Otherwise it asks for one.
 func (r *Run) Pass(g Gate, expires time.Time) []event.Event {
+	if r.underWay != nil && !g.Repeatable { // it was safe to repeat when it was begun, and is not now
+		return r.Doubt(expires)
+	}
 	if g.Needs > 0 && (r.cleared.Needs < g.Needs || r.cleared.Hash != tool.Digest(g.Preview)) {
 		return r.request(g, expires)
 	}

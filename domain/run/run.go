@@ -38,6 +38,8 @@ const (
 	ModelError  Failure = "model_error"
 	NoModel     Failure = "no_model"
 	AccessEnded Failure = "access_ended"
+	// Stuck is a step that Docket itself could not take, and would fail at again.
+	Stuck Failure = "stuck"
 )
 
 // A Run is one turn's work.

@@ -18,6 +18,8 @@ type toolPreview struct {
 	Description string         `json:"description"`
 	Arguments   jsontext.Value `json:"arguments"`
 	Digest      string         `json:"tool_digest"`
+	// Connector ties an approval to one server, without showing an address that only admins may see.
+	Connector string `json:"connector_digest"`
 }
 
 // freshOffer asks the server what the tool is now, since a policy holds only for the definition that an admin saw.
@@ -66,4 +68,3 @@ func (w *worker) callConnector(ctx context.Context, offer tool.Offer, args jsont
 	}
 	return run.Answered(result.Text), nil
 }
-

@@ -41,14 +41,16 @@ func (w *worker) toolbox(ctx context.Context, now moment) (tools []tool.Definiti
 	return tools, err
 }
 
-func (w *worker) builtIn(now moment) []usable { return append(w.interviewTools(now), w.folioTools(now)...) }
+func (w *worker) builtIn(now moment) []usable {
+	return append(w.interviewTools(now), w.folioTools(now)...)
+}
 
 // dispatch is the one way from a model's request to a tool, whoever the model and whatever the tool:
 // the grant as it is now, the arguments against their schema, the policy, the intent, the call, the result.
 func (w *worker) dispatch(ctx context.Context, now moment) error {
+	began := time.Now()
 	calling, done := w.within(ctx, now, grace)
 	defer done()
-	began := time.Now()
 	finish := func(result run.Result, err error) error {
 		if err != nil {
 			if result, err = toldAs(err); err != nil {
@@ -70,6 +72,9 @@ func (w *worker) dispatch(ctx context.Context, now moment) error {
 	if err != nil {
 		return finish(run.Result{}, err)
 	}
+	if same, err := w.sameRights(ctx, now); !same {
+		return err // with none, the step is taken afresh
+	}
 	passing := now.Pass(gate, time.Now().Add(w.ApprovalLife))
 	if err := w.record(ctx, passing); err != nil {
 		return err
@@ -78,17 +83,35 @@ func (w *worker) dispatch(ctx context.Context, now moment) error {
 		return nil
 	}
 	intent, err := w.Commands.Run(ctx, w.order.ID)
+	if err == nil {
+		err = intent.HeldUnder(w.lease)
+	}
 	if err != nil {
 		return err
 	}
 	result, err := act(calling, intent.LastEvent)
 	if errors.Is(err, connector.ErrOutcomeUnknown) {
-		if !gate.Repeatable {
+		switch {
+		case errors.Is(calling.Err(), context.DeadlineExceeded):
+			result, err = run.Refused(run.Unknown, "The run's time ran out during this call, which may have taken effect."), nil
+		case gate.Repeatable:
+			result, err = run.Refused(run.Unknown, "The call was interrupted, and is safe to make again: %v", err), nil
+		default:
 			return nil // the next step finds an intent with no result, and asks a person
 		}
-		result, err = run.Refused(run.Unknown, "The call was interrupted, and is safe to make again: %v", err), nil
 	}
 	return finish(result, err)
+}
+
+// sameRights reports whether what allowed a call still does, as a connector may have taken minutes to describe its tool.
+func (w *worker) sameRights(ctx context.Context, then moment) (bool, error) {
+	now, err := w.look(ctx)
+	if err != nil {
+		return false, err
+	}
+	pauses, err := w.Commands.Pauses(ctx)
+	return err == nil && now.entitled() && !pauses.Hold(string(w.order.Bot)) &&
+		slices.Equal(now.bot.Granted(roster.GrantTool), then.bot.Granted(roster.GrantTool)), err
 }
 
 // refusal is a fault that a model is told of under the given outcome.
@@ -137,9 +160,11 @@ func (w *worker) find(ctx context.Context, now moment) (usable, error) {
 		return usable{}, refusal(run.Denied, "An admin has forbidden %s. Do not try it again.", name)
 	}
 	return usable{offer.Definition, func(_ context.Context, args jsontext.Value) (run.Gate, action, error) {
-		preview := toolPreview{Bot: w.order.Bot, Tool: name, Description: offer.Description, Arguments: args, Digest: offer.Ruling.Digest}
+		preview := toolPreview{
+			Bot: w.order.Bot, Tool: name, Description: offer.Description, Arguments: args,
+			Digest: offer.Ruling.Digest, Connector: tool.Digest(offer.Address),
+		}
 		return run.Gate{Kind: run.ToolUse, Needs: offer.Ruling.Policy.Approvals(), Preview: preview, Repeatable: offer.Ruling.Repeatable},
 			func(ctx context.Context, _ string) (run.Result, error) { return w.callConnector(ctx, offer, args) }, nil
 	}}, nil
 }
-

@@ -5,12 +5,14 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"log/slog"
 	"sync"
 	"time"
 
 	"docket/commands"
 	"docket/domain/access"
 	"docket/domain/event"
+	"docket/domain/fault"
 	"docket/domain/roster"
 	"docket/domain/run"
 	"docket/eventstore"
@@ -35,12 +37,12 @@ type moment struct {
 	person access.Principal
 }
 
+func (now moment) entitled() bool {
+	return now.bot.VisibleTo(now.person) == nil && now.person.Holds(access.Builder, now.Workspace)
+}
+
 func (w *worker) work(ctx context.Context) (err error) {
-	defer func() {
-		if panicked := recover(); panicked != nil {
-			err = fmt.Errorf("panic: %v", panicked)
-		}
-	}()
+	defer survive(&err)
 	if w.lease, err = w.Commands.Claim(ctx, w.asDocket(), w.order, w.name, w.LeaseTerm, w.Alone); err != nil {
 		return err
 	}
@@ -55,7 +57,9 @@ func (w *worker) work(ctx context.Context) (err error) {
 			return nil
 		}
 		if err == nil {
-			err = w.step(ctx, now)
+			if err = w.step(ctx, now); hopeless(err) {
+				err = w.giveUp(ctx, now, err)
+			}
 		}
 		if err != nil {
 			if ctx.Err() != nil {
@@ -64,6 +68,31 @@ func (w *worker) work(ctx context.Context) (err error) {
 			return err
 		}
 	}
+}
+
+var errBug = errors.New("panic")
+
+// survive keeps one run's bug from ending the node.
+func survive(err *error) {
+	if panicked := recover(); panicked != nil {
+		*err = fmt.Errorf("%w: %v", errBug, panicked)
+	}
+}
+
+// hopeless reports whether a step would fail the same way however often it was taken.
+func hopeless(err error) bool {
+	f, refused := errors.AsType[*fault.Error](err)
+	return errors.Is(err, errBug) || refused && f.Kind != fault.Unavailable && !errors.Is(err, run.ErrLeaseLost)
+}
+
+// giveUp fails the run, which would otherwise hold up its thread for ever. A call that the step left in doubt goes to a person first.
+func (w *worker) giveUp(ctx context.Context, before moment, cause error) error {
+	slog.ErrorContext(ctx, "a run cannot take its next step", "run", w.order.ID, "error", cause)
+	now, err := w.look(ctx)
+	if err != nil || now.Next() == run.Resolve && before.Next() != run.Resolve {
+		return err
+	}
+	return w.record(ctx, now.Fail(run.Stuck, "Docket could not take the run's next step: %v", cause))
 }
 
 // renew keeps the lease, and stops the work if it is lost.
@@ -90,7 +119,8 @@ func (w *worker) look(ctx context.Context) (now moment, err error) {
 	return now, err
 }
 
-func (w *worker) step(ctx context.Context, now moment) error {
+func (w *worker) step(ctx context.Context, now moment) (err error) {
+	defer survive(&err)
 	pauses, err := w.Commands.Pauses(ctx)
 	next := now.Next()
 	switch {
@@ -100,7 +130,7 @@ func (w *worker) step(ctx context.Context, now moment) error {
 		return w.record(ctx, now.Release())
 	case next == run.Resolve:
 		return w.record(ctx, now.Doubt(time.Now().Add(w.ApprovalLife)))
-	case now.bot.VisibleTo(now.person) != nil || !now.person.Holds(access.Builder, w.order.Workspace):
+	case !now.entitled():
 		return w.record(ctx, now.Fail(run.AccessEnded, "The coworker was retired, or its person may no longer use it."))
 	case next == run.Brief:
 		return w.brief(ctx, now)
