@@ -26,7 +26,10 @@ func (c *call) namer() func(id string) string {
 	}
 	names := map[string]string{}
 	d, _ := client.Call[projections.DocumentCover](c.ctx, c.api, c.request("/documents/{}"))
-	for page := range client.Pages[named](c.ctx, c.api, client.Request{Route: "/workspaces/{}/members", IDs: []string{string(d.Workspace)}}, 0) {
+	for page, err := range client.Pages[named](c.ctx, c.api, client.Request{Route: "/workspaces/{}/members", IDs: []string{string(d.Workspace)}}, 0) {
+		if err != nil {
+			break
+		}
 		for _, member := range page.Items {
 			names[member.ID] = member.Name
 		}

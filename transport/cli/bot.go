@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"net/url"
 	"strings"
@@ -21,15 +22,16 @@ func botNoun() *cobra.Command {
 		role       = flag{name: "role", kind: proseFlag, help: "the `TEXT` that describes its role, and that a built-in coworker runs on"}
 		visibility = flag{name: "visibility", help: "`WHO` sees it: private or public", complete: choices(roster.Private, roster.Public)}
 		endpoint   = flag{name: "endpoint", help: "the `URL` of a remote coworker"}
+		tier       = flag{name: "tier", help: "the `TIER` of model that it runs on: cheap, mid or powerful", complete: choices(roster.Tiers...)}
 		kind       = arg{name: "KIND", complete: choices(roster.GrantSkill, roster.GrantTool, roster.GrantFolio)}
 	)
 	return noun("bot", "Manage the roster of coworkers",
 		change(command{name: "create", summary: "Create a coworker, private by default and granted nothing",
-			flags: []flag{nameFlag.needed(), title.needed(), role.needed(), visibility, endpoint, workspaceFlag}},
+			flags: []flag{nameFlag.needed(), title.needed(), role.needed(), visibility, endpoint, tier, workspaceFlag}},
 			"POST /bots", body(func(c *call) api.NewBot {
 				return api.NewBot{InWorkspace: inWorkspace(c), Profile: roster.Profile{
 					Name: c.text(nameFlag), Title: c.text(title), RoleDescription: c.text(role),
-					Visibility: roster.Visibility(c.text(visibility)), Endpoint: c.text(endpoint),
+					Visibility: roster.Visibility(c.text(visibility)), Endpoint: c.text(endpoint), Tier: roster.Tier(c.text(tier)),
 				}}
 			})),
 		list(command{name: "list", summary: "List the roster", flags: []flag{workspaceFlag}},
@@ -39,17 +41,19 @@ func botNoun() *cobra.Command {
 		show(command{name: "show", summary: "Show a coworker's profile and grants", args: []arg{botArg}, flags: []flag{asOfFlag}},
 			"/bots/{}", printBot),
 		change(command{name: "edit", summary: "Change a coworker's profile", args: []arg{botArg},
-			anyOf: []flag{nameFlag, title, role, visibility, endpoint}},
+			anyOf: []flag{nameFlag, title, role, visibility, endpoint, tier}},
 			"PATCH /bots/{}", body(func(c *call) roster.ProfileEdit {
 				return roster.ProfileEdit{
 					Name: optional[string](c, nameFlag), Title: optional[string](c, title), RoleDescription: optional[string](c, role),
-					Visibility: optional[roster.Visibility](c, visibility), Endpoint: optional[string](c, endpoint),
+					Visibility: optional[roster.Visibility](c, visibility), Endpoint: optional[string](c, endpoint), Tier: optional[roster.Tier](c, tier),
 				}
 			})),
 		change(command{name: "duplicate", summary: "Make a private copy of a coworker, granted nothing", args: []arg{botArg},
 			flags: []flag{nameFlag, workspaceFlag}},
 			"POST /bots/{}/duplicate", body(func(c *call) api.Duplicate { return api.Duplicate{Name: c.text(nameFlag), InWorkspace: inWorkspace(c)} })),
 		change(command{name: "retire", summary: "Retire a coworker", args: []arg{botArg}}, "DELETE /bots/{}", noBody),
+		change(command{name: "pause", summary: "Hold a coworker's runs at their next step", args: []arg{botArg}}, "POST /bots/{}/pause", noBody),
+		change(command{name: "resume", summary: "Let a coworker's runs go on", args: []arg{botArg}}, "POST /bots/{}/resume", noBody),
 		change(command{name: "grant", summary: "Grant a skill, a tool or a folio", args: []arg{botArg, kind, {name: "REF", complete: grantable}}},
 			"POST /bots/{}/grants", body(func(c *call) roster.Grant { return roster.Grant{Kind: roster.GrantKind(c.args[1]), Ref: c.args[2]} })),
 		change(command{name: "revoke", summary: "Revoke a grant", args: []arg{botArg, kind, {name: "REF", complete: asking(granted)}}},
@@ -63,9 +67,13 @@ func botNoun() *cobra.Command {
 }
 
 func printBot(c *call, b projections.Bot) error {
+	if b.Kind == roster.BuiltIn {
+		b.Tier = cmp.Or(b.Tier, roster.Mid)
+	}
 	c.printRecord(record{
 		{"ID", b.ID}, {"Name", b.Name}, {"Title", b.Title}, {"Kind", b.Kind}, {"Endpoint", b.Endpoint}, {"Visibility", b.Visibility},
-		{"Origin", b.Origin}, {"Duplicate of", b.DuplicateOf}, {"Protected", b.Protected}, {"Workspace", b.Workspace}, {"Owner", b.Owner},
+		{"Tier", b.Tier}, {"Origin", b.Origin}, {"Drafted by", b.By}, {"Approval", b.Approval},
+		{"Duplicate of", b.DuplicateOf}, {"Protected", b.Protected}, {"Workspace", b.Workspace}, {"Owner", b.Owner},
 		{"Version", b.Version}, {"Created", b.CreatedAt},
 	})
 	c.printSection("Role", b.RoleDescription)
@@ -81,7 +89,7 @@ func printBot(c *call, b projections.Bot) error {
 }
 
 func grantable(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
-	byKind := map[roster.GrantKind]completer{roster.GrantSkill: skills, roster.GrantFolio: folios}
+	byKind := map[roster.GrantKind]completer{roster.GrantSkill: skills, roster.GrantTool: tools, roster.GrantFolio: folios}
 	return byKind[roster.GrantKind(args[1])].offer(cmd, nil, typed)
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"docket/domain/folio"
+	"docket/domain/run"
 	"docket/eventstore"
 	"docket/projections"
 	"docket/transport/client"
@@ -22,7 +23,7 @@ func eventRow(e eventstore.Event) row {
 }
 
 var (
-	topicsFlag = flag{name: "topics", complete: topics, help: "`TOPICS` with commas between: all, roster, board, document:ID (default all)"}
+	topicsFlag = flag{name: "topics", complete: topics, help: "`TOPICS` with commas between: all, roster, board, approvals, document:ID, conversation:ID (default all)"}
 	resumeFlag = flag{name: "after", help: "start after a `POSITION`, or from the start with 0 (default now)"}
 	countFlag  = flag{name: "count", kind: numberFlag, help: "exit after `N` events"}
 )
@@ -64,8 +65,11 @@ func tail(c *call) error {
 	t.widths = []int{16, 20, 21, 46, 36, 36} // the usual ones, as no batch is there to be measured
 	err := c.api.Follow(c.ctx, client.Feed{
 		Subscription: live.Subscription{Topics: c.text(topicsFlag), After: eventstore.Position(c.text(resumeFlag))},
-		Ready:        func(after eventstore.Position) { c.note("Following events after position %s.", after) },
-		Dropped:      func(cause error) { c.note("The connection was lost (%v). Reconnecting.", cause) },
+		Ready: func(after eventstore.Position) error {
+			c.note("Following events after position %s.", after)
+			return nil
+		},
+		Dropped: c.noteDropped,
 		Event: func(e live.Event) error {
 			if !c.json {
 				t.add(eventRow(e.Event))
@@ -85,6 +89,8 @@ func tail(c *call) error {
 	return err
 }
 
+func (c *call) noteDropped(cause error) { c.note("The connection was lost (%v). Reconnecting.", cause) }
+
 func eventTypes(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
 	types := map[string]bool{}
 	for _, category := range projections.Categories {
@@ -98,9 +104,12 @@ func eventTypes(cmd *cobra.Command, args []string, typed string) ([]string, cobr
 // topics completes the last of a list with commas between.
 func topics(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
 	before := typed[:strings.LastIndex(typed, ",")+1]
-	named, directive := choices(before+"all", before+"roster", before+"board")(cmd, args, typed)
+	named, directive := choices(before+"all", before+"roster", before+"board", before+"approvals")(cmd, args, typed)
 	documents, _ := listed("/documents", func(d projections.DocumentCover) suggestion {
 		return suggestion{before + folio.Documents.Name + ":" + string(d.ID), d.Title}
 	})(cmd, args, typed)
-	return append(named, documents...), directive
+	conversations, _ := listed("/conversations", func(k projections.Conversation) suggestion {
+		return suggestion{before + run.Conversations.Name + ":" + string(k.ID), string(k.Bot)}
+	})(cmd, args, typed)
+	return slices.Concat(named, documents, conversations), directive
 }

@@ -59,6 +59,12 @@ func folioCommands() []command {
 				r.Body = api.NewComment{Anchor: c.folio(), Text: c.args[1]}
 				return inDocumentOf(r, c.folio())
 			}),
+		turn(command{name: "ask", summary: "Ask Goldie for something at a folio, and print the answer", args: []arg{folioArg, {name: "TEXT"}},
+			flags: []flag{seenFlag}},
+			"/documents/{}/turns", func(c *call, r *client.Request) error {
+				r.Body = api.Turn{NewComment: api.NewComment{Anchor: c.folio(), Text: c.args[1]}, Sight: sight(c)}
+				return inDocumentOf(r, c.folio())
+			}),
 		change(command{name: "focus", summary: "Select a folio, moving on from the one before", args: target, flags: []flag{seenFlag}},
 			"POST /documents/{}/focus", func(c *call, r *client.Request) error {
 				r.Body = api.Focus{Folio: c.folio(), Sight: sight(c)}

@@ -12,6 +12,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/gorilla/websocket"
 
+	"docket/domain/run"
 	"docket/eventstore"
 	"docket/transport/live"
 )
@@ -30,15 +31,17 @@ var ErrAccessEnded = errors.New("access ended: the token or one of its holder's 
 // A Feed says what to follow, and whom to tell.
 type Feed struct {
 	live.Subscription
-	// Ready is told where each connection starts.
-	Ready func(after eventstore.Position)
+	// Ready is told where each connection starts. An error from it ends the feed.
+	Ready func(after eventstore.Position) error
+	// Words, if it is set, is given what models say as they say it. Any of that may be missed.
+	Words func(id run.ID, text string) error
 	// Event is given each event once, in order. An error from it ends the feed.
 	Event func(live.Event) error
 	// Dropped is told why a connection was lost, before it is made again.
 	Dropped func(cause error)
 }
 
-// Follow reads the live feed until ctx ends, the server refuses it, or f.Event fails. The first
+// Follow reads the live feed until ctx ends, the server refuses it, or one of f's functions fails. The first
 // connection must succeed; after that it reconnects from its last position for as long as it takes.
 func (c *Client) Follow(ctx context.Context, f Feed) error {
 	var conn *websocket.Conn
@@ -111,9 +114,15 @@ func (c *Client) read(ctx context.Context, conn *websocket.Conn, f *Feed) error 
 		if err := json.Unmarshal(data, &frame); err != nil {
 			return fmt.Errorf("read a frame of the feed: %w", err)
 		}
-		if frame.Type == "ready" {
+		switch {
+		case frame.Type == "ready":
 			f.After = frame.Position
-			f.Ready(f.After)
+			err = f.Ready(f.After)
+		case frame.Type == "delta" && f.Words != nil:
+			err = f.Words(frame.Run, frame.Text)
+		}
+		if err != nil {
+			return err
 		}
 		for _, e := range frame.Events {
 			if err := f.Event(e); err != nil {

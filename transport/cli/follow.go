@@ -1,0 +1,206 @@
+package cli
+
+import (
+	"cmp"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+
+	"github.com/go-json-experiment/json"
+
+	"docket/commands"
+	"docket/domain/folio"
+	"docket/domain/run"
+	"docket/eventstore"
+	"docket/projections"
+	"docket/transport/client"
+	"docket/transport/live"
+)
+
+// turn declares a command that sends a turn to the thread that its route names, and follows the run that answers.
+func turn(d command, route string, prepare preparer) command {
+	noWait := flag{name: "no-wait", kind: switchFlag, help: "print the run's id and return"}
+	d.flags = append(d.flags, noWait, keyFlag, ifMatchFlag)
+	return d.does(func(c *call) error {
+		r := c.request(route)
+		// The key is fixed here, as the turn is sent again if the connection drops before its answer.
+		r.Method, r.Key, r.IfMatch = http.MethodPost, cmp.Or(c.text(keyFlag), rand.Text()), c.text(ifMatchFlag)
+		if err := prepare(c, &r); err != nil {
+			return err
+		}
+		if c.on(noWait) {
+			return present(c, r, func(c *call, a commands.Answer) error {
+				c.printLine(string(a.Run))
+				return nil
+			})
+		}
+		return follow(c, r.IDs[0], func(subscribed eventstore.Position) (run.ID, bool, error) {
+			a, err := client.Call[commands.Answer](c.ctx, c.api, r)
+			return a.Run, a.Position > subscribed, err // a key that was used before answers with an old run
+		})
+	})
+}
+
+func watch(c *call) error {
+	id := run.ID(c.args[0])
+	return follow(c, id.Thread(), func(eventstore.Position) (run.ID, bool, error) { return id, false, nil })
+}
+
+// A starter names the run to follow once the feed is open, and says whether the feed will have all of it.
+type starter func(subscribed eventstore.Position) (id run.ID, fresh bool, err error)
+
+// A follower prints one run as it goes.
+type follower struct {
+	speech
+	id      run.ID
+	started bool
+	dropped bool            // after which words no longer arrive in step with events
+	shown   map[string]bool // steps, by event
+	last    projections.Run
+}
+
+var errAtRest = errors.New("the run is over or waits")
+
+func follow(c *call, thread string, start starter) error {
+	f := &follower{speech: speech{c: c}, shown: map[string]bool{}}
+	err := c.api.Follow(c.ctx, client.Feed{
+		// A run's id does not say which kind of thread it is in.
+		Subscription: live.Subscription{Topics: run.Conversations.Name + ":" + thread + "," + folio.Documents.Name + ":" + thread},
+		Ready:        func(after eventstore.Position) error { return cmp.Or(f.ready(start, after), c.out.Flush()) },
+		Event:        func(e live.Event) error { return cmp.Or(f.event(e), c.out.Flush()) },
+		Words: func(id run.ID, words string) error {
+			if id == f.id && !f.dropped {
+				f.hear(words)
+			}
+			return c.out.Flush()
+		},
+		Dropped: func(cause error) {
+			f.dropped = true
+			c.noteDropped(cause)
+		},
+	})
+	f.endLine()
+	switch {
+	case errors.Is(err, errAtRest):
+		return f.conclude()
+	case c.ctx.Err() != nil && f.id != "":
+		return fmt.Errorf("stopped following; the run goes on, and `docket run watch %s` shows it", f.id)
+	}
+	return err
+}
+
+func (f *follower) ready(start starter, after eventstore.Position) (err error) {
+	if f.started {
+		return nil
+	}
+	var fresh bool
+	if f.id, fresh, err = start(after); err == nil && !fresh {
+		err = f.readRecord()
+	}
+	if f.started = err == nil; f.started {
+		f.noteBlocker()
+	}
+	return err
+}
+
+// noteBlocker explains what would be a long silence: a thread's runs take their turns in order.
+func (f *follower) noteBlocker() {
+	pending := client.Request{Route: "/approvals", Query: url.Values{"state": {string(run.Pending)}}}
+	for page, err := range client.Pages[projections.Approval](f.c.ctx, f.c.api, pending, 0) {
+		if err != nil {
+			break
+		}
+		for _, a := range page.Items {
+			if a.Run != f.id && a.Run.Thread() == f.id.Thread() {
+				f.note(fmt.Sprintf("An earlier turn must first be decided: docket approval show %s", a.ID))
+			}
+		}
+	}
+}
+
+// readRecord prints the recorded steps that have not been shown, and returns errAtRest if no more are coming.
+func (f *follower) readRecord() (err error) {
+	if f.last, err = client.Call[projections.Run](f.c.ctx, f.c.api, client.Request{Route: "/runs/{}", IDs: []string{string(f.id)}}); err != nil {
+		return err
+	}
+	for _, s := range f.last.Steps {
+		f.step(s)
+	}
+	if f.last.State.Over() || f.last.State == run.Waiting {
+		return errAtRest
+	}
+	if f.open {
+		f.miss()
+	}
+	return nil
+}
+
+func (f *follower) event(e live.Event) error {
+	if category, id := e.Subject(); category != run.Runs.Name || run.ID(id) != f.id {
+		return nil
+	}
+	switch e.Type {
+	case approvalRequested, run.RunSucceeded{}.EventType(), run.RunFailed{}.EventType(), run.RunCancelled{}.EventType():
+		return f.readRecord()
+	case modelCalled, modelAnswered, toolCalled, toolReturned, approvalClosed:
+		if e.Type == modelAnswered && f.shown[e.ID] {
+			f.miss() // the words heard so far are those of a reply that the record has already given
+		}
+		// A step has the fields of its event, but for the name of a tool's answer.
+		var s struct {
+			projections.RunStep
+			Content string `json:"content"`
+		}
+		if err := json.Unmarshal(e.Data, &s); err != nil {
+			return fmt.Errorf("read event %s: %w", e.ID, err)
+		}
+		s.Type, s.Event, s.Text = e.Type, e.ID, cmp.Or(s.Text, s.Content)
+		f.step(s.RunStep)
+	}
+	return nil
+}
+
+func (f *follower) step(s projections.RunStep) {
+	if f.shown[s.Event] {
+		return
+	}
+	f.shown[s.Event] = true
+	switch remark := remarkOn(s); {
+	case s.Type == modelCalled:
+		f.begin()
+	case s.Type == modelAnswered:
+		f.settle(s.Text)
+	case remark != "":
+		f.note(remark)
+	}
+}
+
+func (f *follower) conclude() error {
+	r := f.last
+	if f.c.json {
+		if err := f.c.printJSON(r); err != nil {
+			return err
+		}
+	}
+	switch r.State {
+	case run.Failed:
+		return fmt.Errorf("run %s failed: %s (%s)", r.ID, safeLine(r.Error), r.ErrorCode)
+	case run.Cancelled:
+		return fmt.Errorf("run %s was cancelled", r.ID)
+	case run.Waiting:
+		f.note(fmt.Sprintf("The run waits for a person. To read and decide: docket approval show %s", awaited(r)))
+		f.note(fmt.Sprintf("To follow it afterwards: docket run watch %s", r.ID))
+	default:
+	}
+	return nil
+}
+
+// awaited returns the approval that a run last asked for.
+func awaited(r projections.Run) (id run.ApprovalID) {
+	for _, s := range r.Steps {
+		id = cmp.Or(s.Approval, id)
+	}
+	return id
+}

@@ -1,0 +1,108 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/go-json-experiment/json"
+	"github.com/spf13/cobra"
+
+	"docket/domain/run"
+	"docket/projections"
+)
+
+var runArg = arg{name: "RUN", complete: listed("/runs", func(r projections.Run) suggestion { return suggestion{string(r.ID), r.Text} })}
+
+// The types of a run's steps.
+var (
+	modelCalled       = run.ModelCalled{}.EventType()
+	modelAnswered     = run.ModelAnswered{}.EventType()
+	toolCalled        = run.ToolCalled{}.EventType()
+	toolReturned      = run.ToolReturned{}.EventType()
+	approvalRequested = run.ApprovalRequested{}.EventType()
+	approvalClosed    = run.ApprovalClosed{}.EventType()
+)
+
+func runNoun() *cobra.Command {
+	var (
+		state = flag{name: "state", query: "state", help: "only those in a `STATE`: queued, running, waiting, succeeded, failed or cancelled",
+			complete: choices(run.Queued, run.Running, run.Waiting, run.Succeeded, run.Failed, run.Cancelled)}
+		bot = flag{name: "bot", query: "bot_id", complete: botArg.complete, help: "only those of the coworker with this `ID`"}
+	)
+	return noun("run", "Read, follow and cancel coworkers' runs",
+		list(command{name: "list", summary: "List runs", flags: []flag{state, bot, workspaceFlag}},
+			"/runs", "ID STATE BOT CREATED TOKENS TEXT", func(r projections.Run) row {
+				return row{r.ID, r.State, r.Bot, r.CreatedAt, r.Usage.Total(), excerpt(r.Text)}
+			}),
+		show(command{name: "show", summary: "Show a run's steps and usage", args: []arg{runArg}}, "/runs/{}", printRun),
+		change(command{name: "cancel", summary: "Cancel a run", args: []arg{runArg}}, "POST /runs/{}/cancel", noBody),
+		command{name: "watch", summary: "Print a run's answer, until it ends or waits for a person", args: []arg{runArg}}.does(watch),
+	)
+}
+
+func printRun(c *call, r projections.Run) error {
+	c.printRecord(record{
+		{"ID", r.ID}, {"State", r.State}, {"Failure", r.ErrorCode}, {"Bot", r.Bot}, {"Person", r.Person}, {"Anchor", r.Anchor},
+		{"Instruction", r.Digest}, {"Usage", tokensUsed(r.Usage)}, {"Created", r.CreatedAt},
+	})
+	c.printSection("Text", r.Text)
+	c.printSection("Output", r.Output)
+	c.printSection("Error", r.Error)
+	c.printLine("")
+	t := newTable(c.out, "TIME STEP SUBJECT RESULT TEXT")
+	for _, s := range r.Steps {
+		result := cmp.Or(string(s.Outcome), string(s.State))
+		if s.Type == modelAnswered {
+			result = tokensUsed(s.Usage)
+		}
+		t.add(row{s.Time, s.Type, cmp.Or(s.Model, s.Tool, string(s.Approval)), result, excerpt(s.Text)})
+		for _, asked := range s.Calls {
+			t.add(row{s.Time, indent(1) + "asks for", asked.Tool, "", excerpt(asked.Arguments)})
+		}
+	}
+	t.flush()
+	return nil
+}
+
+func tokensUsed(u run.Usage) string {
+	text := fmt.Sprintf("%d tokens in, %d out", u.Input, u.Output)
+	if u.Estimated {
+		text += " (estimated)"
+	}
+	return text
+}
+
+// remarkOn says in a line what a step did, unless it is only the model's speaking.
+func remarkOn(s projections.RunStep) string {
+	switch s.Type {
+	case toolCalled:
+		return "Calling " + s.Tool + "."
+	case toolReturned:
+		return remarkOnResult(s)
+	case approvalRequested:
+		return fmt.Sprintf("Asked for approval %s.", s.Approval)
+	case approvalClosed:
+		return fmt.Sprintf("Approval %s: %s.", s.Approval, s.State)
+	}
+	return ""
+}
+
+// remarkOnResult goes by the tool's name, so that a connector cannot claim to have filed or made anything.
+func remarkOnResult(s projections.RunStep) string {
+	var result struct {
+		Proposal string `json:"proposal_id"`
+		Name     string `json:"name"`
+		Link     string `json:"link"`
+		Detail   string `json:"detail"`
+	}
+	_ = json.Unmarshal([]byte(s.Text), &result) // a connector's result need not be JSON
+	switch {
+	case s.Outcome != run.OK:
+		return fmt.Sprintf("%s: %s (%s)", s.Tool, excerpt(result.Detail), s.Outcome)
+	case s.Tool == "file_proposal":
+		return fmt.Sprintf("Filed proposal %s.", result.Proposal)
+	case s.Tool == "save_bot":
+		return fmt.Sprintf("Created %s: %s", result.Name, result.Link)
+	}
+	return ""
+}
