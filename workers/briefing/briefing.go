@@ -62,11 +62,11 @@ func scope(anchor, parent projections.Folio) string {
 	case anchor.Kind == folio.Root:
 		return "It is the document. You may edit any block, and insert nothing."
 	case anchor.Kind == folio.Module:
-		return fmt.Sprintf("It is a module. You may edit any block beneath it, and insert a module with after_id %s.", anchor.ID)
+		return fmt.Sprintf("It is a module. You may edit any block beneath it, and insert a module with after_id %q.", anchor.ID)
 	case parent.Kind == folio.Module:
-		return fmt.Sprintf("It is a block. You may edit it, insert a block with after_id %s, and insert a module with after_id %s.", anchor.ID, parent.ID)
+		return fmt.Sprintf("It is a block. You may edit it, insert a block with after_id %q, and insert a module with after_id %q.", anchor.ID, parent.ID)
 	}
-	return fmt.Sprintf("It is a block. You may edit it, and insert a block with after_id %s.", anchor.ID)
+	return fmt.Sprintf("It is a block. You may edit it, and insert a block with after_id %q.", anchor.ID)
 }
 
 // A tree is a document's folios in reading order, so that each one's descendants directly follow it.

@@ -3,6 +3,7 @@ package runner
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"docket/domain/folio"
@@ -81,10 +82,9 @@ func (w *worker) earlierOnDocument(ctx context.Context) (turns [][]run.Message, 
 			fmt.Fprintf(answer, "[Proposed %s at %s. It is now %s. %s]\n", e.Change.Op, e.Change.Target(), e.State, e.Reason)
 		}
 	}
-	for _, e := range entries {
-		if e.ID == string(w.order.ID) {
-			break
-		}
+	// If this turn is older than all of them, none came before it.
+	present := slices.IndexFunc(entries, func(e projections.Entry) bool { return e.ID == string(w.order.ID) })
+	for _, e := range entries[:max(present, 0)] {
 		if e.Kind != projections.TurnEntry {
 			continue
 		}
