@@ -24,12 +24,13 @@ const maxSearched = 20
 func (w *worker) folioTools(now moment) []usable {
 	actor, anchor := w.actor(now), w.order.Anchor
 	propose := builtInTool("file_proposal", w.fileProposal(now))
-	if anchor != "" {
+	switch {
+	case anchor != "":
 		actor.Readable = []string{string(anchor.Document())}
 		propose.Description += " Your briefing says what your anchor lets you change."
-	} else if len(actor.Folios) > 0 {
+	case len(actor.Folios) > 0:
 		propose.Description += " You may change only these folios and what is beneath them: " + strings.Join(actor.Folios[:min(len(actor.Folios), maxListed)], ", ")
-	} else {
+	default:
 		return nil
 	}
 	type (
