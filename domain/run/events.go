@@ -22,6 +22,8 @@ type sequel struct{}
 func (sequel) Cause() event.Label { return event.Preceding }
 
 // The life of a run.
+//
+//nolint:revive // Succeeded, Failed and Cancelled are the states
 type (
 	// Opened begins the run of a turn.
 	Opened struct{ Ticket }

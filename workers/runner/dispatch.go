@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -134,11 +135,11 @@ func toldAs(err error) (run.Result, error) {
 	case f.Kind == fault.Forbidden:
 		outcome = run.NotGranted
 	}
-	detail := f.Detail
+	detail := []string{f.Detail}
 	for _, field := range f.Fields[min(1, len(f.Fields)):] {
-		detail += " " + field.Field + " " + field.Message + "."
+		detail = append(detail, field.Field+" "+field.Message+".")
 	}
-	return run.Refused(outcome, "%s", detail), nil
+	return run.Refused(outcome, "%s", strings.Join(detail, " ")), nil
 }
 
 // find returns the tool that the next call names, if the run may use it now.
