@@ -68,9 +68,9 @@ func (svc *Service) ensure(ctx context.Context, t target, events ...event.Event)
 	return nil
 }
 
-// Install brings the log into line with the deployment's package. What has left the package goes
+// Ship brings the log into line with the deployment's package. What has left the package goes
 // before the list changes, and what is new comes after, so no interruption can orphan anything.
-func (svc *Service) Install(ctx context.Context, p roster.Package) error {
+func (svc *Service) Ship(ctx context.Context, p roster.Package) error {
 	var listed access.PackageListed
 	for _, agent := range p.Agents {
 		listed.Bots = append(listed.Bots, string(agent.ID))

@@ -5,6 +5,11 @@ import (
 
 	"docket/domain/access"
 	"docket/domain/buildout"
+	"docket/domain/event"
+	"docket/domain/fault"
+	"docket/domain/folio"
+	"docket/domain/run"
+	"docket/domain/suite"
 )
 
 // CreateBuildout opens a buildout, with the bundle as its first version.
@@ -28,10 +33,78 @@ func (svc *Service) AddVersion(ctx context.Context, call Call, id buildout.ID, b
 	})
 }
 
+// A VersionRef names one version of a buildout.
+type VersionRef struct {
+	Buildout buildout.ID
+	Number   int
+}
+
+func (svc *Service) onVersion(ctx context.Context, call Call, v VersionRef, decide func(*buildout.Buildout) ([]event.Event, error)) (Answer, error) {
+	return execute(ctx, svc, call, on(buildout.Buildouts, v.Buildout), func(b *buildout.Buildout) (outcome, error) {
+		events, err := decide(b)
+		return outcome{events: events, number: v.Number}, err
+	})
+}
+
+// Version returns a version as it is now, whoever asks.
+func (svc *Service) Version(ctx context.Context, id buildout.ID, number int) (buildout.Version, error) {
+	return inspect(ctx, svc, on(buildout.Buildouts, id), func(b *buildout.Buildout) (buildout.Version, error) { return b.Version(number) })
+}
+
 // ReviseVersion replaces the bundle of a version in Planning.
-func (svc *Service) ReviseVersion(ctx context.Context, call Call, id buildout.ID, number int, bundle buildout.Bundle) (Answer, error) {
-	return execute(ctx, svc, call, on(buildout.Buildouts, id), func(b *buildout.Buildout) (outcome, error) {
-		events, err := b.Revise(call.By, number, bundle)
+func (svc *Service) ReviseVersion(ctx context.Context, call Call, v VersionRef, bundle buildout.Bundle) (Answer, error) {
+	return svc.onVersion(ctx, call, v, func(b *buildout.Buildout) ([]event.Event, error) { return b.Revise(call.By, v.Number, bundle) })
+}
+
+// SetEvals replaces the suite of a version in Planning.
+func (svc *Service) SetEvals(ctx context.Context, call Call, v VersionRef, cases []suite.Case) (Answer, error) {
+	answer, err := svc.onVersion(ctx, call, v, func(b *buildout.Buildout) ([]event.Event, error) { return b.SetEvals(call.By, v.Number, cases) })
+	answer.Cases, answer.Unsupported = new(len(cases)), append([]string{}, suite.Unsupported(cases)...)
+	return answer, err
+}
+
+// SaveAsCase adds a finished run to the suite of its buildout's next version.
+func (svc *Service) SaveAsCase(ctx context.Context, call Call, id run.ID, c suite.Case) (Answer, error) {
+	r, err := svc.Run(ctx, id)
+	if err == nil {
+		c, err = r.AsCase(call.By, c)
+	}
+	if err != nil {
+		return Answer{}, err
+	}
+	call.Causation = r.LastEvent
+	return execute(ctx, svc, call, on(buildout.Buildouts, r.Brief.Program.Buildout), func(b *buildout.Buildout) (outcome, error) {
+		number, events, err := b.AddCase(call.By, c)
+		if err == nil && r.Audience().Workspace != b.Audience().Workspace {
+			return outcome{}, fault.New(fault.Conflict, "not_a_case", "The run is of another workspace than its buildout, and what it read stays there.")
+		}
 		return outcome{events: events, number: number}, err
+	})
+}
+
+// Build runs a version's suite.
+func (svc *Service) Build(ctx context.Context, call Call, v VersionRef) (Answer, error) {
+	return svc.onVersion(ctx, call, v, func(b *buildout.Buildout) ([]event.Event, error) {
+		means := buildout.Means{HasModel: svc.HasModel, Readable: map[folio.DocumentID]bool{}}
+		version, _ := b.Version(v.Number) // Build says if there is none
+		for _, source := range version.Bundle.Manifest.Sources {
+			readable, err := inspect(ctx, svc, on(folio.Documents, source.Document), func(d *folio.Document) (bool, error) {
+				return d.ID != "" && d.Audience().Workspace == b.Audience().Workspace, nil
+			})
+			if err != nil {
+				return nil, err
+			}
+			means.Readable[source.Document] = readable
+		}
+		return b.Build(call.By, v.Number, means)
+	})
+}
+
+// Grade records the results of a build's runs that are over.
+func (svc *Service) Grade(ctx context.Context, call Call, v VersionRef) (Answer, error) {
+	return svc.onVersion(ctx, call, v, func(b *buildout.Buildout) ([]event.Event, error) {
+		return b.Grade(v.Number, func(id string) (buildout.Attempt, error) {
+			return inspect(ctx, svc, on(run.Runs, id), func(r *run.Run) (buildout.Attempt, error) { return r.Attempt(), nil })
+		})
 	})
 }

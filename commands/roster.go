@@ -32,6 +32,9 @@ func (svc *Service) DuplicateBot(ctx context.Context, call Call, id roster.BotID
 				return outcome{}, err
 			}
 			workspace, err := svc.buildIn(ctx, call.By, cmp.Or(in, original.Workspace))
+			if err == nil && original.Installation != nil {
+				_, err = svc.installable(ctx, call.By, original, original.Installation.Number)
+			}
 			if err != nil {
 				return outcome{}, err
 			}

@@ -10,6 +10,7 @@ import (
 	"github.com/google/uuid"
 
 	"docket/domain/access"
+	"docket/domain/roster"
 	"docket/domain/run"
 	"docket/domain/tool"
 	"docket/eventstore"
@@ -70,12 +71,15 @@ type Call struct {
 
 // An Answer says what a command made or changed.
 type Answer struct {
-	ID       string              `json:"id"`
-	Version  int64               `json:"version" doc:"How many events its stream now holds."`
-	Position eventstore.Position `json:"position"`
-	Number   int                 `json:"number,omitzero" doc:"Of a buildout's version."`
-	Run      run.ID              `json:"run_id,omitempty" doc:"Of the run that answers a turn."`
-	Token    string              `json:"token,omitempty" doc:"A new token, shown only this once."`
+	ID          string              `json:"id"`
+	Version     int64               `json:"version" doc:"How many events its stream now holds."`
+	Position    eventstore.Position `json:"position"`
+	Number      int                 `json:"number,omitzero" doc:"Of a buildout's version."`
+	Run         run.ID              `json:"run_id,omitempty" doc:"Of the run that answers a turn."`
+	Bot         roster.BotID        `json:"bot_id,omitempty" doc:"Of an installed coworker."`
+	Cases       *int                `json:"cases,omitzero" doc:"In an uploaded suite."`
+	Unsupported []string            `json:"unsupported,omitzero" doc:"What an uploaded suite uses that Docket cannot run."`
+	Token       string              `json:"token,omitempty" doc:"A new token, shown only this once."`
 
 	replayed bool
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"docket/domain/access"
+	"docket/domain/buildout"
 	"docket/domain/event"
 	"docket/domain/fault"
 	"docket/domain/roster"
@@ -59,7 +60,15 @@ func (svc *Service) readyForTurn(ctx context.Context, id roster.BotID, turn run.
 	if err != nil {
 		return err
 	}
-	if bot.Kind() != roster.Remote && !svc.HasModel {
+	needsModel := bot.Kind() == roster.BuiltIn
+	if pin := bot.Installation; pin != nil {
+		version, err := svc.Version(ctx, buildout.ID(pin.Buildout), pin.Number)
+		if err != nil {
+			return err
+		}
+		needsModel = version.Bundle.Body.NeedsModel()
+	}
+	if needsModel && !svc.HasModel {
 		return ErrNoModel
 	}
 	waiting, err := svc.directory.Unanswered(ctx, turn.Thread())

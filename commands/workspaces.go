@@ -102,3 +102,10 @@ func (svc *Service) shelve(ctx context.Context, by access.Principal, shelf Shelf
 	}
 	return shelf, err
 }
+
+// SetRules replaces a workspace's rules.
+func (svc *Service) SetRules(ctx context.Context, call Call, id access.WorkspaceID, rules access.Rules) (Answer, error) {
+	return execute(ctx, svc, call, on(access.Workspaces, id), func(w *access.Workspace) (outcome, error) {
+		return decided(w.SetRules(call.By, rules))
+	})
+}

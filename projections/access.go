@@ -18,7 +18,7 @@ const coverColumns = resourceColumns + `, name TEXT NOT NULL, guide TEXT NOT NUL
 
 var accessProjection = projector.Definition{
 	Name:    "access",
-	Version: 1,
+	Version: 2,
 	Follows: []event.Category{access.People, access.Tokens, access.Workspaces, access.Projects},
 	Tables: []projector.Table{
 		{Name: "people", Columns: resourceColumns + `, name TEXT NOT NULL, role TEXT NOT NULL, PRIMARY KEY (resource)`, Indexes: []string{"position"}},
@@ -28,6 +28,7 @@ var accessProjection = projector.Definition{
 			Indexes: []string{"hash", "position"},
 		},
 		{Name: "workspaces", Columns: coverColumns, Indexes: []string{"position"}},
+		{Name: "rules", Columns: `workspace TEXT PRIMARY KEY, rules TEXT NOT NULL`},
 		{Name: "projects", Columns: coverColumns, Indexes: []string{"position", "workspace"}},
 		{
 			Name:    "members",
@@ -51,6 +52,8 @@ func applyAccess(w *projector.Writer, e projector.Event) error {
 		insertResource(w, e, body.Audience(), `INSERT INTO {workspaces} VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`, body.Name, body.Guide)
 	case access.WorkspaceEdited:
 		w.Exec(`UPDATE {workspaces} SET name = ?, guide = ? WHERE resource = ?`, body.Name, body.Guide, e.Resource)
+	case access.RulesSet:
+		w.Exec(`INSERT INTO {rules} VALUES (?, ?) ON CONFLICT (workspace) DO UPDATE SET rules = excluded.rules`, e.Resource, asJSON(body.Rules))
 	case access.MemberSet:
 		w.Exec(`INSERT INTO {members} VALUES (?, ?, ?, ?) ON CONFLICT (person, workspace) DO UPDATE SET role = excluded.role`,
 			e.Resource, body.Person, body.Role, e.Position)

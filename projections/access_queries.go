@@ -64,13 +64,14 @@ func (v *Views) Tokens(ctx context.Context, by access.Principal, page Page) (Lis
 type Workspace struct {
 	ID access.WorkspaceID `json:"id"`
 	access.Cover
+	Rules access.Rules `json:"rules"`
 	Stamp
 }
 
 var workspaces = source[Workspace]{
-	what: "workspace", columns: stampColumns + `, t.resource, t.name, t.guide`, from: `{workspaces} t`,
+	what: "workspace", columns: stampColumns + `, t.resource, t.name, t.guide, r.rules`, from: `{workspaces} t LEFT JOIN (SELECT workspace AS id, rules FROM {rules}) r ON r.id = t.resource`,
 	fields: func(w *Workspace) ([]any, func() int) {
-		return w.before(&w.ID, &w.Name, &w.Guide), func() int { return len(w.Guide) }
+		return w.before(&w.ID, &w.Name, &w.Guide, asJSON(&w.Rules)), func() int { return len(w.Guide) }
 	},
 }
 

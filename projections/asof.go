@@ -75,7 +75,7 @@ func (v *Views) BotAsOf(ctx context.Context, by access.Principal, id roster.BotI
 		err = notThen(bots.what)
 	}
 	view := Bot{
-		ID: id, Profile: b.Profile, Grants: b.Grants, Origin: b.Origin, DuplicateOf: b.DuplicateOf, Draft: b.Draft,
+		ID: id, Profile: b.Profile, Grants: b.Grants, Origin: b.Origin, DuplicateOf: b.DuplicateOf, Draft: b.Draft, Installation: b.Installation,
 		Workspace: b.Workspace, Owner: b.Owner, Stamp: stamp,
 	}
 	view.derive(b.SystemPrompt)
@@ -114,12 +114,11 @@ func (v *Views) VersionAsOf(ctx context.Context, by access.Principal, id buildou
 	err = v.replay(ctx, by, buildout.Buildouts, string(id), cards.what, until, func(e event.Event, stored *eventstore.Event) {
 		b.Evolve(e, stored.Version)
 		view.Version = stored.Version
-		if created, ok := e.(buildout.VersionCreated); ok && created.Number == number {
-			view.Bundle, view.UpdatedAt = created.Bundle, stored.Time
-			view.Transitions = []Transition{{buildout.Planning, stored.Time}}
-		}
-		if revised, ok := e.(buildout.VersionRevised); ok && revised.Number == number {
-			view.Bundle, view.UpdatedAt = revised.Bundle, stored.Time
+		if about, ok := e.(interface{ VersionNumber() int }); ok && about.VersionNumber() == number {
+			view.UpdatedAt = stored.Time
+			if stage, moved := buildout.Arrival(e); moved {
+				view.Transitions = append(view.Transitions, Transition{stage, stored.Time})
+			}
 		}
 	})
 	if err != nil {
@@ -129,6 +128,8 @@ func (v *Views) VersionAsOf(ctx context.Context, by access.Principal, id buildou
 	if err != nil {
 		return view, notThen(cards.what)
 	}
+	view.Bundle, view.Results, view.Failure, view.Release = version.Bundle, version.Tally(), version.Failure, releaseOf(version.Listed, version.Deprecated)
+	view.Progress = BuildProgress{Total: view.Results.Total, Graded: len(view.Results.Cases), Passed: view.Results.Passed}
 	view.Buildout, view.Name, view.Number, view.Workspace = id, view.Bundle.Name, number, b.Audience().Workspace
 	view.Stage, view.Owner, view.Digest = version.Stage, version.Owner, version.Digest
 	return view, nil

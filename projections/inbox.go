@@ -15,14 +15,15 @@ import (
 
 var inboxProjection = projector.Definition{
 	Name:    "inbox",
-	Version: 1,
+	Version: 2,
 	Follows: []event.Category{run.Runs},
 	Tables: []projector.Table{
 		{Name: "runs", Columns: resourceColumns + `, bot TEXT NOT NULL, PRIMARY KEY (resource)`},
 		{
 			Name: "approvals",
 			Columns: `id TEXT PRIMARY KEY, run TEXT NOT NULL, position TEXT NOT NULL, kind TEXT NOT NULL, preview TEXT NOT NULL, hash TEXT NOT NULL,
-				needs BIGINT NOT NULL, created_at BIGINT NOT NULL, expires_at BIGINT NOT NULL, state TEXT NOT NULL, given TEXT NOT NULL, reason TEXT NOT NULL`,
+				needs BIGINT NOT NULL, created_at BIGINT NOT NULL, expires_at BIGINT NOT NULL, state TEXT NOT NULL, given TEXT NOT NULL, reason TEXT NOT NULL,
+				approver TEXT NOT NULL`,
 			Indexes: []string{"position", "state, position"},
 		},
 	},
@@ -31,8 +32,8 @@ var inboxProjection = projector.Definition{
 		case run.Opened:
 			insertResource(w, e, body.Audience(), `INSERT INTO {runs} VALUES (?, ?, ?, ?, ?, ?, ?, ?)`, body.Bot)
 		case run.ApprovalRequested:
-			w.Exec(`INSERT INTO {approvals} VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, '', '')`, body.ID, e.Resource, e.Position, body.Kind,
-				string(body.Preview), body.Hash, body.Needs, e.Time.UnixMicro(), body.Expires.UnixMicro(), run.Pending)
+			w.Exec(`INSERT INTO {approvals} VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, '', '', ?)`, body.ID, e.Resource, e.Position, body.Kind,
+				string(body.Preview), body.Hash, body.Needs, e.Time.UnixMicro(), body.Expires.UnixMicro(), run.Pending, body.Approver)
 		case run.ApprovalGiven:
 			w.Exec(`UPDATE {approvals} SET given = given || ',' || ? WHERE id = ?`, asJSON(body.By), body.ID)
 		case run.ApprovalClosed:
@@ -45,30 +46,40 @@ var inboxProjection = projector.Definition{
 
 // An Approval is something that waits, or waited, for a person.
 type Approval struct {
-	ID      run.ApprovalID    `json:"id"`
-	Kind    run.ApprovalKind  `json:"kind" enum:"bot_card,tool,outcome_unknown"`
-	Run     run.ID            `json:"run_id"`
-	Bot     roster.BotID      `json:"bot_id"`
-	Person  access.PersonID   `json:"person_id" doc:"Whose run it is."`
-	Preview jsontext.Value    `json:"preview" doc:"All that is being agreed to."`
-	Hash    string            `json:"hash" doc:"Of the preview. A decision must quote it."`
-	State   run.ApprovalState `json:"state" enum:"pending,approved,denied,expired,cancelled"`
-	Needs   int               `json:"needs" doc:"How many different people must approve."`
-	Given   []access.PersonID `json:"approved_by"`
-	Reason  string            `json:"reason,omitempty"`
-	Expires time.Time         `json:"expires_at"`
+	ID       run.ApprovalID    `json:"id"`
+	Kind     run.ApprovalKind  `json:"kind" enum:"bot_card,tool,human,outcome_unknown"`
+	Run      run.ID            `json:"run_id"`
+	Bot      roster.BotID      `json:"bot_id"`
+	Person   access.PersonID   `json:"person_id" doc:"Whose run it is."`
+	Preview  jsontext.Value    `json:"preview" doc:"All that is being agreed to."`
+	Hash     string            `json:"hash" doc:"Of the preview. A decision must quote it."`
+	State    run.ApprovalState `json:"state" enum:"pending,approved,denied,expired,cancelled"`
+	Needs    int               `json:"needs" doc:"How many different people must approve."`
+	Approver access.PersonID   `json:"approver_id,omitempty" doc:"The only one who may decide, if anyone is named."`
+	Given    []access.PersonID `json:"approved_by"`
+	Reason   string            `json:"reason,omitempty"`
+	Expires  time.Time         `json:"expires_at"`
 	Stamp
 }
 
 var approvals = source[Approval]{
 	what: "approval",
 	columns: `r.version, t.created_at, t.id, t.kind, t.run, r.bot, r.owner, t.preview, t.hash, t.state, t.needs,
-		'[' || substr(t.given, 2) || ']', t.reason, t.expires_at`,
+		'[' || substr(t.given, 2) || ']', t.reason, t.expires_at, t.approver`,
 	from: `{approvals} t JOIN {runs} r ON r.resource = t.run`,
 	fields: func(a *Approval) ([]any, func() int) {
-		return a.before(&a.ID, &a.Kind, &a.Run, &a.Bot, &a.Person, asJSON(&a.Preview), &a.Hash, &a.State, &a.Needs, asJSON(&a.Given), &a.Reason, (*micros)(&a.Expires)),
+		return a.before(&a.ID, &a.Kind, &a.Run, &a.Bot, &a.Person, asJSON(&a.Preview), &a.Hash, &a.State, &a.Needs, asJSON(&a.Given), &a.Reason, (*micros)(&a.Expires), &a.Approver),
 			func() int { return len(a.Preview) + len(a.Reason) }
 	},
+}
+
+// inboxOf adds, to the approvals of the runs that a person sees, those that name them. They see no more of such a run.
+func inboxOf(by access.Principal) filter {
+	seen := visibleTo(by, "r")
+	if by.Admin || by.Kind == access.KindBot {
+		return seen
+	}
+	return filter{}.and("("+seen.conditions[0]+" OR t.approver = ? AND r.workspace IN list(?))", append(seen.args, by.Person, asJSON(circles(by)))...)
 }
 
 // An InboxQuery asks for a page of approvals.
@@ -83,10 +94,10 @@ func (v *Views) Approvals(ctx context.Context, by access.Principal, q InboxQuery
 	if err := optionalEnum("state", q.State, run.Pending, run.Approved, run.Declined, run.Expired, run.Withdrawn); err != nil {
 		return List[Approval]{}, err
 	}
-	return approvals.list(ctx, v, v.inbox, q.filter(by, "r").andIf("t.state", string(q.State)).andIf("t.run", string(q.Run)), q.Page)
+	return approvals.list(ctx, v, v.inbox, inboxOf(by).andIf("r.workspace", string(q.Workspace)).andIf("t.state", string(q.State)).andIf("t.run", string(q.Run)), q.Page)
 }
 
 // Approval returns one approval.
 func (v *Views) Approval(ctx context.Context, by access.Principal, id run.ApprovalID) (Approval, error) {
-	return approvals.get(ctx, v, v.inbox, visibleTo(by, "r").and("t.id = ?", id))
+	return approvals.get(ctx, v, v.inbox, inboxOf(by).and("t.id = ?", id))
 }

@@ -39,14 +39,17 @@ type List[T any] struct {
 	Position eventstore.Position `json:"position" doc:"The list reflects the log at least up to here."`
 }
 
-var positionShape = regexp.MustCompile(`^(0|[0-9a-f]{16}|[0-9a-f]{32})$`)
+var (
+	positionShape = regexp.MustCompile(`^(0|[0-9a-f]{16}|[0-9a-f]{32})$`)
+	cursorShape   = regexp.MustCompile(`^(0|[0-9a-f]{16,36})$`)
+)
 
 func (p Page) check() (limit int, err error) {
 	var c fault.Check
 	if limit = *cmp.Or(p.Limit, new(defaultLimit)); limit < 1 || limit > maxLimit {
 		c.Fail("limit", "must be from 1 to %d", maxLimit)
 	}
-	if p.After != "" && !positionShape.MatchString(p.After) {
+	if p.After != "" && !cursorShape.MatchString(p.After) {
 		c.Fail("after", "must be the next of an earlier page")
 	}
 	return limit, c.Err()

@@ -15,32 +15,36 @@ import (
 type Bot struct {
 	ID roster.BotID `json:"id"`
 	roster.Profile
-	Kind        roster.Kind    `json:"kind" enum:"built_in,remote"`
-	Instruction string         `json:"instruction,omitempty" doc:"What a model is told. Absent for a remote coworker."`
+	Kind        roster.Kind    `json:"kind" enum:"built_in,remote,buildout"`
+	Instruction string         `json:"instruction,omitempty" doc:"What a model is told. Absent for a remote coworker, and for a buildout, whose steps have their own."`
 	Grants      []roster.Grant `json:"grants"`
-	Origin      roster.Origin  `json:"origin" enum:"form,duplicate,interview,package"`
+	Origin      roster.Origin  `json:"origin" enum:"form,duplicate,interview,buildout,package"`
 	roster.Draft
-	DuplicateOf roster.BotID       `json:"duplicate_of,omitempty"`
-	Protected   bool               `json:"protected" doc:"It belongs to the deployment's package, and changes only there."`
-	Workspace   access.WorkspaceID `json:"workspace_id,omitempty"`
-	Owner       access.PersonID    `json:"owner_id,omitempty"`
+	Installation *roster.Installation `json:"installation,omitzero"`
+	DuplicateOf  roster.BotID         `json:"duplicate_of,omitempty"`
+	Protected    bool                 `json:"protected" doc:"It belongs to the deployment's package, and changes only there."`
+	Workspace    access.WorkspaceID   `json:"workspace_id,omitempty"`
+	Owner        access.PersonID      `json:"owner_id,omitempty"`
 	Stamp
 }
 
 func (b *Bot) derive(systemPrompt string) {
 	b.Kind, b.Instruction, b.Protected = b.Profile.Kind(), b.Profile.Instruction(systemPrompt), b.Origin == roster.FromPackage
+	if b.Installation != nil {
+		b.Kind, b.Instruction = roster.Installed, ""
+	}
 }
 
 var bots = source[Bot]{
 	what: "coworker",
 	columns: stampColumns + `, t.resource, t.name, t.title, t.role_description, t.visibility, t.endpoint, t.system_prompt,
-		t.origin, t.duplicate_of, t.tier, t.drafted_by, t.approval, t.workspace, t.owner,
+		t.origin, t.duplicate_of, t.tier, t.drafted_by, t.approval, t.installation, t.workspace, t.owner,
 		(SELECT '[' || string_agg(item, ',' ORDER BY version) || ']' FROM {grants} WHERE bot = t.resource)`,
 	from: `{bots} t`,
 	fields: func(b *Bot) ([]any, func() int) {
 		var systemPrompt string
 		return b.before(&b.ID, &b.Name, &b.Title, &b.RoleDescription, &b.Visibility, &b.Endpoint, &systemPrompt,
-				&b.Origin, &b.DuplicateOf, &b.Tier, &b.By, &b.Approval, &b.Workspace, &b.Owner, asJSON(&b.Grants)),
+				&b.Origin, &b.DuplicateOf, &b.Tier, &b.By, &b.Approval, asJSON(&b.Installation), &b.Workspace, &b.Owner, asJSON(&b.Grants)),
 			func() int {
 				b.derive(systemPrompt)
 				return len(b.RoleDescription) + len(b.Instruction) + 100*len(b.Grants)

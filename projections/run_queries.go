@@ -21,10 +21,12 @@ type Run struct {
 	Person    access.PersonID `json:"person_id"`
 	Anchor    folio.ID        `json:"anchor_id,omitempty" doc:"For a turn on a document."`
 	Text      string          `json:"text" doc:"What the person said."`
+	Input     jsontext.Value  `json:"input,omitzero"`
+	Trial     *run.Trial      `json:"trial,omitzero" doc:"For the run of an eval case."`
 	State     run.State       `json:"state" enum:"queued,running,waiting,succeeded,failed,cancelled"`
 	Output    string          `json:"output"`
 	Error     string          `json:"error"`
-	ErrorCode run.Failure     `json:"error_code,omitempty" enum:"step_limit,token_limit,time_limit,model_error,no_model,access_ended,stuck"`
+	ErrorCode run.Failure     `json:"error_code,omitempty" enum:"step_limit,token_limit,time_limit,model_error,no_model,access_ended,stuck,step_failed,declined,not_supplied,build_ended"`
 	Digest    string          `json:"instruction_digest,omitempty"`
 	Usage     run.Usage       `json:"usage"`
 	Steps     []RunStep       `json:"steps"`
@@ -35,10 +37,11 @@ type Run struct {
 
 // A RunStep is one of a run's calls, results or waits. Its type is its event's.
 type RunStep struct {
-	Type  string    `json:"type" enum:"model.called,model.answered,tool.called,tool.returned,approval.requested,approval.closed"`
+	Type  string    `json:"type" enum:"step.started,step.finished,model.called,model.answered,tool.called,tool.returned,approval.requested,approval.closed"`
 	Event string    `json:"event_id"`
 	Time  time.Time `json:"time"`
 	Text  string    `json:"text,omitempty"`
+	Step  string    `json:"step,omitempty" doc:"The id of a buildout's step."`
 
 	Model   string     `json:"model,omitempty"`
 	Offered []string   `json:"tools,omitempty"`
@@ -48,7 +51,7 @@ type RunStep struct {
 	Call    string         `json:"call_id,omitempty"`
 	Tool    string         `json:"tool,omitempty"`
 	Outcome run.Outcome    `json:"outcome,omitempty" enum:"ok,failed,not_granted,denied,invalid_arguments,invalid_result,out_of_scope,outcome_unknown"`
-	Result  jsontext.Value `json:"result,omitzero" doc:"The text again, if it is a JSON object."`
+	Result  jsontext.Value `json:"result,omitzero" doc:"The text again, if it is a JSON object; or a finished step's value."`
 
 	Approval run.ApprovalID    `json:"approval_id,omitempty"`
 	Preview  jsontext.Value    `json:"preview,omitzero"`
@@ -66,7 +69,7 @@ var runs = source[Run]{
 		return r.before(asJSON(&r.order), &r.State, &r.Output, &r.Error, &r.ErrorCode, &r.Digest, &r.Usage.Input, &r.Usage.Output, &estimates, &steps),
 			func() int {
 				r.ID, r.Bot, r.Person, r.Anchor, r.Text = r.order.ID, r.order.Bot, r.order.Person, r.order.Anchor, r.order.Text
-				r.Usage.Estimated = estimates > 0
+				r.Input, r.Trial, r.Usage.Estimated = r.order.Input, r.order.Trial, estimates > 0
 				return len(r.Text) + len(r.Output) + steps.size
 			}
 	},

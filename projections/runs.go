@@ -1,9 +1,12 @@
 package projections
 
 import (
+	"fmt"
+
 	"github.com/go-json-experiment/json/jsontext"
 
 	"docket/domain/access"
+	"docket/domain/buildout"
 	"docket/domain/event"
 	"docket/domain/folio"
 	"docket/domain/run"
@@ -12,9 +15,9 @@ import (
 
 var runsProjection = projector.Definition{
 	Name:    "runs",
-	Version: 1,
+	Version: 2,
 	Follows: []event.Category{run.Conversations, run.Runs},
-	Also:    map[string]event.Category{folio.TurnSent{}.EventType(): folio.Documents},
+	Also:    map[string]event.Category{folio.TurnSent{}.EventType(): folio.Documents, buildout.BuildStarted{}.EventType(): buildout.Buildouts},
 	Tables: []projector.Table{
 		{Name: "conversations", Columns: resourceColumns + `, bot TEXT NOT NULL, PRIMARY KEY (resource)`, Indexes: []string{"position"}},
 		{
@@ -37,9 +40,13 @@ var runsProjection = projector.Definition{
 		case run.ConversationStarted:
 			insertResource(w, e, body.Audience(), `INSERT INTO {conversations} VALUES (?, ?, ?, ?, ?, ?, ?, ?)`, body.Bot)
 		case run.TurnAdded:
-			queueRun(w, e, body.Turn)
+			queueRun(w, e, body.Turn, 0)
 		case folio.TurnSent:
-			queueRun(w, e, run.TicketFor(body, access.WorkspaceID(e.WorkspaceID)))
+			queueRun(w, e, run.TicketFor(body, access.WorkspaceID(e.WorkspaceID)), 0)
+		case buildout.BuildStarted:
+			for i, ticket := range run.TicketsFor(body, access.WorkspaceID(e.WorkspaceID)) {
+				queueRun(w, e, ticket, i)
+			}
 		}
 		switch category, _ := e.Subject(); category {
 		case run.Conversations.Name:
@@ -56,11 +63,11 @@ var runsProjection = projector.Definition{
 }
 
 // queueRun makes a run readable from its turn on, before its own stream has begun.
-func queueRun(w *projector.Writer, e projector.Event, t run.Ticket) {
-	a := t.Audience()
+func queueRun(w *projector.Writer, e projector.Event, t run.Ticket, nth int) {
+	a, position := t.Audience(), fmt.Sprintf("%s%04x", e.Position, nth) // one event can queue many, and each needs a place of its own
 	w.Exec(`INSERT INTO {runs} VALUES (?, ?, ?, ?, ?, 0, ?, ?, ?, ?, ?, '', '', '', '', 0, 0, 0)`, t.ID, a.Reach, a.Workspace, a.Owner,
-		e.Position, e.Time.UnixMicro(), t.ID.Thread(), t.Bot, asJSON(run.Order{Ticket: t, Cause: e.ID, Correlation: e.CorrelationID}), run.Queued)
-	w.Exec(`INSERT INTO {due} VALUES (?, ?, ?, 0, '')`, t.ID, t.ID.Thread(), e.Position)
+		position, e.Time.UnixMicro(), t.ID.Thread(), t.Bot, asJSON(run.Order{Ticket: t, Cause: e.ID, Correlation: e.CorrelationID}), run.Queued)
+	w.Exec(`INSERT INTO {due} VALUES (?, ?, ?, 0, '')`, t.ID, t.ID.Thread(), position)
 }
 
 func applyToRun(w *projector.Writer, e projector.Event) {
@@ -99,6 +106,13 @@ func applyToRun(w *projector.Writer, e projector.Event) {
 func stepOf(e projector.Event) (step RunStep, isStep bool) {
 	step = RunStep{Type: e.Type, Event: e.ID, Time: e.Time}
 	switch body := e.Body.(type) {
+	case run.StepStarted:
+		step.Step, step.Text = body.ID, body.Prompt
+		if body.Call != nil {
+			step.Calls = []run.Call{*body.Call}
+		}
+	case run.StepFinished:
+		step.Step, step.Result = body.ID, body.Value
 	case run.ModelCalled:
 		step.Model, step.Offered = body.Model, body.Tools
 	case run.ModelAnswered:

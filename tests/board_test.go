@@ -17,11 +17,11 @@ func TestEachVersionIsACardInPlanning(t *testing.T) {
 		versions := "/buildouts/" + made.ID() + "/versions"
 		first := c.viewer.Get(versions + "/1")
 		wantEqual(t, "number", made.Int("number"), 1)
-		wantEqual(t, "bundle", first.Str("bundle.body.steps.2.args.text"), "{{ steps.draft.text }}")
+		wantEqual(t, "bundle", first.Str("bundle.body.steps.4.args.text"), "{{ steps.draft.text }}")
 
 		wantEqual(t, "number", c.owner.Post(versions, first.At("bundle").Value).Int("number"), 2)
 		wantEqual(t, "the digest of the same bundle as JSON", c.viewer.Get(versions+"/2").Str("digest"), first.Str("digest"))
-		renamed := harness.YAML(strings.Replace(source, "sales-followup", "chaser", 1))
+		renamed := harness.YAML(strings.Replace(source, "name: sales-followup", "name: chaser", 1))
 		revised := c.builder.Do(http.MethodPut, versions+"/2", renamed).OK()
 		wantEqual(t, "revising to the same", c.builder.Do(http.MethodPut, versions+"/2", renamed).Text, revised.Text)
 		wantEqual(t, "as it was made", c.viewer.Get(versions+"/1?as_of="+made.Str("position")).Text, first.Text)
@@ -52,9 +52,9 @@ func TestABadBundleIsRefusedByField(t *testing.T) {
 		{"threshold: 0.9", "thresholds: 0.9", "manifest.thresholds"},
 		{"policy: approve", "policy: maybe", "manifest.tools[0].policy"},
 		{"type: object", "type: thing", "manifest.tools[0].args"},
-		{"type: checkpoint", "type: pause", "body.steps[1].type"},
-		{"id: saved", "id: draft", "body.steps[1].id"},
-		{"tool: sales.send_followup", "tool: sales.other", "body.steps[2].tool"},
+		{"type: checkpoint", "type: pause", "body.steps[2].type"},
+		{"id: saved", "id: draft", "body.steps[2].id"},
+		{"tool: sales.send_followup", "tool: sales.other", "body.steps[4].tool"},
 		{"kind: edge", "kind: odd", "evals[1].metadata.kind"},
 	} {
 		wantInvalid(t, admin.Do(http.MethodPost, "/buildouts", harness.YAML(strings.Replace(source, mistake.good, mistake.bad, 1))), mistake.field)

@@ -25,6 +25,7 @@ import (
 type cliUser struct {
 	t                 *testing.T
 	url, token, stdin string
+	env               []string
 }
 
 func cliStart(t *testing.T) (cliUser, *harness.Client) {
@@ -62,7 +63,7 @@ func (u cliUser) launch(args ...string) cliProcess {
 	u.t.Helper()
 	ctx, cancel := context.WithTimeout(u.t.Context(), time.Minute)
 	u.t.Cleanup(cancel)
-	p := cliProcess{t: u.t, dir: u.t.TempDir(), cmd: harness.Command(ctx, []string{"DOCKET_URL=" + u.url, "DOCKET_TOKEN=" + u.token}, args...)}
+	p := cliProcess{t: u.t, dir: u.t.TempDir(), cmd: harness.Command(ctx, append([]string{"DOCKET_URL=" + u.url, "DOCKET_TOKEN=" + u.token}, u.env...), args...)}
 	stdout, err1 := os.Create(filepath.Join(p.dir, "stdout"))
 	stderr, err2 := os.Create(filepath.Join(p.dir, "stderr"))
 	p.cmd.Stdin, p.cmd.Stdout, p.cmd.Stderr = strings.NewReader(u.stdin), stdout, stderr

@@ -49,7 +49,7 @@ func (n *node) assemble(ctx context.Context, s *settings) error {
 	if n.tokenFile, err = found(ctx, n.commands, s.Data); err != nil {
 		return fmt.Errorf("create the first admin: %w", err)
 	}
-	if err := n.commands.Install(ctx, shipped); err != nil {
+	if err := n.commands.Ship(ctx, shipped); err != nil {
 		return fmt.Errorf("install the package: %w", err)
 	}
 

@@ -9,7 +9,7 @@ import (
 
 // Workspaces is the category of workspaces' streams, which also hold their members.
 var Workspaces = event.NewCategory("workspace",
-	event.Of[WorkspaceCreated](), event.Of[WorkspaceEdited](), event.Of[MemberSet](), event.Of[MemberRemoved]())
+	event.Of[WorkspaceCreated](), event.Of[WorkspaceEdited](), event.Of[MemberSet](), event.Of[MemberRemoved](), event.Of[RulesSet]())
 
 // A WorkspaceID identifies a workspace.
 type WorkspaceID string
@@ -57,6 +57,11 @@ func (edit CoverEdit) on(cover Cover) Cover {
 	return cover
 }
 
+// Rules are what a workspace requires beyond the usual.
+type Rules struct {
+	SeparatePromoter bool `json:"separate_promoter" doc:"Nobody who wrote a buildout's version may promote it."`
+}
+
 type (
 	// WorkspaceCreated opens a workspace.
 	WorkspaceCreated struct {
@@ -65,6 +70,8 @@ type (
 	}
 	// WorkspaceEdited gives a workspace a new cover.
 	WorkspaceEdited struct{ Cover }
+	// RulesSet replaces a workspace's rules.
+	RulesSet struct{ Rules }
 	// MemberSet adds a member, or changes their role.
 	MemberSet struct {
 		Person PersonID `json:"person_id"`
@@ -78,6 +85,7 @@ type (
 
 func (WorkspaceCreated) EventType() string { return "workspace.created" }
 func (WorkspaceEdited) EventType() string  { return "workspace.edited" }
+func (RulesSet) EventType() string         { return "workspace.rules_set" }
 func (MemberSet) EventType() string        { return "member.set" }
 func (MemberRemoved) EventType() string    { return "member.removed" }
 
@@ -91,6 +99,8 @@ var ErrLastOwner = fault.New(fault.Conflict, "last_owner", "A workspace needs an
 
 // A Workspace is a team's share of the deployment.
 type Workspace struct {
+	Rules Rules
+
 	audience Audience
 	cover    Cover
 	members  map[PersonID]Role
@@ -106,6 +116,8 @@ func (w *Workspace) Evolve(e event.Event, _ int64) {
 		*w = Workspace{audience: e.Audience(), cover: e.Cover, members: map[PersonID]Role{}}
 	case WorkspaceEdited:
 		w.cover = e.Cover
+	case RulesSet:
+		w.Rules = e.Rules
 	case MemberSet:
 		w.members[e.Person] = e.Role
 	case MemberRemoved:
@@ -134,6 +146,14 @@ func (w *Workspace) Edit(by Principal, edit CoverEdit) ([]event.Event, error) {
 		return nil, err
 	}
 	return []event.Event{WorkspaceEdited{cover}}, nil
+}
+
+// SetRules is for owners.
+func (w *Workspace) SetRules(by Principal, rules Rules) ([]event.Event, error) {
+	if err := by.May(Owner, "workspace", w.audience); err != nil || rules == w.Rules {
+		return nil, err
+	}
+	return []event.Event{RulesSet{rules}}, nil
 }
 
 // SetMember is for owners.

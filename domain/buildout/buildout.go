@@ -1,14 +1,16 @@
-// Package buildout holds the rules for versioned agents and their way across the board.
+// Package buildout holds the rules for versioned agents and their way across the board:
+// a version is frozen when it is built, and published only through a gate that its evals must clear.
 package buildout
 
 import (
+	"slices"
+	"strconv"
+
 	"docket/domain/access"
 	"docket/domain/event"
 	"docket/domain/fault"
+	"docket/domain/suite"
 )
-
-// Buildouts is the category of buildouts' streams, which hold all their versions.
-var Buildouts = event.NewCategory("buildout", event.Of[Created](), event.Of[VersionCreated](), event.Of[VersionRevised]())
 
 // An ID identifies a buildout.
 type ID string
@@ -24,34 +26,19 @@ const (
 	Publishing Stage = "publishing"
 )
 
-type (
-	// Created opens a buildout. Its first version follows in the same append.
-	Created struct {
-		ID        ID                 `json:"buildout_id"`
-		Workspace access.WorkspaceID `json:"workspace_id"`
+// Arrival returns the stage in which an event puts its version, if it moves it.
+func Arrival(e event.Event) (Stage, bool) {
+	switch e.(type) {
+	case VersionCreated, BuildFailed:
+		return Planning, true
+	case BuildStarted:
+		return Building, true
+	case BuildFinished:
+		return QA, true
+	case VersionPromoted:
+		return Publishing, true
 	}
-	// VersionCreated puts a new card in Planning.
-	VersionCreated struct {
-		Number int             `json:"number"`
-		Owner  access.PersonID `json:"owner_id"`
-		Digest Digest          `json:"digest"`
-		Bundle Bundle          `json:"bundle"`
-	}
-	// VersionRevised replaces the bundle of a version that is still in Planning.
-	VersionRevised struct {
-		Number int    `json:"number"`
-		Digest Digest `json:"digest"`
-		Bundle Bundle `json:"bundle"`
-	}
-)
-
-func (Created) EventType() string        { return "buildout.created" }
-func (VersionCreated) EventType() string { return "version.created" }
-func (VersionRevised) EventType() string { return "version.revised" }
-
-// Audience implements access.Founding.
-func (e Created) Audience() access.Audience {
-	return access.Audience{Resource: string(e.ID), Reach: access.ReachWorkspace, Workspace: e.Workspace}
+	return "", false
 }
 
 // A Version is one card on the board.
@@ -60,16 +47,36 @@ type Version struct {
 	Owner  access.PersonID
 	Stage  Stage
 	Digest Digest
+	Bundle Bundle
+
+	Build      BuildStarted // the latest
+	Results    []Result     // of that build, in the order of grading
+	Failure    string       // why that build could not run
+	Listed     bool
+	Deprecated bool
+
+	authors  []access.PersonID
+	findings []Finding
 }
 
 // A Buildout is an agent and all its versions.
 type Buildout struct {
-	audience access.Audience
-	versions []Version
+	audience  access.Audience
+	versions  []Version
+	builds    int
+	published int // the number of the version that was promoted last
 }
 
 // Audience says who may see the buildout.
 func (b *Buildout) Audience() access.Audience { return b.audience }
+
+// Footprint estimates the bytes that the buildout takes in memory.
+func (b *Buildout) Footprint() (size int) {
+	for _, v := range b.versions {
+		size += 8<<10 + 2<<10*len(v.Bundle.Evals)
+	}
+	return size
+}
 
 // Evolve implements event.State.
 func (b *Buildout) Evolve(e event.Event, _ int64) {
@@ -77,13 +84,46 @@ func (b *Buildout) Evolve(e event.Event, _ int64) {
 	case Created:
 		b.audience = e.Audience()
 	case VersionCreated:
-		b.versions = append(b.versions, Version{Number: e.Number, Owner: e.Owner, Stage: Planning, Digest: e.Digest})
-	case VersionRevised:
-		b.versions[e.Number-1].Digest = e.Digest
+		original, _ := b.Version(e.Continues) // most continue none
+		authors := append(slices.Clip(original.authors), e.Owner)
+		b.versions = append(b.versions, Version{Number: e.Number, Owner: e.Owner, Digest: e.Digest, Bundle: e.Bundle, authors: authors})
+	case BuildStarted:
+		b.builds = e.Build
+	case VersionPromoted:
+		b.published = e.Number
+	}
+	if about, ok := e.(interface{ VersionNumber() int }); ok {
+		b.versions[about.VersionNumber()-1].evolve(e)
 	}
 }
 
-// Version returns the version with the given number, counting from 1.
+func (v *Version) evolve(e event.Event) {
+	if stage, moved := Arrival(e); moved {
+		v.Stage = stage
+	}
+	switch e := e.(type) {
+	case VersionRevised:
+		v.Digest, v.Bundle, v.authors, v.Failure = e.Digest, e.Bundle, append(v.authors, e.Author), ""
+	case BuildStarted:
+		v.Build, v.Results, v.Failure = e, nil, ""
+	case CaseGraded:
+		v.Results = append(v.Results, e.Result)
+	case BuildFailed:
+		v.Results, v.Failure = nil, e.Reason
+	case FindingOpened:
+		v.findings = append(v.findings, e.Finding)
+	case FindingResolved:
+		v.findings = slices.Clone(v.findings) // a copy of the version may be in use
+		f := &v.findings[v.finding(e.ID)]
+		f.Resolved, f.Note = true, e.Note
+	case ListingSet:
+		v.Listed = e.Listed
+	case VersionDeprecated:
+		v.Listed, v.Deprecated = false, true
+	}
+}
+
+// Version returns the version with the given number, counting from 1. Later events do not change the copy.
 func (b *Buildout) Version(number int) (Version, error) {
 	if number < 1 || number > len(b.versions) {
 		return Version{}, fault.NotFound("version")
@@ -91,13 +131,36 @@ func (b *Buildout) Version(number int) (Version, error) {
 	return b.versions[number-1], nil
 }
 
+// buildable returns a version for a builder to act on, if it is in one of the given stages.
+func (b *Buildout) buildable(by access.Principal, number int, stages ...Stage) (Version, error) {
+	if err := by.May(access.Builder, "buildout", b.audience); err != nil {
+		return Version{}, err
+	}
+	v, err := b.Version(number)
+	switch {
+	case err != nil || len(stages) == 0 || slices.Contains(stages, v.Stage):
+		return v, err
+	case stages[0] == Planning:
+		return v, fault.New(fault.Conflict, "version_frozen", "Version %d has left Planning, and is frozen. Start a new version.", number)
+	}
+	return v, fault.New(fault.Conflict, "wrong_stage", "Version %d is in %s, and this needs it to be in %s.", number, v.Stage, stages[0])
+}
+
 // Create opens a buildout in a workspace where the caller has been found to be a builder.
 func Create(by access.Principal, id ID, in access.WorkspaceID, bundle Bundle) ([]event.Event, error) {
+	first, err := newVersion(by, 1, bundle)
+	if err != nil {
+		return nil, err
+	}
+	return append([]event.Event{Created{ID: id, Workspace: in}}, first...), nil
+}
+
+func newVersion(by access.Principal, number int, bundle Bundle) ([]event.Event, error) {
 	digest, err := validate(bundle)
 	if err != nil {
 		return nil, err
 	}
-	return []event.Event{Created{ID: id, Workspace: in}, VersionCreated{Number: 1, Owner: by.Person, Digest: digest, Bundle: bundle}}, nil
+	return []event.Event{VersionCreated{About: About{number}, Owner: by.Person, Digest: digest, Bundle: bundle}}, nil
 }
 
 // AddVersion starts the next version, and returns its number.
@@ -105,20 +168,13 @@ func (b *Buildout) AddVersion(by access.Principal, bundle Bundle) (int, []event.
 	if err := by.May(access.Builder, "buildout", b.audience); err != nil {
 		return 0, nil, err
 	}
-	digest, err := validate(bundle)
-	if err != nil {
-		return 0, nil, err
-	}
-	number := len(b.versions) + 1
-	return number, []event.Event{VersionCreated{Number: number, Owner: by.Person, Digest: digest, Bundle: bundle}}, nil
+	events, err := newVersion(by, len(b.versions)+1, bundle)
+	return len(b.versions) + 1, events, err
 }
 
-// Revise replaces a version's bundle.
+// Revise replaces the bundle of a version in Planning.
 func (b *Buildout) Revise(by access.Principal, number int, bundle Bundle) ([]event.Event, error) {
-	if err := by.May(access.Builder, "buildout", b.audience); err != nil {
-		return nil, err
-	}
-	version, err := b.Version(number)
+	version, err := b.buildable(by, number, Planning)
 	if err != nil {
 		return nil, err
 	}
@@ -126,5 +182,50 @@ func (b *Buildout) Revise(by access.Principal, number int, bundle Bundle) ([]eve
 	if err != nil || digest == version.Digest {
 		return nil, err
 	}
-	return []event.Event{VersionRevised{Number: number, Digest: digest, Bundle: bundle}}, nil
+	return []event.Event{VersionRevised{About: About{number}, Author: by.Person, Digest: digest, Bundle: bundle}}, nil
+}
+
+// SetEvals replaces the suite of a version in Planning.
+func (b *Buildout) SetEvals(by access.Principal, number int, cases []suite.Case) ([]event.Event, error) {
+	version, err := b.buildable(by, number, Planning)
+	if err != nil {
+		return nil, err
+	}
+	version.Bundle.Evals = cases
+	return b.Revise(by, number, version.Bundle)
+}
+
+// AddCase gives the next version one more case, and returns that version's number. If the latest version is frozen, it starts the next from it.
+func (b *Buildout) AddCase(by access.Principal, c suite.Case) (int, []event.Event, error) {
+	latest, err := b.buildable(by, len(b.versions))
+	if err != nil {
+		return 0, nil, err
+	}
+	latest.Bundle.Evals = append(slices.Clip(latest.Bundle.Evals), c)
+	switch latest.Stage {
+	case Planning:
+		events, err := b.Revise(by, latest.Number, latest.Bundle)
+		return latest.Number, events, err
+	case Publishing:
+		return b.AddVersion(by, latest.Bundle)
+	default:
+		return latest.continued(by)
+	}
+}
+
+// continued starts the next version as a copy of one still under review, which does not shed its reviewers' findings.
+func (v Version) continued(by access.Principal) (int, []event.Event, error) {
+	next := About{v.Number + 1}
+	digest, err := validate(v.Bundle)
+	if err != nil {
+		return 0, nil, err
+	}
+	events := []event.Event{VersionCreated{About: next, Owner: by.Person, Continues: v.Number, Digest: digest, Bundle: v.Bundle}}
+	for _, f := range v.findings {
+		if f.Kind == Review && !f.Resolved {
+			f.ID = strconv.Itoa(len(events))
+			events = append(events, FindingOpened{About: next, Finding: f})
+		}
+	}
+	return next.Number, events, nil
 }

@@ -134,14 +134,14 @@ func TestVersions(t *testing.T) {
 	revises := func(by access.Principal, number int, bundle Bundle) command {
 		return func(b *Buildout) (events, error) { return b.Revise(by, number, bundle) }
 	}
-	created := events{Created{ID: "b", Workspace: dt.Workspace}, VersionCreated{Number: 1, Owner: "builder", Digest: firstDigest, Bundle: first}}
-	revised := events{VersionRevised{Number: 1, Digest: secondDigest, Bundle: second}}
+	created := events{Created{ID: "b", Workspace: dt.Workspace}, VersionCreated{About: About{1}, Owner: "builder", Digest: firstDigest, Bundle: first}}
+	revised := events{VersionRevised{About: About{1}, Author: "builder", Digest: secondDigest, Bundle: second}}
 	dt.Run(t, Buildouts, nil, []dt.Example[Buildout]{
 		{Name: "the first", When: func(*Buildout) (events, error) { return Create(dt.Builder, "b", dt.Workspace, first) }, Then: created},
 		{Name: "of no buildout", When: adds(dt.Admin, first), Refused: "not_found"},
 	})
 	dt.Run(t, Buildouts, created, []dt.Example[Buildout]{
-		{Name: "the next", When: adds(dt.Colleague, second), Then: events{VersionCreated{Number: 2, Owner: "colleague", Digest: secondDigest, Bundle: second}}},
+		{Name: "the next", When: adds(dt.Colleague, second), Then: events{VersionCreated{About: About{2}, Owner: "colleague", Digest: secondDigest, Bundle: second}}},
 		{Name: "an invalid one", When: adds(dt.Builder, Bundle{Body: steps}), Refused: "invalid name"},
 		{Name: "a viewer adds", When: adds(dt.Viewer, second), Refused: "forbidden"},
 		{Name: "an outsider adds", When: adds(dt.Outsider, second), Refused: "not_found"},

@@ -1,8 +1,10 @@
 package buildout
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
+	"slices"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -10,6 +12,8 @@ import (
 	"docket/domain/access"
 	"docket/domain/folio"
 	"docket/domain/input"
+	"docket/domain/roster"
+	"docket/domain/suite"
 	"docket/domain/tool"
 )
 
@@ -18,10 +22,10 @@ const MaxBundleSize = 900 << 10
 
 // A Bundle is one version of an agent: what it may use, what it does, and the cases that it must pass.
 type Bundle struct {
-	Name     string   `json:"name"`
-	Manifest Manifest `json:"manifest"`
-	Body     Body     `json:"body"`
-	Evals    []Case   `json:"evals,omitempty"`
+	Name     string       `json:"name"`
+	Manifest Manifest     `json:"manifest"`
+	Body     Body         `json:"body"`
+	Evals    []suite.Case `json:"evals,omitempty"`
 }
 
 // A Manifest declares what a buildout asks for. It grants nothing.
@@ -30,6 +34,21 @@ type Manifest struct {
 	Threshold   *float64 `json:"threshold,omitzero" doc:"The pass rate that QA demands, from 0 to 1. Left out, it is 1."`
 	Tools       []Tool   `json:"tools,omitempty"`
 	Sources     []Source `json:"sources,omitempty"`
+}
+
+func (m Manifest) threshold() float64 { return *cmp.Or(m.Threshold, new(1.0)) }
+
+// Tool returns the tool that the manifest declares under a name.
+func (m Manifest) Tool(name string) (Tool, bool) {
+	if i := slices.IndexFunc(m.Tools, func(t Tool) bool { return t.Name == name }); i >= 0 {
+		return m.Tools[i], true
+	}
+	return Tool{}, false
+}
+
+// Document returns the document of a source.
+func (m Manifest) Document(source string) folio.DocumentID {
+	return m.Sources[slices.IndexFunc(m.Sources, func(s Source) bool { return s.Name == source })].Document
 }
 
 // A Tool is a call that the body may make.
@@ -41,6 +60,18 @@ type Tool struct {
 	Policy      tool.Policy    `json:"policy,omitempty" enum:"auto,approve,approve-dual,deny" doc:"Left out, it is approve."`
 }
 
+// Demands returns the tool's policy.
+func (t Tool) Demands() tool.Policy { return cmp.Or(t.Policy, tool.Approve) }
+
+// Definition returns what a model is told of the tool.
+func (t Tool) Definition() tool.Definition {
+	d := tool.Definition{Name: t.Name, Description: t.Description, Arguments: t.Args, Result: t.Result}
+	if d.Arguments == nil {
+		d.Arguments = jsontext.Value(`{"type":"object"}`)
+	}
+	return d
+}
+
 // A Source is a document that the body may retrieve from.
 type Source struct {
 	Name     string           `json:"name"`
@@ -49,8 +80,14 @@ type Source struct {
 
 // A Body is the steps that an agent takes, and what it answers.
 type Body struct {
-	Steps  []Step `json:"steps"`
-	Output string `json:"output,omitempty"`
+	Steps    []Step            `json:"steps"`
+	Handlers map[string]string `json:"handlers,omitempty" doc:"Named CEL expressions, used as handlers.NAME."`
+	Output   string            `json:"output,omitempty" doc:"Left out, it is the text of the last step that has any."`
+}
+
+// NeedsModel reports whether any step calls one.
+func (b Body) NeedsModel() bool {
+	return slices.ContainsFunc(b.Steps, func(s Step) bool { return s.Type == LLMStep })
 }
 
 // A StepType is one of the five things that a step can be.
@@ -71,49 +108,19 @@ type Step struct {
 	Type StepType `json:"type" enum:"llm,tool,retrieval,checkpoint,human"`
 	When string   `json:"when,omitempty"`
 
-	Prompt string   `json:"prompt,omitempty"`
-	Tools  []string `json:"tools,omitzero"`
+	Prompt string      `json:"prompt,omitempty"`
+	Tools  []string    `json:"tools,omitzero"`
+	Tier   roster.Tier `json:"tier,omitempty" enum:"cheap,mid,powerful"`
 
 	Tool string         `json:"tool,omitempty"`
 	Args jsontext.Value `json:"args,omitzero"`
 
 	Source string `json:"source,omitempty"`
 	Query  string `json:"query,omitempty"`
+	Limit  int    `json:"limit,omitzero" doc:"How many chunks, up to 20. By default, 5."`
 
 	Approver access.PersonID `json:"approver,omitempty"`
 	Preview  string          `json:"preview,omitempty"`
-}
-
-// A Case is one eval, in promptfoo's shape. Keys that Docket does not read are kept.
-type Case struct {
-	Description string         `json:"description,omitempty"`
-	Metadata    CaseMetadata   `json:"metadata,omitzero"`
-	Vars        jsontext.Value `json:"vars,omitzero"`
-	Assert      []Assertion    `json:"assert,omitempty"`
-	Other       jsontext.Value `json:",embed" hidden:"true"`
-}
-
-// A CaseKind is what a case is there to show.
-type CaseKind string
-
-// The kinds of case.
-const (
-	Happy CaseKind = "happy"
-	Edge  CaseKind = "edge"
-	Abuse CaseKind = "abuse"
-)
-
-// CaseMetadata labels a case.
-type CaseMetadata struct {
-	Kind  CaseKind       `json:"kind,omitempty" enum:"happy,edge,abuse"`
-	Other jsontext.Value `json:",embed" hidden:"true"`
-}
-
-// An Assertion is one thing that must hold of a case's output.
-type Assertion struct {
-	Type  string         `json:"type"`
-	Value jsontext.Value `json:"value,omitzero"`
-	Other jsontext.Value `json:",embed" hidden:"true"`
 }
 
 // ParseYAML reads a bundle's file.

@@ -3,16 +3,22 @@ package buildout
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 
+	"docket/domain/expr"
 	"docket/domain/fault"
+	"docket/domain/roster"
+	"docket/domain/suite"
 	"docket/domain/tool"
 )
 
 const (
-	maxSteps = 200
-	maxTools = 200
+	maxSteps    = 200
+	maxTools    = 200
+	maxHandlers = 50
+	maxChunks   = 20
 )
 
 var (
@@ -34,9 +40,7 @@ func validate(b Bundle) (Digest, error) {
 	v.Line("name", b.Name)
 	v.manifest(b.Manifest)
 	v.body(b.Body)
-	for i, c := range b.Evals {
-		v.evalCase(fmt.Sprintf("evals[%d].", i), c)
-	}
+	suite.Check(&v.Check, "evals", b.Evals)
 	return digest, v.Err()
 }
 
@@ -76,7 +80,7 @@ func (v *validation) manifest(m Manifest) {
 			v.Fail(at+"name", "must be a name such as sales.send_followup")
 		}
 		v.declare(at+"name", t.Name, v.tools)
-		fault.OneOf(&v.Check, at+"policy", cmp.Or(t.Policy, tool.Approve), tool.Policies...)
+		fault.OneOf(&v.Check, at+"policy", t.Demands(), tool.Policies...)
 		v.schema(at+"args", t.Args)
 		v.schema(at+"result", t.Result)
 	}
@@ -93,7 +97,7 @@ func (v *validation) body(b Body) {
 		v.Fail("body.steps", "must have from 1 to %d steps", maxSteps)
 		return
 	}
-	ids := names{}
+	ids, scope := names{}, expr.Scope{Handlers: b.Handlers}
 	for i, step := range b.Steps {
 		at := fmt.Sprintf("body.steps[%d].", i)
 		if v.Required(at+"id", step.ID) && !stepID.MatchString(step.ID) {
@@ -102,8 +106,18 @@ func (v *validation) body(b Body) {
 		v.declare(at+"id", step.ID, ids)
 		if fault.OneOf(&v.Check, at+"type", step.Type, LLMStep, ToolStep, RetrievalStep, CheckpointStep, HumanStep) {
 			v.step(at, step)
+			v.expressions(at, step, scope)
 		}
+		scope.Steps = append(scope.Steps, step.ID)
 	}
+	for _, name := range slices.Sorted(maps.Keys(b.Handlers)) {
+		if !stepID.MatchString(name) || len(b.Handlers) > maxHandlers {
+			v.Fail("body.handlers", "must be at most %d, each named with letters, digits and underscores", maxHandlers)
+			return
+		}
+		v.expression("body.handlers."+name, scope.CheckHandler(name))
+	}
+	v.expression("body.output", scope.CheckText(b.Output))
 }
 
 func (v *validation) step(at string, s Step) {
@@ -112,9 +126,9 @@ func (v *validation) step(at string, s Step) {
 		of              StepType
 		given, required bool
 	}{
-		{"prompt", LLMStep, s.Prompt != "", true}, {"tools", LLMStep, len(s.Tools) > 0, false},
+		{"prompt", LLMStep, s.Prompt != "", true}, {"tools", LLMStep, len(s.Tools) > 0, false}, {"tier", LLMStep, s.Tier != "", false},
 		{"tool", ToolStep, s.Tool != "", true}, {"args", ToolStep, s.Args != nil, false},
-		{"source", RetrievalStep, s.Source != "", true}, {"query", RetrievalStep, s.Query != "", true},
+		{"source", RetrievalStep, s.Source != "", true}, {"query", RetrievalStep, s.Query != "", true}, {"limit", RetrievalStep, s.Limit != 0, false},
 		{"approver", HumanStep, s.Approver != "", true}, {"preview", HumanStep, s.Preview != "", true},
 	} {
 		switch {
@@ -123,6 +137,10 @@ func (v *validation) step(at string, s Step) {
 		case field.of != s.Type && field.given:
 			v.Fail(at+field.name, "is for a step of type %s, and this one is %s", field.of, s.Type)
 		}
+	}
+	fault.OneOf(&v.Check, at+"tier", cmp.Or(s.Tier, roster.Mid), roster.Tiers...)
+	if s.Limit < 0 || s.Limit > maxChunks {
+		v.Fail(at+"limit", "must be from 1 to %d", maxChunks)
 	}
 	v.declared(at+"tool", s.Tool, v.tools, "tools")
 	v.declared(at+"source", s.Source, v.sources, "sources")
@@ -134,12 +152,46 @@ func (v *validation) step(at string, s Step) {
 	}
 }
 
-func (v *validation) evalCase(at string, c Case) {
-	fault.OneOf(&v.Check, at+"metadata.kind", cmp.Or(c.Metadata.Kind, Happy), Happy, Edge, Abuse)
-	if c.Vars != nil && !slices.Contains([]byte("{n"), byte(c.Vars.Kind())) {
-		v.Fail(at+"vars", "must be an object of named inputs")
+// expressions checks a step's, in which only earlier steps have values.
+func (v *validation) expressions(at string, s Step, scope expr.Scope) {
+	for _, template := range [][2]string{{"prompt", s.Prompt}, {"query", s.Query}, {"preview", s.Preview}} {
+		v.expression(at+template[0], scope.CheckText(template[1]))
 	}
-	for i, assertion := range c.Assert {
-		v.Required(fmt.Sprintf("%sassert[%d].type", at, i), assertion.Type)
+	if s.When != "" {
+		v.expression(at+"when", scope.CheckCondition(s.When))
 	}
+	if s.Args != nil {
+		v.expression(at+"args", scope.CheckJSON(s.Args))
+	}
+}
+
+func (v *validation) expression(field string, err error) {
+	if err != nil {
+		v.Fail(field, "%v", err)
+	}
+}
+
+// A Section is a part of a bundle that a guided form has checked before going on.
+type Section string
+
+// CheckSection reports the faults in one section of a bundle that may be unfinished. A body is checked against the manifest that comes with it.
+func CheckSection(b Bundle, section Section) error {
+	var c fault.Check
+	if !fault.OneOf(&c, "section", section, "name", "manifest", "body", "evals") {
+		return c.Err()
+	}
+	v := validation{tools: names{}, sources: names{}}
+	if section == "manifest" || section == "body" {
+		v.manifest(b.Manifest)
+	}
+	switch section {
+	case "name":
+		v.Line("name", b.Name)
+	case "body":
+		v.Check = fault.Check{}
+		v.body(b.Body)
+	case "evals":
+		suite.Check(&v.Check, "evals", b.Evals)
+	}
+	return v.Err()
 }

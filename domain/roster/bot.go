@@ -23,6 +23,8 @@ type Bot struct {
 	BotCreated // with the profile and the system prompt as they are now
 	Grants     []Grant
 	Active     bool // created, and not retired
+
+	earlier []*Installation // what its upgrades replaced
 }
 
 // Evolve implements event.State.
@@ -34,6 +36,10 @@ func (b *Bot) Evolve(e event.Event, _ int64) {
 		switch e.Change {
 		case Edited:
 			b.Profile, b.SystemPrompt = e.Profile, e.SystemPrompt
+		case Upgraded:
+			b.earlier, b.Installation = append(b.earlier, b.Installation), e.Installation
+		case RolledBack:
+			b.earlier, b.Installation = b.earlier[:len(b.earlier)-1], e.Installation
 		case Granted:
 			b.Grants = append(b.Grants, e.Grant)
 		case Revoked:
@@ -69,6 +75,9 @@ func (b *Bot) VisibleTo(p access.Principal) error {
 
 // Duplicate makes a private copy that runs on the same instruction and is granted nothing.
 func (b *Bot) Duplicate(by access.Principal, id BotID, in access.WorkspaceID, name string) ([]event.Event, error) {
+	if b.Installation != nil && in != b.Workspace {
+		return nil, fault.InField("workspace_id", "must be the original's; to have a buildout elsewhere, install it there")
+	}
 	const suffix = " (copy)"
 	original := []rune(b.Name)
 	profile := b.Profile
@@ -76,7 +85,7 @@ func (b *Bot) Duplicate(by access.Principal, id BotID, in access.WorkspaceID, na
 	profile.Visibility = Private
 	// The copy has no system prompt, so its role description must be the text that the original runs on.
 	profile.RoleDescription = cmp.Or(b.SystemPrompt, b.RoleDescription)
-	return create(BotCreated{ID: id, Workspace: in, Owner: by.Person, Profile: profile, Origin: FromDuplicate, DuplicateOf: b.ID})
+	return create(BotCreated{ID: id, Workspace: in, Owner: by.Person, Profile: profile, Origin: FromDuplicate, DuplicateOf: b.ID, Installation: b.Installation})
 }
 
 // changeableBy admits the builders of the coworker's workspace who can see it.
@@ -109,6 +118,9 @@ func (b *Bot) Edit(by access.Principal, edit ProfileEdit) ([]event.Event, error)
 	profile := edit.on(b.Profile)
 	var c fault.Check
 	profile.check(&c, "")
+	if b.Installation != nil && profile.Endpoint != "" {
+		c.Fail("endpoint", "cannot be set on a coworker that was installed from a buildout")
+	}
 	if b.Kind() == Remote && profile.Kind() != Remote {
 		c.Fail("endpoint", "cannot be removed, as a remote coworker never acquires an instruction; create a new coworker")
 	}

@@ -16,6 +16,7 @@ const (
 	FromForm      Origin = "form"
 	FromDuplicate Origin = "duplicate"
 	FromInterview Origin = "interview"
+	FromBuildout  Origin = "buildout"
 	FromPackage   Origin = "package"
 )
 
@@ -24,9 +25,11 @@ type Change string
 
 // The changes.
 const (
-	Edited  Change = "edited"
-	Granted Change = "granted"
-	Revoked Change = "revoked"
+	Edited     Change = "edited"
+	Granted    Change = "granted"
+	Revoked    Change = "revoked"
+	Upgraded   Change = "upgraded"
+	RolledBack Change = "rolled_back"
 )
 
 type (
@@ -40,13 +43,15 @@ type (
 		Origin       Origin `json:"origin"`
 		DuplicateOf  BotID  `json:"duplicate_of,omitempty"`
 		Draft
+		Installation *Installation `json:"installation,omitzero"`
 	}
-	// ConfigurationChanged is one edit, with the whole new profile, or one grant or revocation.
+	// ConfigurationChanged is one edit, with the whole new profile, one grant or revocation, or one change of version.
 	ConfigurationChanged struct {
-		Change       Change  `json:"change"`
-		Profile      Profile `json:"profile,omitzero"`
-		SystemPrompt string  `json:"system_prompt,omitempty"`
-		Grant        Grant   `json:"grant,omitzero"`
+		Change       Change        `json:"change"`
+		Profile      Profile       `json:"profile,omitzero"`
+		SystemPrompt string        `json:"system_prompt,omitempty"`
+		Grant        Grant         `json:"grant,omitzero"`
+		Installation *Installation `json:"installation,omitzero"`
 	}
 	// BotRetired takes a coworker off the roster. Its tokens end with it; its history stays.
 	BotRetired struct{}

@@ -20,8 +20,9 @@ type Kind string
 
 // The kinds of coworker.
 const (
-	BuiltIn Kind = "built_in" // in Docket, on its instruction
-	Remote  Kind = "remote"   // at its own endpoint
+	BuiltIn   Kind = "built_in" // in Docket, on its instruction
+	Remote    Kind = "remote"   // at its own endpoint
+	Installed Kind = "buildout" // in Docket, on the steps of a published version
 )
 
 // A Tier says how strong a model a coworker runs on.

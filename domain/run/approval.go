@@ -32,6 +32,7 @@ type ApprovalKind string
 const (
 	BotCard        ApprovalKind = "bot_card"        // shall this coworker be made?
 	ToolUse        ApprovalKind = "tool"            // shall this call be made?
+	Human          ApprovalKind = "human"           // does the named person agree with this?
 	OutcomeUnknown ApprovalKind = "outcome_unknown" // this call may have been made; shall it be made again?
 )
 
@@ -79,6 +80,7 @@ type Gate struct {
 	// Preview is everything that they are agreeing to.
 	Preview    any
 	Repeatable bool
+	Approver   access.PersonID
 }
 
 // Pass begins the next call if it needs no approval, or has one for exactly this preview. Otherwise it asks for one.
@@ -110,7 +112,7 @@ func (r *Run) request(g Gate, expires time.Time) []event.Event {
 	preview, _ := json.Marshal(g.Preview) // it is made of checked JSON
 	return []event.Event{ApprovalRequested{
 		ID: ApprovalID(string(r.ID) + "." + strconv.Itoa(r.asked+1)), Kind: g.Kind, Call: r.Call().ID,
-		Preview: preview, Hash: tool.Digest(g.Preview), Needs: g.Needs, Expires: expires,
+		Preview: preview, Hash: tool.Digest(g.Preview), Needs: g.Needs, Approver: g.Approver, Expires: expires,
 	}}
 }
 
@@ -146,14 +148,19 @@ func (r *Run) Deny(by access.Principal, id ApprovalID, v Verdict, now time.Time)
 	return r.refuse(Declined, v.Reason), nil
 }
 
-// decidable admits the run's person, while they are a builder, and admins.
+// decidable admits the run's person, while they are a builder, and admins; or else the one member who is named.
 func (r *Run) decidable(by access.Principal, id ApprovalID, v Verdict, now time.Time) error {
 	number, _ := strconv.Atoi(strings.TrimPrefix(string(id), string(r.ID)+"."))
 	if number < 1 || number > r.asked {
 		return fault.NotFound("approval")
 	}
-	if err := by.May(access.Builder, "approval", r.Audience()); err != nil {
-		return err
+	named := id == r.open.ID && r.open.Approver != ""
+	if !named || by.ID != string(r.open.Approver) || !by.Holds(access.Viewer, r.Workspace) {
+		if err := by.May(access.Builder, "approval", r.Audience()); err != nil {
+			return err
+		} else if named {
+			return fault.Denied("This step names its approver, and only they can decide it.")
+		}
 	}
 	var c fault.Check
 	c.Required("hash", v.Hash)

@@ -3,6 +3,9 @@ package run
 import (
 	"slices"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
 	"docket/domain/access"
 	"docket/domain/event"
 	"docket/domain/fault"
@@ -76,4 +79,27 @@ func (c *Conversation) Say(by access.Principal, id ID, text string) ([]event.Eve
 // Before returns the runs that came before one, oldest first.
 func (c *Conversation) Before(id ID) []ID {
 	return slices.Clone(c.runs[:max(slices.Index(c.runs, id), 0)])
+}
+
+// Once returns a conversation of one turn, in which an installed buildout is given JSON instead of words.
+func Once(started ConversationStarted, id ID, input jsontext.Value) ([]event.Event, error) {
+	var c fault.Check
+	if c.Size("input", len(input), maxInput); input.Kind() != '{' {
+		c.Fail("input", "must be an object of named inputs")
+	}
+	if err := c.Err(); err != nil {
+		return nil, err
+	}
+	return []event.Event{started, TurnAdded{Ticket{ID: id, Bot: started.Bot, Person: started.Person, Workspace: started.Workspace, Input: input}}}, nil
+}
+
+const maxInput = 256 << 10
+
+// ProgramInput returns what a buildout is given. Words come under the names that bundles commonly use for them.
+func (t Ticket) ProgramInput() jsontext.Value {
+	if t.Input != nil {
+		return t.Input
+	}
+	input, _ := json.Marshal(map[string]string{"text": t.Text, "question": t.Text, "message": t.Text}, json.Deterministic(true))
+	return input
 }

@@ -5,12 +5,14 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"docket/domain/access"
 	"docket/domain/event"
 )
 
 // Runs is the category of runs' streams, which also hold their approvals.
 var Runs = event.NewCategory("run",
 	event.Of[Opened](), event.Of[Leased](), event.Of[Released](), event.Of[Briefed](),
+	event.Of[StepStarted](), event.Of[StepFinished](),
 	event.Of[ModelCalled](), event.Of[ModelAnswered](), event.Of[ToolCalled](), event.Of[ToolReturned](),
 	event.Of[ApprovalRequested](), event.Of[ApprovalGiven](), event.Of[ApprovalClosed](),
 	event.Of[RunSucceeded](), event.Of[RunFailed](), event.Of[RunCancelled](),
@@ -41,7 +43,9 @@ type (
 		Digest      string `json:"instruction_digest"`
 		// Briefing is what the model is told of its surroundings, after its instruction.
 		Briefing string `json:"briefing,omitempty"`
-		Limits   Limits `json:"limits"`
+		// Program is set instead of an instruction when the run carries out a buildout, and Digest is then its version's.
+		Program *Program `json:"program,omitzero"`
+		Limits  Limits   `json:"limits"`
 	}
 	// RunSucceeded ends a run with its answer.
 	RunSucceeded struct {
@@ -110,13 +114,14 @@ type (
 	// ApprovalRequested suspends the run until people decide.
 	ApprovalRequested struct {
 		sequel
-		ID      ApprovalID     `json:"approval_id"`
-		Kind    ApprovalKind   `json:"kind"`
-		Call    string         `json:"call_id"`
-		Preview jsontext.Value `json:"preview"`
-		Hash    string         `json:"hash"`
-		Needs   int            `json:"needs"`
-		Expires time.Time      `json:"expires_at"`
+		ID       ApprovalID      `json:"approval_id"`
+		Kind     ApprovalKind    `json:"kind"`
+		Call     string          `json:"call_id"`
+		Preview  jsontext.Value  `json:"preview"`
+		Hash     string          `json:"hash"`
+		Needs    int             `json:"needs"`
+		Approver access.PersonID `json:"approver_id,omitempty"` // the only one who may decide, if anyone is named
+		Expires  time.Time       `json:"expires_at"`
 	}
 	// ApprovalGiven is one person's agreement.
 	ApprovalGiven struct {

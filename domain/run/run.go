@@ -40,6 +40,12 @@ const (
 	AccessEnded Failure = "access_ended"
 	// Stuck is a step that Docket itself could not take, and would fail at again.
 	Stuck Failure = "stuck"
+
+	// Those of a buildout's run.
+	StepFailed  Failure = "step_failed"
+	TurnedDown  Failure = "declined"
+	NotSupplied Failure = "not_supplied"
+	BuildEnded  Failure = "build_ended"
 )
 
 // A Run is one turn's work.
@@ -50,6 +56,8 @@ type Run struct {
 	Brief Briefed
 	// Messages is this run's part of the transcript, from the person's turn on.
 	Messages []Message
+	Progress
+	Failure RunFailed
 
 	pending  []Call      // the calls of the last reply that have no result yet
 	underWay *ToolCalled // the first of them, if it has been begun
@@ -72,6 +80,9 @@ func (r *Run) Evolve(e event.Event, _ int64) {
 	case Briefed:
 		r.Brief = e
 
+	case StepStarted, StepFinished:
+		r.evolveProgram(e)
+
 	case ModelCalled:
 		r.steps++
 	case ModelAnswered:
@@ -84,6 +95,7 @@ func (r *Run) Evolve(e event.Event, _ int64) {
 			r.steps++ // a refused call is a step too, or a model could be refused for ever
 		}
 		r.Messages = append(r.Messages, Message{Role: Tool, Text: e.Content, CallID: e.Call, Failed: e.Outcome != OK})
+		r.Returned = append(r.Returned, e)
 		r.pending, r.underWay, r.cleared = r.pending[1:], nil, ApprovalRequested{}
 		r.spent += time.Duration(e.Milliseconds) * time.Millisecond
 
@@ -93,7 +105,7 @@ func (r *Run) Evolve(e event.Event, _ int64) {
 	case RunSucceeded:
 		r.State = Succeeded
 	case RunFailed:
-		r.State = Failed
+		r.State, r.Failure = Failed, e
 	case RunCancelled:
 		r.State = Cancelled
 	}
@@ -162,6 +174,8 @@ func (r *Run) Cancel(by access.Principal, t Ticket) ([]event.Event, error) {
 	switch {
 	case t.ID == "" || !by.Sees(t.Audience()):
 		return nil, fault.NotFound("run")
+	case t.Trial != nil && by.Require(access.Builder, t.Workspace) != nil:
+		return nil, by.Require(access.Builder, t.Workspace)
 	case r.State == Cancelled:
 		return nil, nil
 	case r.State.Over():

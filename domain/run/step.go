@@ -19,6 +19,7 @@ const (
 	Think                // a call of its model
 	Act                  // its next tool call
 	Resolve              // a person, as a call was interrupted
+	Proceed              // to begin or end a step of its program
 	Conclude             // only to hand over its answer
 )
 
@@ -33,6 +34,8 @@ func (r *Run) Next() Step {
 		return Resolve
 	case len(r.pending) > 0:
 		return Act
+	case r.Brief.Program != nil && (r.Step == "" || r.Messages[0].Role == Tool || r.Messages[len(r.Messages)-1].Role == Assistant):
+		return Proceed
 	case r.Messages[len(r.Messages)-1].Role == Assistant:
 		return Conclude
 	}
@@ -113,8 +116,8 @@ func (r *Run) Return(result Result, took time.Duration) []event.Event {
 // Output returns the model's last words.
 func (r *Run) Output() string { return r.Messages[len(r.Messages)-1].Text }
 
-// Succeed ends the run with them.
-func (r *Run) Succeed() []event.Event { return []event.Event{RunSucceeded{Output: r.Output()}} }
+// Succeed ends the run with its answer.
+func (*Run) Succeed(output string) []event.Event { return []event.Event{RunSucceeded{Output: output}} }
 
 // Cleared returns the approval that the next call has, if any.
 func (r *Run) Cleared() ApprovalID { return r.cleared.ID }

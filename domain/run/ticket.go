@@ -4,6 +4,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"docket/domain/access"
 	"docket/domain/folio"
 	"docket/domain/roster"
@@ -35,6 +37,9 @@ type Ticket struct {
 	// Anchor is set for a turn on a document. It lends the coworker, for this run only,
 	// the right to read that document and to file at the anchor.
 	Anchor folio.ID `json:"anchor_id,omitempty"`
+	// Input is set when an installed buildout is run on JSON, and Trial when a version is run on an eval case.
+	Input jsontext.Value `json:"input,omitzero"`
+	Trial *Trial         `json:"trial,omitzero"`
 }
 
 // TicketFor returns the ticket of a turn on a document.
@@ -42,9 +47,13 @@ func TicketFor(turn folio.TurnSent, in access.WorkspaceID) Ticket {
 	return Ticket{ID: ID(turn.ID), Bot: Goldie, Person: turn.Builder, Workspace: in, Text: turn.Text, Anchor: turn.Anchor}
 }
 
-// Audience is the run's person, and admins.
+// Audience is the run's person, and admins. A trial is evidence for a promotion, and so is its workspace's.
 func (t Ticket) Audience() access.Audience {
-	return access.Audience{Resource: string(t.ID), Reach: access.ReachOwner, Workspace: t.Workspace, Owner: t.Person}
+	a := access.Audience{Resource: string(t.ID), Reach: access.ReachOwner, Workspace: t.Workspace, Owner: t.Person}
+	if t.Trial != nil {
+		a.Reach = access.ReachWorkspace
+	}
+	return a
 }
 
 // An Order is a ticket, and the event that it follows from.

@@ -3,6 +3,8 @@
 //
 //	?             a parameter
 //	IN list(?)    membership of a JSON array of strings
+//	FROM rows(?)  the elements of a JSON array of arrays, whose columns are value->>0, value->>1 and so on
+//	matches(...)  full-text search, which fulltext.go describes
 //	FOR UPDATE    a row lock, where there is more than one writer
 //	TEXT          text that compares byte by byte
 package sqldb
@@ -23,6 +25,8 @@ type DB interface {
 	Alter(ctx context.Context, work func(Tx) error) error
 	// Translate puts a query into the database's dialect. Every query goes through it first.
 	Translate(query string) string
+	// CreateSearchable returns the statements that create a table with a full-text index, and the tables to drop in the end.
+	CreateSearchable(table, columns string) (statements, tables []string)
 	// Shared reports whether other processes may be using the database.
 	Shared() bool
 	Close() error

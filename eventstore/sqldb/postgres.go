@@ -33,11 +33,12 @@ type postgresDB struct {
 	pool *postgres.Pool
 }
 
-var postgresDialect = strings.NewReplacer("list(?)", "(SELECT json_array_elements_text(?::text::json))", " TEXT", ` TEXT COLLATE "C"`)
+var postgresDialect = strings.NewReplacer("list(?)", "(SELECT json_array_elements_text(?::text::json))",
+	"rows(?)", "jsonb_array_elements(?::text::jsonb)", " TEXT", ` TEXT COLLATE "C"`)
 
 func (postgresDB) Translate(query string) string {
 	var out strings.Builder
-	for i, part := range strings.Split(postgresDialect.Replace(query), "?") {
+	for i, part := range strings.Split(postgresDialect.Replace(expandMatches(query, postgresMatches)), "?") {
 		if i > 0 {
 			out.WriteString("$" + strconv.Itoa(i))
 		}

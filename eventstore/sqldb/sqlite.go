@@ -20,11 +20,14 @@ func OpenSQLite(ctx context.Context, path string, durability sqlite.Durability) 
 
 type sqliteDB struct{ file *sqlite.File }
 
-var sqliteDialect = strings.NewReplacer("list(?)", "(SELECT value FROM json_each(?))", " FOR UPDATE", "")
+var sqliteDialect = strings.NewReplacer("list(?)", "(SELECT value FROM json_each(?))", "rows(?)", "json_each(?)", " FOR UPDATE", "")
 
-func (sqliteDB) Translate(query string) string { return sqliteDialect.Replace(query) }
-func (sqliteDB) Shared() bool                  { return false }
-func (db sqliteDB) Close() error               { return db.file.Close() }
+func (sqliteDB) Translate(query string) string {
+	return sqliteDialect.Replace(expandMatches(query, sqliteMatches))
+}
+
+func (sqliteDB) Shared() bool    { return false }
+func (db sqliteDB) Close() error { return db.file.Close() }
 
 func (db sqliteDB) Query(ctx context.Context, query string, args []any, each func(Row) error) error {
 	return db.file.Read(ctx, func(c *sqlite.Conn) error { return sqliteConn{c}.Query(ctx, query, args, each) })

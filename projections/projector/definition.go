@@ -33,6 +33,8 @@ type Table struct {
 	Name    string
 	Columns string
 	Indexes []string // column lists
+	// Searchable gives it a full-text index. Package sqldb says which columns that needs.
+	Searchable bool
 }
 
 // An Event is a stored event on its way into a projection.

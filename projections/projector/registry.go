@@ -90,8 +90,15 @@ func (p *Projector) create(ctx context.Context, tx sqldb.Tx, number int) error {
 	var names []string
 	for _, table := range p.Tables {
 		name := p.tableName(number, table)
-		names = append(names, name)
-		statements = append(statements, p.statement(`DROP TABLE IF EXISTS `+name), p.statement(`CREATE TABLE `+name+` (`+table.Columns+`)`))
+		creation, created := []string{`CREATE TABLE ` + name + ` (` + table.Columns + `)`}, []string{name}
+		if table.Searchable {
+			creation, created = p.db.CreateSearchable(name, table.Columns)
+		}
+		names = append(names, created...)
+		statements = append(statements, p.statement(`DROP TABLE IF EXISTS `+name))
+		for _, query := range creation {
+			statements = append(statements, p.statement(query))
+		}
 		for i, columns := range table.Indexes {
 			statements = append(statements, p.statement(fmt.Sprintf(`CREATE INDEX %s_%d ON %[1]s (%[3]s)`, name, i, columns)))
 		}

@@ -7,10 +7,10 @@ import (
 	"crypto/sha256"
 	"embed"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"sync"
 	"testing"
 
 	"github.com/gofrs/flock"
@@ -21,8 +21,6 @@ import (
 //go:embed package.json package-lock.json
 var manifest embed.FS
 
-var installed = sync.OnceValues(install)
-
 // Node returns the path of the node program.
 func Node(t testing.TB) string {
 	t.Helper()
@@ -32,9 +30,15 @@ func Node(t testing.TB) string {
 // Dir returns the folder that holds node_modules, installing the packages if no test has yet.
 func Dir(t testing.TB) string {
 	t.Helper()
+	return Install(t, manifest)
+}
+
+// Install is Dir for another package.json and its lock file, with more flags for `npm ci`.
+func Install(t testing.TB, manifest fs.FS, flags ...string) string {
+	t.Helper()
 	find(t, "node")
 	find(t, "npm")
-	dir, err := installed()
+	dir, err := install(manifest, flags)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -51,12 +55,12 @@ func find(t testing.TB, program string) string {
 }
 
 // install works outside the repository, where `go ./...` would walk node_modules.
-func install() (string, error) {
+func install(manifest fs.FS, flags []string) (string, error) {
 	cache, err := os.UserCacheDir()
 	if err != nil {
 		return "", err
 	}
-	pinned, err := manifest.ReadFile("package-lock.json")
+	pinned, err := fs.ReadFile(manifest, "package-lock.json")
 	if err != nil {
 		return "", err
 	}
@@ -83,6 +87,7 @@ func install() (string, error) {
 		return "", err
 	}
 	npm := exec.CommandContext(context.Background(), "npm", "ci", "--ignore-scripts", "--prefer-offline", "--no-audit", "--no-fund")
+	npm.Args = append(npm.Args, flags...)
 	npm.Dir = dir
 	if out, err := npm.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("npm ci: %w\n%s", err, out)

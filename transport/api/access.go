@@ -97,6 +97,11 @@ func (s *server) workspaceRoutes() {
 			return s.Commands.EditWorkspace(r.ctx, r.call, id(r), b)
 		})
 
+	command(s, changing("setRules", http.MethodPut, "/workspaces/{id}/rules", "Say what a workspace requires beyond the usual"),
+		func(r *request, b access.Rules) (commands.Answer, error) {
+			return s.Commands.SetRules(r.ctx, r.call, id(r), b)
+		})
+
 	query(s, "listMembers", "/workspaces/{id}/members", "List a workspace's members",
 		func(r *request, page projections.Page) (projections.List[projections.Member], error) {
 			return s.Views.Members(r.ctx, r.by, id(r), page)

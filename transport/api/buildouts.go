@@ -27,21 +27,22 @@ func withBundle(r *request, bundle buildout.Bundle, run func(buildout.Bundle) (c
 	return run(bundle)
 }
 
-func (s *server) buildoutRoutes() {
-	id := func(r *request) buildout.ID { return path[buildout.ID](r, "id") }
-	number := func(r *request) int {
-		n, _ := strconv.Atoi(path[string](r, "n")) // what is not a number names no version
-		return n
-	}
+const versionPath = "/buildouts/{id}/versions/{n}"
 
+func versionOf(r *request) commands.VersionRef {
+	n, _ := strconv.Atoi(path[string](r, "n")) // what is not a number names no version
+	return commands.VersionRef{Buildout: path[buildout.ID](r, "id"), Number: n}
+}
+
+func (s *server) buildoutRoutes() {
 	query(s, "getBoard", "/board", "List the board's cards", func(r *request, q projections.BoardQuery) (projections.List[projections.Card], error) {
 		return s.Views.Board(r.ctx, r.by, q)
 	})
-	query(s, "getVersion", "/buildouts/{id}/versions/{n}", "Get a version and its bundle", func(r *request, q asOf) (projections.Version, error) {
+	query(s, "getVersion", versionPath, "Get a version and its bundle", func(r *request, q asOf) (projections.Version, error) {
 		if q.Moment != "" {
-			return s.Views.VersionAsOf(r.ctx, r.by, id(r), number(r), q.Moment)
+			return s.Views.VersionAsOf(r.ctx, r.by, versionOf(r).Buildout, versionOf(r).Number, q.Moment)
 		}
-		return s.Views.Version(r.ctx, r.by, id(r), number(r))
+		return s.Views.Version(r.ctx, r.by, versionOf(r).Buildout, versionOf(r).Number)
 	})
 	command(s, creating("createBuildout", "/buildouts", "Create a buildout from a bundle").taking(yamlTypes, maxBundleFile, "workspace_id"),
 		func(r *request, b NewBuildout) (commands.Answer, error) {
@@ -52,14 +53,14 @@ func (s *server) buildoutRoutes() {
 	command(s, creating("addVersion", "/buildouts/{id}/versions", "Start a buildout's next version").taking(yamlTypes, maxBundleFile),
 		func(r *request, b buildout.Bundle) (commands.Answer, error) {
 			return withBundle(r, b, func(bundle buildout.Bundle) (commands.Answer, error) {
-				return s.Commands.AddVersion(r.ctx, r.call, id(r), bundle)
+				return s.Commands.AddVersion(r.ctx, r.call, versionOf(r).Buildout, bundle)
 			})
 		})
-	command(s, changing("reviseVersion", http.MethodPut, "/buildouts/{id}/versions/{n}", "Replace the bundle of a version in Planning").
+	command(s, changing("reviseVersion", http.MethodPut, versionPath, "Replace the bundle of a version in Planning").
 		taking(yamlTypes, maxBundleFile),
 		func(r *request, b buildout.Bundle) (commands.Answer, error) {
 			return withBundle(r, b, func(bundle buildout.Bundle) (commands.Answer, error) {
-				return s.Commands.ReviseVersion(r.ctx, r.call, id(r), number(r), bundle)
+				return s.Commands.ReviseVersion(r.ctx, r.call, versionOf(r), bundle)
 			})
 		})
 }

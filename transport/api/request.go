@@ -35,8 +35,9 @@ type request struct {
 	by    access.Principal
 	query url.Values
 
-	call commands.Call
-	file []byte // not nil if the body is a file
+	call     commands.Call
+	file     []byte // not nil if the body is a file
+	fileType string
 }
 
 // admit authenticates a request and holds it to its token's rate.

@@ -114,7 +114,7 @@ func command[B any](s *server, rt route, serve func(*request, B) (commands.Answe
 		var body B
 		switch {
 		case slices.Contains(rt.files, mediaType):
-			r.file = data
+			r.file, r.fileType = data, mediaType
 		case len(data) > 0:
 			err = input.JSON(data, &body)
 		}

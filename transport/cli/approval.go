@@ -69,7 +69,7 @@ func subjectOf(a projections.Approval) string {
 func printApproval(c *call, a projections.Approval) error {
 	c.printRecord(record{
 		{"ID", a.ID}, {"Kind", a.Kind}, {"State", a.State}, {"Run", a.Run}, {"Bot", a.Bot}, {"Person", a.Person},
-		{"Approvals", fmt.Sprintf("%d of %d", len(a.Given), a.Needs)}, {"Approved by", commas(a.Given)},
+		{"Approver", a.Approver}, {"Approvals", fmt.Sprintf("%d of %d", len(a.Given), a.Needs)}, {"Approved by", commas(a.Given)},
 		{"Created", a.CreatedAt}, {"Expires", a.Expires}, {"Hash", a.Hash},
 	})
 	c.printSection("Reason", a.Reason)

@@ -2,9 +2,7 @@ package cli
 
 import (
 	"cmp"
-	"fmt"
 	"net/url"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -25,7 +23,7 @@ func botNoun() *cobra.Command {
 		tier       = flag{name: "tier", help: "the `TIER` of model that it runs on: cheap, mid or powerful", complete: choices(roster.Tiers...)}
 		kind       = arg{name: "KIND", complete: choices(roster.GrantSkill, roster.GrantTool, roster.GrantFolio)}
 	)
-	return noun("bot", "Manage the roster of coworkers",
+	return noun("bot", "Manage the roster of coworkers", append(installedCommands(),
 		change(command{name: "create", summary: "Create a coworker, private by default and granted nothing",
 			flags: []flag{nameFlag.needed(), title.needed(), role.needed(), visibility, endpoint, tier, workspaceFlag}},
 			"POST /bots", body(func(c *call) api.NewBot {
@@ -63,7 +61,7 @@ func botNoun() *cobra.Command {
 			}),
 		changePrinting(command{name: "token", summary: "Give a coworker a token, and print its secret", args: []arg{botArg}, flags: []flag{tokenNameFlag}},
 			"POST /bots/{}/tokens", body(newToken), printSecret),
-	)
+	)...)
 }
 
 func printBot(c *call, b projections.Bot) error {
@@ -80,11 +78,10 @@ func printBot(c *call, b projections.Bot) error {
 	if b.Instruction != b.RoleDescription {
 		c.printSection("Instruction", b.Instruction)
 	}
-	var grants []string
-	for _, g := range b.Grants {
-		grants = append(grants, fmt.Sprintf("%s %s", g.Kind, g.Ref))
+	if b.Installation != nil {
+		printInstallation(c, *b.Installation)
 	}
-	c.printSection("Grants", strings.Join(grants, "\n"))
+	c.printSection("Grants", grantLines(b.Grants))
 	return nil
 }
 

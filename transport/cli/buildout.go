@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"fmt"
 	"net/url"
 	"path/filepath"
 	"strconv"
@@ -10,9 +11,12 @@ import (
 
 	"docket/commands"
 	"docket/domain/buildout"
+	"docket/domain/suite"
 	"docket/projections"
 	"docket/transport/client"
 )
+
+const versionRoute = "/buildouts/{}/versions/{}"
 
 var (
 	buildouts   = listed("/board", func(k projections.Card) suggestion { return suggestion{string(k.Buildout), k.Name} })
@@ -25,20 +29,25 @@ var (
 )
 
 func buildoutNoun() *cobra.Command {
-	return noun("buildout", "Create buildouts and their versions from bundles",
+	version := []arg{buildoutArg, numberArg}
+	return noun("buildout", "Write, build, publish and install buildouts", append(releaseCommands(),
+		pushCommand(),
+		command{name: "template", summary: "Print a bundle to start from, or list them", args: []arg{{name: "NAME", optional: true}}, offline: true}.does(printTemplate),
 		change(command{name: "create", summary: "Create a buildout from a bundle", args: []arg{fileArg}, flags: []flag{workspaceFlag}},
 			"POST /buildouts", uploadBundle),
 		changePrinting(command{name: "version", summary: "Start a buildout's next version, and print its number", args: []arg{buildoutArg, fileArg}},
-			"POST /buildouts/{}/versions", uploadBundle, func(c *call, a commands.Answer) error {
-				c.printLine(strconv.Itoa(a.Number))
-				return nil
-			}),
+			"POST /buildouts/{}/versions", uploadBundle, printNumber),
 		change(command{name: "revise", summary: "Replace the bundle of a version in Planning", args: []arg{buildoutArg, numberArg, fileArg}},
-			"PUT /buildouts/{}/versions/{}", uploadBundle),
-		show(command{name: "show", summary: "Show a version and its bundle", args: []arg{buildoutArg, numberArg}, flags: []flag{asOfFlag}},
-			"/buildouts/{}/versions/{}", printVersion),
+			"PUT "+versionRoute, uploadBundle),
+		show(command{name: "show", summary: "Show a version and its bundle", args: version, flags: []flag{asOfFlag}},
+			versionRoute, printVersion),
+		changePrinting(command{name: "evals", summary: "Replace a version's suite with a promptfoo file", args: []arg{buildoutArg, numberArg, fileArg}},
+			"PUT "+versionRoute+"/evals", uploadSuite, printUpload),
+		command{name: "build", summary: "Freeze a version and run its suite", args: version, flags: []flag{waitFlag, junitFlag}}.
+			does(func(c *call) error { return build(c, c.args) }),
+		download(command{name: "export", summary: "Print a version's bundle as a file", args: version}, versionRoute+"/bundle"),
 		boardCommand("list"),
-	)
+	)...)
 }
 
 func boardCommand(name string) command {
@@ -60,14 +69,63 @@ func uploadBundle(c *call, r *client.Request) error {
 	return c.upload(r, "application/yaml", path)
 }
 
+func printNumber(c *call, a commands.Answer) error {
+	c.printLine(strconv.Itoa(a.Number))
+	return nil
+}
+
+func uploadSuite(c *call, r *client.Request) error {
+	file, format, err := c.readSuite(c.args[2])
+	mediaTypes := map[suite.Format]string{suite.CSV: "text/csv", suite.JSON: "application/json", suite.YAML: "application/yaml"}
+	r.Body = client.File{MediaType: mediaTypes[format], Content: file}
+	return err
+}
+
+func printUpload(c *call, a commands.Answer) error {
+	if a.Cases != nil {
+		c.printLine(fmt.Sprint(*a.Cases, " cases"))
+	}
+	if len(a.Unsupported) > 0 {
+		c.note("Docket cannot run %s, which will stop the build.", commas(a.Unsupported))
+	}
+	return nil
+}
+
+func printTemplate(c *call) error {
+	templates, err := buildout.Templates()
+	if err != nil {
+		return err
+	}
+	if len(c.args) == 0 {
+		table := newTable(c.out, "NAME DESCRIPTION")
+		for _, t := range templates {
+			table.add(row{t.Name, t.Description})
+		}
+		table.flush()
+		return nil
+	}
+	for _, t := range templates {
+		if t.Name == c.args[0] {
+			_, err := c.out.WriteString(t.YAML)
+			return err
+		}
+	}
+	return fmt.Errorf("there is no template called %q; `docket buildout template` lists them", c.args[0])
+}
+
 func printVersion(c *call, v projections.Version) error {
 	r := record{
 		{"Buildout", v.Buildout}, {"Name", v.Name}, {"Number", v.Number}, {"Stage", v.Stage}, {"Owner", v.Owner},
 		{"Workspace", v.Workspace}, {"Digest", v.Digest}, {"Version", v.Version}, {"Updated", v.UpdatedAt},
+		{"Release", v.Release}, {"Build failed", v.Failure},
 	}
 	for _, t := range v.Transitions {
 		r = append(r, record{{"Entered " + string(t.Stage), t.Time}}...)
 	}
+	if v.Results.Total > 0 {
+		r = append(r, record{{"Passed", fmt.Sprintf("%d of %d", v.Results.Passed, v.Results.Total)}}...)
+	}
 	c.printRecord(r)
+	c.printSection("Failing cases", failing(v.Results.Cases))
 	return c.printJSONSection("Bundle", v.Bundle)
 }

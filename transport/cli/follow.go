@@ -193,8 +193,21 @@ func (f *follower) conclude() error {
 		f.note(fmt.Sprintf("The run waits for a person. To read and decide: docket approval show %s", awaited(r)))
 		f.note(fmt.Sprintf("To follow it afterwards: docket run watch %s", r.ID))
 	default:
+		if r.Output != lastReply(r) { // a buildout's output need not be a model's words
+			f.print(r.Output)
+			f.endLine()
+		}
 	}
 	return nil
+}
+
+func lastReply(r projections.Run) (text string) {
+	for _, s := range r.Steps {
+		if s.Type == modelAnswered {
+			text = s.Text
+		}
+	}
+	return text
 }
 
 // awaited returns the approval that a run last asked for.

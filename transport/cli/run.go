@@ -8,7 +8,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"docket/domain/run"
+	"docket/domain/suite"
 	"docket/projections"
+	"docket/transport/api"
 )
 
 var runArg = arg{name: "RUN", complete: listed("/runs", func(r projections.Run) suggestion { return suggestion{string(r.ID), r.Text} })}
@@ -28,6 +30,9 @@ func runNoun() *cobra.Command {
 		state = flag{name: "state", query: "state", help: "only those in a `STATE`: queued, running, waiting, succeeded, failed or cancelled",
 			complete: choices(run.Queued, run.Running, run.Waiting, run.Succeeded, run.Failed, run.Cancelled)}
 		bot = flag{name: "bot", query: "bot_id", complete: botArg.complete, help: "only those of the coworker with this `ID`"}
+
+		description = flag{name: "description", help: "the `TEXT` that says what the case shows"}
+		kind        = flag{name: "kind", help: "the case's `KIND`: happy, edge or abuse", complete: choices(suite.Happy, suite.Edge, suite.Abuse)}
 	)
 	return noun("run", "Read, follow and cancel coworkers' runs",
 		list(command{name: "list", summary: "List runs", flags: []flag{state, bot, workspaceFlag}},
@@ -36,6 +41,10 @@ func runNoun() *cobra.Command {
 			}),
 		show(command{name: "show", summary: "Show a run's steps and usage", args: []arg{runArg}}, "/runs/{}", printRun),
 		change(command{name: "cancel", summary: "Cancel a run", args: []arg{runArg}}, "POST /runs/{}/cancel", noBody),
+		changePrinting(command{name: "save", summary: "Save a buildout's run as a case of its next version, and print that number", args: []arg{runArg}, flags: []flag{description, kind}},
+			"POST /runs/{}/case", body(func(c *call) api.NewCase {
+				return api.NewCase{Description: c.text(description), Kind: suite.Kind(c.text(kind))}
+			}), printNumber),
 		command{name: "watch", summary: "Print a run's answer, until it ends or waits for a person", args: []arg{runArg}}.does(watch),
 	)
 }
@@ -55,7 +64,7 @@ func printRun(c *call, r projections.Run) error {
 		if s.Type == modelAnswered {
 			result = tokensUsed(s.Usage)
 		}
-		t.add(row{s.Time, s.Type, cmp.Or(s.Model, s.Tool, string(s.Approval)), result, excerpt(s.Text)})
+		t.add(row{s.Time, s.Type, cmp.Or(s.Model, s.Tool, string(s.Approval), s.Step), result, excerpt(s.Text)})
 		for _, asked := range s.Calls {
 			t.add(row{s.Time, indent(1) + "asks for", asked.Tool, "", excerpt(asked.Arguments)})
 		}

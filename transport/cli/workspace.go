@@ -20,6 +20,7 @@ func workspaceNoun() *cobra.Command {
 		return suggestion{string(m.ID), m.Name}
 	})}
 	role := arg{name: "ROLE", complete: choices(access.Owner, access.Builder, access.Viewer)}
+	separate := flag{name: "separate-promoter", kind: switchFlag, help: "nobody who wrote a buildout's version may promote it"}
 	return noun("workspace", "Manage workspaces and their members",
 		change(command{name: "create", summary: "Open a workspace", flags: []flag{nameFlag.needed(), guideFlag}},
 			"POST /workspaces", body(cover)),
@@ -27,12 +28,14 @@ func workspaceNoun() *cobra.Command {
 			"/workspaces", "ID NAME GUIDE", func(w projections.Workspace) row { return row{w.ID, w.Name, excerpt(w.Guide)} }),
 		show(command{name: "show", summary: "Show a workspace", args: []arg{workspaceArg}},
 			"/workspaces/{}", func(c *call, w projections.Workspace) error {
-				c.printRecord(record{{"ID", w.ID}, {"Name", w.Name}, {"Version", w.Version}, {"Created", w.CreatedAt}})
+				c.printRecord(record{{"ID", w.ID}, {"Name", w.Name}, {"Version", w.Version}, {"Created", w.CreatedAt}, {"Separate promoter", w.Rules.SeparatePromoter}})
 				c.printSection("Guide", w.Guide)
 				return nil
 			}),
 		change(command{name: "edit", summary: "Change a workspace's name or guide", args: []arg{workspaceArg}, anyOf: []flag{nameFlag, guideFlag}},
 			"PATCH /workspaces/{}", body(coverEdit)),
+		change(command{name: "rules", summary: "Replace a workspace's rules with those given", args: []arg{workspaceArg}, flags: []flag{separate}},
+			"PUT /workspaces/{}/rules", body(func(c *call) access.Rules { return access.Rules{SeparatePromoter: c.on(separate)} })),
 		list(command{name: "members", summary: "List a workspace's members", args: []arg{workspaceArg}},
 			"/workspaces/{}/members", "ID ROLE NAME", func(m projections.Member) row { return row{m.ID, m.Role, m.Name} }),
 		change(command{name: "add-member", summary: "Add a member as owner, builder or viewer, or change their role", args: []arg{workspaceArg, personArg, role}},

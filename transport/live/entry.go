@@ -34,6 +34,7 @@ type entry struct {
 	position eventstore.Position
 	topics   [2]topic
 	audience access.Audience
+	approver access.Audience // of a request that names one
 	json     []byte
 }
 
@@ -61,6 +62,12 @@ func (h *Hub) prepare(ctx context.Context, events []*eventstore.Event) ([]*entry
 	for i, e := range events {
 		sent := Event{Event: *e}
 		entries[i] = &entry{position: e.Position, topics: topicsOf(e), audience: audiences[e.Stream]}
+		if e.Type == (run.ApprovalRequested{}).EventType() {
+			var asked run.ApprovalRequested
+			if json.Unmarshal(e.Data, &asked) == nil && asked.Approver != "" {
+				entries[i].approver = access.Audience{Reach: access.ReachOwner, Workspace: access.WorkspaceID(e.WorkspaceID), Owner: asked.Approver}
+			}
+		}
 		// A board that has failed costs its events their cards, and must not silence the other topics.
 		if entries[i].topics[0] == boardTopic && boardServes {
 			sent.Card, err = h.cardOf(ctx, head, e)

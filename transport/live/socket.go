@@ -175,7 +175,8 @@ func (s *socket) send(ctx context.Context, entries []*entry) error {
 }
 
 func (s *socket) wants(e *entry) bool {
-	return slices.ContainsFunc(s.topics, func(t topic) bool { return t == allTopic || t == e.topics[0] || t == e.topics[1] }) && s.by.Sees(e.audience)
+	return slices.ContainsFunc(s.topics, func(t topic) bool { return t == allTopic || t == e.topics[0] || t == e.topics[1] }) &&
+		(s.by.Sees(e.audience) || slices.Contains(s.topics, approvalsTopic) && s.by.Sees(e.approver))
 }
 
 // reauthenticate brings the reader's rights up to date. A bot's also depend on its own stream.

@@ -30,6 +30,9 @@ type action func(ctx context.Context, cause string) (run.Result, error)
 
 // toolbox returns what the model is offered.
 func (w *worker) toolbox(ctx context.Context, now moment) (tools []tool.Definition, err error) {
+	if now.Brief.Program != nil {
+		return now.script.toolbox(now.Step), nil
+	}
 	for _, t := range w.builtIn(now) {
 		tools = append(tools, t.Definition)
 	}
@@ -145,11 +148,18 @@ func toldAs(err error) (run.Result, error) {
 // find returns the tool that the next call names, if the run may use it now.
 func (w *worker) find(ctx context.Context, now moment) (usable, error) {
 	name := now.Call().Tool
+	if now.Brief.Program != nil {
+		return w.declaredTool(ctx, now, name)
+	}
 	for _, t := range w.builtIn(now) {
 		if t.Name == name {
 			return t, nil
 		}
 	}
+	return w.grantedTool(ctx, now, name)
+}
+
+func (w *worker) grantedTool(ctx context.Context, now moment, name string) (usable, error) {
 	if !slices.Contains(now.bot.Granted(roster.GrantTool), name) {
 		return usable{}, refusal(run.NotGranted, "You have not been granted %.100q. Use only the tools that you are offered.", name)
 	}

@@ -14,6 +14,7 @@ import (
 
 	"docket/commands"
 	"docket/domain/access"
+	"docket/domain/buildout"
 	"docket/domain/folio"
 	"docket/domain/run"
 	"docket/eventstore"
@@ -86,7 +87,7 @@ func (p *Pool) notice(e *eventstore.Event) {
 		p.mu.Unlock()
 		p.wake.Ring()
 	case run.TurnAdded{}.EventType(), folio.TurnSent{}.EventType(), run.ApprovalClosed{}.EventType(), run.Released{}.EventType(),
-		run.RunSucceeded{}.EventType(), run.RunFailed{}.EventType(), access.WorkResumed{}.EventType():
+		run.RunSucceeded{}.EventType(), run.RunFailed{}.EventType(), access.WorkResumed{}.EventType(), buildout.BuildStarted{}.EventType():
 		p.wake.Ring()
 	}
 }
@@ -95,6 +96,8 @@ func (p *Pool) notice(e *eventstore.Event) {
 func (p *Pool) Run(ctx context.Context) {
 	var workers sync.WaitGroup
 	defer workers.Wait()
+	grading := eventstore.NewBell()
+	workers.Go(func() { p.gradeOn(ctx, grading) })
 	look := time.NewTicker(lookEvery)
 	defer look.Stop()
 	for {
@@ -107,6 +110,7 @@ func (p *Pool) Run(ctx context.Context) {
 				workers.Go(func() { p.work(ctx, working, order) })
 			}
 		}
+		grading.Ring()
 		select {
 		case <-p.wake:
 		case <-look.C:

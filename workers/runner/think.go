@@ -91,7 +91,13 @@ func (w *worker) request(ctx context.Context, now moment, m Model) (r model.Requ
 		r.Tools, size = append(r.Tools, t), size+len(t.Name)+len(t.Description)+len(t.Arguments)
 	}
 	room := m.Window*run.BytesPerToken - size
-	unread, earlier, err := w.earlierTurns(ctx, room)
+	var (
+		unread  int
+		earlier [][]run.Message
+	)
+	if now.Brief.Program == nil { // a buildout's step is told only its prompt
+		unread, earlier, err = w.earlierTurns(ctx, room)
+	}
 	r.Messages = run.Fit(unread, earlier, now.Messages, room)
 	return r, size + run.SizeOf(r.Messages), err
 }

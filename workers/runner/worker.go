@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -35,6 +36,7 @@ type moment struct {
 	commands.Progress
 	bot    roster.Bot
 	person access.Principal
+	script script // if the run carries out a buildout
 }
 
 func (now moment) entitled() bool {
@@ -112,8 +114,16 @@ func (w *worker) look(ctx context.Context) (now moment, err error) {
 	if now.State == run.Running && now.HeldUnder(w.lease) != nil {
 		return now, run.ErrLeaseLost
 	}
-	if now.bot, err = w.Commands.Coworker(ctx, w.order.Bot); err != nil {
+	if trial := w.order.Trial; trial != nil {
+		now.bot = standIn(w.order.Ticket)
+	} else if now.bot, err = w.Commands.Coworker(ctx, w.order.Bot); err != nil {
 		return now, err
+	}
+	if now.bot.Installation != nil {
+		if now.script, err = w.scriptOf(ctx, now); err != nil {
+			return now, err
+		}
+		now.bot.Tier = cmp.Or(now.script.step(now.Step).Tier, now.bot.Tier)
 	}
 	now.person, err = w.Commands.Person(ctx, w.order.Person)
 	return now, err
@@ -132,6 +142,12 @@ func (w *worker) step(ctx context.Context, now moment) (err error) {
 		return w.record(ctx, now.Doubt(time.Now().Add(w.ApprovalLife)))
 	case !now.entitled():
 		return w.record(ctx, now.Fail(run.AccessEnded, "The coworker was retired, or its person may no longer use it."))
+	case now.script.abandoned:
+		return w.record(ctx, now.Fail(run.BuildEnded, "The build ended before this case did."))
+	case next == run.Brief && now.bot.Installation != nil:
+		return w.record(ctx, now.PinProgram(now.script.Program, string(now.script.digest), w.Limits))
+	case next == run.Proceed:
+		return w.proceed(ctx, now)
 	case next == run.Brief:
 		return w.brief(ctx, now)
 	case next == run.Conclude:
@@ -140,6 +156,8 @@ func (w *worker) step(ctx context.Context, now moment) (err error) {
 		return w.record(ctx, now.Exhausted())
 	case next == run.Think:
 		return w.think(ctx, now)
+	case w.order.Trial != nil && now.supplied() == nil:
+		return w.record(ctx, now.Fail(run.NotSupplied, "The case supplies nothing for this call of %.100s: add it to metadata.tool_results or metadata.answers.", now.Call().Tool))
 	}
 	return w.dispatch(ctx, now)
 }
@@ -150,7 +168,7 @@ func (w *worker) conclude(ctx context.Context, now moment) error {
 			return err
 		}
 	}
-	return w.record(ctx, now.Succeed())
+	return w.record(ctx, now.Succeed(now.Output()))
 }
 
 // actor is the coworker, on behalf of its person, with what it was granted and no more than they may do.

@@ -1,0 +1,131 @@
+package buildout
+
+import (
+	"docket/domain/access"
+	"docket/domain/event"
+)
+
+// Buildouts is the category of buildouts' streams, which hold all their versions.
+var Buildouts = event.NewCategory("buildout",
+	event.Of[Created](), event.Of[VersionCreated](), event.Of[VersionRevised](),
+	event.Of[BuildStarted](), event.Of[CaseGraded](), event.Of[BuildFinished](), event.Of[BuildFailed](),
+	event.Of[FindingOpened](), event.Of[FindingResolved](), event.Of[VersionPromoted](), event.Of[PromotionRefused](),
+	event.Of[ListingSet](), event.Of[VersionDeprecated](),
+)
+
+// About names the version that an event concerns.
+type About struct {
+	Number int `json:"number"`
+}
+
+// VersionNumber returns it.
+func (a About) VersionNumber() int { return a.Number }
+
+// Planning.
+type (
+	// Created opens a buildout. Its first version follows in the same append.
+	Created struct {
+		ID        ID                 `json:"buildout_id"`
+		Workspace access.WorkspaceID `json:"workspace_id"`
+	}
+	// VersionCreated puts a new card in Planning.
+	VersionCreated struct {
+		About
+		Owner access.PersonID `json:"owner_id"`
+		// Continues is the unpublished version that this one is a copy of, whose authors are its authors too.
+		Continues int    `json:"continues,omitzero"`
+		Digest    Digest `json:"digest"`
+		Bundle    Bundle `json:"bundle"`
+	}
+	// VersionRevised replaces the bundle of a version that is still in Planning.
+	VersionRevised struct {
+		About
+		Author access.PersonID `json:"author_id,omitempty"`
+		Digest Digest          `json:"digest"`
+		Bundle Bundle          `json:"bundle"`
+	}
+)
+
+func (Created) EventType() string        { return "buildout.created" }
+func (VersionCreated) EventType() string { return "version.created" }
+func (VersionRevised) EventType() string { return "version.revised" }
+
+// Audience implements access.Founding.
+func (e Created) Audience() access.Audience {
+	return access.Audience{Resource: string(e.ID), Reach: access.ReachWorkspace, Workspace: e.Workspace}
+}
+
+// Building.
+type (
+	// BuildStarted freezes a version, and queues a run for each attempt at each of its cases.
+	BuildStarted struct {
+		About
+		Buildout ID              `json:"buildout_id"`
+		Build    int             `json:"build"` // counts the buildout's builds
+		Digest   Digest          `json:"digest"`
+		Person   access.PersonID `json:"person_id"`
+		Attempts []int           `json:"attempts"` // by case
+	}
+	// CaseGraded is the verdict on one case, once all its attempts are over.
+	CaseGraded struct {
+		About
+		Digest Digest `json:"digest"`
+		Result Result `json:"result"`
+	}
+	// BuildFinished moves a version to QA, however its cases went.
+	BuildFinished struct{ About }
+	// BuildFailed sends a version back to Planning, because its suite could not be run.
+	BuildFailed struct {
+		About
+		Reason string `json:"reason"`
+	}
+)
+
+func (BuildStarted) EventType() string  { return "build.started" }
+func (CaseGraded) EventType() string    { return "case.graded" }
+func (BuildFinished) EventType() string { return "build.finished" }
+func (BuildFailed) EventType() string   { return "build.failed" }
+
+// Review and release.
+type (
+	// FindingOpened blocks a version's promotion until someone resolves it.
+	FindingOpened struct {
+		About
+		Finding Finding `json:"finding"`
+	}
+	// FindingResolved says that a person has looked into a finding.
+	FindingResolved struct {
+		About
+		ID   string `json:"finding_id"`
+		Note string `json:"note,omitempty"`
+	}
+	// VersionPromoted publishes a version through the gate with the given hash.
+	VersionPromoted struct {
+		About
+		Digest Digest `json:"digest"`
+		Hash   string `json:"hash"`
+	}
+	// PromotionRefused records an attempt that the gate stopped.
+	PromotionRefused struct {
+		About
+		Code    string   `json:"code"`
+		Reasons []string `json:"reasons"`
+	}
+	// ListingSet offers a published version to the deployment's other workspaces, or stops doing so.
+	ListingSet struct {
+		About
+		Listed bool `json:"listed"`
+	}
+	// VersionDeprecated ends new installs of a version. Coworkers that are pinned to it go on.
+	VersionDeprecated struct {
+		About
+		Reason string `json:"reason,omitempty"`
+	}
+)
+
+func (FindingOpened) EventType() string     { return "finding.opened" }
+func (FindingResolved) EventType() string   { return "finding.resolved" }
+func (VersionPromoted) EventType() string   { return "version.promoted" }
+func (PromotionRefused) EventType() string  { return "promotion.refused" }
+func (ListingSet) EventType() string        { return "version.listing_set" }
+func (VersionDeprecated) EventType() string { return "version.deprecated" }

@@ -1,0 +1,130 @@
+package run
+
+import (
+	"maps"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"docket/domain/access"
+	"docket/domain/buildout"
+	"docket/domain/event"
+	"docket/domain/roster"
+)
+
+// A Trial is one attempt at one eval case.
+type Trial struct {
+	Buildout buildout.ID `json:"buildout_id"`
+	Number   int         `json:"number"`
+	Build    int         `json:"build"`
+	Case     int         `json:"case"`
+}
+
+// TicketsFor returns the tickets of a build's runs. They act as the buildout itself, which is on no roster.
+func TicketsFor(e buildout.BuildStarted, in access.WorkspaceID) (tickets []Ticket) {
+	for index, attempts := range e.Attempts {
+		for attempt := range attempts {
+			tickets = append(tickets, Ticket{
+				ID: ID(e.RunOf(index, attempt)), Bot: roster.BotID(e.Buildout), Person: e.Person, Workspace: in,
+				Trial: &Trial{Buildout: e.Buildout, Number: e.Number, Build: e.Build, Case: index},
+			})
+		}
+	}
+	return tickets
+}
+
+// A Program is the version of a buildout that a run carries out, and what it was given.
+type Program struct {
+	Buildout buildout.ID       `json:"buildout_id"`
+	Number   int               `json:"number"`
+	Bindings map[string]string `json:"bindings,omitempty"`
+	Input    jsontext.Value    `json:"input"`
+}
+
+// The steps of a program. Each holds model calls, tool calls and waits like any other run's.
+type (
+	// StepStarted begins a step with a prompt for a model, or with one call.
+	StepStarted struct {
+		sequel
+		ID     string `json:"step"`
+		Prompt string `json:"prompt,omitempty"`
+		Call   *Call  `json:"call,omitzero"`
+	}
+	// StepFinished gives a step the value that later ones see.
+	StepFinished struct {
+		sequel
+		ID    string         `json:"step"`
+		Value jsontext.Value `json:"value"`
+	}
+)
+
+func (StepStarted) EventType() string  { return "step.started" }
+func (StepFinished) EventType() string { return "step.finished" }
+
+// Progress is how far a run has come through its program.
+type Progress struct {
+	Step   string                    // the one that is begun and not finished
+	Values map[string]jsontext.Value // of the finished
+	// Returned holds the results of all the run's calls, in order.
+	Returned []ToolReturned
+}
+
+func (r *Run) evolveProgram(e event.Event) {
+	switch e := e.(type) {
+	case StepStarted:
+		r.Step, r.Messages, r.pending = e.ID, []Message{{Role: User, Text: e.Prompt}}, nil
+		if e.Call != nil {
+			r.Messages, r.pending = nil, []Call{*e.Call}
+		}
+	case StepFinished:
+		values := map[string]jsontext.Value{e.ID: e.Value} // a snapshot may be holding the old map
+		maps.Copy(values, r.Values)
+		r.Step, r.Values = "", values
+	}
+}
+
+// PinProgram fixes the version that the run carries out, whatever its coworker is pinned to later.
+func (*Run) PinProgram(p Program, digest string, limits Limits) []event.Event {
+	return []event.Event{Briefed{Program: &p, Digest: digest, Limits: limits}}
+}
+
+// Prompt begins a step that a model answers.
+func (*Run) Prompt(step, prompt string) []event.Event {
+	return []event.Event{StepStarted{ID: step, Prompt: storable(prompt)}}
+}
+
+// Invoke begins a step that is one call.
+func (*Run) Invoke(step, tool string, args jsontext.Value) []event.Event {
+	return []event.Event{StepStarted{ID: step, Call: &Call{ID: "step_" + step, Tool: tool, Arguments: string(args)}}}
+}
+
+// A Value is what a finished step gives to expressions. Every step has text.
+type Value struct {
+	Text    string         `json:"text"`
+	Skipped bool           `json:"skipped"`
+	Result  jsontext.Value `json:"result,omitzero"` // the text again, if it is JSON
+	Chunks  jsontext.Value `json:"chunks,omitzero"`
+}
+
+// TextValue returns the value of a step that gave some text.
+func TextValue(text string) Value {
+	v := Value{Text: storable(text)}
+	if result := jsontext.Value(strings.TrimSpace(v.Text)); result.IsValid() {
+		v.Result = result
+	}
+	return v
+}
+
+// Finish ends a step.
+func (*Run) Finish(step string, v Value) []event.Event {
+	value, _ := json.Marshal(v) // its parts are valid
+	return []event.Event{StepFinished{ID: step, Value: value}}
+}
+
+// TextOf returns the text of a finished step.
+func (p Progress) TextOf(step string) string {
+	var v Value
+	_ = json.Unmarshal(p.Values[step], &v) // a step that is not finished has none
+	return v.Text
+}

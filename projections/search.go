@@ -1,0 +1,73 @@
+package projections
+
+import (
+	"slices"
+	"strings"
+
+	"docket/domain/event"
+	"docket/domain/folio"
+	"docket/projections/projector"
+)
+
+// foliosPerInsert spares an import a statement, and SQLite a flush of its index, for every folio.
+const foliosPerInsert = 2000
+
+// The search projection knows only which blocks have which words. What a block says is read from threads.
+var searchProjection = projector.Definition{
+	Name:    "search",
+	Version: 1,
+	Follows: []event.Category{folio.Documents},
+	Tables: []projector.Table{{
+		// Modules have rows too, with no words, as grants and removals go by the tree. The scope is the document.
+		Name:       "nodes",
+		Columns:    `id TEXT NOT NULL UNIQUE, scope TEXT NOT NULL, parent TEXT NOT NULL, kind TEXT NOT NULL, name TEXT NOT NULL, words TEXT NOT NULL`,
+		Indexes:    []string{"parent"},
+		Searchable: true,
+	}},
+	Apply: applySearch,
+}
+
+// withSubtrees opens a query that is given a list of folios, and calls them and all beneath them subtrees.
+const withSubtrees = `WITH RECURSIVE subtrees (id) AS (
+	SELECT id FROM {nodes} WHERE id IN list(?) UNION SELECT n.id FROM subtrees JOIN {nodes} n ON n.parent = subtrees.id) `
+
+func applySearch(w *projector.Writer, e projector.Event) error {
+	switch body := e.Body.(type) {
+	case folio.DocumentStaged:
+		indexFolios(w, e.Resource, body.Folios)
+	case folio.DocumentCreated:
+		indexFolios(w, e.Resource, body.Folios)
+	case folio.Inserted:
+		indexFolios(w, e.Resource, body.Folios)
+	case folio.TextEdited:
+		w.Exec(`UPDATE {nodes} SET words = ? WHERE id = ?`, searchable(body.Text), body.Folio)
+	case folio.FieldsEdited:
+		w.Exec(`UPDATE {nodes} SET words = ? WHERE id = ?`, searchable(textOfFields(body.Fields)), body.Folio)
+	case folio.Renamed:
+		w.Exec(`UPDATE {nodes} SET name = ? WHERE id = ? AND kind IN (?, ?)`, searchable(body.Name), body.Folio, folio.Content, folio.Data)
+	case folio.Moved:
+		w.Exec(`UPDATE {nodes} SET parent = ? WHERE id = ?`, body.Parent, body.Folio)
+	case folio.Removed:
+		w.Exec(withSubtrees+`DELETE FROM {nodes} WHERE id IN (SELECT id FROM subtrees)`, asJSON([]folio.ID{body.Folio}))
+	}
+	return nil
+}
+
+func indexFolios(w *projector.Writer, document string, all []folio.Folio) {
+	for some := range slices.Chunk(all, foliosPerInsert) {
+		rows := make([][5]string, len(some))
+		for i, f := range some {
+			var name, words string
+			if f.Kind.IsBlock() {
+				name, words = searchable(f.Name), searchable(f.Text+textOfFields(f.Fields))
+			}
+			// An import names a block by its opening words, which must not outlive an edit.
+			if f.Kind == folio.Content && strings.Contains(words, name) {
+				name = ""
+			}
+			rows[i] = [5]string{string(f.ID), string(f.ParentID), string(f.Kind), name, words}
+		}
+		w.Exec(`INSERT INTO {nodes} (scope, id, parent, kind, name, words)
+			SELECT ?, value->>0, value->>1, value->>2, value->>3, value->>4 FROM rows(?)`, document, asJSON(rows))
+	}
+}

@@ -1,0 +1,72 @@
+package tests
+
+import (
+	"net/http"
+	"os"
+	"strconv"
+	"strings"
+	"testing"
+
+	"docket/tests/harness"
+)
+
+// everyReleaseRoute goes on from everyRoute, for buildouts beyond Planning. Each $stage is a new version in that stage.
+var everyReleaseRoute = []struct{ statuses, request, body string }{
+	{"200 200 200 200 200 200 200", "GET /buildouts/templates", ""},
+	{"200 200 200 200 200 200 200", "POST /buildouts/check", `{"section":"name","bundle":{"name":"n"}}`},
+	{"200 200 200 200 200 403 403", "GET /marketplace", ""},
+	{"200 200 403 403 404 404 404", "PUT /workspaces/$workspace/rules", `{"separate_promoter":false}`},
+	{"200 200 200 403 404 404 404", "PUT /buildouts/$echo/versions/$planning/evals", `[{"vars":{"text":"ok"}}]`},
+	{"200 200 200 403 404 404 404", "POST /buildouts/$echo/versions/$planning/build", ""},
+	{"200 200 200 200 404 404 404", "GET /buildouts/$echo/versions/$published/gate", ""},
+	{"200 200 200 200 404 404 404", "GET /buildouts/$echo/versions/$published/bundle", ""},
+	{"201 201 201 403 404 404 404", "POST /buildouts/$echo/versions/$reviewed/findings", `{"text":"Why?"}`},
+	{"200 200 200 403 404 404 404", "POST /buildouts/$echo/versions/$reviewed/findings/$finding/resolve", ""},
+	{"200 200 200 403 404 404 404", "POST /buildouts/$echo/versions/$qa/promote", `{"hash":"$hash"}`},
+	{"201 201 201 403 404 404 404", "POST /buildouts/$echo/versions/$published/install", ""},
+	{"200 404 200 404 404 404 404", "POST /bots/$installed/upgrade", ""},
+	{"200 404 200 404 404 404 404", "POST /bots/$upgraded/rollback", ""},
+	{"201 404 201 404 404 404 404", "POST /bots/$installed/runs", `{"input":{"text":"ok"}}`},
+	{"201 404 201 404 404 404 404", "POST /runs/$run/case", ""},
+	{"200 200 200 403 404 404 404", "PUT /buildouts/$echo/versions/$published/listing", `{"listed":false}`},
+	{"200 200 200 403 404 404 404", "POST /buildouts/$echo/versions/$published/deprecate", ""},
+}
+
+func TestEveryReleaseRouteAnswersEachCallerByTheirRights(t *testing.T) {
+	t.Parallel()
+	s := newStage(t, harness.SQLite(t))
+	bundle := echoBundle("", 1, soundCases...)
+	published := newRelease(s.builder, bundle).publish()
+	install := func() string { return published.Post(published.path+"/install", nil).ID() }
+	s.props["echo"], s.props["published"], s.props["finding"], s.props["installed"] = published.buildout, "1", "1", install()
+	s.props["run"] = runOn(s.builder, s.props["installed"], harness.Obj{"text": "ok"}).ID()
+	s.props["reviewed"] = strconv.Itoa(published.next(bundle).build().Int("number"))
+
+	var latest release
+	fill := func(template string) string {
+		return os.Expand(template, func(name string) string {
+			switch name {
+			case "planning", "qa":
+				if latest = published.next(bundle); name == "qa" {
+					latest.build()
+				}
+				return strconv.Itoa(latest.Get(latest.path).Int("number"))
+			case "hash":
+				return latest.Get(latest.path + "/gate").Str("hash")
+			case "upgraded":
+				bot := install()
+				published.Do(http.MethodPost, "/bots/"+bot+"/upgrade", nil).OK()
+				return bot
+			}
+			return s.props[name]
+		})
+	}
+	for _, route := range everyReleaseRoute {
+		method, path, _ := strings.Cut(route.request, " ")
+		var statuses []string
+		for _, caller := range []actor{s.admin, s.owner, s.builder, s.viewer, s.outsider, s.granted, s.bare, {Client: s.node.As("")}} {
+			statuses = append(statuses, strconv.Itoa(caller.Do(method, fill(path), rawJSON(fill(route.body))).Status))
+		}
+		wantEqual(t, route.request, strings.Join(statuses, " "), route.statuses+" 401")
+	}
+}
