@@ -71,7 +71,10 @@ func (c *Connector) Evolve(e event.Event, _ int64) {
 	case PolicySet:
 		c.rulings[e.Tool] = e.Ruling
 	case ConnectorRemoved:
-		*c = Connector{}
+		removed := *c
+		if *c = (Connector{}); removed.URL == "" {
+			c.rulings = removed.rulings
+		}
 	}
 }
 
@@ -129,6 +132,12 @@ func (c *Connector) Add(a Address, listed []Definition) (events []event.Event) {
 	}
 	if Digest(tools) != Digest(c.tools) {
 		events = append(events, ToolsListed{tools})
+	}
+	// One node started with the wrong configuration removes a program. Its return must not lift what an admin forbade.
+	for _, d := range tools {
+		if r := c.rulings[d.Name]; !c.Active && a.URL == "" && r.Policy.Approvals() > Approve.Approvals() {
+			events = append(events, PolicySet{Tool: d.Name, Ruling: Ruling{Policy: r.Policy, Digest: d.Digest()}})
+		}
 	}
 	return events
 }

@@ -5,6 +5,7 @@ import (
 
 	"docket/domain/access"
 	"docket/domain/domaintest"
+	"docket/domain/event"
 	"docket/domain/tool"
 )
 
@@ -33,6 +34,24 @@ func TestTrustEndsWhenAToolChangesAndCautionDoesNot(t *testing.T) {
 	for before, after := range map[tool.Policy]tool.Policy{"": tool.Approve, tool.Auto: tool.Approve, tool.ApproveDual: tool.ApproveDual, tool.Deny: tool.Deny} {
 		if got := (tool.Ruling{Policy: before, Repeatable: true, Digest: "old"}).On(send); got.Policy != after || got.Repeatable {
 			t.Errorf("%q became %+v, want %q", before, got, after)
+		}
+	}
+}
+
+func TestAProgramThatComesBackKeepsCautionAndNotTrust(t *testing.T) {
+	for before, after := range map[tool.Policy]tool.Policy{tool.Auto: tool.Approve, tool.ApproveDual: tool.ApproveDual, tool.Deny: tool.Deny} {
+		var c tool.Connector
+		apply := func(list ...event.Event) {
+			for _, e := range list {
+				c.Evolve(e, 0)
+			}
+		}
+		program, listed := tool.Address{Name: "box"}, []tool.Definition{{Name: "send", Arguments: send.Arguments}}
+		apply(c.Add(program, listed)...)
+		apply(tool.PolicySet{Tool: send.Name, Ruling: tool.Ruling{Policy: before, Digest: send.Digest()}}, tool.ConnectorRemoved{})
+		apply(c.Add(program, listed)...)
+		if offer, _ := c.Offer(send.Name); offer.Ruling.Policy != after {
+			t.Errorf("%q came back as %q, want %q", before, offer.Ruling.Policy, after)
 		}
 	}
 }
