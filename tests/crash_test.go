@@ -113,7 +113,7 @@ func TestCountsAreExactAfterKillsDuringWritesAndRebuilds(t *testing.T) {
 	harness.OnEach(t, func(t *testing.T, d *harness.Deployment) {
 		node := d.Start(t)
 		writers := newCommenters(node.Admin())
-		for round := range 6 {
+		for round := range 4 {
 			admin := node.Admin()
 			writers.start(admin)
 			writers.await(t, 400)

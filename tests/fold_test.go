@@ -165,7 +165,7 @@ func playRandomly(t *testing.T, admin *harness.Client, seed uint64, steps int) *
 }
 
 func TestProjectionsEqualAFreshFoldOfRandomCommands(t *testing.T) {
-	harness.OnEach(t, func(t *testing.T, d *harness.Deployment) {
+	harness.OnSQL(t, func(t *testing.T, d *harness.Deployment) {
 		admin := d.Start(t).Admin()
 		for seed := range uint64(4) {
 			p := playRandomly(t, admin, seed, 250)

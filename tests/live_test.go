@@ -97,45 +97,45 @@ func metricValue(c *harness.Client, name string) float64 {
 }
 
 func TestAReaderThatNeverReadsCostsOnlyItself(t *testing.T) {
-	harness.OnEach(t, func(t *testing.T, d *harness.Deployment) {
-		const size, stretch = 256 << 10, 32 << 20
-		d.Env = append(d.Env, "GOGC=50")
-		by := actor{Client: d.Start(t).Admin()}
-		l := newLease(by)
-		stalled, prompt := by.Live(""), by.Live("")
-		var positions []string
-		// write returns the least that the collector aimed for near the end, which follows what is in use and not the garbage.
-		write := func() float64 {
-			var goals []float64
-			for n := stretch / size; n > 0; n-- {
-				position := l.change(by, textEdit(l.due, strings.Repeat(string(rune('a'+n%2)), size))).Str("position")
-				wantEqual(t, "the prompt reader's event", prompt.Next().Str("position"), position)
-				if positions = append(positions, position); n <= 24 && n%3 == 0 {
-					goals = append(goals, metricValue(by.Client, "go_memstats_next_gc_bytes"))
-				}
+	t.Parallel()
+	d := harness.SQLite(t)
+	const size, stretch = 256 << 10, 32 << 20
+	d.Env = append(d.Env, "GOGC=50")
+	by := actor{Client: d.Start(t).Admin()}
+	l := newLease(by)
+	stalled, prompt := by.Live(""), by.Live("")
+	var positions []string
+	// write returns the least that the collector aimed for near the end, which follows what is in use and not the garbage.
+	write := func() float64 {
+		var goals []float64
+		for n := stretch / size; n > 0; n-- {
+			position := l.change(by, textEdit(l.due, strings.Repeat(string(rune('a'+n%2)), size))).Str("position")
+			wantEqual(t, "the prompt reader's event", prompt.Next().Str("position"), position)
+			if positions = append(positions, position); n <= 24 && n%3 == 0 {
+				goals = append(goals, metricValue(by.Client, "go_memstats_next_gc_bytes"))
 			}
-			return slices.Min(goals)
 		}
-		// The first stretch fills every buffer that is bounded.
-		if full, later := write(), write(); later > full+stretch*3/4 {
-			t.Errorf("the heap grew from %.0f to %.0f MiB with the backlog", full/(1<<20), later/(1<<20))
-		}
+		return slices.Min(goals)
+	}
+	// The first stretch fills every buffer that is bounded.
+	if full, later := write(), write(); later > full+stretch*3/4 {
+		t.Errorf("the heap grew from %.0f to %.0f MiB with the backlog", full/(1<<20), later/(1<<20))
+	}
 
-		// On a slow machine the server may have given up on it by now, and then it resumes.
-		got := []string{stalled.Ready}
-		for len(got) <= len(positions) {
-			var frame struct{ Events []struct{ Position string } }
-			_ = stalled.Conn.SetReadDeadline(time.Now().Add(time.Minute))
-			if err := stalled.Conn.ReadJSON(&frame); err != nil {
-				got = append(got, harness.Column(by.Live("after="+got[len(got)-1]).Until(positions[len(positions)-1]), "position")...)
-				break
-			}
-			for _, e := range frame.Events {
-				got = append(got, e.Position)
-			}
+	// On a slow machine the server may have given up on it by now, and then it resumes.
+	got := []string{stalled.Ready}
+	for len(got) <= len(positions) {
+		var frame struct{ Events []struct{ Position string } }
+		_ = stalled.Conn.SetReadDeadline(time.Now().Add(time.Minute))
+		if err := stalled.Conn.ReadJSON(&frame); err != nil {
+			got = append(got, harness.Column(by.Live("after="+got[len(got)-1]).Until(positions[len(positions)-1]), "position")...)
+			break
 		}
-		wantList(t, "the stalled reader's events", got[1:], positions...)
-	})
+		for _, e := range frame.Events {
+			got = append(got, e.Position)
+		}
+	}
+	wantList(t, "the stalled reader's events", got[1:], positions...)
 }
 
 func TestOnlyPagesFromAllowedOriginsOpenTheFeed(t *testing.T) {

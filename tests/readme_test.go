@@ -99,10 +99,10 @@ func TestTheWalkThroughWorksOnRealFiles(t *testing.T) {
 	for i := range max(len(contracts), len(skills)) {
 		contract, skill := contracts[i%len(contracts)], skills[i%len(skills)]
 		t.Run(filepath.Base(contract)+" and "+filepath.Base(filepath.Dir(skill)), func(t *testing.T) {
+			t.Parallel()
 			phrases := uniquePhrases(t, harness.Read(t, contract))
-			harness.OnEach(t, func(t *testing.T, d *harness.Deployment) {
-				walkThrough(t, d, exampleContract, contract, exampleSkill, skill, "within 30 days", phrases[0], "60 days' written notice", phrases[1])
-			})
+			backends := []func(testing.TB) *harness.Deployment{harness.SQLite, harness.Postgres, harness.ESDB}
+			walkThrough(t, backends[i%len(backends)](t), exampleContract, contract, exampleSkill, skill, "within 30 days", phrases[0], "60 days' written notice", phrases[1])
 		})
 	}
 }

@@ -10,7 +10,7 @@ import (
 // A Case is one eval, in promptfoo's shape. Keys that Docket does not read are kept.
 type Case struct {
 	Description string         `json:"description,omitempty"`
-	Metadata    Metadata       `json:"metadata,omitempty"`
+	Metadata    Metadata       `json:"metadata,omitempty"` //nolint:modernize // JSON v2 omits an empty object, so a bundle has one digest however it was made
 	Vars        jsontext.Value `json:"vars,omitzero"`
 	Assert      []Assertion    `json:"assert,omitempty"`
 	Threshold   *float64       `json:"threshold,omitzero" doc:"The score that passes. Left out, every assertion must pass."`

@@ -26,7 +26,7 @@ func Main(m *testing.M) int {
 	}
 	defer os.RemoveAll(dir)
 	Binary = filepath.Join(dir, "docket")
-	build := exec.CommandContext(context.Background(), "go", "build", "-o", Binary, "docket/cmd/docket")
+	build := exec.CommandContext(context.Background(), "go", "build", "-ldflags=-w", "-o", Binary, "docket/cmd/docket")
 	build.Env = append(os.Environ(), "CGO_ENABLED=0")
 	if out, err := build.CombinedOutput(); err != nil {
 		fmt.Fprintf(os.Stderr, "build docket: %v\n%s", err, out)

@@ -46,8 +46,17 @@ func ESDB(t testing.TB) *Deployment {
 
 // OnEach runs a test, in parallel, on an empty deployment of each kind.
 func OnEach(t *testing.T, test func(t *testing.T, d *Deployment)) {
+	on(t, map[string]func(testing.TB) *Deployment{"sqlite": SQLite, "postgres": Postgres, "esdb": ESDB}, test)
+}
+
+// OnSQL is OnEach for a test of the read models, which are in one of two databases wherever the log is.
+func OnSQL(t *testing.T, test func(t *testing.T, d *Deployment)) {
+	on(t, map[string]func(testing.TB) *Deployment{"sqlite": SQLite, "postgres": Postgres}, test)
+}
+
+func on(t *testing.T, backends map[string]func(testing.TB) *Deployment, test func(t *testing.T, d *Deployment)) {
 	t.Parallel()
-	for name, deploy := range map[string]func(testing.TB) *Deployment{"sqlite": SQLite, "postgres": Postgres, "esdb": ESDB} {
+	for name, deploy := range backends {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			test(t, deploy(t))
