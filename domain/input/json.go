@@ -20,6 +20,9 @@ const MaxNesting = 100
 // JSON reads a JSON document into v, and refuses a field that v does not have.
 func JSON(data []byte, v any) error { return decode(data, v, json.RejectUnknownMembers(true)) }
 
+// OpenJSON is JSON for formats in which other programs keep keys of their own.
+func OpenJSON(data []byte, v any) error { return decode(data, v) }
+
 func decode(data []byte, v any, options ...json.Options) error {
 	data = bytes.TrimPrefix(data, []byte("\ufeff"))
 	if err := screen(data); err != nil {

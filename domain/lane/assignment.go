@@ -1,0 +1,145 @@
+package lane
+
+import (
+	"embed"
+	"strings"
+	"text/template"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"docket/domain/roster"
+	"docket/domain/run"
+)
+
+// A Role is which half of a lane someone takes.
+type Role string
+
+// The roles.
+const (
+	Work   Role = "work"
+	Review Role = "review"
+)
+
+// A Lease names one attempt at a lane. It is the fence: nothing is taken under any but the lane's latest.
+type Lease string
+
+// An Assignment is all that a host needs to take one attempt at a lane.
+type Assignment struct {
+	Job            JobID        `json:"job_id"`
+	Task           TaskID       `json:"task_id"`
+	Role           Role         `json:"role" enum:"work,review"`
+	Lease          Lease        `json:"lease"`
+	LeaseSeconds   int          `json:"lease_seconds" doc:"Renew the lease well within this."`
+	Attempt        int          `json:"attempt"`
+	Objective      string       `json:"objective"`
+	Notes          string       `json:"notes,omitempty"`
+	Specialist     Specialist   `json:"specialist" doc:"For a review, reviewer."`
+	Team           []Specialist `json:"team" doc:"Everyone whom the job has on this host."`
+	Tier           roster.Tier  `json:"tier" enum:"cheap,mid,powerful"`
+	Permission     Permission   `json:"permission" enum:"deny,ask,allow"`
+	Substrate      Substrate    `json:"substrate" enum:"tmux,native,subagent,serial"`
+	TimeoutSeconds int          `json:"timeout_seconds"`
+	Prompt         string       `json:"prompt"`
+	Feedback       []string     `json:"feedback,omitempty" doc:"Why the lane is being run again."`
+	Receipts       []Receipt    `json:"receipts" doc:"Of the lanes that it depends on."`
+	Packet         *Packet      `json:"packet,omitzero" doc:"For a review."`
+	Instructions   string       `json:"instructions" doc:"All of this in words, with the form of the answer: the agent's whole prompt."`
+}
+
+// A Packet is what a reviewer judges.
+type Packet struct {
+	Job         JobID      `json:"job_id"`
+	Task        TaskID     `json:"task_id"`
+	Round       int        `json:"round"`
+	Objective   string     `json:"objective"`
+	Specialist  Specialist `json:"specialist"`
+	Prompt      string     `json:"prompt"`
+	ReceiptHash string     `json:"receipt_hash"`
+	Receipt     string     `json:"receipt"`
+}
+
+//go:embed briefs/*.md
+var briefFiles embed.FS
+
+var briefs = template.Must(template.ParseFS(briefFiles, "briefs/*.md"))
+
+func brief(name string, data any) string {
+	var text strings.Builder
+	if err := briefs.ExecuteTemplate(&text, name+".md", data); err != nil {
+		panic(err) // the briefs are ours, and tested
+	}
+	return text.String()
+}
+
+func (a Assignment) instructed() Assignment {
+	a.Instructions = brief(string(a.Role), a)
+	return a
+}
+
+// Repair returns the assignment of the one round in which an agent may mend a report that was refused.
+func (a Assignment) Repair(fault, refused string) Assignment {
+	a.Instructions += brief("repair", struct{ Fault, Refused string }{fault, run.Shorten(refused, 32<<10)})
+	return a
+}
+
+// A Standing is how a lease stands.
+type Standing struct {
+	Until time.Time `json:"until"`
+	// Asks are the questions put under it.
+	Asks []Answer `json:"asks"`
+}
+
+// A Question asks a person whether an agent may make one call.
+type Question struct {
+	Tool  string         `json:"tool"`
+	Input jsontext.Value `json:"input,omitzero"`
+}
+
+// An Answer is what has become of a question.
+type Answer struct {
+	ID     run.ApprovalID    `json:"id"`
+	State  run.ApprovalState `json:"state" enum:"pending,approved,denied,expired,cancelled"`
+	Reason string            `json:"reason,omitempty"`
+}
+
+// A FailureCode is why a lane failed.
+type FailureCode string
+
+// The failures. A host may report the first three.
+const (
+	AgentFailed     FailureCode = "agent_failed"
+	TimeLimit       FailureCode = "time_limit"
+	HostUnavailable FailureCode = "host_unavailable"
+
+	ReceiptInvalid FailureCode = "receipt_invalid"
+	ReviewInvalid  FailureCode = "review_invalid"
+	ReviewFailed   FailureCode = "review_failed"
+	GivenUp        FailureCode = "given_up"
+)
+
+// A Failure is why a lane has no receipt that counts.
+type Failure struct {
+	Code   FailureCode `json:"code"`
+	Detail string      `json:"detail"`
+}
+
+// A File is one of the file bus's. Its path is relative to .guild/runs/JOB.
+type File struct {
+	Path    string `json:"path"`
+	Content string `json:"content"`
+}
+
+// Files is a job's file bus, as the log has it.
+type Files struct {
+	Items []File `json:"items"`
+	Over  bool   `json:"over" doc:"The job has ended, so they will not change."`
+}
+
+// HandoffPath is where on the bus a lane's receipt is.
+func HandoffPath(specialist Specialist, task TaskID) string {
+	return "handoffs/" + string(specialist) + "-" + string(task) + ".md"
+}
+
+// NotesPath is where on the bus a job's notes are.
+const NotesPath = "notes.md"
