@@ -17,7 +17,7 @@ type block struct {
 	Name      string         `json:"name"`
 	Input     jsontext.Value `json:"input"`
 	CallID    string         `json:"tool_use_id"`
-	Content   []block        `json:"content"`
+	Content   content        `json:"content"`
 	Thinking  string         `json:"thinking"`
 	Signature string         `json:"signature"`
 }
@@ -29,7 +29,7 @@ type anthropicRequest struct {
 	System    []block `json:"system"`
 	Messages  []struct {
 		Role    string  `json:"role"`
-		Content []block `json:"content"`
+		Content content `json:"content"`
 	} `json:"messages"`
 	Tools []struct {
 		Name   string `json:"name"`
@@ -68,6 +68,8 @@ func (s *Server) parseAnthropic(r *Request) (err error) {
 			err = errors.New("content may not be empty")
 		case i > 0 && body.Messages[i-1].Role == in.Role:
 			err = errors.New("roles must alternate")
+		case in.Role == "system" && i > 0:
+			r.System += "\n\n" + in.Content.text()
 		case in.Role == "assistant":
 			err = s.parseAssistant(r, in.Content, ids)
 		default:

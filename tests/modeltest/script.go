@@ -9,6 +9,7 @@ import (
 // The formats that a Request may have come in.
 const (
 	OpenAI    = "openai"
+	Responses = "responses"
 	Anthropic = "anthropic"
 	AGUI      = "agui"
 )
@@ -17,7 +18,7 @@ const (
 type Request struct {
 	Format, Model, System string
 	Messages              []Message
-	// Tools are named as on the wire.
+	// Tools are named as on the wire. One in a namespace of the Responses API is NAMESPACE--NAME.
 	Tools []string
 	Raw   []byte
 	// Context ends when the caller hangs up or the test ends.

@@ -1,5 +1,5 @@
-// Package modeltest is a scripted model server. It speaks OpenAI's, Anthropic's and AG-UI's
-// formats with the quirks of real servers, and refuses what they refuse.
+// Package modeltest is a scripted model server. It speaks OpenAI's two formats, Anthropic's and AG-UI's
+// with the quirks of real servers, and refuses what they refuse.
 package modeltest
 
 import (
@@ -42,6 +42,7 @@ func Start(t testing.TB, script func(Request) Reply) *Server {
 	s := &Server{t: t, script: script, signed: map[signedCall]bool{}}
 	mux := http.NewServeMux()
 	mux.Handle("POST /v1/chat/completions", s.handler(format{OpenAI, s.parseOpenAI, writeOpenAI}))
+	mux.Handle("POST /v1/responses", s.handler(format{Responses, parseResponses, writeResponses}))
 	mux.Handle("POST /v1/messages", s.handler(format{Anthropic, s.parseAnthropic, writeAnthropic}))
 	mux.Handle("POST /agui", s.handler(format{AGUI, parseAGUI, writeAGUI}))
 	server := httptest.NewUnstartedServer(mux)
