@@ -1,0 +1,88 @@
+// Package adapter turns a lane into a run of one agent program, and what that run printed into a final message.
+package adapter
+
+import (
+	"context"
+	"fmt"
+
+	"docket/domain/lane"
+)
+
+// An Adapter sees to the eleven concerns for one program. A host calls the first four and Collect, which use the rest.
+// It keeps nothing between calls, so lanes may share it.
+type Adapter interface {
+	// Capabilities probes the program. The host adds its own id, the time, and whether it has tmux.
+	Capabilities(ctx context.Context) (lane.Manifest, error)
+	// Bootstrap installs the package and the command surface in the work folder. It replaces no file.
+	Bootstrap(work string) error
+	// Preflight says why an attempt must not start.
+	Preflight(ctx context.Context, l Launch) error
+	// Dispatch prepares an attempt, or refuses a permission that it cannot enforce. It writes only in l.Scratch.
+	Dispatch(l Launch) (Process, error)
+	// Wrapper joins the parts of a run into a process that sees only what it was given.
+	Wrapper(l Launch, parts ...Part) (Process, error)
+	Dialect
+}
+
+// A Dialect is the concerns that each program puts in its own way.
+type Dialect interface {
+	// Collect finds the agent's final message, or the failure that it reported.
+	Collect(l Launch, stdout []byte) (finalMessage string, err error)
+	// CommandSurface returns the commands with which a person starts and reads jobs from inside the program.
+	CommandSurface() []lane.File
+	// Package returns the files that teach the program what a job is. Paths are relative to the work folder.
+	Package() []lane.File
+	// PermissionDecision holds the agent to the lane's permission, which must be one that the manifest lists.
+	PermissionDecision(l Launch) Part
+	// ModelParams selects the model of the lane's tier.
+	ModelParams(l Launch) Part
+	// Memory gives the agent the job's receipts and notes.
+	Memory(l Launch) Part
+}
+
+// A Launch is one attempt at a lane on this machine. Its paths are absolute.
+type Launch struct {
+	lane.Assignment
+	Work    string // the work folder
+	Bus     string // .guild/runs/JOB in it
+	Scratch string // a private folder for this attempt, outside the work folder
+	Self    string // the docket binary
+}
+
+// A Process is what to run, in the work folder and without a shell.
+type Process struct {
+	Argv  []string
+	Env   []string // the whole environment
+	Stdin string
+}
+
+// A Part is what one concern adds to a run.
+type Part struct {
+	// Command replaces the configured program.
+	Command []string
+	Args    []string
+	// Env is set over the operator's. JSON objects under one name are merged.
+	Env map[string]string
+	// Files are written in the scratch folder.
+	Files []lane.File
+	// Prompt goes before the lane's instructions.
+	Prompt string
+}
+
+// New returns the adapter of the settings' kind.
+func New(s Settings) (Adapter, error) {
+	var p program
+	switch common := (defaults{s}); s.Kind {
+	case lane.Command:
+		p = command{common}
+	default:
+		return nil, fmt.Errorf("there is no adapter of the kind %q; use claude, codex, opencode or command", s.Kind)
+	}
+	if err := s.check(); err != nil {
+		return nil, err
+	}
+	if len(s.Command) == 0 {
+		s.Command = []string{string(s.Kind)}
+	}
+	return lifecycle{p, s}, nil
+}
