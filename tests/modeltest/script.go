@@ -48,6 +48,8 @@ type Reply struct {
 	Text    string
 	Calls   []Call
 	NoUsage bool
+	// Unsigned lets the caller drop the opaque fields that come with the calls, as most servers would.
+	Unsigned bool
 	// Status, if it is set and not 200, makes this a refusal with Text as its message.
 	Status     int
 	RetryAfter string

@@ -93,20 +93,20 @@ func (s *Server) handler(f format) http.HandlerFunc {
 			refuse(w, reply)
 			return
 		}
-		reply.Calls = s.sign(f.name, reply.Calls)
+		reply.Calls = s.sign(f.name, reply)
 		w.Header().Set("Content-Type", "text/event-stream")
 		f.write(stream{w}, request, reply)
 	}
 }
 
-func (s *Server) sign(format string, calls []Call) []Call {
+func (s *Server) sign(format string, reply Reply) []Call {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	calls = slices.Clone(calls)
+	calls := slices.Clone(reply.Calls)
 	for i := range calls {
 		s.calls++
 		calls[i].ID = cmp.Or(calls[i].ID, fmt.Sprintf("call_%d", s.calls))
-		s.signed[signedCall{format, calls[i].ID}] = true
+		s.signed[signedCall{format, calls[i].ID}] = !reply.Unsigned
 	}
 	return calls
 }

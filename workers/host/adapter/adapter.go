@@ -73,6 +73,12 @@ type Part struct {
 func New(s Settings) (Adapter, error) {
 	var p program
 	switch common := (defaults{s}); s.Kind {
+	case lane.Claude:
+		p = claude{common}
+	case lane.Codex:
+		p = codex{common}
+	case lane.OpenCode:
+		p = opencode{common}
 	case lane.Command:
 		p = command{common}
 	default:

@@ -2,7 +2,6 @@ package adapter
 
 import (
 	"embed"
-	"errors"
 	"fmt"
 	"strings"
 	"text/template"
@@ -37,15 +36,6 @@ func (d defaults) ModelParams(l Launch) Part {
 func (defaults) Memory(l Launch) Part { return Part{Prompt: text("memory", l)} }
 
 func (defaults) declare(l Launch) Part { return Part{Prompt: text("role", l)} }
-
-func (defaults) inspect(Launch) error { return nil }
-
-func said(message string) (string, error) {
-	if strings.TrimSpace(message) == "" {
-		return "", errors.New("the agent ended without a final message")
-	}
-	return message, nil
-}
 
 // memoryServer is the name under which a program knows `docket host memory`.
 const memoryServer = "docket_memory"

@@ -27,8 +27,6 @@ type program interface {
 	invoke(l Launch) Part
 	// declare runs the specialist as one of the program's own agents.
 	declare(l Launch) Part
-	// inspect looks for what would keep this program from holding to the lane's permission.
-	inspect(l Launch) error
 }
 
 // A profile is what a program can do, before the operator takes anything away.
@@ -69,11 +67,6 @@ func (a lifecycle) Capabilities(ctx context.Context) (lane.Manifest, error) {
 
 func (a lifecycle) support() lane.ToolSupport {
 	s := a.profile().support
-	if limit := a.settings.Support; limit != nil {
-		s.AgentTeam = s.AgentTeam && limit.AgentTeam
-		s.Subagent = s.Subagent && limit.Subagent
-		s.IndependentAgents = s.IndependentAgents && limit.IndependentAgents
-	}
 	s.Tmux, s.PreToolUseAsk = false, slices.Contains(a.permissions(), lane.Ask)
 	return s
 }
@@ -174,7 +167,7 @@ func (a lifecycle) admit(l Launch) error {
 	case l.Substrate == lane.Native && !a.support().AgentTeam:
 		return errors.New("this host has no agents of its own, which the native rung needs")
 	}
-	return a.inspect(l)
+	return nil
 }
 
 func (a lifecycle) Dispatch(l Launch) (Process, error) {

@@ -22,9 +22,9 @@ type Settings struct {
 	PassEnv []string `json:"pass_env,omitempty"`
 	// Permissions are the only ones to offer. By default, all that the program can enforce.
 	Permissions []lane.Permission `json:"permissions,omitzero"`
-	// Support is what a command claims, which by default is nothing. For other kinds it can only take away.
-	Support *lane.ToolSupport `json:"tool_support,omitzero"`
 
+	// Support is what a command claims, which by default is nothing.
+	Support *lane.ToolSupport `json:"tool_support,omitzero"`
 	// ReadOnlyCommand runs in place of a command under deny, which is not offered without it.
 	ReadOnlyCommand []string `json:"read_only_command,omitempty"`
 	// Asks is the operator's word that a command runs `docket host ask` before each change, and obeys it.
@@ -40,8 +40,8 @@ func (s Settings) check() error {
 	switch {
 	case s.Kind == lane.Command && len(s.Command) == 0:
 		return errors.New("the kind command needs a command")
-	case s.Kind != lane.Command && (s.Asks || len(s.ReadOnlyCommand) > 0):
-		return errors.New("asks and read_only_command are only for the kind command")
+	case s.Kind != lane.Command && (s.Support != nil || s.Asks || len(s.ReadOnlyCommand) > 0):
+		return errors.New("tool_support, asks and read_only_command are only for the kind command")
 	case setsToken || slices.Contains(s.PassEnv, tokenVariable):
 		return fmt.Errorf("%s may not be given to an agent", tokenVariable)
 	}
