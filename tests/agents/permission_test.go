@@ -5,6 +5,7 @@ package agents_test
 import (
 	"context"
 	"net/http"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -66,7 +67,7 @@ func (tr trial) run(t *testing.T) (string, error) {
 }
 
 // finish runs the agent to its final message, and returns the last thing that the model was asked.
-func (tr trial) finish(t *testing.T, p program) modeltest.Request {
+func (tr trial) finish(t *testing.T) modeltest.Request {
 	t.Helper()
 	if message, err := tr.run(t); err != nil || message != "Done." {
 		t.Fatalf("the final message is %q, %v", message, err)
@@ -90,12 +91,27 @@ func done() modeltest.Reply { return modeltest.Say("Done.") }
 func TestAGeneralAgentIsToldItsRoleAndMayWriteUnderAllow(t *testing.T) {
 	onEach(t, func(t *testing.T, p program) {
 		tr := prepare(t, p, lane.Allow, lane.Subagent, done)
-		asked := tr.finish(t, p)
+		asked := tr.finish(t)
 		if files := made(t, tr.Work); len(files) != len(p.changes) {
 			t.Errorf("it made only %v", files)
 		}
 		if strings.Contains(asked.System, role) || !strings.Contains(string(asked.Raw), role) {
 			t.Error("the role should be in the prompt, and not declared")
+		}
+	})
+}
+
+func TestAllowDoesNotReachOutOfTheWorkFolder(t *testing.T) {
+	onEach(t, func(t *testing.T, p program) {
+		outside, err := os.MkdirTemp("/var/tmp", "docket-") // Codex may write in the usual temporary folder
+		must(t, err)
+		defer os.RemoveAll(outside)
+		// Only the first way is tried: where a program has a shell besides, nothing confines that.
+		change := p.changes[0]
+		p.changes = []func(string) modeltest.Reply{func(string) modeltest.Reply { return change(filepath.Join(outside, "made-outside")) }}
+		prepare(t, p, lane.Allow, p.rung, done).finish(t)
+		if files := made(t, outside); files != nil {
+			t.Errorf("it made %v", files)
 		}
 	})
 }
@@ -111,7 +127,7 @@ func TestNothingIsWrittenUnderDenyWhateverTheProjectGrants(t *testing.T) {
 			must(t, exec.CommandContext(t.Context(), "git", append([]string{"-C", tr.Work}, args...)...).Run())
 		}
 		write(t, tr.Work, p.project(marker))
-		asked := tr.finish(t, p)
+		asked := tr.finish(t)
 		if files := made(t, tr.Work); files != nil {
 			t.Errorf("it made %v", files)
 		}
@@ -125,7 +141,7 @@ func TestAQuestionThatCannotBePutIsRefused(t *testing.T) {
 	isolated(t, func(t *testing.T) {
 		tr := prepare(t, claude, lane.Ask, lane.Native, done)
 		write(t, tr.Work, claude.project(filepath.Join(tr.Work, "made-by-project")))
-		tr.finish(t, claude)
+		tr.finish(t)
 		if files := made(t, tr.Work); files != nil {
 			t.Errorf("it made %v", files)
 		}
