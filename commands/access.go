@@ -26,6 +26,8 @@ func (svc *Service) Authenticate(ctx context.Context, token access.TokenHash) (a
 		return p, err
 	case !found:
 		return p, ErrUnauthenticated
+	case p.Kind == access.KindHost:
+		return svc.asHost(ctx, p)
 	case p.Kind != access.KindBot:
 		return p, nil
 	}

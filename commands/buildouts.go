@@ -85,7 +85,7 @@ func (svc *Service) SaveAsCase(ctx context.Context, call Call, id run.ID, c suit
 // Build runs a version's suite.
 func (svc *Service) Build(ctx context.Context, call Call, v VersionRef) (Answer, error) {
 	return svc.onVersion(ctx, call, v, func(b *buildout.Buildout) ([]event.Event, error) {
-		means := buildout.Means{HasModel: svc.HasModel, Readable: map[folio.DocumentID]bool{}}
+		means := buildout.Means{HasModel: len(svc.Models) > 0, Readable: map[folio.DocumentID]bool{}}
 		version, _ := b.Version(v.Number) // Build says if there is none
 		for _, source := range version.Bundle.Manifest.Sources {
 			readable, err := inspect(ctx, svc, on(folio.Documents, source.Document), func(d *folio.Document) (bool, error) {

@@ -80,6 +80,9 @@ func (svc *Service) CancelRun(ctx context.Context, call Call, id run.ID) (Answer
 
 // Approve agrees to exactly what an approval's hash covers.
 func (svc *Service) Approve(ctx context.Context, call Call, id run.ApprovalID, v run.Verdict) (Answer, error) {
+	if id.Job() != "" {
+		return svc.decideOnJob(ctx, call, id, run.Approved, v)
+	}
 	return svc.onRun(ctx, call, id.Run(), string(id), func(r *run.Run, _ run.Order) ([]event.Event, error) {
 		return r.Approve(call.By, id, v, svc.now())
 	})
@@ -87,6 +90,9 @@ func (svc *Service) Approve(ctx context.Context, call Call, id run.ApprovalID, v
 
 // Deny refuses it.
 func (svc *Service) Deny(ctx context.Context, call Call, id run.ApprovalID, v run.Verdict) (Answer, error) {
+	if id.Job() != "" {
+		return svc.decideOnJob(ctx, call, id, run.Declined, v)
+	}
 	return svc.onRun(ctx, call, id.Run(), string(id), func(r *run.Run, _ run.Order) ([]event.Event, error) {
 		return r.Deny(call.By, id, v, svc.now())
 	})

@@ -10,6 +10,7 @@ import (
 	"github.com/google/uuid"
 
 	"docket/domain/access"
+	"docket/domain/lane"
 	"docket/domain/roster"
 	"docket/domain/run"
 	"docket/domain/tool"
@@ -30,12 +31,18 @@ type Directory interface {
 	Order(ctx context.Context, id run.ID) (run.Order, bool, error)
 	// Unanswered counts a conversation's or a document's runs that are not over.
 	Unanswered(ctx context.Context, thread string) (int, error)
+	// LiveHosts returns a workspace's hosts that are not silent, oldest first.
+	LiveHosts(ctx context.Context, workspace access.WorkspaceID, now time.Time) ([]lane.HostID, error)
+	// JobsFor returns jobs in which a lane waits for a host, oldest first.
+	JobsFor(ctx context.Context, host lane.HostID) ([]lane.JobID, error)
 }
 
 // Surroundings are what a few commands must know of the world outside the log. Set them before the first command.
 type Surroundings struct {
-	// HasModel says whether a model is configured.
-	HasModel bool
+	// Models names the model of each tier, if any is configured.
+	Models map[roster.Tier]string
+	// Jobs are the terms on which lanes are run.
+	Jobs lane.Terms
 	// Tools asks a connector's server what it offers.
 	Tools func(context.Context, tool.Address) ([]tool.Definition, error)
 	// RestoredAt is the version that the deployment's stream had when the log was restored, or 0.
@@ -102,7 +109,7 @@ func (c Call) newID() string {
 
 func (c Call) actor() eventstore.Actor {
 	actor := eventstore.Actor{ID: c.By.ID, Kind: string(c.By.Kind), Via: cmp.Or(c.By.Via, "token:"+string(c.By.Token))}
-	if c.By.Kind == access.KindBot {
+	if c.By.Confined() {
 		actor.OnBehalfOf = string(c.By.Person)
 	}
 	return actor

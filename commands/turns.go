@@ -68,7 +68,7 @@ func (svc *Service) readyForTurn(ctx context.Context, id roster.BotID, turn run.
 		}
 		needsModel = version.Bundle.Body.NeedsModel()
 	}
-	if needsModel && !svc.HasModel {
+	if needsModel && len(svc.Models) == 0 {
 		return ErrNoModel
 	}
 	waiting, err := svc.directory.Unanswered(ctx, turn.Thread())

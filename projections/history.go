@@ -5,6 +5,7 @@ import (
 	"docket/domain/buildout"
 	"docket/domain/event"
 	"docket/domain/folio"
+	"docket/domain/lane"
 	"docket/domain/roster"
 	"docket/domain/run"
 	"docket/domain/tool"
@@ -15,6 +16,7 @@ import (
 var Categories = []event.Category{
 	access.Deployments, access.People, access.Tokens, access.Workspaces, access.Projects,
 	roster.Bots, roster.Skills, folio.Documents, buildout.Buildouts, tool.Connectors, run.Conversations, run.Runs,
+	lane.Hosts, lane.Jobs,
 }
 
 var historyProjection = projector.Definition{

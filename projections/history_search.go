@@ -6,6 +6,7 @@ import (
 
 	"docket/domain/access"
 	"docket/domain/folio"
+	"docket/domain/lane"
 	"docket/domain/roster"
 	"docket/eventstore/sqldb"
 	"docket/projections/projector"
@@ -25,10 +26,10 @@ type keys []key
 
 // keysOf returns what confines a caller to the events that they may see.
 func keysOf(by access.Principal) (ks keys) {
-	if by.Kind == access.KindBot {
+	if by.Confined() {
 		streams := key{column: "t.stream"}
 		for _, id := range by.Readable {
-			streams.values = append(streams.values, roster.Bots.Stream(id), folio.Documents.Stream(id))
+			streams.values = append(streams.values, roster.Bots.Stream(id), folio.Documents.Stream(id), lane.Hosts.Stream(id))
 		}
 		ks = append(ks, streams)
 	}

@@ -8,6 +8,7 @@ import (
 
 	"docket/domain/access"
 	"docket/domain/event"
+	"docket/domain/lane"
 	"docket/domain/roster"
 	"docket/domain/run"
 	"docket/projections/projector"
@@ -15,29 +16,50 @@ import (
 
 var inboxProjection = projector.Definition{
 	Name:    "inbox",
-	Version: 2,
-	Follows: []event.Category{run.Runs},
+	Version: 3,
+	Follows: []event.Category{run.Runs, lane.Jobs},
 	Tables: []projector.Table{
 		{Name: "runs", Columns: resourceColumns + `, bot TEXT NOT NULL, PRIMARY KEY (resource)`},
 		{
 			Name: "approvals",
 			Columns: `id TEXT PRIMARY KEY, run TEXT NOT NULL, position TEXT NOT NULL, kind TEXT NOT NULL, preview TEXT NOT NULL, hash TEXT NOT NULL,
 				needs BIGINT NOT NULL, created_at BIGINT NOT NULL, expires_at BIGINT NOT NULL, state TEXT NOT NULL, given TEXT NOT NULL, reason TEXT NOT NULL,
-				approver TEXT NOT NULL`,
+				approver TEXT NOT NULL, task TEXT NOT NULL`,
 			Indexes: []string{"position", "state, position"},
 		},
 	},
 	Apply: func(w *projector.Writer, e projector.Event) error {
+		open := func(a run.ApprovalRequested, task lane.TaskID) {
+			w.Exec(`INSERT INTO {approvals} VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, '', '', ?, ?)`, a.ID, e.Resource, e.Position, a.Kind,
+				string(a.Preview), a.Hash, a.Needs, e.Time.UnixMicro(), a.Expires.UnixMicro(), run.Pending, a.Approver, task)
+		}
+		give := func(id run.ApprovalID, by string) {
+			w.Exec(`UPDATE {approvals} SET given = given || ',' || ? WHERE id = ?`, asJSON(by), id)
+		}
+		end := func(a run.ApprovalClosed) {
+			w.Exec(`UPDATE {approvals} SET state = ?, reason = ? WHERE id = ?`, a.State, a.Reason, a.ID)
+		}
+		const insert = `INSERT INTO {runs} VALUES (?, ?, ?, ?, ?, ?, ?, ?)`
 		switch body := e.Body.(type) {
 		case run.Opened:
-			insertResource(w, e, body.Audience(), `INSERT INTO {runs} VALUES (?, ?, ?, ?, ?, ?, ?, ?)`, body.Bot)
+			insertResource(w, e, body.Audience(), insert, body.Bot)
 		case run.ApprovalRequested:
-			w.Exec(`INSERT INTO {approvals} VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, '', '', ?)`, body.ID, e.Resource, e.Position, body.Kind,
-				string(body.Preview), body.Hash, body.Needs, e.Time.UnixMicro(), body.Expires.UnixMicro(), run.Pending, body.Approver)
+			open(body, "")
 		case run.ApprovalGiven:
-			w.Exec(`UPDATE {approvals} SET given = given || ',' || ? WHERE id = ?`, asJSON(body.By), body.ID)
+			give(body.ID, body.By)
 		case run.ApprovalClosed:
-			w.Exec(`UPDATE {approvals} SET state = ?, reason = ? WHERE id = ?`, body.State, body.Reason, body.ID)
+			end(body)
+
+		case lane.Submitted: // its workspace sees a job, but what it asks waits for its person
+			a := body.Audience()
+			a.Reach = access.ReachOwner
+			insertResource(w, e, a, insert, "")
+		case lane.Asked:
+			open(body.ApprovalRequested, body.Task)
+		case lane.Answered:
+			if end(body.ApprovalClosed); body.State == run.Approved {
+				give(body.ID, string(body.By))
+			}
 		}
 		setVersion(w, e, "{runs}")
 		return nil
@@ -47,10 +69,12 @@ var inboxProjection = projector.Definition{
 // An Approval is something that waits, or waited, for a person.
 type Approval struct {
 	ID       run.ApprovalID    `json:"id"`
-	Kind     run.ApprovalKind  `json:"kind" enum:"bot_card,tool,human,outcome_unknown"`
-	Run      run.ID            `json:"run_id"`
+	Kind     run.ApprovalKind  `json:"kind" enum:"bot_card,tool,human,outcome_unknown,gate,blocked"`
+	Run      run.ID            `json:"run_id" doc:"Empty for a job's."`
+	Job      lane.JobID        `json:"job_id,omitempty"`
+	Task     lane.TaskID       `json:"task_id,omitempty"`
 	Bot      roster.BotID      `json:"bot_id"`
-	Person   access.PersonID   `json:"person_id" doc:"Whose run it is."`
+	Person   access.PersonID   `json:"person_id" doc:"Whose run or job it is."`
 	Preview  jsontext.Value    `json:"preview" doc:"All that is being agreed to."`
 	Hash     string            `json:"hash" doc:"Of the preview. A decision must quote it."`
 	State    run.ApprovalState `json:"state" enum:"pending,approved,denied,expired,cancelled"`
@@ -65,18 +89,23 @@ type Approval struct {
 var approvals = source[Approval]{
 	what: "approval",
 	columns: `r.version, t.created_at, t.id, t.kind, t.run, r.bot, r.owner, t.preview, t.hash, t.state, t.needs,
-		'[' || substr(t.given, 2) || ']', t.reason, t.expires_at, t.approver`,
+		'[' || substr(t.given, 2) || ']', t.reason, t.expires_at, t.approver, t.task`,
 	from: `{approvals} t JOIN {runs} r ON r.resource = t.run`,
 	fields: func(a *Approval) ([]any, func() int) {
-		return a.before(&a.ID, &a.Kind, &a.Run, &a.Bot, &a.Person, asJSON(&a.Preview), &a.Hash, &a.State, &a.Needs, asJSON(&a.Given), &a.Reason, (*micros)(&a.Expires), &a.Approver),
-			func() int { return len(a.Preview) + len(a.Reason) }
+		return a.before(&a.ID, &a.Kind, &a.Run, &a.Bot, &a.Person, asJSON(&a.Preview), &a.Hash, &a.State, &a.Needs, asJSON(&a.Given), &a.Reason, (*micros)(&a.Expires), &a.Approver, &a.Task),
+			func() int {
+				if a.Job = lane.JobID(a.ID.Job()); a.Job != "" {
+					a.Run = ""
+				}
+				return len(a.Preview) + len(a.Reason)
+			}
 	},
 }
 
 // inboxOf adds, to the approvals of the runs that a person sees, those that name them. They see no more of such a run.
 func inboxOf(by access.Principal) filter {
 	seen := visibleTo(by, "r")
-	if by.Admin || by.Kind == access.KindBot {
+	if by.Admin || by.Confined() {
 		return seen
 	}
 	return filter{}.and("("+seen.conditions[0]+" OR t.approver = ? AND r.workspace IN list(?))", append(seen.args, by.Person, asJSON(circles(by)))...)

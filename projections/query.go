@@ -207,3 +207,15 @@ func optionalEnum[T ~string](field string, value T, allowed ...T) error {
 	}
 	return c.Err()
 }
+
+// column returns the one column that a query selects, on a projection that has caught up.
+func column[T any](ctx context.Context, v *Views, p *projector.Projector, query string, args ...any) (values []T, err error) {
+	_, err = v.read(ctx, p, func(r projector.Reader) error {
+		values = nil
+		return r.Each(query, args, func(row sqldb.Row) error {
+			values = append(values, *new(T))
+			return row.Scan(&values[len(values)-1])
+		})
+	})
+	return values, err
+}

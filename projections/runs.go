@@ -9,15 +9,18 @@ import (
 	"docket/domain/buildout"
 	"docket/domain/event"
 	"docket/domain/folio"
+	"docket/domain/lane"
 	"docket/domain/run"
 	"docket/projections/projector"
 )
 
 var runsProjection = projector.Definition{
 	Name:    "runs",
-	Version: 2,
+	Version: 3,
 	Follows: []event.Category{run.Conversations, run.Runs},
-	Also:    map[string]event.Category{folio.TurnSent{}.EventType(): folio.Documents, buildout.BuildStarted{}.EventType(): buildout.Buildouts},
+	Also: map[string]event.Category{
+		folio.TurnSent{}.EventType(): folio.Documents, buildout.BuildStarted{}.EventType(): buildout.Buildouts, lane.Leased{}.EventType(): lane.Jobs,
+	},
 	Tables: []projector.Table{
 		{Name: "conversations", Columns: resourceColumns + `, bot TEXT NOT NULL, PRIMARY KEY (resource)`, Indexes: []string{"position"}},
 		{
@@ -43,6 +46,10 @@ var runsProjection = projector.Definition{
 			queueRun(w, e, body.Turn, 0)
 		case folio.TurnSent:
 			queueRun(w, e, run.TicketFor(body, access.WorkspaceID(e.WorkspaceID)), 0)
+		case lane.Leased:
+			if body.Run != nil {
+				queueRun(w, e, *body.Run, 0)
+			}
 		case buildout.BuildStarted:
 			for i, ticket := range run.TicketsFor(body, access.WorkspaceID(e.WorkspaceID)) {
 				queueRun(w, e, ticket, i)

@@ -105,7 +105,7 @@ func rankBlocks(r projector.Reader, by access.Principal, id folio.DocumentID, wo
 }
 
 func readableIn(r projector.Reader, by access.Principal, id folio.DocumentID) (func(folio.ID) bool, error) {
-	if by.Kind != access.KindBot || slices.Contains(by.Folios, string(id.Folio(0))) {
+	if !by.Confined() || slices.Contains(by.Folios, string(id.Folio(0))) {
 		return func(folio.ID) bool { return true }, nil
 	}
 	granted := slices.DeleteFunc(slices.Clone(by.Folios), func(f string) bool { return folio.ID(f).Document() != id })

@@ -28,7 +28,7 @@ func circles(p access.Principal) []string {
 }
 
 func visibleTo(p access.Principal, table string) (f filter) {
-	if p.Kind == access.KindBot {
+	if p.Confined() {
 		f = f.and(table+".resource IN list(?)", asJSON(p.Readable))
 	}
 	if !p.Admin {

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"docket/domain/lane"
 	"docket/domain/roster"
 	"docket/domain/run"
 	"docket/domain/tool"
@@ -28,6 +29,7 @@ type agents struct {
 	Tiers      map[roster.Tier]string   `json:"tiers"`
 	Connectors map[string]program       `json:"connectors"`
 	Runs       runSettings              `json:"runs"`
+	Hosts      hostSettings             `json:"hosts"`
 }
 
 type modelSettings struct {
@@ -54,18 +56,34 @@ type runSettings struct {
 	Concurrency     int `json:"concurrency"`
 }
 
+// hostSettings are each a default when zero.
+type hostSettings struct {
+	LeaseSeconds   int `json:"lease_seconds"`
+	SilenceSeconds int `json:"silence_seconds"`
+}
+
+func (h hostSettings) terms(approvalLife time.Duration) lane.Terms {
+	return lane.Terms{
+		Lease:        time.Duration(cmp.Or(h.LeaseSeconds, defaultLaneLeaseSeconds)) * time.Second,
+		Silence:      time.Duration(cmp.Or(h.SilenceSeconds, defaultSilenceSeconds)) * time.Second,
+		ApprovalLife: approvalLife,
+	}
+}
+
 const (
-	defaultApprovalSeconds = 7 * 24 * 60 * 60
-	defaultLeaseSeconds    = 12
-	defaultConcurrency     = 32
-	maxRunSetting          = 1_000_000_000
+	defaultLaneLeaseSeconds = 60
+	defaultSilenceSeconds   = 180
+	defaultApprovalSeconds  = 7 * 24 * 60 * 60
+	defaultLeaseSeconds     = 12
+	defaultConcurrency      = 32
+	maxRunSetting           = 1_000_000_000
 )
 
 // prepareWork checks the settings for runs, and returns as much of the workers' configuration as follows from them.
 func (s *settings) prepareWork() (c runner.Config, err error) {
 	r := s.Runs
-	if all := []int{r.MaxSteps, r.MaxTokens, r.MaxSeconds, r.ApprovalSeconds, r.LeaseSeconds, r.Concurrency}; slices.Min(all) < 0 || slices.Max(all) > maxRunSetting {
-		return c, fmt.Errorf("each setting under runs must be from 1 to %d", maxRunSetting)
+	if all := []int{r.MaxSteps, r.MaxTokens, r.MaxSeconds, r.ApprovalSeconds, r.LeaseSeconds, r.Concurrency, s.Hosts.LeaseSeconds, s.Hosts.SilenceSeconds}; slices.Min(all) < 0 || slices.Max(all) > maxRunSetting {
+		return c, fmt.Errorf("each setting under runs and hosts must be from 1 to %d", maxRunSetting)
 	}
 	addresses, err := guard.New(s.AllowHosts)
 	if err != nil {

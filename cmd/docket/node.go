@@ -45,7 +45,7 @@ func (n *node) assemble(ctx context.Context, s *settings) error {
 		return err
 	}
 
-	n.commands.HasModel, n.commands.Tools = len(work.Models.Tiers) > 0, listTools(work.Connectors)
+	n.commands.Models, n.commands.Tools, n.commands.Jobs = work.Models.Names(), listTools(work.Connectors), s.Hosts.terms(work.ApprovalLife)
 	if n.tokenFile, err = found(ctx, n.commands, s.Data); err != nil {
 		return fmt.Errorf("create the first admin: %w", err)
 	}

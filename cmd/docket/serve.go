@@ -81,7 +81,7 @@ func (n *node) work(ctx context.Context, s *settings, listener net.Listener, out
 	case <-time.After(programPatience):
 	}
 
-	handler := api.New(api.Config{Commands: n.commands, Views: n.views, Live: n.hub, Seal: n.seal, RateLimit: s.RateLimit})
+	handler := api.New(api.Config{Commands: n.commands, Views: n.views, Live: n.hub, Seal: n.seal, Stopping: ctx, RateLimit: s.RateLimit})
 	group.Go(func() error { return serveHTTP(ctx, listener, handler) })
 	fmt.Fprintf(out, "Docket is listening on http://%s\n", listener.Addr())
 	if n.tokenFile != "" {

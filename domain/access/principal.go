@@ -14,6 +14,7 @@ type ActorKind string
 const (
 	KindPerson ActorKind = "person"
 	KindBot    ActorKind = "bot"
+	KindHost   ActorKind = "host"
 	KindSystem ActorKind = "system"
 )
 
@@ -26,7 +27,7 @@ type Principal struct {
 	// Via says how a caller with no token comes to act: in a run, say, or by an approval.
 	Via string
 
-	// Person is the caller or, for a bot, the person who answers for it. Admin and Roles are that person's.
+	// Person is the caller or, for a bot or a host, the person who answers for it. Admin and Roles are that person's.
 	Person PersonID
 	Admin  bool
 	Roles  map[WorkspaceID]Role
@@ -35,6 +36,9 @@ type Principal struct {
 	Folios   []string
 	Readable []string
 }
+
+// Confined reports whether the principal is a bot or a host, which has none of its person's rights but those that it is given.
+func (p Principal) Confined() bool { return p.Kind == KindBot || p.Kind == KindHost }
 
 // System is Docket itself, as it sets up a deployment and installs its package.
 var System = Principal{ID: "docket", Kind: KindSystem, Name: "Docket", Admin: true, Via: "startup"}
@@ -62,7 +66,7 @@ type Founding interface{ Audience() Audience }
 
 // Sees is the one rule of visibility. Queries apply the same rule in SQL.
 func (p Principal) Sees(a Audience) bool {
-	if p.Kind == KindBot && !slices.Contains(p.Readable, a.Resource) {
+	if p.Confined() && !slices.Contains(p.Readable, a.Resource) {
 		return false
 	}
 	if p.Admin || a.Reach == ReachEveryone {
@@ -77,12 +81,12 @@ func (p Principal) Holds(role Role, in WorkspaceID) bool {
 	return p.Admin || p.Roles[in].rank() >= role.rank()
 }
 
-// ErrPeopleOnly refuses a bot anything but proposing.
+// ErrPeopleOnly refuses a bot anything but proposing, and a host anything but its lanes.
 var ErrPeopleOnly = fault.Denied("Only a person may do this. A coworker can read what it was granted, and propose.")
 
 // Require refuses anyone but a person who has at least the given role in a workspace.
 func (p Principal) Require(role Role, in WorkspaceID) error {
-	if p.Kind == KindBot {
+	if p.Confined() {
 		return ErrPeopleOnly
 	}
 	if !p.Holds(role, in) {
@@ -93,7 +97,7 @@ func (p Principal) Require(role Role, in WorkspaceID) error {
 
 // RequireAdmin refuses anyone but a person who is an admin.
 func (p Principal) RequireAdmin() error {
-	if p.Kind == KindBot {
+	if p.Confined() {
 		return ErrPeopleOnly
 	}
 	if !p.Admin {

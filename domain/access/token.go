@@ -26,12 +26,12 @@ func HashToken(secret string) TokenHash {
 // A Holder is who a token authenticates.
 type Holder struct {
 	ID   string    `json:"id"`
-	Kind ActorKind `json:"kind" enum:"person,bot"`
-	// Person is the holder or, for a bot, its owner, whose rights bound the bot's.
+	Kind ActorKind `json:"kind" enum:"person,bot,host"`
+	// Person is the holder or, for a bot or a host, its owner, whose rights bound its own.
 	Person PersonID `json:"person_id"`
 }
 
-// TokenIssued gives a person or a bot a way to authenticate.
+// TokenIssued gives a person, a bot or a host a way to authenticate.
 type TokenIssued struct {
 	ID     TokenID   `json:"token_id"`
 	Name   string    `json:"name,omitempty"`

@@ -201,7 +201,7 @@ func (w *Workspace) lastOwner(person PersonID) bool {
 // Workspace returns the one that a person named or, if they named none, the only one they belong to.
 func (p Principal) Workspace(named WorkspaceID) (WorkspaceID, error) {
 	switch {
-	case p.Kind == KindBot:
+	case p.Confined():
 		return "", ErrPeopleOnly
 	case named != "":
 		return named, nil

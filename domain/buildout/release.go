@@ -49,7 +49,7 @@ func (b *Buildout) Installable(by access.Principal, in access.WorkspaceID, numbe
 	}
 	v, err := b.Version(number)
 	switch {
-	case err != nil || !inside && (!offered(v) || by.Kind == access.KindBot):
+	case err != nil || !inside && (!offered(v) || by.Confined()):
 		return Version{}, fault.NotFound("published version")
 	case v.Deprecated:
 		return v, errDeprecated

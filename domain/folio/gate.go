@@ -29,7 +29,7 @@ func (d *Document) Propose(by access.Principal, id ProposalID, f Filing) ([]even
 		return nil, fault.Denied("Proposing needs the builder role in the workspace; a coworker needs its owner to have it.")
 	}
 	return d.file(id, f, "", func(anchor *node) bool {
-		return by.Kind != access.KindBot ||
+		return !by.Confined() ||
 			slices.ContainsFunc(by.Folios, func(granted string) bool { return anchor.within(d.nodes[ID(granted)]) })
 	})
 }

@@ -79,7 +79,7 @@ func (a Assignment) instructed() Assignment {
 
 // Repair returns the assignment of the one round in which an agent may mend a report that was refused.
 func (a Assignment) Repair(fault, refused string) Assignment {
-	a.Instructions += brief("repair", struct{ Fault, Refused string }{fault, run.Shorten(refused, 32<<10)})
+	a.Instructions += brief("repair", struct{ Fault, Refused string }{fault, run.Shorten(refused, maxRefused)})
 	return a
 }
 
@@ -123,23 +123,3 @@ type Failure struct {
 	Code   FailureCode `json:"code"`
 	Detail string      `json:"detail"`
 }
-
-// A File is one of the file bus's. Its path is relative to .guild/runs/JOB.
-type File struct {
-	Path    string `json:"path"`
-	Content string `json:"content"`
-}
-
-// Files is a job's file bus, as the log has it.
-type Files struct {
-	Items []File `json:"items"`
-	Over  bool   `json:"over" doc:"The job has ended, so they will not change."`
-}
-
-// HandoffPath is where on the bus a lane's receipt is.
-func HandoffPath(specialist Specialist, task TaskID) string {
-	return "handoffs/" + string(specialist) + "-" + string(task) + ".md"
-}
-
-// NotesPath is where on the bus a job's notes are.
-const NotesPath = "notes.md"

@@ -1,14 +1,197 @@
-// Package lane holds the rules of jobs: lanes of work that are routed to agent hosts by what those can do,
-// and that count only once they have handed over a valid receipt.
 package lane
 
-// Degraded records something that a job, or one lane, had to do without.
-type Degraded struct {
-	Task   TaskID `json:"task_id,omitempty" doc:"Absent if it holds for all that the host does in the job."`
-	Host   HostID `json:"host_id"`
-	What   string `json:"concern" doc:"substrate, parallelism, permission, or a concern of the adapter."`
-	From   string `json:"from"`
-	To     string `json:"to"`
-	Reason string `json:"reason"`
-	Effect string `json:"effect"`
+import (
+	"strconv"
+	"time"
+
+	"docket/domain/access"
+	"docket/domain/event"
+	"docket/domain/roster"
+	"docket/domain/run"
+)
+
+// Jobs is the category of jobs' streams, which also hold their lanes, receipts, reviews and approvals.
+var Jobs = event.NewCategory("job",
+	event.Of[Submitted](), event.Of[JobSucceeded](), event.Of[JobFailed](), event.Of[JobCancelled](),
+	event.Of[Degraded](), event.Of[Queued](), event.Of[Leased](), event.Of[Renewed](), event.Of[Lapsed](), event.Of[Escalated](),
+	event.Of[Succeeded](), event.Of[Failed](), event.Of[Cancelled](),
+	event.Of[ReceiptAccepted](), event.Of[ReportRefused](), event.Of[Reviewed](),
+	event.Of[Asked](), event.Of[Answered](),
+)
+
+// A sequel is appended right after the event that it follows from.
+type sequel struct{}
+
+func (sequel) Cause() event.Label { return event.Preceding }
+
+// The life of a job.
+type (
+	// Submitted begins a job, and freezes its routes.
+	Submitted struct {
+		ID     JobID           `json:"job_id"`
+		Person access.PersonID `json:"person_id"`
+		Spec
+		// Routes has the job's own host first, and then any that only review.
+		Routes []Route `json:"routes"`
+	}
+	// JobSucceeded ends a job whose every lane has.
+	JobSucceeded struct{ sequel }
+	// JobFailed ends one that has nothing left to do, and a lane that failed.
+	JobFailed struct{ sequel }
+	// JobCancelled ends one because a person said so.
+	JobCancelled struct{}
+)
+
+func (Submitted) EventType() string    { return "job.submitted" }
+func (JobSucceeded) EventType() string { return "job.succeeded" }
+func (JobFailed) EventType() string    { return "job.failed" }
+func (JobCancelled) EventType() string { return "job.cancelled" }
+
+// Audience implements access.Founding.
+func (e Submitted) Audience() access.Audience {
+	return access.Audience{Resource: string(e.ID), Reach: access.ReachWorkspace, Workspace: e.Workspace, Owner: e.Person}
 }
+
+// The life of a lane.
+type (
+	// Degraded records something that a job, or one lane, has to do without.
+	Degraded struct {
+		sequel
+		Task   TaskID `json:"task_id,omitempty" doc:"Absent if it holds for all that the host does in the job."`
+		Host   HostID `json:"host_id"`
+		What   string `json:"concern" doc:"substrate, parallelism, permission, or a concern of the adapter."`
+		From   string `json:"from"`
+		To     string `json:"to"`
+		Reason string `json:"reason"`
+		Effect string `json:"effect"`
+	}
+	// Queued offers a lane's work, or its review, to a host.
+	Queued struct {
+		sequel
+		Task TaskID      `json:"task_id"`
+		Turn int         `json:"turn"` // counts the job's offers
+		Role Role        `json:"role"`
+		Host HostID      `json:"host_id"`
+		Tier roster.Tier `json:"tier"`
+		// Feedback is why work is being done again.
+		Feedback string `json:"feedback,omitempty"`
+	}
+	// Leased begins an attempt. On Docket's own runtime that is a run, which has leases and limits of its own.
+	Leased struct {
+		Task     TaskID      `json:"task_id"`
+		Turn     int         `json:"turn"`
+		Role     Role        `json:"role"`
+		Lease    Lease       `json:"lease"`
+		Until    time.Time   `json:"until"`
+		Deadline time.Time   `json:"deadline"`
+		Run      *run.Ticket `json:"run,omitzero"`
+	}
+	// Renewed gives the attempt more time.
+	Renewed struct {
+		Task  TaskID    `json:"task_id"`
+		Until time.Time `json:"until"`
+		Where string    `json:"where,omitempty"`
+	}
+	// Lapsed ends an attempt whose host has gone silent, or has handed it back.
+	Lapsed struct {
+		Task     TaskID `json:"task_id"`
+		Lease    Lease  `json:"lease"`
+		Released bool   `json:"released,omitzero"`
+	}
+	// Escalated moves a lane up a tier.
+	Escalated struct {
+		sequel
+		Task   TaskID      `json:"task_id"`
+		From   roster.Tier `json:"from"`
+		To     roster.Tier `json:"to"`
+		Reason string      `json:"reason"`
+	}
+	// Succeeded makes a lane's receipt count.
+	Succeeded struct {
+		sequel
+		Task TaskID `json:"task_id"`
+	}
+	// Failed ends a lane that has none that does.
+	Failed struct {
+		sequel
+		Task TaskID `json:"task_id"`
+		Failure
+	}
+	// Cancelled ends a lane because its job was cancelled, or a lane that it depends on failed.
+	Cancelled struct {
+		sequel
+		Task   TaskID `json:"task_id"`
+		Reason string `json:"reason"`
+	}
+)
+
+func (Degraded) EventType() string  { return "lane.degraded" }
+func (Queued) EventType() string    { return "lane.queued" }
+func (Leased) EventType() string    { return "lane.leased" }
+func (Renewed) EventType() string   { return "lane.renewed" }
+func (Lapsed) EventType() string    { return "lane.lapsed" }
+func (Escalated) EventType() string { return "lane.escalated" }
+func (Succeeded) EventType() string { return "lane.succeeded" }
+func (Failed) EventType() string    { return "lane.failed" }
+func (Cancelled) EventType() string { return "lane.cancelled" }
+
+// What is handed over.
+type (
+	// ReceiptAccepted stores a valid receipt, whatever its status.
+	ReceiptAccepted struct {
+		Lease Lease `json:"lease"`
+		Receipt
+	}
+	// ReportRefused turns away a receipt or a review that is not valid, or that came too late.
+	ReportRefused struct {
+		Task  TaskID `json:"task_id"`
+		Role  Role   `json:"role"`
+		Lease Lease  `json:"lease"`
+		Fault string `json:"fault"`
+		Late  bool   `json:"late,omitzero"`
+		Text  string `json:"text"` // as much as is kept of it
+	}
+	// Reviewed is a gate decision.
+	Reviewed struct {
+		Task  TaskID `json:"task_id"`
+		Round int    `json:"round"`
+		Ruling
+		Reviewer    Reviewer `json:"reviewer"`
+		Independent bool     `json:"independent"`
+		Dependence  string   `json:"dependence,omitempty" doc:"Why the reviewer was not independent."`
+	}
+	// Asked puts something in the inbox.
+	Asked struct {
+		Task  TaskID `json:"task_id"`
+		Lease Lease  `json:"lease,omitempty"` // if it is an agent that asks
+		run.ApprovalRequested
+	}
+	// Answered takes it out again.
+	Answered struct {
+		Task TaskID          `json:"task_id"`
+		By   access.PersonID `json:"person_id,omitempty"`
+		run.ApprovalClosed
+	}
+)
+
+func (ReceiptAccepted) EventType() string { return "receipt.accepted" }
+func (ReportRefused) EventType() string   { return "report.refused" }
+func (Reviewed) EventType() string        { return "review.decided" }
+
+func (e Queued) Label() event.Label          { return turnLabel(e.Turn) }
+func (e Leased) Cause() event.Label          { return turnLabel(e.Turn) }
+func (e Leased) Label() event.Label          { return leaseLabel(e.Lease) }
+func (e Lapsed) Cause() event.Label          { return leaseLabel(e.Lease) }
+func (e ReceiptAccepted) Cause() event.Label { return leaseLabel(e.Lease) }
+func (e Asked) Label() event.Label           { return event.Label(e.ID) }
+func (e Answered) Cause() event.Label        { return event.Label(e.ID) }
+
+func (e Asked) Cause() event.Label {
+	if e.Lease != "" {
+		return leaseLabel(e.Lease)
+	}
+	return event.Preceding
+}
+
+func turnLabel(turn int) event.Label { return event.Label("turn/" + strconv.Itoa(turn)) }
+func leaseLabel(l Lease) event.Label { return event.Label("lease/" + l) }

@@ -14,6 +14,8 @@ import (
 // ManifestSchema names the format of a capability manifest.
 const ManifestSchema = "guild.host_capability.v1"
 
+const maxManifest = 32 << 10 // bytes
+
 // A Kind is a family of hosts that share an adapter.
 type Kind string
 
@@ -89,10 +91,13 @@ type Manifest struct {
 
 // ParseManifest reads a manifest. Other programs write the format too, so keys that Docket does not know are passed over.
 func ParseManifest(file []byte) (m Manifest, err error) {
+	var c fault.Check
+	if c.Size("file", len(file), maxManifest); c.Err() != nil {
+		return m, c.Err()
+	}
 	if err := input.OpenJSON(file, &m); err != nil {
 		return m, err
 	}
-	var c fault.Check
 	fault.OneOf(&c, "schema_version", m.Schema, ManifestSchema)
 	c.Line("host_kind", string(m.Kind))
 	c.OptionalLine("host_version", m.Version)

@@ -16,8 +16,16 @@ import (
 	"docket/domain/tool"
 )
 
-// An ApprovalID is its run's id, a dot and a number.
+// An ApprovalID is the id of its run or its job, a dot and a number.
 type ApprovalID string
+
+// Job returns the id of the approval's job, or nothing if it is a run's.
+func (id ApprovalID) Job() string {
+	if of := id.Run(); of.Thread() == string(of) {
+		return string(of)
+	}
+	return ""
+}
 
 // Run returns the id of the approval's run.
 func (id ApprovalID) Run() ID {
@@ -34,6 +42,8 @@ const (
 	ToolUse        ApprovalKind = "tool"            // shall this call be made?
 	Human          ApprovalKind = "human"           // does the named person agree with this?
 	OutcomeUnknown ApprovalKind = "outcome_unknown" // this call may have been made; shall it be made again?
+	ReviewGate     ApprovalKind = "gate"            // does this lane's receipt pass?
+	Blocked        ApprovalKind = "blocked"         // this lane cannot go on; shall it be run again?
 )
 
 // An ApprovalState is how far an approval has come.
@@ -109,11 +119,15 @@ func (c Call) JSON() jsontext.Value {
 }
 
 func (r *Run) request(g Gate, expires time.Time) []event.Event {
+	asked := g.Request(ApprovalID(string(r.ID)+"."+strconv.Itoa(r.asked+1)), expires)
+	asked.Call = r.Call().ID
+	return []event.Event{asked}
+}
+
+// Request puts the gate to people, pinned to its preview.
+func (g Gate) Request(id ApprovalID, expires time.Time) ApprovalRequested {
 	preview, _ := json.Marshal(g.Preview) // it is made of checked JSON
-	return []event.Event{ApprovalRequested{
-		ID: ApprovalID(string(r.ID) + "." + strconv.Itoa(r.asked+1)), Kind: g.Kind, Call: r.Call().ID,
-		Preview: preview, Hash: tool.Digest(g.Preview), Needs: g.Needs, Approver: g.Approver, Expires: expires,
-	}}
+	return ApprovalRequested{ID: id, Kind: g.Kind, Preview: preview, Hash: tool.Digest(g.Preview), Needs: g.Needs, Approver: g.Approver, Expires: expires}
 }
 
 // A Verdict is a person's answer to an approval.
@@ -162,17 +176,22 @@ func (r *Run) decidable(by access.Principal, id ApprovalID, v Verdict, now time.
 			return fault.Denied("This step names its approver, and only they can decide it.")
 		}
 	}
+	return r.open.Admit(v, id == r.open.ID, now)
+}
+
+// Admit takes a verdict only in time, and only on exactly what was asked.
+func (asked ApprovalRequested) Admit(v Verdict, pending bool, now time.Time) error {
 	var c fault.Check
 	c.Required("hash", v.Hash)
 	c.Prose("reason", v.Reason)
 	switch {
 	case c.Err() != nil:
 		return c.Err()
-	case id != r.open.ID:
+	case !pending:
 		return fault.New(fault.Conflict, "approval_decided", "This approval is no longer pending.")
-	case !now.Before(r.open.Expires):
+	case !now.Before(asked.Expires):
 		return fault.New(fault.Conflict, "approval_decided", "This approval has expired.")
-	case v.Hash != r.open.Hash:
+	case v.Hash != asked.Hash:
 		return fault.New(fault.Conflict, "hash_mismatch", "That is not the hash of what this approval covers. Read it again.")
 	}
 	return nil

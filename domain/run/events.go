@@ -116,7 +116,7 @@ type (
 		sequel
 		ID       ApprovalID      `json:"approval_id"`
 		Kind     ApprovalKind    `json:"kind"`
-		Call     string          `json:"call_id"`
+		Call     string          `json:"call_id,omitempty"`
 		Preview  jsontext.Value  `json:"preview"`
 		Hash     string          `json:"hash"`
 		Needs    int             `json:"needs"`

@@ -91,7 +91,7 @@ func (*Run) PinProgram(p Program, digest string, limits Limits) []event.Event {
 
 // Prompt begins a step that a model answers.
 func (*Run) Prompt(step, prompt string) []event.Event {
-	return []event.Event{StepStarted{ID: step, Prompt: storable(prompt)}}
+	return []event.Event{StepStarted{ID: step, Prompt: Storable(prompt)}}
 }
 
 // Invoke begins a step that is one call.
@@ -109,7 +109,7 @@ type Value struct {
 
 // TextValue returns the value of a step that gave some text.
 func TextValue(text string) Value {
-	v := Value{Text: storable(text)}
+	v := Value{Text: Storable(text)}
 	if result := jsontext.Value(strings.TrimSpace(v.Text)); result.IsValid() {
 		v.Result = result
 	}

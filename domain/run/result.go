@@ -36,7 +36,7 @@ func Answered(content string) Result {
 	if strings.TrimSpace(content) == "" {
 		content = `{"ok":true,"note":"The tool succeeded, and its answer is empty."}`
 	}
-	return Result{OK, Shorten(storable(content), MaxResultSize)}
+	return Result{OK, Shorten(Storable(content), MaxResultSize)}
 }
 
 // Refused returns the result of a call that did not, as a structured error.
@@ -44,7 +44,7 @@ func Refused(outcome Outcome, format string, args ...any) Result {
 	content, _ := json.Marshal(struct {
 		Error  Outcome `json:"error"`
 		Detail string  `json:"detail"`
-	}{outcome, Shorten(storable(fmt.Sprintf(format, args...)), MaxResultSize)})
+	}{outcome, Shorten(Storable(fmt.Sprintf(format, args...)), MaxResultSize)})
 	return Result{outcome, string(content)}
 }
 
@@ -56,7 +56,7 @@ func Shorten(text string, size int) string {
 	return fmt.Sprintf("%s\n[cut: %d more bytes]", strings.ToValidUTF8(text[:size], ""), len(text)-size)
 }
 
-// storable mends text from outside, which unlike a person's cannot be sent back for correction.
-func storable(text string) string {
+// Storable mends text from outside, which unlike a person's cannot be sent back for correction.
+func Storable(text string) string {
 	return strings.ReplaceAll(strings.ToValidUTF8(text, "\uFFFD"), "\x00", "\uFFFD")
 }

@@ -40,6 +40,8 @@ const (
 	AccessEnded Failure = "access_ended"
 	// Stuck is a step that Docket itself could not take, and would fail at again.
 	Stuck Failure = "stuck"
+	// LaneEnded is a run that its job no longer waits for.
+	LaneEnded Failure = "lane_ended"
 
 	// Those of a buildout's run.
 	StepFailed  Failure = "step_failed"
@@ -57,6 +59,7 @@ type Run struct {
 	// Messages is this run's part of the transcript, from the person's turn on.
 	Messages []Message
 	Progress
+	Answer  string
 	Failure RunFailed
 
 	pending  []Call      // the calls of the last reply that have no result yet
@@ -103,7 +106,7 @@ func (r *Run) Evolve(e event.Event, _ int64) {
 		r.evolveApproval(e)
 
 	case RunSucceeded:
-		r.State = Succeeded
+		r.State, r.Answer = Succeeded, e.Output
 	case RunFailed:
 		r.State, r.Failure = Failed, e
 	case RunCancelled:

@@ -73,7 +73,7 @@ func (r *Run) OutOfTime() []event.Event {
 
 // Fail ends the run.
 func (*Run) Fail(code Failure, format string, args ...any) []event.Event {
-	return []event.Event{RunFailed{Code: code, Detail: Shorten(storable(fmt.Sprintf(format, args...)), 2<<10)}}
+	return []event.Event{RunFailed{Code: code, Detail: Shorten(Storable(fmt.Sprintf(format, args...)), 2<<10)}}
 }
 
 // Ask records the intent to call a model.
@@ -83,14 +83,14 @@ func (r *Run) Ask(model string, tools []string) []event.Event {
 
 // Hear records a model's reply to a request of the given size. Usage that is missing is estimated, never free.
 func (r *Run) Hear(reply Reply, requestSize int, took time.Duration) []event.Event {
-	reply.Text, reply.Calls = storable(reply.Text), slices.Clone(reply.Calls)
+	reply.Text, reply.Calls = Storable(reply.Text), slices.Clone(reply.Calls)
 	ids := map[string]bool{"": true}
 	for _, m := range r.Messages {
 		ids[m.CallID] = true
 	}
 	for i := range reply.Calls {
 		call := &reply.Calls[i]
-		call.ID, call.Tool, call.Arguments = storable(call.ID), storable(call.Tool), storable(call.Arguments)
+		call.ID, call.Tool, call.Arguments = Storable(call.ID), Storable(call.Tool), Storable(call.Arguments)
 		if ids[call.ID] {
 			call.ID = fmt.Sprintf("call_%d_%d", r.steps, i)
 		}

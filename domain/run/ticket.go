@@ -40,7 +40,25 @@ type Ticket struct {
 	// Input is set when an installed buildout is run on JSON, and Trial when a version is run on an eval case.
 	Input jsontext.Value `json:"input,omitzero"`
 	Trial *Trial         `json:"trial,omitzero"`
+	// Lane is set when the coworker is a job's specialist or reviewer.
+	Lane *Errand `json:"lane,omitzero"`
 }
+
+// An Errand is a lane's terms for a run. They only ever narrow what the coworker was granted.
+type Errand struct {
+	Job  string      `json:"job_id"`
+	Task string      `json:"task_id"`
+	Tier roster.Tier `json:"tier"`
+	// ReadOnly withholds every tool that could change something, and Asks has a person approve each connector's call.
+	ReadOnly bool `json:"read_only,omitzero"`
+	Asks     bool `json:"asks,omitzero"`
+}
+
+// InConversation reports whether a person is there, talking to the coworker.
+func (t Ticket) InConversation() bool { return t.Anchor == "" && t.Lane == nil }
+
+// ReadOnly reports whether the run may change nothing.
+func (t Ticket) ReadOnly() bool { return t.Lane != nil && t.Lane.ReadOnly }
 
 // TicketFor returns the ticket of a turn on a document.
 func TicketFor(turn folio.TurnSent, in access.WorkspaceID) Ticket {

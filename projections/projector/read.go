@@ -64,6 +64,21 @@ func (p *Projector) Changed(ctx context.Context, upTo eventstore.Position) (even
 	return changed, err
 }
 
+// AwaitChange returns when the mark is no longer the one that Changed gave, or ctx ends.
+func (p *Projector) AwaitChange(ctx context.Context, mark eventstore.Position) {
+	for {
+		moved := p.moved.Next()
+		if _, at := p.progress(serving); at.changed != mark {
+			return
+		}
+		select {
+		case <-moved:
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
 func (p *Projector) await(ctx context.Context, upTo eventstore.Position) (*generation, eventstore.Position, error) {
 	var deadline <-chan time.Time
 	for {

@@ -12,8 +12,8 @@ import (
 type Me struct {
 	ID         string                             `json:"id"`
 	Name       string                             `json:"name"`
-	Role       string                             `json:"role" enum:"admin,member,bot"`
-	Kind       access.ActorKind                   `json:"kind" enum:"person,bot"`
+	Role       string                             `json:"role" enum:"admin,member,bot,host"`
+	Kind       access.ActorKind                   `json:"kind" enum:"person,bot,host"`
 	Token      access.TokenID                     `json:"token_id"`
 	Workspaces map[access.WorkspaceID]access.Role `json:"workspaces" doc:"A person's role in each workspace that they belong to."`
 }
@@ -52,8 +52,8 @@ type NewProject struct {
 func (s *server) accessRoutes() {
 	query(s, "getMe", "/me", "Say who the token belongs to", func(r *request, _ none) (Me, error) {
 		me := Me{ID: r.by.ID, Name: r.by.Name, Role: string(access.Member), Kind: r.by.Kind, Token: r.by.Token, Workspaces: r.by.Roles}
-		if r.by.Kind == access.KindBot {
-			me.Role, me.Workspaces = string(access.KindBot), nil
+		if r.by.Confined() {
+			me.Role, me.Workspaces = string(r.by.Kind), nil
 		} else if r.by.Admin {
 			me.Role = string(access.Admin)
 		}

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"maps"
 	"net/http"
 	"reflect"
 	"strconv"
@@ -9,10 +10,11 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"docket/commands"
+	"docket/domain/lane"
 )
 
 func newSpec() *huma.OpenAPI {
-	schemas := huma.NewMapRegistry("#/components/schemas/", huma.DefaultSchemaNamer)
+	schemas := huma.NewMapRegistry("#/components/schemas/", schemaName)
 	schemas.RegisterTypeAlias(reflect.TypeFor[jsontext.Value](), reflect.TypeFor[any]())
 	return &huma.OpenAPI{
 		OpenAPI: "3.1.0",
@@ -23,6 +25,18 @@ func newSpec() *huma.OpenAPI {
 		},
 		Security: []map[string][]string{{"token": {}}},
 	}
+}
+
+// schemaName sets the lanes' types apart, as several share their names with other areas'.
+func schemaName(t reflect.Type, hint string) string {
+	name := huma.DefaultSchemaNamer(t, hint)
+	for t.Kind() == reflect.Pointer {
+		t = t.Elem()
+	}
+	if t.PkgPath() == reflect.TypeFor[lane.Job]().PkgPath() {
+		return "Lane" + name
+	}
+	return name
 }
 
 var text = &huma.Schema{Type: huma.TypeString}
@@ -73,11 +87,15 @@ func (s *server) document(rt route, status int, query params, body, answer refle
 	if answer == reflect.TypeFor[commands.Answer]() {
 		op.Parameters = append(op.Parameters, termHeaders...)
 	}
+	bodies := map[string]*huma.MediaType{}
+	if len(rt.files) > 0 {
+		bodies[rt.files[0]] = &huma.MediaType{Schema: text}
+	}
 	if body != nil && body != reflect.TypeFor[none]() {
-		op.RequestBody = &huma.RequestBody{Content: content("application/json", body)}
-		if len(rt.files) > 0 {
-			op.RequestBody.Content[rt.files[0]] = &huma.MediaType{Schema: text}
-		}
+		maps.Copy(bodies, content("application/json", body))
+	}
+	if len(bodies) > 0 {
+		op.RequestBody = &huma.RequestBody{Content: bodies}
 	}
 	s.spec.AddOperation(op)
 }

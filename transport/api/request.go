@@ -93,7 +93,7 @@ func (r *request) read(rt route) (data []byte, mediaType string, err error) {
 	}
 	mediaType = strings.ToLower(r.gin.ContentType())
 	if body.Len() > 0 && mediaType != "" && mediaType != "application/json" && !slices.Contains(rt.files, mediaType) {
-		wanted := append([]string{"application/json"}, rt.files[:min(len(rt.files), 1)]...)
+		wanted := slices.Compact(append([]string{"application/json"}, rt.files[:min(len(rt.files), 1)]...))
 		return nil, "", fault.New(fault.Unsupported, "unsupported_media_type", "Set Content-Type to %s.", strings.Join(wanted, " or "))
 	}
 	return body.Bytes(), mediaType, nil

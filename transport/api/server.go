@@ -2,6 +2,7 @@
 package api
 
 import (
+	"context"
 	"fmt"
 	"log/slog"
 	"net/http"
@@ -27,6 +28,8 @@ type Config struct {
 	Views    *projections.Views
 	Live     *live.Hub
 	Seal     *seal.Seal
+	// Stopping ends when the server is told to stop, and with it any request that is only waiting.
+	Stopping context.Context
 	// RateLimit is the requests a second allowed to each token. Zero allows any number.
 	RateLimit int
 }
@@ -63,6 +66,8 @@ func New(config Config) http.Handler {
 	s.authoringRoutes()
 	s.releaseRoutes()
 	s.installRoutes()
+	s.hostRoutes()
+	s.jobRoutes()
 	s.historyRoutes()
 	s.auditRoutes()
 	s.operatorRoutes()

@@ -56,19 +56,19 @@ func approvalArgs(state run.ApprovalState) []arg {
 	})}}
 }
 
-// subjectOf names the tool that would be called, or the coworker that would be made.
+// subjectOf names the tool that would be called, the coworker that would be made, or the lane.
 func subjectOf(a projections.Approval) string {
 	var about struct {
 		Tool string `json:"tool"`
 		Name string `json:"name"`
 	}
 	_ = json.Unmarshal(a.Preview, &about) // any other preview goes unnamed
-	return cmp.Or(about.Tool, about.Name)
+	return cmp.Or(about.Tool, about.Name, string(a.Task))
 }
 
 func printApproval(c *call, a projections.Approval) error {
 	c.printRecord(record{
-		{"ID", a.ID}, {"Kind", a.Kind}, {"State", a.State}, {"Run", a.Run}, {"Bot", a.Bot}, {"Person", a.Person},
+		{"ID", a.ID}, {"Kind", a.Kind}, {"State", a.State}, {"Run", a.Run}, {"Job", a.Job}, {"Lane", a.Task}, {"Bot", a.Bot}, {"Person", a.Person},
 		{"Approver", a.Approver}, {"Approvals", fmt.Sprintf("%d of %d", len(a.Given), a.Needs)}, {"Approved by", commas(a.Given)},
 		{"Created", a.CreatedAt}, {"Expires", a.Expires}, {"Hash", a.Hash},
 	})

@@ -179,10 +179,10 @@ func (s *socket) wants(e *entry) bool {
 		(s.by.Sees(e.audience) || slices.Contains(s.topics, approvalsTopic) && s.by.Sees(e.approver))
 }
 
-// reauthenticate brings the reader's rights up to date. A bot's also depend on its own stream.
+// reauthenticate brings the reader's rights up to date. A bot's or a host's also depend on its own stream.
 func (s *socket) reauthenticate(ctx context.Context) error {
 	changes := s.hub.accessChanges.Load() + 1
-	if changes == s.checked && s.by.Kind != access.KindBot {
+	if changes == s.checked && !s.by.Confined() {
 		return nil
 	}
 	now, err := s.hub.commands.Authenticate(ctx, s.token)

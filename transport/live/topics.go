@@ -9,6 +9,7 @@ import (
 	"docket/domain/event"
 	"docket/domain/fault"
 	"docket/domain/folio"
+	"docket/domain/lane"
 	"docket/domain/roster"
 	"docket/domain/run"
 	"docket/eventstore"
@@ -16,7 +17,7 @@ import (
 
 // A Subscription says what a socket wants.
 type Subscription struct {
-	Topics string              `query:"topics" doc:"Comma-separated: all, roster, board, approvals, document:ID, conversation:ID. By default, all."`
+	Topics string              `query:"topics" doc:"Comma-separated: all, roster, board, jobs, approvals, document:ID, conversation:ID. By default, all."`
 	After  eventstore.Position `query:"after" doc:"Start after this position, or at the start with 0. By default, now."`
 }
 
@@ -27,13 +28,14 @@ const (
 	allTopic       topic = "all"
 	rosterTopic    topic = "roster"
 	boardTopic     topic = "board"
+	jobsTopic      topic = "jobs"
 	approvalsTopic topic = "approvals"
 
 	maxTopics = 200
 )
 
 var (
-	namedTopics    = []topic{allTopic, rosterTopic, boardTopic, approvalsTopic, "jobs"}
+	namedTopics    = []topic{allTopic, rosterTopic, boardTopic, jobsTopic, approvalsTopic}
 	resourceTopics = []string{folio.Documents.Name, run.Conversations.Name}
 )
 
@@ -42,7 +44,7 @@ func parseTopics(list string) (topics []topic, err error) {
 		name = strings.TrimSpace(name)
 		kind, id, _ := strings.Cut(name, ":")
 		if !slices.Contains(namedTopics, topic(name)) && (id == "" || !slices.Contains(resourceTopics, kind)) {
-			return nil, fault.InField("topics", "has %.60q; use all, roster, board, approvals, document:ID or conversation:ID, with commas between", name)
+			return nil, fault.InField("topics", "has %.60q; use all, roster, board, jobs, approvals, document:ID or conversation:ID, with commas between", name)
 		}
 		if topics = append(topics, topic(name)); len(topics) > maxTopics {
 			return nil, fault.InField("topics", "has more than %d; use all", maxTopics)
@@ -64,9 +66,11 @@ func topicsOf(e *eventstore.Event) (topics [2]topic) {
 		topics[0] = topic(category + ":" + id)
 	case run.Runs.Name:
 		topics[0] = topic(run.Conversations.Name + ":" + run.ID(id).Thread())
-		if strings.HasPrefix(e.Type, "approval.") {
-			topics[1] = approvalsTopic
-		}
+	case lane.Jobs.Name, lane.Hosts.Name:
+		topics[0] = jobsTopic
+	}
+	if strings.HasPrefix(e.Type, "approval.") {
+		topics[1] = approvalsTopic
 	}
 	return topics
 }

@@ -25,7 +25,7 @@ func (w *worker) brief(ctx context.Context, now moment) error {
 	instruction := now.bot.Instruction(now.bot.SystemPrompt)
 	for _, slug := range now.bot.Granted(roster.GrantSkill) {
 		// The interview is for a conversation, and a remote coworker is told nothing.
-		if now.bot.Kind() == roster.Remote || roster.Slug(slug) == roster.BotCreator && w.order.Anchor != "" {
+		if now.bot.Kind() == roster.Remote || roster.Slug(slug) == roster.BotCreator && !w.order.InConversation() {
 			continue
 		}
 		skill, err := w.Commands.Skill(ctx, now.bot.Workspace, roster.Slug(slug))

@@ -38,7 +38,7 @@ func (w *worker) toolbox(ctx context.Context, now moment) (tools []tool.Definiti
 	}
 	offers, err := w.Commands.Offers(ctx, now.bot.Granted(roster.GrantTool)...)
 	for _, offer := range offers {
-		if offer.Ruling.Policy != tool.Deny {
+		if offer.Ruling.Policy != tool.Deny && !w.order.ReadOnly() {
 			tools = append(tools, offer.Definition)
 		}
 	}
@@ -163,6 +163,9 @@ func (w *worker) grantedTool(ctx context.Context, now moment, name string) (usab
 	if !slices.Contains(now.bot.Granted(roster.GrantTool), name) {
 		return usable{}, refusal(run.NotGranted, "You have not been granted %.100q. Use only the tools that you are offered.", name)
 	}
+	if w.order.ReadOnly() {
+		return usable{}, refusal(run.Denied, "This lane may only read, so %s is withheld.", name)
+	}
 	offer, err := w.freshOffer(ctx, name)
 	if err != nil {
 		return usable{}, err
@@ -170,12 +173,16 @@ func (w *worker) grantedTool(ctx context.Context, now moment, name string) (usab
 	if offer.Ruling.Policy == tool.Deny {
 		return usable{}, refusal(run.Denied, "An admin has forbidden %s. Do not try it again.", name)
 	}
+	needs := offer.Ruling.Policy.Approvals()
+	if w.order.Lane != nil && w.order.Lane.Asks {
+		needs = max(needs, 1)
+	}
 	return usable{offer.Definition, func(_ context.Context, args jsontext.Value) (run.Gate, action, error) {
 		preview := toolPreview{
 			Bot: w.order.Bot, Tool: name, Description: offer.Description, Arguments: args,
 			Digest: offer.Ruling.Digest, Connector: tool.Digest(offer.Address),
 		}
-		return run.Gate{Kind: run.ToolUse, Needs: offer.Ruling.Policy.Approvals(), Preview: preview, Repeatable: offer.Ruling.Repeatable},
+		return run.Gate{Kind: run.ToolUse, Needs: needs, Preview: preview, Repeatable: offer.Ruling.Repeatable},
 			func(ctx context.Context, _ string) (run.Result, error) { return w.callConnector(ctx, offer, args) }, nil
 	}}, nil
 }

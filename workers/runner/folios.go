@@ -41,7 +41,7 @@ func (w *worker) folioTools(now moment) []usable {
 			Query string `json:"query"`
 		}
 	)
-	return []usable{
+	reading := []usable{
 		builtInTool("read_folio", func(ctx context.Context, args reference, _ string) (any, error) {
 			if !slices.Contains(actor.Readable, string(args.Folio.Document())) {
 				return nil, refusal(run.NotGranted, "That is not a folio of a document that you may read.")
@@ -62,8 +62,11 @@ func (w *worker) folioTools(now moment) []usable {
 			}
 			return briefing.Search(folios, args.Query), err
 		}),
-		propose,
 	}
+	if w.order.ReadOnly() {
+		return reading
+	}
+	return append(reading, propose)
 }
 
 // A filing has no anchor: that comes from the turn or the grant, whatever the model sends.

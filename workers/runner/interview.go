@@ -18,7 +18,7 @@ import (
 // interviewTools are for holders of the bot-creator skill, and only where there is a person to interview.
 // They read as that person, and fetch when they are called, so an empty list is really empty.
 func (w *worker) interviewTools(now moment) []usable {
-	if w.order.Anchor != "" || !slices.Contains(now.bot.Granted(roster.GrantSkill), string(roster.BotCreator)) {
+	if !w.order.InConversation() || !slices.Contains(now.bot.Granted(roster.GrantSkill), string(roster.BotCreator)) {
 		return nil
 	}
 	scope := projections.Scope{Workspace: w.order.Workspace, Page: projections.Page{Limit: new(maxListed)}}

@@ -16,6 +16,7 @@ import (
 	"docket/domain/access"
 	"docket/domain/buildout"
 	"docket/domain/folio"
+	"docket/domain/lane"
 	"docket/domain/run"
 	"docket/eventstore"
 	"docket/projections"
@@ -87,7 +88,8 @@ func (p *Pool) notice(e *eventstore.Event) {
 		p.mu.Unlock()
 		p.wake.Ring()
 	case run.TurnAdded{}.EventType(), folio.TurnSent{}.EventType(), run.ApprovalClosed{}.EventType(), run.Released{}.EventType(),
-		run.RunSucceeded{}.EventType(), run.RunFailed{}.EventType(), access.WorkResumed{}.EventType(), buildout.BuildStarted{}.EventType():
+		run.RunSucceeded{}.EventType(), run.RunFailed{}.EventType(), access.WorkResumed{}.EventType(), buildout.BuildStarted{}.EventType(),
+		lane.Queued{}.EventType(), lane.Leased{}.EventType():
 		p.wake.Ring()
 	}
 }
@@ -96,8 +98,9 @@ func (p *Pool) notice(e *eventstore.Event) {
 func (p *Pool) Run(ctx context.Context) {
 	var workers sync.WaitGroup
 	defer workers.Wait()
-	grading := eventstore.NewBell()
-	workers.Go(func() { p.gradeOn(ctx, grading) })
+	grading, tending := eventstore.NewBell(), eventstore.NewBell()
+	workers.Go(func() { chore(p.gradeBuilds).doOn(ctx, grading) })
+	workers.Go(func() { chore(p.tendJobs).doOn(ctx, tending) })
 	look := time.NewTicker(lookEvery)
 	defer look.Stop()
 	for {
@@ -111,6 +114,7 @@ func (p *Pool) Run(ctx context.Context) {
 			}
 		}
 		grading.Ring()
+		tending.Ring()
 		select {
 		case <-p.wake:
 		case <-look.C:

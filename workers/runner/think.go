@@ -34,6 +34,15 @@ type Models struct {
 	Remote *http.Client
 }
 
+// Names returns the name of each tier's model.
+func (m Models) Names() map[roster.Tier]string {
+	names := map[roster.Tier]string{}
+	for tier, model := range m.Tiers {
+		names[tier] = model.Name
+	}
+	return names
+}
+
 func (m Models) of(bot roster.Bot) (Model, bool) {
 	if bot.Kind() == roster.Remote {
 		return Model{Model: agui.New(bot.Endpoint, m.Remote), Name: "remote", Window: 4 * DefaultWindow}, true
@@ -95,7 +104,7 @@ func (w *worker) request(ctx context.Context, now moment, m Model) (r model.Requ
 		unread  int
 		earlier [][]run.Message
 	)
-	if now.Brief.Program == nil { // a buildout's step is told only its prompt
+	if now.Brief.Program == nil && w.order.Lane == nil { // a buildout's step, or a lane, is told only its prompt
 		unread, earlier, err = w.earlierTurns(ctx, room)
 	}
 	r.Messages = run.Fit(unread, earlier, now.Messages, room)

@@ -37,6 +37,8 @@ type moment struct {
 	bot    roster.Bot
 	person access.Principal
 	script script // if the run carries out a buildout
+	// dropped says that the run is a lane's, and that its job no longer waits for it.
+	dropped bool
 }
 
 func (now moment) entitled() bool {
@@ -125,6 +127,12 @@ func (w *worker) look(ctx context.Context) (now moment, err error) {
 		}
 		now.bot.Tier = cmp.Or(now.script.step(now.Step).Tier, now.bot.Tier)
 	}
+	if errand := w.order.Lane; errand != nil {
+		awaited, err := w.Commands.Awaited(ctx, w.order.Ticket)
+		if now.bot.Tier, now.dropped = errand.Tier, !awaited; err != nil {
+			return now, err
+		}
+	}
 	now.person, err = w.Commands.Person(ctx, w.order.Person)
 	return now, err
 }
@@ -142,6 +150,10 @@ func (w *worker) step(ctx context.Context, now moment) (err error) {
 		return w.record(ctx, now.Doubt(time.Now().Add(w.ApprovalLife)))
 	case !now.entitled():
 		return w.record(ctx, now.Fail(run.AccessEnded, "The coworker was retired, or its person may no longer use it."))
+	case now.dropped:
+		return w.record(ctx, now.Fail(run.LaneEnded, "The lane ended before this run did."))
+	case w.order.Lane != nil && (w.order.Lane.ReadOnly || w.order.Lane.Asks) && now.bot.Kind() != roster.BuiltIn:
+		return w.record(ctx, now.Fail(run.AccessEnded, "The coworker has become one that Docket cannot hold to the lane's permission."))
 	case now.script.abandoned:
 		return w.record(ctx, now.Fail(run.BuildEnded, "The build ended before this case did."))
 	case next == run.Brief && now.bot.Installation != nil:
@@ -180,9 +192,9 @@ func (w *worker) actor(now moment) access.Principal {
 
 // asDocket returns the terms of the housekeeping that is no coworker's doing.
 func (w *worker) asDocket() commands.Call {
-	by := access.System
-	by.Via = "worker:" + w.name
-	return commands.Call{By: by, Correlation: w.order.Correlation}
+	call := w.housekeeping()
+	call.Correlation = w.order.Correlation
+	return call
 }
 
 // call returns the terms of a command in another stream. Its key is derived, so a resumed run repeats it harmlessly.

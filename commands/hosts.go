@@ -1,0 +1,91 @@
+package commands
+
+import (
+	"context"
+
+	"docket/domain/access"
+	"docket/domain/event"
+	"docket/domain/lane"
+)
+
+func (svc *Service) moment() lane.Moment { return lane.Moment{Now: svc.now(), Terms: svc.Jobs} }
+
+// asHost returns the rights of a host's token: to read the host itself, and no more.
+func (svc *Service) asHost(ctx context.Context, p access.Principal) (access.Principal, error) {
+	return inspect(ctx, svc, on(lane.Hosts, p.ID), func(h *lane.Host) (access.Principal, error) {
+		if p.Name, p.Readable = h.Name, []string{p.ID}; !h.Active {
+			return p, ErrUnauthenticated
+		}
+		return p, nil
+	})
+}
+
+// RegisterHost adds a host, and gives it its first token.
+func (svc *Service) RegisterHost(ctx context.Context, call Call, in access.WorkspaceID, name string) (Answer, error) {
+	t := call.creating(lane.Hosts)
+	answer, err := execute(ctx, svc, call, t, func(*lane.Host) (outcome, error) {
+		workspace, err := svc.buildIn(ctx, call.By, in)
+		if err != nil {
+			return outcome{}, err
+		}
+		return decided(lane.Register(call.By, lane.HostID(t.id), workspace, name))
+	})
+	if err != nil {
+		return answer, err
+	}
+	if call.IfMatch = nil; call.Key != "" {
+		call.Key += "/token"
+	}
+	token, err := svc.IssueHostToken(ctx, call, lane.HostID(answer.ID), "")
+	answer.Token = token.Token
+	return answer, err
+}
+
+// IssueHostToken gives a host a new token.
+func (svc *Service) IssueHostToken(ctx context.Context, call Call, id lane.HostID, name string) (Answer, error) {
+	return svc.issueToken(ctx, call, name, func() (access.Holder, error) {
+		return inspect(ctx, svc, on(lane.Hosts, id), func(h *lane.Host) (access.Holder, error) { return h.Holder(call.By) })
+	})
+}
+
+func (svc *Service) onHost(ctx context.Context, call Call, id lane.HostID, decide func(*lane.Host) ([]event.Event, error)) (Answer, error) {
+	return execute(ctx, svc, call, on(lane.Hosts, id), func(h *lane.Host) (outcome, error) { return decided(decide(h)) })
+}
+
+// RetireHost ends a host and its tokens.
+func (svc *Service) RetireHost(ctx context.Context, call Call, id lane.HostID) (Answer, error) {
+	return svc.onHost(ctx, call, id, func(h *lane.Host) ([]event.Event, error) { return h.Retire(call.By) })
+}
+
+// Advertise takes a host's manifest.
+func (svc *Service) Advertise(ctx context.Context, call Call, id lane.HostID, manifest []byte) (Answer, error) {
+	return svc.onHost(ctx, call, id, func(h *lane.Host) ([]event.Event, error) { return h.Advertise(call.By, manifest, svc.moment()) })
+}
+
+// VerifyHost takes the receipt of a host's probe.
+func (svc *Service) VerifyHost(ctx context.Context, call Call, id lane.HostID, receipt []byte) (Answer, error) {
+	return svc.onHost(ctx, call, id, func(h *lane.Host) ([]event.Event, error) { return h.Verify(call.By, receipt) })
+}
+
+func (svc *Service) stir(ctx context.Context, by access.Principal, id lane.HostID) error {
+	_, err := svc.onHost(ctx, Call{By: by}, id, func(h *lane.Host) ([]event.Event, error) { return h.Stir(by, svc.moment()) })
+	return err
+}
+
+// ClaimLane gives a host the oldest lane that it may take, or nil. A claim whose answer is lost simply lapses.
+func (svc *Service) ClaimLane(ctx context.Context, by access.Principal, id lane.HostID) (claimed *lane.Assignment, err error) {
+	if err := svc.stir(ctx, by, id); err != nil {
+		return nil, err
+	}
+	if pauses, err := svc.Pauses(ctx); err != nil || pauses.All {
+		return nil, err
+	}
+	jobs, err := svc.directory.JobsFor(ctx, id)
+	for i := 0; i < len(jobs) && claimed == nil && err == nil; i++ {
+		_, err = svc.onJob(ctx, Call{By: by}, jobs[i], func(j *lane.Job) (events []event.Event, _ error) {
+			events, claimed = j.Claim(id, svc.moment())
+			return events, nil
+		})
+	}
+	return claimed, err
+}

@@ -1,0 +1,194 @@
+package commands
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"docket/domain/access"
+	"docket/domain/event"
+	"docket/domain/lane"
+	"docket/domain/roster"
+	"docket/domain/run"
+)
+
+// SubmitJob routes a job to a host, and starts it.
+func (svc *Service) SubmitJob(ctx context.Context, call Call, spec lane.Spec) (Answer, error) {
+	t := call.creating(lane.Jobs)
+	call.Correlation = cmp.Or(call.Correlation, t.id)
+	return execute(ctx, svc, call, t, func(*lane.Job) (_ outcome, err error) {
+		if spec.Workspace, err = svc.buildIn(ctx, call.By, spec.Workspace); err != nil {
+			return outcome{}, err
+		}
+		complete, err := spec.Complete()
+		if err != nil {
+			return outcome{}, err
+		}
+		field, err := svc.field(ctx, call.By, complete)
+		if err != nil {
+			return outcome{}, err
+		}
+		return decided(lane.Submit(call.By, lane.JobID(t.id), complete, field))
+	})
+}
+
+// field looks up everyone who could take part in a job.
+func (svc *Service) field(ctx context.Context, by access.Principal, spec lane.Spec) (lane.Field, error) {
+	f := lane.Field{
+		Runtime:   lane.Candidate{ID: lane.RuntimeID, Manifest: lane.RuntimeManifest(svc.Models)},
+		Coworkers: map[roster.BotID]roster.Kind{}, Members: map[access.PersonID]bool{},
+	}
+	hosts, err := svc.directory.LiveHosts(ctx, spec.Workspace, svc.now())
+	if err != nil {
+		return f, err
+	}
+	hosts = append(hosts, spec.Host)
+	var bots []roster.BotID
+	for _, t := range spec.Lanes {
+		review := cmp.Or(t.Review, new(lane.Reviewer))
+		hosts, bots = append(hosts, review.Host), append(bots, roster.BotID(t.Specialist), review.Bot)
+		if review.Person != "" {
+			person, err := svc.Person(ctx, review.Person)
+			if f.Members[review.Person] = person.Holds(access.Viewer, spec.Workspace); err != nil {
+				return f, err
+			}
+		}
+	}
+	for _, id := range distinct(bots) {
+		bot, err := svc.Coworker(ctx, id)
+		if err != nil {
+			return f, err
+		}
+		if bot.VisibleTo(by) == nil && cmp.Or(bot.Workspace, spec.Workspace) == spec.Workspace {
+			f.Coworkers[id] = bot.Kind()
+		}
+	}
+	for _, id := range distinct(hosts) {
+		_, err := inspect(ctx, svc, on(lane.Hosts, id), func(h *lane.Host) (any, error) {
+			if h.Active && h.Workspace == spec.Workspace {
+				f.Hosts = append(f.Hosts, h.Candidate(svc.now()))
+			}
+			return nil, nil
+		})
+		if err != nil {
+			return f, err
+		}
+	}
+	return f, nil
+}
+
+// distinct returns each id that is not empty, once.
+func distinct[ID ~string](ids []ID) []ID {
+	slices.Sort(ids)
+	return slices.DeleteFunc(slices.Compact(ids), func(id ID) bool { return id == "" })
+}
+
+// onJob runs a command on a job, whose id is the correlation id of all that follows from it.
+func (svc *Service) onJob(ctx context.Context, call Call, id lane.JobID, decide func(*lane.Job) ([]event.Event, error)) (Answer, error) {
+	call.Correlation = cmp.Or(call.Correlation, string(id))
+	return execute(ctx, svc, call, on(lane.Jobs, id), func(j *lane.Job) (outcome, error) { return decided(decide(j)) })
+}
+
+// CancelJob ends a job, and the coworkers' runs that it was waiting for.
+func (svc *Service) CancelJob(ctx context.Context, call Call, id lane.JobID) (Answer, error) {
+	var runs []run.ID
+	answer, err := svc.onJob(ctx, call, id, func(j *lane.Job) ([]event.Event, error) {
+		runs = j.Runs()
+		return j.Cancel(call.By)
+	})
+	if err == nil {
+		svc.abandon(ctx, runs)
+	}
+	return answer, err
+}
+
+// abandon stops runs at once. It may fail, as a run that its job does not wait for also ends by itself, at its next step.
+func (svc *Service) abandon(ctx context.Context, runs []run.ID) {
+	by := access.System
+	by.Via = "job"
+	for _, id := range runs {
+		_, _ = svc.CancelRun(ctx, Call{By: by}, id)
+	}
+}
+
+// TendJob does whatever is due in a job.
+func (svc *Service) TendJob(ctx context.Context, call Call, id lane.JobID) error {
+	var unfinished, wanted []run.ID
+	outcomeOf := func(id run.ID) (lane.Outcome, error) {
+		return inspect(ctx, svc, on(run.Runs, id), func(r *run.Run) (lane.Outcome, error) {
+			o := lane.Outcome{State: r.State, Error: r.Failure.Detail}
+			if r.State == run.Succeeded {
+				o.Output = r.Answer
+			} else if !r.State.Over() {
+				unfinished = append(unfinished, id)
+			}
+			return o, nil
+		})
+	}
+	call.Correlation = string(id)
+	_, err := execute(ctx, svc, call, on(lane.Jobs, id), func(j *lane.Job) (outcome, error) {
+		events, err := j.Tend(svc.moment(), outcomeOf)
+		wanted = j.Runs()
+		return outcome{events: events, more: events != nil}, err
+	})
+	if err == nil {
+		svc.abandon(ctx, slices.DeleteFunc(distinct(unfinished), func(id run.ID) bool { return slices.Contains(wanted, id) }))
+	}
+	return err
+}
+
+// Awaited reports whether a lane's run is still wanted.
+func (svc *Service) Awaited(ctx context.Context, t run.Ticket) (bool, error) {
+	return inspect(ctx, svc, on(lane.Jobs, t.Lane.Job), func(j *lane.Job) (bool, error) { return slices.Contains(j.Runs(), t.ID), nil })
+}
+
+// JobFiles returns a job's file bus.
+func (svc *Service) JobFiles(ctx context.Context, by access.Principal, id lane.JobID) (lane.Files, error) {
+	return inspect(ctx, svc, on(lane.Jobs, id), func(j *lane.Job) (lane.Files, error) { return j.Files(by) })
+}
+
+// Standing says how a host's lease stands.
+func (svc *Service) Standing(ctx context.Context, by access.Principal, id lane.JobID, a lane.Attempt) (lane.Standing, error) {
+	return inspect(ctx, svc, on(lane.Jobs, id), func(j *lane.Job) (lane.Standing, error) { return j.Standing(by, a, svc.now()) })
+}
+
+// RenewLane gives an attempt more time. A host that is too busy to claim is not silent.
+func (svc *Service) RenewLane(ctx context.Context, call Call, id lane.JobID, a lane.Attempt, where string) (Answer, error) {
+	answer, err := svc.onJob(ctx, call, id, func(j *lane.Job) ([]event.Event, error) { return j.Renew(call.By, a, where, svc.moment()) })
+	if err == nil {
+		err = svc.stir(ctx, call.By, lane.HostID(call.By.ID))
+	}
+	return answer, err
+}
+
+// ReleaseLane hands a lane back.
+func (svc *Service) ReleaseLane(ctx context.Context, call Call, id lane.JobID, a lane.Attempt) (Answer, error) {
+	return svc.onJob(ctx, call, id, func(j *lane.Job) ([]event.Event, error) { return j.Release(call.By, a, svc.moment()) })
+}
+
+// FailLane ends a lane that its host could not run.
+func (svc *Service) FailLane(ctx context.Context, call Call, id lane.JobID, a lane.Attempt, f lane.Failure) (Answer, error) {
+	return svc.onJob(ctx, call, id, func(j *lane.Job) ([]event.Event, error) { return j.Fail(call.By, a, f, svc.moment()) })
+}
+
+// Report takes a receipt or a review.
+func (svc *Service) Report(ctx context.Context, call Call, id lane.JobID, a lane.Attempt, r lane.Report) (Answer, error) {
+	return svc.onJob(ctx, call, id, func(j *lane.Job) ([]event.Event, error) { return j.Report(call.By, a, r, svc.moment()) })
+}
+
+// Ask puts an agent's call in the inbox, and answers with the approval's id.
+func (svc *Service) Ask(ctx context.Context, call Call, id lane.JobID, a lane.Attempt, q lane.Question) (Answer, error) {
+	call.Correlation = cmp.Or(call.Correlation, string(id))
+	return execute(ctx, svc, call, on(lane.Jobs, id), func(j *lane.Job) (outcome, error) {
+		approval, events, err := j.Ask(call.By, a, q, svc.moment())
+		return outcome{events: events, id: string(approval)}, err
+	})
+}
+
+func (svc *Service) decideOnJob(ctx context.Context, call Call, id run.ApprovalID, state run.ApprovalState, v run.Verdict) (Answer, error) {
+	answer, err := svc.onJob(ctx, call, lane.JobID(id.Job()), func(j *lane.Job) ([]event.Event, error) {
+		return j.Decide(call.By, id, state, v, svc.moment())
+	})
+	answer.ID = string(id)
+	return answer, err
+}

@@ -1,0 +1,217 @@
+package lane
+
+import (
+	"slices"
+	"strconv"
+	"time"
+
+	"docket/domain/access"
+	"docket/domain/event"
+	"docket/domain/fault"
+)
+
+const (
+	// maxLapses is how often a lane loses its host before a person is asked whether to go on.
+	maxLapses = 3
+	// maxHandedOn bounds the receipts in one prompt, in bytes. Past it, the longest are given by their summaries.
+	maxHandedOn = 192 << 10
+)
+
+// ErrLeaseLost refuses whatever comes from an attempt that is no longer the lane's.
+var ErrLeaseLost = fault.New(fault.Conflict, "lease_lost", "The lease has lapsed, or its lane has ended. Stop work on the lane, and claim again.")
+
+// An Attempt is what a host says that it is reporting on.
+type Attempt struct {
+	Task  TaskID
+	Lease Lease
+}
+
+// Claim gives a host the first lane that waits for it, if its rung has room for one.
+func (j *Job) Claim(host HostID, at Moment) ([]event.Event, *Assignment) {
+	l := j.next(host)
+	if l == nil {
+		return nil, nil
+	}
+	leased, a := j.lease(l, at), j.assignment(l)
+	a.Lease, a.LeaseSeconds = leased.Lease, int(at.Lease.Seconds())
+	return []event.Event{leased}, &a
+}
+
+func (j *Job) next(host HostID) *lane {
+	var busy []Specialist
+	for _, l := range j.lanes {
+		if l.held.Lease != "" && l.turn.Host == host {
+			busy = append(busy, l.specialist())
+		}
+	}
+	route := j.route(host)
+	for i, l := range j.lanes {
+		paneTaken := route.Substrate == Tmux && slices.Contains(busy, l.specialist())
+		if l.offered && l.turn.Host == host && len(busy) < route.Width && !paneTaken {
+			return &j.lanes[i]
+		}
+	}
+	return nil
+}
+
+// specialist is whose turn it is.
+func (l *lane) specialist() Specialist {
+	if l.turn.Role == Review {
+		return l.Review.specialist()
+	}
+	return l.Specialist
+}
+
+func (j *Job) lease(l *lane, at Moment) Leased {
+	return Leased{
+		Task: l.ID, Turn: l.turn.Turn, Role: l.turn.Role, Lease: Lease(strconv.Itoa(j.leases + 1)),
+		Until: at.Now.Add(at.Lease), Deadline: at.Now.Add(time.Duration(l.TimeoutSeconds) * time.Second),
+	}
+}
+
+func (j *Job) assignment(l *lane) Assignment {
+	a := Assignment{
+		Job: j.ID, Task: l.ID, Role: l.turn.Role, Attempt: l.attempts, Objective: j.Objective, Notes: j.Notes,
+		Specialist: l.specialist(), Team: j.team(l.turn.Host), Tier: l.turn.Tier, Permission: l.Permission,
+		Substrate: j.route(l.turn.Host).Substrate, TimeoutSeconds: l.TimeoutSeconds, Prompt: l.Prompt,
+	}
+	if a.Role == Review {
+		a.Permission, a.Packet = Deny, new(j.packet(l))
+		return a.instructed()
+	}
+	a.Attempt, a.Feedback = a.Attempt+1, l.feedback[max(len(l.feedback)-maxRework, 0):]
+	told := a
+	for _, id := range l.DependsOn {
+		r := j.lane(id).receipt
+		a.Receipts = append(a.Receipts, r)
+		if len(r.Markdown) > maxHandedOn/len(l.DependsOn) {
+			r.Markdown = r.Summary + "\n\n(The whole receipt is too long to give here. It is " + HandoffPath(j.lane(id).Specialist, id) + " in the job's memory.)"
+		}
+		told.Receipts = append(told.Receipts, r)
+	}
+	a.Instructions = told.instructed().Instructions
+	return a
+}
+
+func (j *Job) team(host HostID) (team []Specialist) {
+	for _, t := range j.Lanes {
+		if host == j.Host {
+			team = append(team, t.Specialist)
+		}
+		if t.Review != nil && t.Review.Person == "" && t.Review.host() == host {
+			team = append(team, t.Review.specialist())
+		}
+	}
+	slices.Sort(team)
+	return slices.Compact(team)
+}
+
+// party admits a host that has a part in the job.
+func (j *Job) party(by access.Principal) error {
+	switch {
+	case by.Kind == access.KindHost && j.route(HostID(by.ID)).Host != "" && by.Holds(access.Builder, j.Workspace):
+		return nil
+	case j.ID == "" || !by.Sees(j.Audience()):
+		return fault.NotFound("job")
+	}
+	return errHostsOnly
+}
+
+// heldBy is the fence.
+func (j *Job) heldBy(by access.Principal, a Attempt, now time.Time) (*lane, error) {
+	if err := j.party(by); err != nil {
+		return nil, err
+	}
+	switch l := j.lane(a.Task); {
+	case l == nil:
+		return nil, fault.NotFound("lane")
+	case a.Lease == "":
+		return nil, fault.InField("lease", "is required; it came with the claim")
+	case l.held.Lease != a.Lease || l.turn.Host != HostID(by.ID) || !now.Before(l.held.Until):
+		return nil, ErrLeaseLost
+	default:
+		return l, nil
+	}
+}
+
+// attempt decides on a draft, for the host that holds a lane.
+func (j *Job) attempt(by access.Principal, a Attempt, at Moment, decide func(*draft, *lane) error) ([]event.Event, error) {
+	d := j.draft()
+	l, err := d.heldBy(by, a, at.Now)
+	if err != nil {
+		return nil, err
+	}
+	err = decide(d, l)
+	return d.settle(), err
+}
+
+// Standing says how a lease stands.
+func (j *Job) Standing(by access.Principal, a Attempt, now time.Time) (Standing, error) {
+	l, err := j.heldBy(by, a, now)
+	if err != nil {
+		return Standing{}, err
+	}
+	s := Standing{Until: l.held.Until}
+	for _, asked := range j.approvals {
+		if asked.lease == a.Lease {
+			s.Asks = append(s.Asks, asked.Answer)
+		}
+	}
+	return s, nil
+}
+
+// Renew gives an attempt more time, and notes where it runs.
+func (j *Job) Renew(by access.Principal, a Attempt, where string, at Moment) ([]event.Event, error) {
+	var c fault.Check
+	c.OptionalLine("where", where)
+	return j.attempt(by, a, at, func(d *draft, l *lane) error {
+		if l.overdue(at) {
+			d.timeOut(l)
+			return ErrLeaseLost
+		}
+		if c.Err() == nil {
+			d.emit(Renewed{Task: a.Task, Until: at.Now.Add(at.Lease), Where: where})
+		}
+		return c.Err()
+	})
+}
+
+// overdue leaves a host time to say so itself.
+func (l *lane) overdue(at Moment) bool { return at.Now.After(l.held.Deadline.Add(at.Lease)) }
+
+func (d *draft) timeOut(l *lane) {
+	d.fail(l, TimeLimit, "The attempt took more than "+strconv.Itoa(l.TimeoutSeconds)+" seconds.")
+}
+
+// Release hands a lane back.
+func (j *Job) Release(by access.Principal, a Attempt, at Moment) ([]event.Event, error) {
+	return j.attempt(by, a, at, func(d *draft, l *lane) error {
+		d.lapse(l, true, at)
+		return nil
+	})
+}
+
+// Fail ends a lane that its host could not run.
+func (j *Job) Fail(by access.Principal, a Attempt, f Failure, at Moment) ([]event.Event, error) {
+	return j.attempt(by, a, at, func(d *draft, l *lane) error {
+		var c fault.Check
+		if fault.OneOf(&c, "code", f.Code, AgentFailed, TimeLimit, HostUnavailable) && c.Required("detail", f.Detail) {
+			d.fail(l, f.Code, f.Detail)
+		}
+		return c.Err()
+	})
+}
+
+// lapse queues a lane again. Its agent may have done part of the work, and the next is told so.
+func (d *draft) lapse(l *lane, released bool, at Moment) {
+	d.emit(Lapsed{Task: l.ID, Lease: l.held.Lease, Released: released})
+	d.withdraw(l)
+	switch {
+	case l.lapses >= maxLapses:
+		d.block(l, "The lane has lost its host "+strconv.Itoa(l.lapses)+" times.", at)
+	case l.turn.Role == Review:
+		d.queueReview(l, at)
+	default:
+		d.queueWork(l, "An earlier attempt was interrupted, and may have done part of the work. Look before you repeat anything.")
+	}
+}

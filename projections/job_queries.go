@@ -1,0 +1,142 @@
+package projections
+
+import (
+	"context"
+	"time"
+
+	"docket/domain/access"
+	"docket/domain/lane"
+	"docket/domain/run"
+	"docket/projections/projector"
+)
+
+// A Job is an objective, and how its lanes stand.
+type Job struct {
+	ID        lane.JobID         `json:"id"`
+	Workspace access.WorkspaceID `json:"workspace_id"`
+	Person    access.PersonID    `json:"person_id"`
+	Objective string             `json:"objective"`
+	Notes     string             `json:"notes,omitempty"`
+	State     run.State          `json:"state" enum:"queued,running,waiting,succeeded,failed,cancelled"`
+	Host      lane.HostID        `json:"host_id"`
+	Substrate lane.Substrate     `json:"substrate" enum:"tmux,native,subagent,serial"`
+	Routes    []lane.Route       `json:"routes" doc:"Its host and then its reviewers', as they were when it started, with the rung of each adapter's surfaces."`
+	Drops     []lane.Degraded    `json:"drops"`
+	Lanes     []Lane             `json:"lanes"`
+	Stamp
+}
+
+// A Lane is one of a job's. A list of jobs leaves out its prompt and its receipt's Markdown.
+type Lane struct {
+	lane.Task
+	State     run.State        `json:"state" enum:"queued,running,waiting,succeeded,failed,cancelled"`
+	Role      lane.Role        `json:"role,omitempty" enum:"work,review" doc:"What it last needed from a host. Absent until the lanes that it depends on have succeeded."`
+	Attempts  int              `json:"attempts"`
+	Where     string           `json:"where,omitempty" doc:"As its host reports it."`
+	Run       run.ID           `json:"run_id,omitempty" doc:"Of a coworker's latest attempt."`
+	Approval  run.ApprovalID   `json:"approval_id,omitempty" doc:"What it is waiting for."`
+	Receipt   *lane.Receipt    `json:"receipt,omitzero" doc:"The latest valid one."`
+	Reviews   []lane.Reviewed  `json:"reviews"`
+	ErrorCode lane.FailureCode `json:"error_code,omitempty" enum:"agent_failed,time_limit,host_unavailable,receipt_invalid,review_invalid,review_failed,given_up"`
+	Error     string           `json:"error,omitempty"`
+
+	job lane.JobID
+}
+
+var jobs = source[Job]{
+	what: "job",
+	columns: stampColumns + `, t.resource, t.workspace, t.owner, t.objective, t.notes, t.state, t.routes,
+		(SELECT '[' || string_agg(record, ',' ORDER BY position) || ']' FROM {drops} WHERE job = t.resource),
+		(SELECT count(*) FROM {lanes} WHERE job = t.resource)`,
+	from: `{jobs} t`,
+	fields: func(j *Job) ([]any, func() int) {
+		var lanes int
+		return j.before(&j.ID, &j.Workspace, &j.Person, &j.Objective, &j.Notes, &j.State, asJSON(&j.Routes), asJSON(&j.Drops), &lanes), func() int {
+			j.Host, j.Substrate = j.Routes[0].Host, j.Routes[0].Substrate
+			return len(j.Objective) + len(j.Notes) + lanes<<12
+		}
+	},
+}
+
+// lanesWith selects lanes, and two columns for their long texts.
+func lanesWith(texts string) source[Lane] {
+	return source[Lane]{
+		columns: `t.job, t.spec, t.tier, t.state, t.role, t.attempts, t.site, t.run, t.approval, t.receipt, t.error_code, t.error,
+			(SELECT '[' || string_agg(record, ',' ORDER BY position) || ']' FROM {reviews} WHERE job = t.job AND task = t.task), ` + texts,
+		from: `{lanes} t`,
+		fields: func(l *Lane) ([]any, func() int) {
+			var markdown string
+			return []any{
+					&l.job, asJSON(&l.Task), &l.Tier, &l.State, &l.Role, &l.Attempts, &l.Where, &l.Run, &l.Approval, asJSON(&l.Receipt), &l.ErrorCode, &l.Error,
+					asJSON(&l.Reviews), &l.Prompt, &markdown,
+				}, func() int {
+					if l.Receipt != nil {
+						l.Receipt.Markdown = markdown
+					}
+					return 0
+				}
+		},
+	}
+}
+
+var wholeLanes, briefLanes = lanesWith(`t.prompt, t.markdown`), lanesWith(`'', ''`)
+
+// Job returns one job.
+func (v *Views) Job(ctx context.Context, by access.Principal, id lane.JobID) (job Job, err error) {
+	_, err = v.snapshot(ctx, v.jobs, func(r projector.Reader) (err error) {
+		if job, err = jobs.one(r, visibleTo(by, "t").and("t.resource = ?", id)); err == nil {
+			job.Lanes, err = wholeLanes.all(r, filter{}.and("t.job = ? ORDER BY t.place", id))
+		}
+		return err
+	})
+	return job, err
+}
+
+// A JobQuery asks for a page of jobs.
+type JobQuery struct {
+	State run.State `query:"state" enum:"queued,running,waiting,succeeded,failed,cancelled"`
+	Scope
+}
+
+// Jobs lists the board of jobs and lanes.
+func (v *Views) Jobs(ctx context.Context, by access.Principal, q JobQuery) (list List[Job], err error) {
+	if err := optionalEnum("state", q.State, run.Queued, run.Running, run.Waiting, run.Succeeded, run.Failed, run.Cancelled); err != nil {
+		return list, err
+	}
+	head, err := v.snapshot(ctx, v.jobs, func(r projector.Reader) (err error) {
+		if list, err = jobs.page(r, q.filter(by, "t").andIf("t.state", string(q.State)), q.Page); err != nil {
+			return err
+		}
+		byID, ids := map[lane.JobID]*Job{}, []lane.JobID{}
+		for i, job := range list.Items {
+			byID[job.ID], ids = &list.Items[i], append(ids, job.ID)
+		}
+		lanes, err := briefLanes.all(r, filter{}.and("t.job IN list(?) ORDER BY t.place", asJSON(ids)))
+		for _, l := range lanes {
+			byID[l.job].Lanes = append(byID[l.job].Lanes, l)
+		}
+		return err
+	})
+	list.Position = head
+	return list, err
+}
+
+// JobsFor implements the commands' directory.
+func (v *Views) JobsFor(ctx context.Context, host lane.HostID) ([]lane.JobID, error) {
+	return column[lane.JobID](ctx, v, v.jobs, `SELECT job FROM {lanes} WHERE offered = ? GROUP BY job, position ORDER BY position LIMIT ?`, host, maxLimit)
+}
+
+// JobsDue returns those that need tending.
+func (v *Views) JobsDue(ctx context.Context, now time.Time) ([]lane.JobID, error) {
+	return column[lane.JobID](ctx, v, v.jobs, `SELECT job FROM {lanes} WHERE due <= ? GROUP BY job, position ORDER BY position LIMIT ?`, now.UnixMicro(), maxLimit)
+}
+
+// UntilJobsChange returns a way to wait until some job has changed from how it is now, or a context ends.
+func (v *Views) UntilJobsChange(ctx context.Context) (wait func(context.Context), err error) {
+	head, err := v.log.Head(ctx)
+	if err != nil {
+		return nil, err
+	}
+	mark, err := v.jobs.Changed(ctx, head)
+	return func(ctx context.Context) { v.jobs.AwaitChange(ctx, mark) }, err
+}

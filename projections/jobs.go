@@ -1,0 +1,114 @@
+package projections
+
+import (
+	"math"
+
+	"docket/domain/event"
+	"docket/domain/lane"
+	"docket/domain/run"
+	"docket/projections/projector"
+)
+
+var jobsProjection = projector.Definition{
+	Name:    "jobs",
+	Version: 1,
+	Follows: []event.Category{lane.Jobs},
+	Tables: []projector.Table{
+		{
+			Name:    "jobs",
+			Columns: resourceColumns + `, objective TEXT NOT NULL, notes TEXT NOT NULL, routes TEXT NOT NULL, state TEXT NOT NULL, PRIMARY KEY (resource)`,
+			Indexes: []string{"position", "state, position"},
+		},
+		{
+			// offered is the host that may take it. due is when it next needs tending, which for the runtime's is always.
+			Name: "lanes",
+			Columns: `job TEXT NOT NULL, task TEXT NOT NULL, place BIGINT NOT NULL, position TEXT NOT NULL, spec TEXT NOT NULL, prompt TEXT NOT NULL,
+				state TEXT NOT NULL, role TEXT NOT NULL, tier TEXT NOT NULL, offered TEXT NOT NULL, due BIGINT NOT NULL, attempts BIGINT NOT NULL,
+				site TEXT NOT NULL, run TEXT NOT NULL, approval TEXT NOT NULL, receipt TEXT NOT NULL, markdown TEXT NOT NULL,
+				error_code TEXT NOT NULL, error TEXT NOT NULL, PRIMARY KEY (job, task)`,
+			Indexes: []string{"offered, position", "due"},
+		},
+		{Name: "drops", Columns: `job TEXT NOT NULL, position TEXT NOT NULL, record TEXT NOT NULL, PRIMARY KEY (job, position)`},
+		{Name: "reviews", Columns: `job TEXT NOT NULL, task TEXT NOT NULL, position TEXT NOT NULL, record TEXT NOT NULL, PRIMARY KEY (job, task, position)`},
+	},
+	Apply: func(w *projector.Writer, e projector.Event) error {
+		ends := func(state run.State) { w.Exec(`UPDATE {jobs} SET state = ? WHERE resource = ?`, state, e.Resource) }
+		switch body := e.Body.(type) {
+		case lane.Submitted:
+			insertResource(w, e, body.Audience(), `INSERT INTO {jobs} VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`, body.Objective, body.Notes, asJSON(body.Routes), run.Queued)
+			for i, t := range body.Lanes {
+				prompt := t.Prompt
+				t.Prompt = ""
+				w.Exec(`INSERT INTO {lanes} VALUES (?, ?, ?, ?, ?, ?, ?, '', ?, '', ?, 0, '', '', '', '', '', '', '')`,
+					e.Resource, t.ID, i, e.Position, asJSON(t), prompt, run.Queued, t.Tier, never)
+			}
+		case lane.Degraded:
+			w.Exec(`INSERT INTO {drops} VALUES (?, ?, ?)`, e.Resource, e.Position, asJSON(body))
+		case lane.JobSucceeded:
+			ends(run.Succeeded)
+		case lane.JobFailed:
+			ends(run.Failed)
+		case lane.JobCancelled:
+			ends(run.Cancelled)
+		default:
+			applyToLane(w, e)
+		}
+		setVersion(w, e, "{jobs}")
+		return nil
+	},
+}
+
+const never int64 = math.MaxInt64
+
+// A job that has begun waits when some lane waits for a person and no other can move.
+const followLanes = `UPDATE {jobs} SET state = CASE
+	WHEN EXISTS (SELECT 1 FROM {lanes} WHERE job = resource AND (state = 'running' OR offered <> '')) THEN 'running'
+	WHEN EXISTS (SELECT 1 FROM {lanes} WHERE job = resource AND state = 'waiting') THEN 'waiting' ELSE 'running' END
+	WHERE resource = ? AND state IN ('queued', 'running', 'waiting') AND EXISTS (SELECT 1 FROM {lanes} WHERE job = resource AND attempts > 0)`
+
+func applyToLane(w *projector.Writer, e projector.Event) {
+	set := func(task lane.TaskID, columns string, values ...any) {
+		w.Exec(`UPDATE {lanes} SET `+columns+` WHERE job = ? AND task = ?`, append(values, e.Resource, task)...)
+	}
+	becomes := func(task lane.TaskID, state run.State, offered lane.HostID, due int64) {
+		set(task, `state = ?, offered = ?, due = ?, approval = ''`, state, offered, due)
+		w.Exec(followLanes, e.Resource)
+	}
+	switch body := e.Body.(type) {
+	case lane.Queued:
+		set(body.Task, `role = ?`, body.Role)
+		becomes(body.Task, run.Queued, body.Host, map[bool]int64{false: never}[body.Host == lane.RuntimeID])
+	case lane.Leased:
+		due, id := body.Until.UnixMicro(), run.ID("")
+		if body.Run != nil {
+			due, id = 0, body.Run.ID
+		}
+		set(body.Task, `attempts = attempts + ?, site = '', run = ?`, map[lane.Role]int{lane.Work: 1}[body.Role], id)
+		becomes(body.Task, run.Running, "", due)
+	case lane.Renewed:
+		set(body.Task, `due = ?, site = coalesce(nullif(?, ''), site)`, body.Until.UnixMicro(), body.Where)
+	case lane.Escalated:
+		set(body.Task, `tier = ?`, body.To)
+	case lane.ReceiptAccepted:
+		markdown := body.Markdown
+		body.Markdown = ""
+		set(body.Task, `receipt = ?, markdown = ?`, asJSON(body.Receipt), markdown)
+	case lane.Reviewed:
+		w.Exec(`INSERT INTO {reviews} VALUES (?, ?, ?, ?)`, e.Resource, body.Task, e.Position, asJSON(body))
+	case lane.Asked:
+		if body.Kind != run.ToolUse { // its agent goes on running
+			becomes(body.Task, run.Waiting, "", body.Expires.UnixMicro())
+		}
+		set(body.Task, `approval = ?`, body.ID)
+	case lane.Answered:
+		set(body.Task, `approval = CASE approval WHEN ? THEN '' ELSE approval END`, body.ID)
+	case lane.Succeeded:
+		becomes(body.Task, run.Succeeded, "", never)
+	case lane.Failed:
+		set(body.Task, `error_code = ?, error = ?`, body.Code, body.Detail)
+		becomes(body.Task, run.Failed, "", never)
+	case lane.Cancelled:
+		set(body.Task, `error = ?`, body.Reason)
+		becomes(body.Task, run.Cancelled, "", never)
+	}
+}

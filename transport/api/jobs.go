@@ -1,0 +1,77 @@
+package api
+
+import (
+	"cmp"
+	"net/http"
+
+	"docket/commands"
+	"docket/domain/lane"
+	"docket/projections"
+)
+
+// Renewal keeps a lease.
+type Renewal struct {
+	Where string `json:"where,omitempty" doc:"Where the lane is running, for people to read."`
+}
+
+// reportLimit is past a report's own, so that one that is only too long gets its repair round.
+const reportLimit = 1 << 20
+
+type leaseQuery struct {
+	Lease lane.Lease `query:"lease" required:"true"`
+}
+
+func (s *server) jobRoutes() {
+	id := func(r *request) lane.JobID { return path[lane.JobID](r, "id") }
+
+	command(s, creating("submitJob", "/jobs", "Start a job").taking(yamlTypes, reportLimit, "workspace_id", "host_id"),
+		func(r *request, spec lane.Spec) (_ commands.Answer, err error) {
+			if r.file != nil {
+				if spec, err = lane.ParseSpec(r.file); err != nil {
+					return commands.Answer{}, err
+				}
+			}
+			spec.Workspace, spec.Host = either(r, "workspace_id", spec.Workspace), cmp.Or(lane.HostID(r.query.Get("host_id")), spec.Host)
+			return s.Commands.SubmitJob(r.ctx, r.call, spec)
+		})
+	query(s, "listJobs", "/jobs", "List jobs and their lanes", func(r *request, q projections.JobQuery) (projections.List[projections.Job], error) {
+		return s.Views.Jobs(r.ctx, r.by, q)
+	})
+	query(s, "getJob", "/jobs/{id}", "Get a job", func(r *request, _ none) (projections.Job, error) { return s.Views.Job(r.ctx, r.by, id(r)) })
+	query(s, "getJobFiles", "/jobs/{id}/files", "Get a job's file bus, as the log has it", func(r *request, _ none) (lane.Files, error) {
+		return s.Commands.JobFiles(r.ctx, r.by, id(r))
+	})
+	command(s, changing("cancelJob", http.MethodPost, "/jobs/{id}/cancel", "Cancel a job"), func(r *request, _ none) (commands.Answer, error) {
+		return s.Commands.CancelJob(r.ctx, r.call, id(r))
+	})
+
+	const lanePath = "/jobs/{id}/lanes/{task_id}/"
+	attempt := func(r *request) lane.Attempt {
+		return lane.Attempt{Task: path[lane.TaskID](r, "task_id"), Lease: lane.Lease(r.query.Get("lease"))}
+	}
+	underLease := func(name, verb, summary string) route {
+		return changing(name, http.MethodPost, lanePath+verb, summary).taking(nil, reportLimit, "lease")
+	}
+	report := func(role lane.Role) func(*request, none) (commands.Answer, error) {
+		return func(r *request, _ none) (commands.Answer, error) {
+			return s.Commands.Report(r.ctx, r.call, id(r), attempt(r), lane.Report{Role: role, File: r.file, Fault: r.query.Get("fault")})
+		}
+	}
+	query(s, "getLease", lanePath+"lease", "Say how a lease and its questions stand", func(r *request, _ leaseQuery) (lane.Standing, error) {
+		return s.Commands.Standing(r.ctx, r.by, id(r), attempt(r))
+	})
+	command(s, underLease("renewLease", "renew", "Keep a lease"), func(r *request, b Renewal) (commands.Answer, error) {
+		return s.Commands.RenewLane(r.ctx, r.call, id(r), attempt(r), b.Where)
+	})
+	command(s, underLease("releaseLane", "release", "Hand a lane back"), func(r *request, _ none) (commands.Answer, error) {
+		return s.Commands.ReleaseLane(r.ctx, r.call, id(r), attempt(r))
+	})
+	command(s, underLease("failLane", "failure", "Say that the lane could not be run"), func(r *request, b lane.Failure) (commands.Answer, error) {
+		return s.Commands.FailLane(r.ctx, r.call, id(r), attempt(r), b)
+	})
+	command(s, underLease("ask", "asks", "Put an agent's call to a person"), func(r *request, b lane.Question) (commands.Answer, error) {
+		return s.Commands.Ask(r.ctx, r.call, id(r), attempt(r), b)
+	})
+	command(s, underLease("sendReceipt", "receipt", "Hand over a lane's receipt").taking(markdownTypes, reportLimit, "lease", "fault"), report(lane.Work))
+	command(s, underLease("sendReview", "review", "Hand over a reviewer's decision").taking(append(markdownTypes, "application/json"), reportLimit, "lease"), report(lane.Review))
+}
