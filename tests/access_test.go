@@ -153,7 +153,7 @@ func TestEveryRouteAnswersEachCallerByTheirRights(t *testing.T) {
 		s := newStage(t, d)
 		callers := []actor{s.admin, s.owner, s.builder, s.viewer, s.outsider, s.granted, s.bare, {Client: s.node.As("")}, {Client: s.node.As("dkt_unknown")}}
 		tested := map[string]bool{}
-		for _, route := range slices.Concat(everyRoute, everyWorkRoute, everyReleaseRoute) {
+		for _, route := range slices.Concat(everyRoute, everyWorkRoute, everyReleaseRoute, everyLaneRoute) {
 			tested[routeParameter.ReplaceAllString(strings.Split(route.request, "?")[0], "*")] = true
 		}
 		for _, route := range everyRoute {

@@ -24,6 +24,18 @@ type sequel struct{}
 
 func (sequel) Cause() event.Label { return event.Preceding }
 
+// Under names the attempt that an event comes of. With none, it is a sequel.
+type Under struct {
+	Lease Lease `json:"lease,omitempty"`
+}
+
+func (u Under) Cause() event.Label {
+	if u.Lease == "" {
+		return event.Preceding
+	}
+	return leaseLabel(u.Lease)
+}
+
 // The life of a job.
 type (
 	// Submitted begins a job, and freezes its routes.
@@ -113,7 +125,7 @@ type (
 	}
 	// Failed ends a lane that has none that does.
 	Failed struct {
-		sequel
+		Under
 		Task TaskID `json:"task_id"`
 		Failure
 	}
@@ -155,6 +167,7 @@ type (
 	Reviewed struct {
 		Task  TaskID `json:"task_id"`
 		Round int    `json:"round"`
+		Under
 		Ruling
 		Reviewer    Reviewer `json:"reviewer"`
 		Independent bool     `json:"independent"`
@@ -162,8 +175,8 @@ type (
 	}
 	// Asked puts something in the inbox.
 	Asked struct {
-		Task  TaskID `json:"task_id"`
-		Lease Lease  `json:"lease,omitempty"` // if it is an agent that asks
+		Task TaskID `json:"task_id"`
+		Under
 		run.ApprovalRequested
 	}
 	// Answered takes it out again.
@@ -186,11 +199,13 @@ func (e ReceiptAccepted) Cause() event.Label { return leaseLabel(e.Lease) }
 func (e Asked) Label() event.Label           { return event.Label(e.ID) }
 func (e Answered) Cause() event.Label        { return event.Label(e.ID) }
 
-func (e Asked) Cause() event.Label {
-	if e.Lease != "" {
-		return leaseLabel(e.Lease)
+func (e Asked) Cause() event.Label { return e.Under.Cause() }
+
+func (e ReportRefused) Cause() event.Label {
+	if e.Late { // its lease may never have been given
+		return ""
 	}
-	return event.Preceding
+	return leaseLabel(e.Lease)
 }
 
 func turnLabel(turn int) event.Label { return event.Label("turn/" + strconv.Itoa(turn)) }

@@ -46,7 +46,7 @@ func (j *Job) evolveApproval(e event.Event) {
 func (d *draft) ask(l *lane, g run.Gate, expires time.Time) run.ApprovalID {
 	g.Needs = 1
 	id := run.ApprovalID(string(d.ID) + "." + strconv.Itoa(len(d.approvals)+1))
-	d.emit(Asked{Task: l.ID, Lease: l.held.Lease, ApprovalRequested: g.Request(id, expires)})
+	d.emit(Asked{Task: l.ID, Under: Under{l.held.Lease}, ApprovalRequested: g.Request(id, expires)})
 	return id
 }
 

@@ -197,7 +197,7 @@ func (d *draft) queueWork(l *lane, feedback string) {
 const maxFeedback = 16 << 10
 
 func (d *draft) fail(l *lane, code FailureCode, detail string) {
-	d.emit(Failed{Task: l.ID, Failure: Failure{Code: code, Detail: run.Shorten(detail, 4<<10)}})
+	d.emit(Failed{Task: l.ID, Under: Under{l.held.Lease}, Failure: Failure{Code: code, Detail: run.Shorten(detail, 4<<10)}})
 	d.withdraw(l)
 }
 

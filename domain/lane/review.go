@@ -83,7 +83,7 @@ func (d *draft) takeReview(l *lane, r Report, _ Moment) error {
 
 func (d *draft) rule(l *lane, r Ruling) {
 	dependence := d.dependence(l)
-	d.emit(Reviewed{Task: l.ID, Round: len(l.reviews) + 1, Ruling: r, Reviewer: *l.Review, Independent: dependence == "", Dependence: dependence})
+	d.emit(Reviewed{Task: l.ID, Under: Under{l.held.Lease}, Round: len(l.reviews) + 1, Ruling: r, Reviewer: *l.Review, Independent: dependence == "", Dependence: dependence})
 	switch findings := strings.Join(r.Findings, " "); {
 	case r.Decision == Pass:
 		d.emit(Succeeded{Task: l.ID})
