@@ -2,6 +2,7 @@ package tests
 
 import (
 	"fmt"
+	"maps"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -60,9 +61,7 @@ func receiptText(task, tier, status, summary string) string {
 
 func oneLane(more harness.Obj) harness.Obj {
 	lane := harness.Obj{"task_id": "only", "specialist": "writer", "tier": "cheap", "prompt": "Write."}
-	for key, value := range more {
-		lane[key] = value
-	}
+	maps.Copy(lane, more)
 	return harness.Obj{"objective": "Test.", "lanes": []any{lane}}
 }
 

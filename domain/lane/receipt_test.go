@@ -35,7 +35,7 @@ func TestAReceiptIsReadHoweverItWasSaved(t *testing.T) {
 }
 
 func TestARefusedReceiptIsToldItsExactFault(t *testing.T) {
-	block := goodReceipt[strings.Index(goodReceipt, "```"):]
+	_, block, _ := strings.Cut(goodReceipt, "Done.\n\n")
 	for _, c := range []struct{ old, new, told string }{
 		{goodReceipt, " \n", "file is empty"},
 		{goodReceipt, block, "front matter is missing"},
@@ -49,7 +49,7 @@ func TestARefusedReceiptIsToldItsExactFault(t *testing.T) {
 		{`"ok"`, `"escalate"`, "escalate_reason is required"},
 		{"Wrote it.", strings.Repeat("x", 601), "summary has 601 characters, and the cap is 600"},
 		{`, "artifacts": ["a/b.go:1-20"]`, "", "artifacts is required"},
-		{`"summary"`, `"sumary"`, "sumary is not a known field"},
+		{`"summary"`, `"result"`, "result is not a known field"},
 		{`"ok",`, `"ok"`, "not valid JSON"},
 		{"Done.", strings.Repeat("x", MaxReport), "shorten it to 128 KiB"},
 	} {
