@@ -1,0 +1,31 @@
+package host
+
+import (
+	"context"
+	"errors"
+)
+
+// Verify runs the manifest's probe on this machine as any lane would be run, and sends its receipt.
+func (h *Host) Verify(ctx context.Context) error {
+	probe := h.manifest.Probe()
+	j := h.newJob(probe)
+	defer j.retire()
+	for round, repaired := probe, false; ; repaired = true {
+		outcome := j.launch(ctx, round, nil, nil, nobodyToAsk)
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		if outcome.Failure != nil {
+			return errors.New(outcome.Failure.Detail)
+		}
+		var err error = &InvalidReport{Fault: outcome.Fault}
+		if outcome.Fault == "" {
+			err = h.server.Verify(ctx, outcome.Report)
+		}
+		invalid, refused := errors.AsType[*InvalidReport](err)
+		if !refused || repaired {
+			return err
+		}
+		round = probe.Repair(invalid.Fault, outcome.Report)
+	}
+}

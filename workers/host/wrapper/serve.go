@@ -1,0 +1,100 @@
+package wrapper
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"os/signal"
+	"sync"
+	"syscall"
+	"time"
+
+	"docket/domain/lane"
+)
+
+// ServeStdio carries out one order from the process's input. The process must end when it returns.
+func ServeStdio(ctx context.Context) error {
+	ctx, stop := outliveTerminal(ctx)
+	defer stop()
+	// A read of the input cannot be interrupted, and one of a pipe can.
+	in, feed := io.Pipe()
+	go func() {
+		_, err := io.Copy(feed, os.Stdin)
+		feed.CloseWithError(err)
+	}()
+	return serve(ctx, in, os.Stdout, io.Discard)
+}
+
+// ServePane takes one link after another from a host's socket, for as long as the host listens, and shows on a
+// terminal what happens.
+func ServePane(ctx context.Context, socket string, terminal io.Writer) error {
+	ctx, stop := outliveTerminal(ctx)
+	defer stop()
+	for {
+		link, err := new(net.Dialer).DialContext(ctx, "unix", socket)
+		if err != nil {
+			return err
+		}
+		if err := serve(ctx, link, link, terminal); err != nil {
+			fmt.Fprintln(inert{terminal}, err)
+		}
+	}
+}
+
+// outliveTerminal turns the signals that would kill the wrapper before its agent into the end of a context.
+func outliveTerminal(ctx context.Context) (context.Context, context.CancelFunc) {
+	return signal.NotifyContext(ctx, syscall.SIGHUP, syscall.SIGPIPE, syscall.SIGQUIT, syscall.SIGTERM, os.Interrupt)
+}
+
+func serve(ctx context.Context, in io.ReadCloser, out, terminal io.Writer) error {
+	var listener sync.WaitGroup
+	defer listener.Wait()
+	defer in.Close()
+	w := newWire(in, out)
+	keepOpen := context.AfterFunc(ctx, func() { _ = in.Close() })
+	order, err := awaitOrder(w, terminal)
+	if keepOpen(); errors.Is(err, io.EOF) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	asks := &relay{wire: w, waiting: map[int]chan Verdict{}}
+	listener.Go(func() {
+		defer stop()
+		silence := time.AfterFunc(order.silence(), stop)
+		defer silence.Stop()
+		for f, err := w.receive(); err == nil; f, err = w.receive() {
+			if silence.Reset(order.silence()); f.Verdict != nil {
+				asks.answer(f.Ask, *f.Verdict)
+			}
+		}
+	})
+	screen := io.Writer(inert{terminal})
+	if order.Remote {
+		screen = w
+	}
+	outcome := order.carryOut(ctx, asks.ask, screen)
+	if ctx.Err() != nil && outcome.Failure != nil {
+		outcome = Failed(lane.AgentFailed, "The agent was stopped: its pane was closed, or its wrapper was signalled or lost touch with the host.")
+	}
+	return w.send(frame{Outcome: &outcome})
+}
+
+func awaitOrder(w *wire, terminal io.Writer) (*Order, error) {
+	for {
+		f, err := w.receive()
+		if err != nil || f.Order != nil {
+			return f.Order, err
+		}
+		if f.Title != "" {
+			fmt.Fprintf(terminal, "\x1b]2;%s\x1b\\", withoutControls([]byte(f.Title)))
+		}
+		_, _ = inert{terminal}.Write(f.Text)
+	}
+}
