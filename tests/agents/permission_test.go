@@ -52,7 +52,7 @@ func prepare(t *testing.T, p program, permission lane.Permission, rung lane.Subs
 
 func (tr trial) run(t *testing.T) (string, error) {
 	t.Helper()
-	must(t, tr.Adapter.Preflight(t.Context(), tr.Launch))
+	must(t, tr.Preflight(t.Context(), tr.Launch))
 	process, err := tr.Dispatch(tr.Launch)
 	must(t, err)
 	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)
