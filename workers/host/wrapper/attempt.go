@@ -63,10 +63,10 @@ func (o Order) carryOut(ctx context.Context, ask Asker, screen io.Writer) Outcom
 	}
 	defer stop()
 	process.Env = append(process.Env, AskVariable+"="+socket)
-	return collect(launch, func() (string, error) {
+	return collect(launch, func() ending {
 		stdout, err := execute(ctx, process, launch.Work, screen)
 		message, unreadable := agent.Collect(launch, []byte(stdout))
-		return message, errors.Join(err, unreadable)
+		return ending{message, err, unreadable}
 	})
 }
 

@@ -17,8 +17,15 @@ import (
 // longAgo dates a receipt from an earlier attempt, so that it can be told from the same words written again.
 var longAgo = time.Date(2000, time.January, 1, 0, 0, 0, 0, time.UTC)
 
+// An ending is how an agent's run went.
+type ending struct {
+	message    string
+	crash      error // the process failed
+	unreadable error // it has no final message, which does not matter if it wrote its receipt
+}
+
 // collect runs an agent for its report: the handoff file if this attempt wrote it, and otherwise the final message.
-func collect(l adapter.Launch, run func() (message string, err error)) Outcome {
+func collect(l adapter.Launch, run func() ending) Outcome {
 	root, err := os.OpenRoot(l.Work)
 	if err != nil {
 		return unready(err)
@@ -34,19 +41,19 @@ func collect(l adapter.Launch, run func() (message string, err error)) Outcome {
 		}
 	}
 
-	report, err := run()
+	end := run()
 	if info, missing := root.Lstat(handoff); l.Role == lane.Work && missing == nil && !info.ModTime().Equal(longAgo) {
 		if written, err := bus.Read(root, handoff, lane.MaxReport+1); err == nil {
-			report = written
+			end.message, end.unreadable = written, nil
 		}
 		// The bus holds only what the log does. The receipt comes back from there once it has been accepted.
 		_ = root.Remove(handoff)
 	}
-	if err != nil {
+	if err := errors.Join(end.crash, end.unreadable); err != nil {
 		return Failed(lane.AgentFailed, "The agent failed: %v", err)
 	}
 	// One byte too many is enough for the server to say that it is too long.
-	report = report[:min(len(report), lane.MaxReport+1)]
+	report := end.message[:min(len(end.message), lane.MaxReport+1)]
 	if l.Role != lane.Work {
 		return Outcome{Report: report}
 	}

@@ -1,0 +1,17 @@
+# docket host --config examples/host.yaml --work ~/src/project
+name: build-box
+concurrency: 4
+
+agent:
+  kind: claude
+  pass_env: [ANTHROPIC_API_KEY]
+  models: {cheap: haiku, mid: sonnet, powerful: opus}
+
+# To run the tester's lanes, and every review, on another box:
+#
+# routing:
+#   - specialists: [tester]
+#     reviews: true
+#     ssh: agent@test-box
+#     work: /srv/project
+#     agent: {kind: codex}

@@ -1,0 +1,239 @@
+package tests
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+	"testing/fstest"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"docket/tests/harness"
+)
+
+func (r *rig) submitFourLanes() string {
+	return r.Post("/jobs", harness.YAML(fmt.Sprintf(`
+objective: Ship it; $(touch pwned) #{pane_id}
+lanes:
+  - {task_id: design, specialist: architect, prompt: Design it.}
+  - {task_id: build, specialist: backend, prompt: Build it., depends_on: [design], review: {host_id: %s}}
+  - {task_id: guide, specialist: writer, prompt: Explain it.}
+  - {task_id: notes, specialist: writer, prompt: Announce it., depends_on: [build]}`, r.id))).ID()
+}
+
+func awaitFile(t *testing.T, elem ...string) {
+	t.Helper()
+	harness.Eventually(t, filepath.Join(elem...)+" exists", func() bool {
+		_, err := os.Stat(filepath.Join(elem...))
+		return err == nil
+	})
+}
+
+const needsTheDesign = `told "design on" && grep -q "design on" "$DOCKET_BUS/handoffs/architect-design.md" || exit 9`
+
+func TestAHostRunsAJobOnEachRung(t *testing.T) {
+	t.Parallel()
+	for _, rung := range []string{"tmux", "native", "subagent", "serial"} {
+		t.Run(rung, func(t *testing.T) {
+			t.Parallel()
+			r := newRig(t, harness.SQLite(t), rung)
+			r.write(r.work, "build.sh", needsTheDesign)
+			if rung == "tmux" {
+				r.write(r.work, "notes.sh", "touch last; until [ -f go ]; do sleep 0.05; done")
+			}
+			r.start()
+			id, drops := r.submitFourLanes(), []string{rung}
+			if rung == "tmux" {
+				awaitFile(t, r.work, "last")
+				panes := map[string]string{}
+				for line := range strings.Lines(r.tmux("list-panes", "-s", "-t", id, "-F", "#{pane_title} #{pane_id}")) {
+					title, pane, _ := strings.Cut(strings.TrimSpace(line), " ")
+					panes[title] += r.tmux("capture-pane", "-p", "-J", "-S", "-", "-t", pane)
+				}
+				wantEqual(t, "panes", len(panes), 5)
+				for title, shown := range map[string]string{"orchestrator": "design (architect): handed over", "architect": "working on design",
+					"backend": "working on build", "writer": "working on guide", "reviewer": "review_result"} {
+					wantMention(t, "the pane of "+title, panes[title], shown)
+				}
+				r.write(r.work, "go", "")
+				drops = nil
+			}
+			job := awaitJob(r.actor, id, "succeeded")
+			wantList(t, "summaries", harness.Column(job.List("lanes"), "receipt.summary"), "design on "+rung, "build on "+rung, "guide on "+rung, "notes on "+rung)
+			wantEqual(t, "the review", job.Str("lanes.1.reviews.0.decision"), "pass")
+			wantList(t, "drops", harness.Column(r.All("/events?type=lane.degraded"), "data.to"), drops...)
+			awaitFile(t, r.work, ".guild/runs", id, "handoffs/writer-notes.md")
+			wantMention(t, "the manifest", harness.Read(t, filepath.Join(r.work, ".guild/hosts", r.id, "capability.json")), r.id, "guild.host_capability.v1")
+			if rung == "tmux" {
+				harness.Eventually(t, "the session has closed", func() bool { return r.tmux("list-sessions") == "" })
+			}
+		})
+	}
+}
+
+func TestAHostRoutesLanesAndReviewsOverSSH(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, harness.SQLite(t), "native")
+	route, there := r.route("backend")
+	r.write(there, "build.sh", needsTheDesign+"; touch built")
+	host := r.start()
+	id := r.submitFourLanes()
+	awaitJob(r.actor, id, "succeeded")
+	for _, file := range []string{"built", "reviewed", ".guild/runs/" + id + "/handoffs/writer-notes.md"} {
+		awaitFile(t, there, file)
+	}
+	wantMention(t, "the record", r.Get("/events?limit=1000&correlation="+id).Text, "ssh box")
+
+	_ = host.cmd.Process.Signal(syscall.SIGTERM)
+	host.exits(0)
+	route["agent"] = r.agent(false)
+	r.start()
+	id = r.submit(there, "look", "", harness.Obj{"specialist": "backend", "permission": "deny"})
+	wantMention(t, "a box that cannot deny", awaitJob(r.actor, id, "failed").Text, "host_unavailable", "deny cannot be enforced")
+	r.write(r.home, "known_hosts", "")
+	id = r.submit(there, "stranger", "", harness.Obj{"specialist": "backend"})
+	wantMention(t, "an unknown box", awaitJob(r.actor, id, "failed").Text, "Host key verification failed")
+}
+
+func TestAKilledHostLosesNothingAndLeavesNoOrphan(t *testing.T) {
+	t.Parallel()
+	for place, rung := range map[string]string{"process": "native", "pane": "tmux", "box": "native"} {
+		t.Run(place, func(t *testing.T) {
+			t.Parallel()
+			r := newRig(t, talkConfigured(t, harness.SQLite(t), harness.Obj{"hosts": harness.Obj{"lease_seconds": 3, "silence_seconds": 60}}), rung)
+			work := r.work
+			if place == "box" {
+				_, work = r.route("writer")
+			}
+			host := r.start()
+			first := r.id
+			id := r.submit(work, "slow", "[ -f slow.pid ] || linger", nil)
+			awaitEnd := r.grandchild(work, "slow")
+			_ = host.cmd.Process.Kill()
+			awaitEnd()
+			if rung == "tmux" {
+				harness.Eventually(t, "the session has closed", func() bool { return r.tmux("list-sessions") == "" })
+			}
+			r.Token = "" // it has kept its own
+			r.start()
+			r.Client = r.node.Admin()
+			wantEqual(t, "the host", r.id, first)
+			wantEqual(t, "the receipt", awaitJob(r.actor, id, "succeeded").Str("lanes.0.receipt.summary"), "slow on "+rung)
+		})
+	}
+}
+
+func TestAHostEndsEverythingThatALaneStarted(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, harness.SQLite(t), "tmux")
+	host := r.start()
+	late := r.submit(r.work, "late", "linger", harness.Obj{"timeout_seconds": 2})
+	unwanted := r.submit(r.work, "unwanted", "linger $(command -v setsid)", nil) // out of the group, where there is a way
+	parked := r.submit(r.work, "parked", "linger", nil)
+	awaitEnd := r.grandchild(r.work, "unwanted")
+	r.Post("/jobs/"+unwanted+"/cancel", nil)
+	awaitEnd()
+	wantMention(t, "the failure", awaitJob(r.actor, late, "failed").Text, "time_limit")
+	r.grandchild(r.work, "late")()
+
+	awaitEnd = r.grandchild(r.work, "parked")
+	_ = host.cmd.Process.Signal(syscall.SIGTERM)
+	host.exits(0)
+	awaitEnd()
+	wantEqual(t, "a lane that was handed back", r.Get("/jobs/"+parked).Str("lanes.0.state"), "queued")
+	r.config["tmux"] = false
+	r.start()
+	wantMention(t, "a job whose rung has gone", awaitJob(r.actor, parked, "failed").Text, "host_unavailable", "tmux")
+}
+
+func TestAHostCollectsMendsAndRefusesReceipts(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, harness.SQLite(t), "native")
+	r.start()
+	for task, c := range map[string]struct{ script, state, shows string }{
+		"mended":  {`told "front matter is missing" || { echo Done.; exit; }`, "succeeded", "mended on native"},
+		"garbled": {`echo Done.; exit`, "failed", "receipt_invalid"},
+		"filed":   {`receipt "From the file" >"$DOCKET_BUS/handoffs/writer-filed.md"`, "succeeded", "From the file"},
+		"silent":  {`receipt "Only the file" >"$DOCKET_BUS/handoffs/writer-silent.md"; exit`, "succeeded", "Only the file"},
+		"linked":  {`ln -sfn "$HOME" out; receipt Linked '"out/agent.sh"'; exit`, "failed", "leaving the work folder"},
+		"crashed": {`echo "out of ink" >&2; exit 3`, "failed", "out of ink"},
+		"chatty":  {`yes "a long line of chatter" | head -c 20000000 >&2`, "succeeded", "chatty on native"},
+	} {
+		wantMention(t, task, awaitJob(r.actor, r.submit(r.work, task, c.script, nil), c.state).Text, c.shows)
+	}
+}
+
+func TestAnAgentAsksThroughTheInboxAcrossAServerRestart(t *testing.T) {
+	t.Parallel()
+	d := harness.SQLite(t)
+	r := newRig(t, d, "native")
+	r.start()
+	id := r.submit(r.work, "careful", `
+ask() { echo '{"tool":"Write","input":{"path":"a.txt"}}' | "$DOCKET_SELF" host ask 2>&1; echo "exit $?"; }
+receipt "$(echo $(ask) $(ask))"; exit`, harness.Obj{"permission": "ask"})
+	for _, verb := range []string{"approve", "deny"} {
+		var pending []harness.JSON
+		harness.Eventually(t, "a question is in the inbox", func() bool {
+			pending = r.All("/approvals?state=pending")
+			return len(pending) == 1
+		})
+		wantMention(t, "the question", pending[0].String(), "Write", "a.txt")
+		if verb == "approve" {
+			r.node.Kill()
+			r.node = d.Start(t, "--listen", strings.TrimPrefix(r.URL, "http://"))
+		}
+		r.Post("/approvals/"+pending[0].ID()+"/"+verb, harness.Obj{"hash": pending[0].Str("hash"), "reason": "Not twice."})
+	}
+	wantEqual(t, "what the agent heard", awaitJob(r.actor, id, "succeeded").Str("lanes.0.receipt.summary"), "exit 0 Not twice. exit 2")
+
+	for _, question := range []string{`{"tool":"Write"}`, "nonsense"} {
+		cliUser{t: t, url: r.URL, stdin: question, env: []string{"DOCKET_ASK=" + filepath.Join(r.home, "gone")}}.launch("host", "ask").exits(2)
+	}
+}
+
+func TestAHostIsVerifiedByARealLaneAndKeepsItsTokenApart(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, harness.SQLite(t), "tmux")
+	wantMention(t, "the answer", r.docket("host", "verify").exits(0).stdout(), "verified on the tmux rung")
+	wantMention(t, "the host", r.Get("/hosts").Text, `"verified"`)
+	if info, err := os.Stat(filepath.Join(r.home, "token")); err != nil || info.Mode().Perm() != 0o600 {
+		t.Errorf("the token's file: %v, %v", info, err)
+	}
+	r.config["token_file"] = filepath.Join(r.work, "token")
+	wantMention(t, "the refusal", r.docket("host").exits(1).stderr(), "in the work folder")
+	r.config["tmuks"] = false
+	wantMention(t, "the refusal", r.docket("host").exits(1).stderr(), "tmuks")
+}
+
+func TestAHostServesAJobsMemoryOverMCP(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	if err := os.CopyFS(dir, fstest.MapFS{"notes.md": {Data: []byte("Be brief.")}, "handoffs/writer-a.md": {Data: []byte("Written.")}}); err != nil {
+		t.Fatal(err)
+	}
+	server := harness.Command(t.Context(), []string{"DOCKET_URL=unused"}, "host", "memory", dir)
+	session, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(t.Context(), &mcp.CommandTransport{Command: server}, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer session.Close()
+	for _, c := range []struct {
+		tool      string
+		arguments harness.Obj
+		want      string
+	}{
+		{"list_receipts", harness.Obj{}, "writer-a.md"},
+		{"read_receipt", harness.Obj{"name": "writer-a.md"}, "Written."},
+		{"read_receipt", harness.Obj{"name": "../notes.md"}, "there is no receipt"},
+		{"read_notes", harness.Obj{}, "Be brief."},
+	} {
+		result, err := session.CallTool(t.Context(), &mcp.CallToolParams{Name: c.tool, Arguments: c.arguments})
+		if err != nil {
+			t.Fatal(err)
+		}
+		wantMention(t, c.tool, result.Content[0].(*mcp.TextContent).Text, c.want)
+	}
+}
