@@ -3,7 +3,7 @@ export CGO_ENABLED = 0
 GOTESTSUM     = bin/tools/gotestsum
 GOLANGCI_LINT = bin/tools/golangci-lint
 
-.PHONY: run build test test-live lint bench
+.PHONY: run build test test-agents test-live lint bench
 
 # Serves on 127.0.0.1:8470, with its data in ./data. Pass flags as FLAGS="--db postgres://...".
 run: build
@@ -16,6 +16,10 @@ build:
 # an input that Go's test cache can see, so nothing is cached.
 test: $(GOTESTSUM)
 	$(GOTESTSUM) --format pkgname --format-hide-empty-pkg -- -count=1 ./...
+
+# Installs Claude Code, Codex and OpenCode from npm, and has each run lanes in a network namespace that has only loopback.
+test-agents:
+	go test -tags agents -count=1 ./tests/agents
 
 # Runs the interview and Goldie on the model that DOCKET_MODEL_URL, DOCKET_MODEL and DOCKET_MODEL_KEY name.
 test-live:

@@ -125,9 +125,17 @@ func (svc *Service) TendJob(ctx context.Context, call Call, id lane.JobID) error
 			return o, nil
 		})
 	}
+	pauses, err := svc.Pauses(ctx)
+	if err != nil {
+		return err
+	}
 	call.Correlation = string(id)
-	_, err := execute(ctx, svc, call, on(lane.Jobs, id), func(j *lane.Job) (outcome, error) {
-		events, err := j.Tend(svc.moment(), outcomeOf)
+	_, err = execute(ctx, svc, call, on(lane.Jobs, id), func(j *lane.Job) (outcome, error) {
+		retired, err := svc.retired(ctx, j.Routes)
+		if err != nil {
+			return outcome{}, err
+		}
+		events, err := j.Tend(svc.moment(), lane.Surroundings{Outcome: outcomeOf, Pauses: pauses, Retired: retired})
 		wanted = j.Runs()
 		return outcome{events: events, more: events != nil}, err
 	})
@@ -135,6 +143,18 @@ func (svc *Service) TendJob(ctx context.Context, call Call, id lane.JobID) error
 		svc.abandon(ctx, slices.DeleteFunc(distinct(unfinished), func(id run.ID) bool { return slices.Contains(wanted, id) }))
 	}
 	return err
+}
+
+func (svc *Service) retired(ctx context.Context, routes []lane.Route) (retired []lane.HostID, _ error) {
+	for _, r := range routes {
+		gone, err := inspect(ctx, svc, on(lane.Hosts, r.Host), func(h *lane.Host) (bool, error) { return h.ID != "" && !h.Active, nil })
+		if err != nil {
+			return nil, err
+		} else if gone {
+			retired = append(retired, r.Host)
+		}
+	}
+	return retired, nil
 }
 
 // Awaited reports whether a lane's run is still wanted.

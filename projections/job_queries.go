@@ -26,7 +26,7 @@ type Job struct {
 	Stamp
 }
 
-// A Lane is one of a job's. A list of jobs leaves out its prompt and its receipt's Markdown.
+// A Lane is one of a job's. A list of jobs leaves out its prompt and its reviews, and gives only the gist of its receipt.
 type Lane struct {
 	lane.Task
 	State     run.State        `json:"state" enum:"queued,running,waiting,succeeded,failed,cancelled"`
@@ -34,7 +34,7 @@ type Lane struct {
 	Attempts  int              `json:"attempts"`
 	Where     string           `json:"where,omitempty" doc:"As its host reports it."`
 	Run       run.ID           `json:"run_id,omitempty" doc:"Of a coworker's latest attempt."`
-	Approval  run.ApprovalID   `json:"approval_id,omitempty" doc:"What it is waiting for."`
+	Approval  run.ApprovalID   `json:"approval_id,omitempty" doc:"The oldest that it is waiting for."`
 	Receipt   *lane.Receipt    `json:"receipt,omitzero" doc:"The latest valid one."`
 	Reviews   []lane.Reviewed  `json:"reviews"`
 	ErrorCode lane.FailureCode `json:"error_code,omitempty" enum:"agent_failed,time_limit,host_unavailable,receipt_invalid,review_invalid,review_failed,given_up"`
@@ -58,28 +58,25 @@ var jobs = source[Job]{
 	},
 }
 
-// lanesWith selects lanes, and two columns for their long texts.
-func lanesWith(texts string) source[Lane] {
+// lanesWith selects lanes, with the given columns for their prompts, receipts and reviews.
+func lanesWith(long string) source[Lane] {
 	return source[Lane]{
-		columns: `t.job, t.spec, t.tier, t.state, t.role, t.attempts, t.site, t.run, t.approval, t.receipt, t.error_code, t.error,
-			(SELECT '[' || string_agg(record, ',' ORDER BY position) || ']' FROM {reviews} WHERE job = t.job AND task = t.task), ` + texts,
+		columns: `t.job, t.spec, t.tier, t.state, t.role, t.attempts, t.site, t.run, t.error_code, t.error,
+			coalesce((SELECT id FROM {pending} WHERE job = t.job AND task = t.task ORDER BY position LIMIT 1), ''), ` + long,
 		from: `{lanes} t`,
 		fields: func(l *Lane) ([]any, func() int) {
-			var markdown string
 			return []any{
-					&l.job, asJSON(&l.Task), &l.Tier, &l.State, &l.Role, &l.Attempts, &l.Where, &l.Run, &l.Approval, asJSON(&l.Receipt), &l.ErrorCode, &l.Error,
-					asJSON(&l.Reviews), &l.Prompt, &markdown,
-				}, func() int {
-					if l.Receipt != nil {
-						l.Receipt.Markdown = markdown
-					}
-					return 0
-				}
+				&l.job, asJSON(&l.Task), &l.Tier, &l.State, &l.Role, &l.Attempts, &l.Where, &l.Run, &l.ErrorCode, &l.Error,
+				&l.Approval, &l.Prompt, asJSON(&l.Receipt), asJSON(&l.Reviews),
+			}, nil
 		},
 	}
 }
 
-var wholeLanes, briefLanes = lanesWith(`t.prompt, t.markdown`), lanesWith(`'', ''`)
+var (
+	wholeLanes = lanesWith(`t.prompt, t.receipt, (SELECT '[' || string_agg(record, ',' ORDER BY position) || ']' FROM {reviews} WHERE job = t.job AND task = t.task)`)
+	briefLanes = lanesWith(`'', t.gist, ''`)
+)
 
 // Job returns one job.
 func (v *Views) Job(ctx context.Context, by access.Principal, id lane.JobID) (job Job, err error) {
@@ -128,7 +125,8 @@ func (v *Views) JobsFor(ctx context.Context, host lane.HostID) ([]lane.JobID, er
 
 // JobsDue returns those that need tending.
 func (v *Views) JobsDue(ctx context.Context, now time.Time) ([]lane.JobID, error) {
-	return column[lane.JobID](ctx, v, v.jobs, `SELECT job FROM {lanes} WHERE due <= ? GROUP BY job, position ORDER BY position LIMIT ?`, now.UnixMicro(), maxLimit)
+	return column[lane.JobID](ctx, v, v.jobs, `SELECT job FROM {lanes} WHERE due <= ? OR offered IN (SELECT host FROM {retired})
+		GROUP BY job, position ORDER BY position LIMIT ?`, now.UnixMicro(), maxLimit)
 }
 
 // UntilJobsChange returns a way to wait until some job has changed from how it is now, or a context ends.

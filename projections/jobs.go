@@ -13,6 +13,7 @@ var jobsProjection = projector.Definition{
 	Name:    "jobs",
 	Version: 1,
 	Follows: []event.Category{lane.Jobs},
+	Also:    map[string]event.Category{lane.HostRetired{}.EventType(): lane.Hosts},
 	Tables: []projector.Table{
 		{
 			Name:    "jobs",
@@ -24,10 +25,12 @@ var jobsProjection = projector.Definition{
 			Name: "lanes",
 			Columns: `job TEXT NOT NULL, task TEXT NOT NULL, place BIGINT NOT NULL, position TEXT NOT NULL, spec TEXT NOT NULL, prompt TEXT NOT NULL,
 				state TEXT NOT NULL, role TEXT NOT NULL, tier TEXT NOT NULL, offered TEXT NOT NULL, due BIGINT NOT NULL, attempts BIGINT NOT NULL,
-				site TEXT NOT NULL, run TEXT NOT NULL, approval TEXT NOT NULL, receipt TEXT NOT NULL, markdown TEXT NOT NULL,
+				site TEXT NOT NULL, run TEXT NOT NULL, receipt TEXT NOT NULL, gist TEXT NOT NULL,
 				error_code TEXT NOT NULL, error TEXT NOT NULL, PRIMARY KEY (job, task)`,
 			Indexes: []string{"offered, position", "due"},
 		},
+		{Name: "retired", Columns: `host TEXT PRIMARY KEY`},
+		{Name: "pending", Columns: `job TEXT NOT NULL, task TEXT NOT NULL, id TEXT NOT NULL, position TEXT NOT NULL, PRIMARY KEY (job, id)`},
 		{Name: "drops", Columns: `job TEXT NOT NULL, position TEXT NOT NULL, record TEXT NOT NULL, PRIMARY KEY (job, position)`},
 		{Name: "reviews", Columns: `job TEXT NOT NULL, task TEXT NOT NULL, position TEXT NOT NULL, record TEXT NOT NULL, PRIMARY KEY (job, task, position)`},
 	},
@@ -39,9 +42,11 @@ var jobsProjection = projector.Definition{
 			for i, t := range body.Lanes {
 				prompt := t.Prompt
 				t.Prompt = ""
-				w.Exec(`INSERT INTO {lanes} VALUES (?, ?, ?, ?, ?, ?, ?, '', ?, '', ?, 0, '', '', '', '', '', '', '')`,
+				w.Exec(`INSERT INTO {lanes} VALUES (?, ?, ?, ?, ?, ?, ?, '', ?, '', ?, 0, '', '', '', '', '', '')`,
 					e.Resource, t.ID, i, e.Position, asJSON(t), prompt, run.Queued, t.Tier, never)
 			}
+		case lane.HostRetired:
+			w.Exec(`INSERT INTO {retired} VALUES (?)`, e.Resource)
 		case lane.Degraded:
 			w.Exec(`INSERT INTO {drops} VALUES (?, ?, ?)`, e.Resource, e.Position, asJSON(body))
 		case lane.JobSucceeded:
@@ -71,7 +76,7 @@ func applyToLane(w *projector.Writer, e projector.Event) {
 		w.Exec(`UPDATE {lanes} SET `+columns+` WHERE job = ? AND task = ?`, append(values, e.Resource, task)...)
 	}
 	becomes := func(task lane.TaskID, state run.State, offered lane.HostID, due int64) {
-		set(task, `state = ?, offered = ?, due = ?, approval = ''`, state, offered, due)
+		set(task, `state = ?, offered = ?, due = ?`, state, offered, due)
 		w.Exec(followLanes, e.Resource)
 	}
 	switch body := e.Body.(type) {
@@ -90,18 +95,17 @@ func applyToLane(w *projector.Writer, e projector.Event) {
 	case lane.Escalated:
 		set(body.Task, `tier = ?`, body.To)
 	case lane.ReceiptAccepted:
-		markdown := body.Markdown
-		body.Markdown = ""
-		set(body.Task, `receipt = ?, markdown = ?`, asJSON(body.Receipt), markdown)
+		gist := lane.Receipt{Hash: body.Hash, Handoff: lane.Handoff{Schema: body.Schema, Task: body.Task, Tier: body.Tier, Status: body.Status, Summary: body.Summary}}
+		set(body.Task, `receipt = ?, gist = ?`, asJSON(body.Receipt), asJSON(gist))
 	case lane.Reviewed:
 		w.Exec(`INSERT INTO {reviews} VALUES (?, ?, ?, ?)`, e.Resource, body.Task, e.Position, asJSON(body))
 	case lane.Asked:
 		if body.Kind != run.ToolUse { // its agent goes on running
 			becomes(body.Task, run.Waiting, "", body.Expires.UnixMicro())
 		}
-		set(body.Task, `approval = ?`, body.ID)
+		w.Exec(`INSERT INTO {pending} VALUES (?, ?, ?, ?)`, e.Resource, body.Task, body.ID, e.Position)
 	case lane.Answered:
-		set(body.Task, `approval = CASE approval WHEN ? THEN '' ELSE approval END`, body.ID)
+		w.Exec(`DELETE FROM {pending} WHERE job = ? AND id = ?`, e.Resource, body.ID)
 	case lane.Succeeded:
 		becomes(body.Task, run.Succeeded, "", never)
 	case lane.Failed:

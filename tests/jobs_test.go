@@ -295,6 +295,8 @@ func TestTheCLIRunsAndWatchesAJob(t *testing.T) {
 	wantEqual(t, "the file", string(written), admin.Get("/jobs/"+id).Str("lanes.0.receipt.markdown"))
 	wantMention(t, "the list", u.run("job", "list"), "4/4")
 	wantMention(t, "the matrix", u.run("host", "list"), "custom", "unverified", "serial")
+	stranded := u.id("job", "run", harness.Root("examples", "job.yaml"))
 	u.run("host", "retire", host.id)
+	wantMention(t, "a retired host's job", u.launch("job", "watch", stranded).exits(1).stdout(), "Its host was retired.")
 	host.Do(http.MethodGet, "/me", nil).Problem(401, "unauthenticated")
 }

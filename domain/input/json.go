@@ -91,7 +91,7 @@ func fieldAt(pointer jsontext.Pointer) string {
 		if _, err := strconv.Atoi(token); err == nil {
 			path.WriteString("[" + token + "]")
 		} else {
-			path.WriteString("." + token)
+			path.WriteString("." + strings.ReplaceAll(token, "\x00", `\u0000`))
 		}
 	}
 	if path.Len() == 0 {

@@ -201,12 +201,7 @@ func (e Answered) Cause() event.Label        { return event.Label(e.ID) }
 
 func (e Asked) Cause() event.Label { return e.Under.Cause() }
 
-func (e ReportRefused) Cause() event.Label {
-	if e.Late { // its lease may never have been given
-		return ""
-	}
-	return leaseLabel(e.Lease)
-}
+func (e ReportRefused) Cause() event.Label { return leaseLabel(e.Lease) }
 
 func turnLabel(turn int) event.Label { return event.Label("turn/" + strconv.Itoa(turn)) }
 func leaseLabel(l Lease) event.Label { return event.Label("lease/" + l) }

@@ -12,8 +12,11 @@ import (
 	"docket/domain/run"
 )
 
-// maxAsks bounds the calls that a job's agents put to people.
-const maxAsks = 2000
+// These bound the calls that a job's agents put to people: in all, and unanswered.
+const maxAsks, maxPending = 2000, 200
+
+// maxPreview leaves room, in bytes, for the largest receipt in the same append.
+const maxPreview = 448 << 10
 
 // An approval is one of a job's items in the inbox.
 type approval struct {
@@ -45,9 +48,13 @@ func (j *Job) evolveApproval(e event.Event) {
 
 func (d *draft) ask(l *lane, g run.Gate, expires time.Time) run.ApprovalID {
 	g.Needs = 1
-	id := run.ApprovalID(string(d.ID) + "." + strconv.Itoa(len(d.approvals)+1))
-	d.emit(Asked{Task: l.ID, Under: Under{l.held.Lease}, ApprovalRequested: g.Request(id, expires)})
-	return id
+	request := g.Request(run.ApprovalID(string(d.ID)+"."+strconv.Itoa(len(d.approvals)+1)), expires)
+	if len(request.Preview) > maxPreview {
+		d.fail(l, GivenUp, "What a person would have to be shown is too long to store.")
+	} else {
+		d.emit(Asked{Task: l.ID, Under: Under{l.held.Lease}, ApprovalRequested: request})
+	}
+	return request.ID
 }
 
 func (d *draft) close(a *approval, state run.ApprovalState, by access.PersonID, reason string) {
@@ -96,6 +103,8 @@ func (j *Job) Ask(by access.Principal, a Attempt, q Question, at Moment) (id run
 			return c.Err()
 		case len(d.approvals) >= maxAsks:
 			return fault.New(fault.Conflict, "too_many_pending", "This job has asked people %d times, and may ask no more.", maxAsks)
+		case len(slices.DeleteFunc(slices.Clone(d.approvals), func(a approval) bool { return a.State != run.Pending })) >= maxPending:
+			return fault.New(fault.Conflict, "too_many_pending", "%d of this job's questions are unanswered. Wait for them.", maxPending)
 		}
 		id = d.ask(l, run.Gate{Kind: run.ToolUse, Preview: struct {
 			about

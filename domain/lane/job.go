@@ -48,7 +48,8 @@ type lane struct {
 	turn     Queued
 	offered  bool          // a host may take the turn
 	held     Leased        // the attempt under way, if it has a lease
-	refused  ReportRefused // the turn's first report, if it is being mended
+	lost     Lease         // the last that lapsed, until a report has come under it
+	refused  ReportRefused // if a report is being mended
 	attempts int
 	lapses   int // since a person last looked at it
 	feedback []string
@@ -82,23 +83,21 @@ func (j *Job) Evolve(e event.Event, _ int64) {
 
 	case Queued:
 		l := j.lane(e.Task)
-		j.turns, l.turn, l.offered, l.refused = e.Turn, e, true, ReportRefused{}
+		j.turns, l.turn, l.offered = e.Turn, e, true
 		if e.Feedback != "" {
 			l.feedback = append(slices.Clip(l.feedback), e.Feedback)
 		}
 	case Leased:
 		l := j.lane(e.Task)
 		j.leases++
-		if l.held, l.offered = e, false; e.Role == Work && l.refused.Fault == "" {
+		if l.held, l.offered = e, false; e.Role == Work {
 			l.attempts++
 		}
 	case Renewed:
 		j.lane(e.Task).held.Until = e.Until
 	case Lapsed:
 		l := j.lane(e.Task)
-		if l.held = (Leased{}); !e.Released {
-			l.lapses++
-		}
+		l.lapses, l.lost, l.held = l.lapses+1, l.held.Lease, Leased{}
 	case Escalated:
 		j.lane(e.Task).Tier = e.To
 	case Succeeded:
@@ -110,15 +109,17 @@ func (j *Job) Evolve(e event.Event, _ int64) {
 
 	case ReceiptAccepted:
 		l := j.lane(e.Task)
-		l.receipt, l.held, l.unjudged = e.Receipt, Leased{}, e.Status == OK && l.Review != nil
+		l.receipt, l.held, l.refused, l.unjudged = e.Receipt, Leased{}, ReportRefused{}, e.Status == OK && l.Review != nil
 	case ReportRefused:
-		if !e.Late {
-			j.lane(e.Task).refused = e
+		if l := j.lane(e.Task); e.Late {
+			l.lost = ""
+		} else {
+			l.refused = e
 		}
 	case Reviewed:
 		l := j.lane(e.Task)
 		l.packets = append(slices.Clip(l.packets), j.packet(l))
-		l.reviews, l.held, l.unjudged = append(slices.Clip(l.reviews), e), Leased{}, false
+		l.reviews, l.held, l.refused, l.unjudged = append(slices.Clip(l.reviews), e), Leased{}, ReportRefused{}, false
 	case Asked, Answered:
 		j.evolveApproval(e)
 	}
@@ -197,7 +198,7 @@ func (d *draft) queueWork(l *lane, feedback string) {
 const maxFeedback = 16 << 10
 
 func (d *draft) fail(l *lane, code FailureCode, detail string) {
-	d.emit(Failed{Task: l.ID, Under: Under{l.held.Lease}, Failure: Failure{Code: code, Detail: run.Shorten(detail, 4<<10)}})
+	d.emit(Failed{Task: l.ID, Under: Under{l.held.Lease}, Failure: Failure{Code: code, Detail: run.Storable(run.Shorten(detail, 4<<10))}})
 	d.withdraw(l)
 }
 

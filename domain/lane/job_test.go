@@ -109,7 +109,7 @@ func (s *story) hand(a *Assignment, status string) {
 
 func (s *story) tend(after time.Duration) {
 	s.at.Now = s.at.Now.Add(after)
-	_ = s.then(s.Tend(s.at, nil))
+	_ = s.then(s.Tend(s.at, Surroundings{}))
 }
 
 func (s *story) decide(state run.ApprovalState) {
@@ -288,4 +288,26 @@ func TestRenewingCannotOutlastTheTimeout(t *testing.T) {
 		_ = s.then(s.Renew(s.host(), Attempt{a.Task, a.Lease}, "", s.at))
 		s.want(want)
 	}
+}
+
+func TestHandingALaneBackBuysNoSecondRepairRound(t *testing.T) {
+	s := begin(t, tasks(1)...)
+	a := s.claim()
+	_ = s.report(a, "Done.")
+	_ = s.then(s.Release(s.host(), Attempt{a.Task, a.Lease}, s.at))
+	for _, want := range []string{"report.refused", ""} { // late, and recorded once
+		_ = s.report(a, goodReceipt)
+		s.want(want)
+	}
+	_ = s.report(s.claim(), "Done.")
+	s.want("report.refused lane.failed job.failed")
+}
+
+func TestAPauseHoldsCoworkersLanesToo(t *testing.T) {
+	f := Field{Runtime: Candidate{ID: RuntimeID, Manifest: RuntimeManifest(nil)}, Coworkers: map[roster.BotID]roster.Kind{"s0": roster.Remote}}
+	s, _ := submit(t, f, tasks(1)...)
+	_ = s.then(s.Tend(s.at, Surroundings{Pauses: access.Pauses{All: true}}))
+	s.want("")
+	s.tend(24 * time.Hour)
+	s.want("lane.leased")
 }

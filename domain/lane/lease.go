@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	// maxLapses is how often a lane loses its host before a person is asked whether to go on.
+	// maxLapses is how often a lane is interrupted before a person is asked whether to go on.
 	maxLapses = 3
 	// maxHandedOn bounds the receipts in one prompt, in bytes. Past it, the longest are given by their summaries.
 	maxHandedOn = 192 << 10
@@ -208,7 +208,7 @@ func (d *draft) lapse(l *lane, released bool, at Moment) {
 	d.withdraw(l)
 	switch {
 	case l.lapses >= maxLapses:
-		d.block(l, "The lane has lost its host "+strconv.Itoa(l.lapses)+" times.", at)
+		d.block(l, "The lane has been interrupted "+strconv.Itoa(l.lapses)+" times.", at)
 	case l.turn.Role == Review:
 		d.queueReview(l, at)
 	default:

@@ -66,7 +66,7 @@ func ParseReceipt(file []byte, task TaskID, tier roster.Tier) (Receipt, error) {
 }
 
 // opening finds the front matter. What an agent says before it is no part of the receipt.
-var opening = regexp.MustCompile(`(?m)^---[ \t]*\n\s*[^\s-]`)
+var opening = regexp.MustCompile(`(?m)^---[ \t]*\n(?:(?:[^-\n].*|-[^-\n].*)?\n)*?["']?(?:schema_version|task_id)["']?[ \t]*:`)
 
 func parseReceipt(file []byte, task TaskID, tier roster.Tier) (r Receipt, err error) {
 	text, err := reportText(file)
@@ -93,7 +93,7 @@ func parseReceipt(file []byte, task TaskID, tier roster.Tier) (r Receipt, err er
 		expect(&c, "front matter's schema_version", front.Schema, receiptSchema)
 		expect(&c, "front matter's task_id", front.Task, task)
 	}
-	if readBlock(&c, text, handoffSchema, &r.Handoff) {
+	if readBlock(&c, cmp.Or(r.Markdown, text), handoffSchema, &r.Handoff) {
 		r.check(&c, task, tier)
 	}
 	return r, c.Err()
@@ -140,9 +140,20 @@ func expect[T ~string](c *fault.Check, field string, got, want T) {
 	}
 }
 
+// storedSize counts a control character as the six bytes that it takes in the log. No other takes more than twice its own.
+func storedSize(text string) int {
+	size := len(text)
+	for _, b := range []byte(text) {
+		if b < ' ' && b != '\n' && b != '\r' && b != '\t' {
+			size += len(`\u0000`) - 1
+		}
+	}
+	return size
+}
+
 func reportText(file []byte) (string, error) {
 	var c fault.Check
-	if c.Size("file", len(file), MaxReport); c.Err() != nil {
+	if c.Size("file", storedSize(string(file)), MaxReport); c.Err() != nil {
 		return "", c.Err()
 	}
 	text, err := input.Text(file)

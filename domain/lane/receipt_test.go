@@ -16,6 +16,7 @@ func TestAReceiptIsReadHoweverItWasSaved(t *testing.T) {
 	for name, text := range map[string]string{
 		"a byte-order mark": "\ufeff" + goodReceipt,
 		"CRLF":              strings.ReplaceAll(goodReceipt, "\n", "\r\n"),
+		"a rule before it":  "Done.\n\n---\n\nHere it is:\n" + goodReceipt,
 		"words before it":   "Here is my receipt.\n\n" + goodReceipt,
 	} {
 		if got, err := ParseReceipt([]byte(text), "T1", "mid"); err != nil || got.Hash != want.Hash {
@@ -40,6 +41,9 @@ func TestARefusedReceiptIsToldItsExactFault(t *testing.T) {
 		{goodReceipt, " \n", "file is empty"},
 		{goodReceipt, block, "front matter is missing"},
 		{block, "", "block is missing"},
+		{goodReceipt, block + strings.TrimSuffix(goodReceipt, block), "block is missing"},
+		{`"summary"`, `"a\u0000b"`, `a\u0000b contains a NUL`},
+		{"Done.", strings.Repeat("\x1b", MaxReport/4), "shorten it"},
 		{block, block + block, "given 2 times"},
 		{"}\n```", "}", "is not closed"},
 		{"task_id: T1", "task_id: T2", `front matter's task_id is "T2", and must be "T1"`},

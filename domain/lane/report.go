@@ -22,7 +22,7 @@ type Report struct {
 // maxRefused is how much of a refused report is kept, in bytes.
 const maxRefused = 32 << 10
 
-// Report takes what a host hands over. A refusal is recorded too.
+// Report takes what a host hands over. A refusal is recorded too, as is the first report under a lease that has lapsed.
 func (j *Job) Report(by access.Principal, a Attempt, r Report, at Moment) ([]event.Event, error) {
 	events, err := j.attempt(by, a, at, func(d *draft, l *lane) error {
 		if r.Role != l.held.Role {
@@ -30,16 +30,16 @@ func (j *Job) Report(by access.Principal, a Attempt, r Report, at Moment) ([]eve
 		}
 		return d.take(l, r, at)
 	})
-	if errors.Is(err, ErrLeaseLost) {
+	if errors.Is(err, ErrLeaseLost) && a.Lease == j.lane(a.Task).lost {
 		late := r.refusal(a, err)
-		late.Late, late.Lease = true, Lease(fmt.Sprintf("%.20s", a.Lease))
+		late.Late = true
 		events = []event.Event{late}
 	}
 	return events, err
 }
 
 func (r Report) refusal(a Attempt, err error) ReportRefused {
-	return ReportRefused{Task: a.Task, Role: r.Role, Lease: a.Lease, Fault: err.Error(), Text: run.Storable(run.Shorten(string(r.File), maxRefused))}
+	return ReportRefused{Task: a.Task, Role: r.Role, Lease: a.Lease, Fault: run.Storable(run.Shorten(err.Error(), maxFeedback)), Text: run.Storable(run.Shorten(string(r.File), maxRefused))}
 }
 
 // take gives a report that is not valid one repair round.

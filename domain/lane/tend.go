@@ -7,6 +7,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"docket/domain/access"
 	"docket/domain/event"
 	"docket/domain/roster"
 	"docket/domain/run"
@@ -21,12 +22,20 @@ type Outcome struct {
 	Output, Error string
 }
 
+// Surroundings are what tending must know of other streams.
+type Surroundings struct {
+	Outcome func(run.ID) (Outcome, error)
+	Pauses  access.Pauses
+	// Retired are those of the job's hosts that will never claim again.
+	Retired []HostID
+}
+
 // Tend does the first thing that is due and that no host and no person will do: it ends what has run out of time,
 // and it is the adapter of Docket's own runtime. One thing at a time fits in one append.
-func (j *Job) Tend(at Moment, outcome func(run.ID) (Outcome, error)) ([]event.Event, error) {
+func (j *Job) Tend(at Moment, s Surroundings) ([]event.Event, error) {
 	d := j.draft()
 	for i := 0; i < len(d.lanes) && d.events == nil; i++ {
-		if err := d.tendAttempt(&d.lanes[i], at, outcome); err != nil {
+		if err := d.tendAttempt(&d.lanes[i], at, s); err != nil {
 			return nil, err
 		}
 	}
@@ -38,7 +47,7 @@ func (j *Job) Tend(at Moment, outcome func(run.ID) (Outcome, error)) ([]event.Ev
 		if d.close(a, run.Expired, "", ""); a.request.Kind != run.ToolUse {
 			d.fail(d.lane(a.task), GivenUp, "It waited for a person, and nobody decided in time.")
 		}
-	case l != nil:
+	case l != nil && !s.Pauses.All:
 		d.delegate(l, at)
 	}
 	if d.events == nil {
@@ -47,8 +56,12 @@ func (j *Job) Tend(at Moment, outcome func(run.ID) (Outcome, error)) ([]event.Ev
 	return d.settle(), nil
 }
 
-func (d *draft) tendAttempt(l *lane, at Moment, outcome func(run.ID) (Outcome, error)) error {
+func (d *draft) tendAttempt(l *lane, at Moment, s Surroundings) error {
 	held := l.held
+	if (l.offered || held.Lease != "") && slices.Contains(s.Retired, l.turn.Host) {
+		d.fail(l, HostUnavailable, "Its host was retired.")
+		return nil
+	}
 	if held.Lease == "" {
 		return nil
 	}
@@ -57,7 +70,7 @@ func (d *draft) tendAttempt(l *lane, at Moment, outcome func(run.ID) (Outcome, e
 		err error
 	)
 	if held.Run != nil {
-		o, err = outcome(held.Run.ID)
+		o, err = s.Outcome(held.Run.ID)
 	}
 	switch {
 	case err != nil:
@@ -69,7 +82,7 @@ func (d *draft) tendAttempt(l *lane, at Moment, outcome func(run.ID) (Outcome, e
 		d.fail(l, AgentFailed, cmp.Or(o.Error, "Its run was cancelled."))
 	case held.Run == nil && !at.Now.Before(held.Until):
 		d.lapse(l, false, at)
-	case l.overdue(at):
+	case l.overdue(at) && (held.Run == nil || !s.Pauses.Hold(string(held.Run.Bot))):
 		d.timeOut(l)
 	}
 	return err
