@@ -2,8 +2,9 @@ export CGO_ENABLED = 0
 
 GOTESTSUM     = bin/tools/gotestsum
 GOLANGCI_LINT = bin/tools/golangci-lint
+TEMPL         = bin/tools/templ
 
-.PHONY: run build test test-agents test-live lint bench
+.PHONY: run build generate test test-agents test-live lint bench
 
 # Serves on 127.0.0.1:8470, with its data in ./data. Pass flags as FLAGS="--db postgres://...".
 run: build
@@ -11,6 +12,10 @@ run: build
 
 build:
 	go build -o bin/docket ./cmd/docket
+
+# The console's pages are compiled from *.templ. The result is committed, so that building needs only Go.
+generate: $(TEMPL)
+	$(TEMPL) generate -path transport/console -log-level warn
 
 # Ends with a list of any tests that were skipped, and why. The binary that the tests build is not
 # an input that Go's test cache can see, so nothing is cached.
@@ -25,12 +30,16 @@ test-agents:
 test-live:
 	go test -tags live -count=1 -timeout 1h -v -run '^TestARealModel' ./tests
 
-lint: $(GOLANGCI_LINT)
+lint: $(GOLANGCI_LINT) generate
+	@git diff --exit-code --stat -- '*_templ.go' || { echo "Commit what make generate has written."; exit 1; }
 	go vet ./...
 	$(GOLANGCI_LINT) run ./...
 
 bench: build
 	go run ./tests/bench $(FLAGS)
+
+$(TEMPL):
+	GOBIN=$(CURDIR)/bin/tools go install github.com/a-h/templ/cmd/templ@v0.3.1118
 
 $(GOTESTSUM):
 	GOBIN=$(CURDIR)/bin/tools go install gotest.tools/gotestsum@v1.13.0

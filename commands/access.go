@@ -24,7 +24,7 @@ func (svc *Service) Authenticate(ctx context.Context, token access.TokenHash) (a
 	switch {
 	case err != nil:
 		return p, err
-	case !found:
+	case !found || p.Purpose == access.Link || p.Expired(svc.now()):
 		return p, ErrUnauthenticated
 	case p.Kind == access.KindHost:
 		return svc.asHost(ctx, p)
@@ -60,26 +60,31 @@ func (svc *Service) CreatePerson(ctx context.Context, call Call, name string, ro
 
 // IssuePersonToken gives a person a new token.
 func (svc *Service) IssuePersonToken(ctx context.Context, call Call, id access.PersonID, name string) (Answer, error) {
-	return svc.issueToken(ctx, call, name, func() (access.Holder, error) {
-		return inspect(ctx, svc, on(access.People, id), func(p *access.Person) (access.Holder, error) { return p.Holder(call.By) })
-	})
+	return svc.issueToken(ctx, call, access.TokenIssued{Name: name}, svc.personAsHolder(ctx, call.By, id))
+}
+
+func (svc *Service) personAsHolder(ctx context.Context, by access.Principal, id access.PersonID) func() (access.Holder, error) {
+	return func() (access.Holder, error) {
+		return inspect(ctx, svc, on(access.People, id), func(p *access.Person) (access.Holder, error) { return p.Holder(by) })
+	}
 }
 
 // IssueBotToken gives a coworker a new token.
 func (svc *Service) IssueBotToken(ctx context.Context, call Call, id roster.BotID, name string) (Answer, error) {
-	return svc.issueToken(ctx, call, name, func() (access.Holder, error) {
+	return svc.issueToken(ctx, call, access.TokenIssued{Name: name}, func() (access.Holder, error) {
 		return inspect(ctx, svc, on(roster.Bots, id), func(b *roster.Bot) (access.Holder, error) { return b.Holder(call.By) })
 	})
 }
 
-func (svc *Service) issueToken(ctx context.Context, call Call, name string, find func() (access.Holder, error)) (Answer, error) {
+// issueToken completes a token with an id, a holder and a secret.
+func (svc *Service) issueToken(ctx context.Context, call Call, token access.TokenIssued, find func() (access.Holder, error)) (Answer, error) {
 	t, secret := call.creating(access.Tokens), NewToken()
-	answer, err := execute(ctx, svc, call, t, func(*access.Token) (outcome, error) {
-		holder, err := find()
-		if err != nil {
+	answer, err := execute(ctx, svc, call, t, func(*access.Token) (_ outcome, err error) {
+		if token.Holder, err = find(); err != nil {
 			return outcome{}, err
 		}
-		return decided(access.IssueToken(access.TokenID(t.id), name, holder, access.HashToken(secret)))
+		token.ID, token.Hash = access.TokenID(t.id), access.HashToken(secret)
+		return decided(access.IssueToken(token))
 	})
 	if err == nil && !answer.replayed {
 		answer.Token = secret

@@ -43,7 +43,7 @@ func (svc *Service) RegisterHost(ctx context.Context, call Call, in access.Works
 
 // IssueHostToken gives a host a new token.
 func (svc *Service) IssueHostToken(ctx context.Context, call Call, id lane.HostID, name string) (Answer, error) {
-	return svc.issueToken(ctx, call, name, func() (access.Holder, error) {
+	return svc.issueToken(ctx, call, access.TokenIssued{Name: name}, func() (access.Holder, error) {
 		return inspect(ctx, svc, on(lane.Hosts, id), func(h *lane.Host) (access.Holder, error) { return h.Holder(call.By) })
 	})
 }

@@ -18,13 +18,14 @@ const coverColumns = resourceColumns + `, name TEXT NOT NULL, guide TEXT NOT NUL
 
 var accessProjection = projector.Definition{
 	Name:    "access",
-	Version: 2,
+	Version: 3,
 	Follows: []event.Category{access.People, access.Tokens, access.Workspaces, access.Projects},
 	Tables: []projector.Table{
 		{Name: "people", Columns: resourceColumns + `, name TEXT NOT NULL, role TEXT NOT NULL, PRIMARY KEY (resource)`, Indexes: []string{"position"}},
 		{
-			Name:    "tokens",
-			Columns: resourceColumns + `, name TEXT NOT NULL, holder TEXT NOT NULL, kind TEXT NOT NULL, hash TEXT NOT NULL, PRIMARY KEY (resource)`,
+			Name: "tokens",
+			Columns: resourceColumns + `, name TEXT NOT NULL, holder TEXT NOT NULL, kind TEXT NOT NULL, hash TEXT NOT NULL,
+				purpose TEXT NOT NULL, expires_at BIGINT NOT NULL, PRIMARY KEY (resource)`,
 			Indexes: []string{"hash", "position"},
 		},
 		{Name: "workspaces", Columns: coverColumns, Indexes: []string{"position"}},
@@ -44,8 +45,10 @@ func applyAccess(w *projector.Writer, e projector.Event) error {
 	case access.PersonCreated:
 		insertResource(w, e, body.Audience(), `INSERT INTO {people} VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`, body.Name, body.Role)
 	case access.TokenIssued:
-		insertResource(w, e, body.Audience(), `INSERT INTO {tokens} VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-			body.Name, body.Holder.ID, body.Holder.Kind, body.Hash)
+		insertResource(w, e, body.Audience(), `INSERT INTO {tokens} VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+			body.Name, body.Holder.ID, body.Holder.Kind, body.Hash, body.Purpose, max(body.Expires.UnixMicro(), 0))
+	case access.LinkRedeemed:
+		w.Exec(`UPDATE {tokens} SET hash = ?, purpose = ?, expires_at = ?, version = ? WHERE resource = ?`, body.Hash, access.Session, body.Expires.UnixMicro(), e.Version, e.Resource)
 	case access.TokenRevoked:
 		w.Exec(`DELETE FROM {tokens} WHERE resource = ?`, e.Resource)
 	case access.WorkspaceCreated:

@@ -1,6 +1,7 @@
 package projections
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -40,18 +41,30 @@ func (v *Views) People(ctx context.Context, by access.Principal, page Page) (Lis
 	return people.list(ctx, v, v.access, visibleTo(by, "t"), page)
 }
 
+// Colleague returns the name of someone who shares a workspace with the caller, or "".
+func (v *Views) Colleague(ctx context.Context, by access.Principal, id access.PersonID) (string, error) {
+	f := filter{}.and("p.resource = ?", id)
+	if !by.Admin && id != by.Person {
+		f = f.and("EXISTS (SELECT 1 FROM {members} m WHERE m.person = p.resource AND m.workspace IN list(?))", asJSON(circles(by)))
+	}
+	names, err := column[string](ctx, v, v.access, `SELECT p.name FROM {people} p`+f.String(), f.args...)
+	return cmp.Or(names...), err
+}
+
 // A Token is a credential that has not been revoked. Its secret is not kept.
 type Token struct {
-	ID     access.TokenID `json:"id"`
-	Name   string         `json:"name"`
-	Holder access.Holder  `json:"holder"`
+	ID      access.TokenID `json:"id"`
+	Name    string         `json:"name"`
+	Holder  access.Holder  `json:"holder"`
+	Purpose access.Purpose `json:"purpose,omitempty" enum:"link,session" doc:"For a sign-in link, and for the browser's session that it becomes."`
+	Expires time.Time      `json:"expires_at,omitzero"`
 	Stamp
 }
 
 var tokens = source[Token]{
-	what: "token", columns: stampColumns + `, t.resource, t.name, t.holder, t.kind, t.owner`, from: `{tokens} t`,
+	what: "token", columns: stampColumns + `, t.resource, t.name, t.holder, t.kind, t.owner, t.purpose, t.expires_at`, from: `{tokens} t`,
 	fields: func(t *Token) ([]any, func() int) {
-		return t.before(&t.ID, &t.Name, &t.Holder.ID, &t.Holder.Kind, &t.Holder.Person), nil
+		return t.before(&t.ID, &t.Name, &t.Holder.ID, &t.Holder.Kind, &t.Holder.Person, &t.Purpose, (*micros)(&t.Expires)), nil
 	},
 }
 
@@ -175,7 +188,7 @@ func (v *Views) Principal(ctx context.Context, token access.TokenHash) (p access
 		return cached.Principal, true, nil
 	}
 	err = v.access.Read(ctx, head, func(r projector.Reader) (err error) {
-		p, err = readPrincipal(r, `t.resource, t.holder, t.kind`, `{tokens} t JOIN {people} p ON p.resource = t.owner`, `t.hash`, token)
+		p, err = readPrincipal(r, `t.resource, t.purpose, t.expires_at, t.holder, t.kind`, `{tokens} t JOIN {people} p ON p.resource = t.owner`, `t.hash`, token)
 		return err
 	})
 	if found = err == nil && p.ID != ""; found {
@@ -187,13 +200,13 @@ func (v *Views) Principal(ctx context.Context, token access.TokenHash) (p access
 // Person implements the commands' directory.
 func (v *Views) Person(ctx context.Context, id access.PersonID) (p access.Principal, found bool, err error) {
 	_, err = v.read(ctx, v.access, func(r projector.Reader) (err error) {
-		p, err = readPrincipal(r, `'', p.resource, 'person'`, `{people} p`, `p.resource`, id)
+		p, err = readPrincipal(r, `'', '', CAST(0 AS BIGINT), p.resource, 'person'`, `{people} p`, `p.resource`, id)
 		return err
 	})
 	return p, p.ID != "", err
 }
 
-// readPrincipal reads a token's id, a holder's id and kind, and the rights of the person p.
+// readPrincipal reads a token's id, purpose and expiry, a holder's id and kind, and the rights of the person p.
 func readPrincipal(r projector.Reader, columns, from, key string, value any) (access.Principal, error) {
 	p := access.Principal{Roles: map[access.WorkspaceID]access.Role{}}
 	err := r.Each(`SELECT `+columns+`, p.resource, p.name, p.role, coalesce(m.workspace, ''), coalesce(m.role, '')
@@ -203,7 +216,7 @@ func readPrincipal(r projector.Reader, columns, from, key string, value any) (ac
 			workspace access.WorkspaceID
 			role      access.Role
 		)
-		err := row.Scan(&p.Token, &p.ID, &p.Kind, &p.Person, &p.Name, &standing, &workspace, &role)
+		err := row.Scan(&p.Token, &p.Purpose, (*micros)(&p.Expires), &p.ID, &p.Kind, &p.Person, &p.Name, &standing, &workspace, &role)
 		if p.Admin = standing == access.Admin; workspace != "" {
 			p.Roles[workspace] = role
 		}

@@ -79,6 +79,19 @@ func (v *Views) Documents(ctx context.Context, by access.Principal, shelf Shelf)
 	return documents.list(ctx, v, v.threads, shelf.filter(by, "t").andIf("t.project", string(shelf.Project)), shelf.Page)
 }
 
+// DocumentCover returns a document without its folios.
+func (v *Views) DocumentCover(ctx context.Context, by access.Principal, id folio.DocumentID) (DocumentCover, error) {
+	return documents.get(ctx, v, v.threads, visibleTo(by, "t").and("t.resource = ?", id))
+}
+
+// Folio returns one folio.
+func (v *Views) Folio(ctx context.Context, by access.Principal, id folio.ID) (Folio, error) {
+	if _, err := v.DocumentCover(ctx, by, id.Document()); err != nil {
+		return Folio{}, err
+	}
+	return folios.get(ctx, v, v.threads, filter{}.and("t.id = ?", id))
+}
+
 // Document returns a whole document.
 func (v *Views) Document(ctx context.Context, by access.Principal, id folio.DocumentID) (d Document, err error) {
 	_, err = v.snapshot(ctx, v.threads, func(r projector.Reader) (err error) {

@@ -30,6 +30,8 @@ const (
 type Page struct {
 	Limit *int   `query:"limit" doc:"How many items, from 1 to 1000. By default, 100."`
 	After string `query:"after" doc:"The next of the page before."`
+	// Backward gives the newest first.
+	Backward bool
 }
 
 // A List is a page of items, oldest first.
@@ -130,10 +132,15 @@ func (s source[T]) page(r projector.Reader, f filter, page Page) (list List[T], 
 	if err != nil {
 		return list, err
 	}
-	f = f.and("t.position > ?", page.After)
+	order := ""
+	if page.Backward {
+		f, order = f.and("t.position < ?", cmp.Or(page.After, "g")), " DESC" // past every hexadecimal position
+	} else {
+		f = f.and("t.position > ?", page.After)
+	}
 	var last string
 	total := 0
-	err = r.Each(`SELECT t.position, `+s.columns+` FROM `+s.from+f.String()+` ORDER BY t.position LIMIT ?`, append(f.args, limit+1),
+	err = r.Each(`SELECT t.position, `+s.columns+` FROM `+s.from+f.String()+` ORDER BY t.position`+order+` LIMIT ?`, append(f.args, limit+1),
 		func(row sqldb.Row) error {
 			if len(list.Items) == limit || total > maxPageSize {
 				list.Next = last

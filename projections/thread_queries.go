@@ -119,6 +119,19 @@ func (v *Views) Proposals(ctx context.Context, by access.Principal, id folio.Doc
 	return v.entries(ctx, by, id, filter{}.and("t.kind = ?", ProposalEntry).andIf("t.state", string(q.State)), q.Page)
 }
 
+// PendingProposals lists those of every document that the caller could decide.
+func (v *Views) PendingProposals(ctx context.Context, by access.Principal, page Page) (List[Entry], error) {
+	f := visibleTo(by, "d").and("t.state = ?", folio.Pending)
+	if !by.Admin {
+		f = f.and("d.workspace IN list(?)", asJSON(by.BuildsIn()))
+	}
+	list, err := entries.list(ctx, v, v.threads, f, page)
+	for i := range list.Items {
+		list.Items[i].finish()
+	}
+	return list, err
+}
+
 // Proposal returns one proposal.
 func (v *Views) Proposal(ctx context.Context, by access.Principal, id folio.DocumentID, proposal folio.ProposalID) (Entry, error) {
 	e, err := entries.get(ctx, v, v.threads, visibleTo(by, "d").and("t.id = ? AND t.document = ? AND t.kind = ?", proposal, id, ProposalEntry))

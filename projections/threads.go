@@ -8,7 +8,7 @@ import (
 
 var threadsProjection = projector.Definition{
 	Name:    "threads",
-	Version: 3,
+	Version: 4,
 	Follows: []event.Category{folio.Documents},
 	Tables: []projector.Table{
 		{Name: "documents", Columns: resourceColumns + `, title TEXT NOT NULL, project TEXT NOT NULL, PRIMARY KEY (resource)`, Indexes: []string{"position"}},
@@ -32,7 +32,7 @@ var threadsProjection = projector.Definition{
 				target TEXT NOT NULL DEFAULT '', change TEXT NOT NULL DEFAULT '', before TEXT NOT NULL DEFAULT '', turn TEXT NOT NULL DEFAULT '',
 				state TEXT NOT NULL DEFAULT '', decided_by TEXT NOT NULL DEFAULT '', decided_at BIGINT NOT NULL DEFAULT 0,
 				via TEXT NOT NULL DEFAULT '', reason TEXT NOT NULL DEFAULT ''`,
-			Indexes: []string{"document, position", "document, state, position"},
+			Indexes: []string{"document, position", "document, state, position", "state, position"},
 		},
 	},
 	Apply: func(w *projector.Writer, e projector.Event) error {

@@ -5,7 +5,12 @@ import (
 	"os"
 	"testing"
 
+	"docket/tests/browser"
 	"docket/tests/harness"
 )
 
-func TestMain(m *testing.M) { os.Exit(harness.Main(m)) }
+func TestMain(m *testing.M) {
+	code := harness.Main(m)
+	browser.Close()
+	os.Exit(code)
+}

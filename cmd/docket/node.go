@@ -27,6 +27,7 @@ type node struct {
 	handlers []eventstore.Handler
 
 	tokenFile string
+	firstLink string
 	opened    []io.Closer
 }
 
@@ -48,6 +49,9 @@ func (n *node) assemble(ctx context.Context, s *settings) error {
 	n.commands.Models, n.commands.Tools, n.commands.Jobs = work.Models.Names(), listTools(work.Connectors), s.Hosts.terms(work.ApprovalLife)
 	if n.tokenFile, err = found(ctx, n.commands, s.Data); err != nil {
 		return fmt.Errorf("create the first admin: %w", err)
+	}
+	if n.firstLink, err = n.commands.FirstLink(ctx); err != nil {
+		return fmt.Errorf("make the first sign-in link: %w", err)
 	}
 	if err := n.commands.Ship(ctx, shipped); err != nil {
 		return fmt.Errorf("install the package: %w", err)

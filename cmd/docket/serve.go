@@ -15,6 +15,9 @@ import (
 
 	"docket/eventstore"
 	"docket/transport/api"
+	"docket/transport/console"
+	"docket/transport/console/ui"
+	"docket/transport/session"
 )
 
 // drainTime is how long requests under way may take to finish once the server is told to stop.
@@ -81,9 +84,14 @@ func (n *node) work(ctx context.Context, s *settings, listener net.Listener, out
 	case <-time.After(programPatience):
 	}
 
-	handler := api.New(api.Config{Commands: n.commands, Views: n.views, Live: n.hub, Seal: n.seal, Stopping: ctx, RateLimit: s.RateLimit})
+	handler := console.Around(
+		api.New(api.Config{Commands: n.commands, Views: n.views, Live: n.hub, Seal: n.seal, Stopping: ctx, RateLimit: s.RateLimit}),
+		ui.Sources{Commands: n.commands, Views: n.views, Seal: n.seal})
 	group.Go(func() error { return serveHTTP(ctx, listener, handler) })
 	fmt.Fprintf(out, "Docket is listening on http://%s\n", listener.Addr())
+	if n.firstLink != "" {
+		fmt.Fprintf(out, "Sign in to the console, once: http://%s%s\n", listener.Addr(), session.LinkPath(n.firstLink))
+	}
 	if n.tokenFile != "" {
 		fmt.Fprintf(out, "To act as the admin: export DOCKET_TOKEN=$(cat %s)\n", n.tokenFile)
 	}

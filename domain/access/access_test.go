@@ -133,7 +133,7 @@ func TestPeople(t *testing.T) {
 			if err != nil {
 				return nil, err
 			}
-			return access.IssueToken("t", "", holder, "hash")
+			return access.IssueToken(access.TokenIssued{ID: "t", Holder: holder, Hash: "hash"})
 		}
 	}
 	created := events{access.PersonCreated{ID: "viewer", Name: "Viewer", Role: access.Member}}

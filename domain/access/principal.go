@@ -3,6 +3,7 @@ package access
 
 import (
 	"slices"
+	"time"
 
 	"docket/domain/fault"
 )
@@ -24,6 +25,9 @@ type Principal struct {
 	Kind  ActorKind
 	Name  string
 	Token TokenID
+	// Purpose and Expires are the token's.
+	Purpose Purpose
+	Expires time.Time
 	// Via says how a caller with no token comes to act: in a run, say, or by an approval.
 	Via string
 
@@ -36,6 +40,9 @@ type Principal struct {
 	Folios   []string
 	Readable []string
 }
+
+// Expired reports whether the principal's token has run out.
+func (p Principal) Expired(now time.Time) bool { return !p.Expires.IsZero() && !now.Before(p.Expires) }
 
 // Confined reports whether the principal is a bot or a host, which has none of its person's rights but those that it is given.
 func (p Principal) Confined() bool { return p.Kind == KindBot || p.Kind == KindHost }
@@ -79,6 +86,16 @@ func (p Principal) Sees(a Audience) bool {
 // Holds reports whether the principal's person has at least the given role in a workspace.
 func (p Principal) Holds(role Role, in WorkspaceID) bool {
 	return p.Admin || p.Roles[in].rank() >= role.rank()
+}
+
+// BuildsIn returns the workspaces of which the principal's person is a builder or an owner.
+func (p Principal) BuildsIn() (in []WorkspaceID) {
+	for workspace, role := range p.Roles {
+		if role.rank() >= Builder.rank() {
+			in = append(in, workspace)
+		}
+	}
+	return in
 }
 
 // ErrPeopleOnly refuses a bot anything but proposing, and a host anything but its lanes.

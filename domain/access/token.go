@@ -3,13 +3,14 @@ package access
 import (
 	"crypto/sha256"
 	"encoding/hex"
+	"time"
 
 	"docket/domain/event"
 	"docket/domain/fault"
 )
 
 // Tokens is the category of tokens' streams.
-var Tokens = event.NewCategory("token", event.Of[TokenIssued](), event.Of[TokenRevoked]())
+var Tokens = event.NewCategory("token", event.Of[TokenIssued](), event.Of[LinkRedeemed](), event.Of[TokenRevoked]())
 
 // A TokenID identifies a token without revealing it.
 type TokenID string
@@ -33,16 +34,42 @@ type Holder struct {
 
 // TokenIssued gives a person, a bot or a host a way to authenticate.
 type TokenIssued struct {
-	ID     TokenID   `json:"token_id"`
-	Name   string    `json:"name,omitempty"`
-	Holder Holder    `json:"holder"`
-	Hash   TokenHash `json:"hash"`
+	ID      TokenID   `json:"token_id"`
+	Name    string    `json:"name,omitempty"`
+	Holder  Holder    `json:"holder"`
+	Hash    TokenHash `json:"hash"`
+	Purpose Purpose   `json:"purpose,omitempty"`
+	Expires time.Time `json:"expires_at,omitzero"`
+}
+
+// A Purpose sets apart the tokens that are not for the API's own clients.
+type Purpose string
+
+// The purposes.
+const (
+	// Link can do one thing, once: become a session.
+	Link Purpose = "link"
+	// Session is what a browser's cookie holds.
+	Session Purpose = "session"
+)
+
+// How long a link waits to be used, and a session lasts.
+const (
+	LinkLife    = 24 * time.Hour
+	SessionLife = 14 * 24 * time.Hour
+)
+
+// LinkRedeemed turns a link into a session, under a new secret.
+type LinkRedeemed struct {
+	Hash    TokenHash `json:"hash"`
+	Expires time.Time `json:"expires_at"`
 }
 
 // TokenRevoked ends a token for good.
 type TokenRevoked struct{}
 
 func (TokenIssued) EventType() string  { return "token.issued" }
+func (LinkRedeemed) EventType() string { return "token.redeemed" }
 func (TokenRevoked) EventType() string { return "token.revoked" }
 
 // Audience implements Founding.
@@ -61,19 +88,33 @@ func (t *Token) Evolve(e event.Event, _ int64) {
 	switch e := e.(type) {
 	case TokenIssued:
 		t.TokenIssued = e
+	case LinkRedeemed:
+		t.Purpose, t.Hash, t.Expires = Session, e.Hash, e.Expires
 	case TokenRevoked:
 		t.revoked = true
 	}
 }
 
 // IssueToken records a token for a holder that the caller has been found to answer for.
-func IssueToken(id TokenID, name string, holder Holder, hash TokenHash) ([]event.Event, error) {
+func IssueToken(t TokenIssued) ([]event.Event, error) {
 	var c fault.Check
-	c.OptionalLine("name", name)
+	c.OptionalLine("name", t.Name)
 	if err := c.Err(); err != nil {
 		return nil, err
 	}
-	return []event.Event{TokenIssued{ID: id, Name: name, Holder: holder, Hash: hash}}, nil
+	return []event.Event{t}, nil
+}
+
+// ErrLinkSpent refuses a link that is used, revoked or old.
+var ErrLinkSpent = fault.New(fault.Unauthenticated, "unauthenticated",
+	"This sign-in link has been used, or has expired. `docket sign-in` prints a new one, or sign in with a token.")
+
+// Redeem uses a link up.
+func (t *Token) Redeem(link, session TokenHash, now time.Time) ([]event.Event, error) {
+	if t.Purpose != Link || t.Hash != link || t.revoked || !now.Before(t.Expires) {
+		return nil, ErrLinkSpent
+	}
+	return []event.Event{LinkRedeemed{Hash: session, Expires: now.Add(SessionLife)}}, nil
 }
 
 // Revoke is for the token's person and for admins.

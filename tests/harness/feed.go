@@ -25,7 +25,9 @@ func (c *Client) Dial(query string, header http.Header) (*websocket.Conn, int, e
 	if header == nil {
 		header = http.Header{}
 	}
-	header.Set("Authorization", "Bearer "+c.Token)
+	if c.Token != "" {
+		header.Set("Authorization", "Bearer "+c.Token)
+	}
 	conn, response, err := websocket.DefaultDialer.Dial(strings.Replace(c.URL, "http", "ws", 1)+"/api/v1/live?"+query, header)
 	if response == nil {
 		return nil, 0, err

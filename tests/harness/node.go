@@ -3,7 +3,6 @@ package harness
 import (
 	"bufio"
 	"context"
-	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -72,7 +71,7 @@ type Node struct {
 	t          testing.TB
 	deployment *Deployment
 	cmd        *exec.Cmd
-	stdout     io.Reader
+	stdout     *bufio.Scanner
 	logFile    string
 }
 
@@ -94,7 +93,8 @@ func (d *Deployment) Launch(t testing.TB, flags ...string) *Node {
 	}
 	defer log.Close()
 	n.cmd.Stderr = log
-	if n.stdout, err = n.cmd.StdoutPipe(); err == nil {
+	stdout, err := n.cmd.StdoutPipe()
+	if n.stdout = bufio.NewScanner(stdout); err == nil {
 		err = n.cmd.Start()
 	}
 	if err != nil {
@@ -116,14 +116,20 @@ func (d *Deployment) Launch(t testing.TB, flags ...string) *Node {
 // Await waits until a launched node listens.
 func (n *Node) Await() *Node {
 	n.t.Helper()
-	for lines := bufio.NewScanner(n.stdout); lines.Scan(); {
-		if url, ok := strings.CutPrefix(lines.Text(), "Docket is listening on "); ok {
-			n.URL = url
-			return n
+	n.URL = n.Line("Docket is listening on ")
+	return n
+}
+
+// Line returns the rest of the next line that the node prints with a prefix.
+func (n *Node) Line(prefix string) string {
+	n.t.Helper()
+	for n.stdout.Scan() {
+		if rest, ok := strings.CutPrefix(n.stdout.Text(), prefix); ok {
+			return rest
 		}
 	}
-	n.t.Fatalf("the server did not start:\n%s", n.Log())
-	return nil
+	n.t.Fatalf("the server did not print %q:\n%s", prefix, n.Log())
+	return ""
 }
 
 // Log returns what the node has logged.

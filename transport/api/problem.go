@@ -52,8 +52,10 @@ var (
 	errNodeTooOld = fault.New(fault.Unavailable, "node_outdated", "This node is older than the data that it was asked about. Upgrade it.")
 )
 
-// refuse is the one mapping from errors to responses. An error that is no fault stays in the server's log.
-func refuse(c *gin.Context, err error) {
+func refuse(c *gin.Context, err error) { send(c, ProblemOf(c.Request, err)) }
+
+// ProblemOf is the one mapping from errors to responses. It logs the error, and one that is no fault stays in that log.
+func ProblemOf(r *http.Request, err error) Problem {
 	problem := Problem{Status: http.StatusInternalServerError, Code: "internal", Detail: "Docket has a bug. The server's log has the details."}
 	f, _ := errors.AsType[*fault.Error](err)
 	breach, _ := errors.AsType[*seal.Breach](err)
@@ -77,9 +79,9 @@ func refuse(c *gin.Context, err error) {
 	if f != nil {
 		problem = Problem{Status: statuses[f.Kind], Code: f.Code, Detail: strings.ToValidUTF8(f.Detail, "?"), Errors: f.Fields}
 	}
-	slog.Log(c.Request.Context(), level, "request refused", "method", c.Request.Method, "path", fmt.Sprintf("%.200s", c.Request.URL.Path),
+	slog.Log(r.Context(), level, "request refused", "method", r.Method, "path", fmt.Sprintf("%.200s", r.URL.Path),
 		"status", problem.Status, "code", problem.Code, "error", fmt.Sprintf("%.2000v", err))
-	send(c, problem)
+	return problem
 }
 
 func send(c *gin.Context, p Problem) {

@@ -22,6 +22,7 @@ import (
 	"docket/domain/access"
 	"docket/domain/fault"
 	"docket/domain/folio"
+	"docket/transport/session"
 )
 
 // maxBody admits the largest document.
@@ -42,11 +43,11 @@ type request struct {
 
 // admit authenticates a request and holds it to its token's rate.
 func (s *server) admit(c *gin.Context) (r *request, err error) {
-	scheme, secret, _ := strings.Cut(c.GetHeader("Authorization"), " ")
-	if !strings.EqualFold(scheme, "Bearer") {
-		return nil, commands.ErrUnauthenticated
+	secret, err := session.Secret(c.Request)
+	if err != nil {
+		return nil, err
 	}
-	r = &request{gin: c, ctx: c.Request.Context(), token: access.HashToken(strings.TrimSpace(secret))}
+	r = &request{gin: c, ctx: c.Request.Context(), token: access.HashToken(secret)}
 	if r.by, err = s.Commands.Authenticate(r.ctx, r.token); err != nil {
 		return nil, err
 	}

@@ -57,6 +57,7 @@ func New(config Config) http.Handler {
 	})
 
 	s.accessRoutes()
+	s.sessionRoutes()
 	s.rosterRoutes()
 	s.folioRoutes()
 	s.runRoutes()

@@ -9,6 +9,7 @@ import (
 	"docket/projections"
 	"docket/transport/api"
 	"docket/transport/client"
+	"docket/transport/session"
 )
 
 var (
@@ -18,21 +19,33 @@ var (
 	tokenNameFlag = flag{name: "name", help: "a `NAME` that says what the token is for"}
 )
 
+var holderArg = arg{name: personArg.name, complete: personArg.complete, optional: true}
+
+// forHolder names the person in the arguments or, with none, the caller.
+func forHolder(c *call, r *client.Request) error {
+	if r.Body = newToken(c); len(c.args) > 0 {
+		return nil
+	}
+	me, err := client.Call[api.Me](c.ctx, c.api, client.Request{Route: "/me"})
+	r.IDs = []string{me.ID}
+	return err
+}
+
+func signInCommand() command {
+	return changePrinting(command{name: "sign-in", summary: "Print a link that signs a person in to the console once, by default yourself", args: []arg{holderArg}},
+		"POST /people/{}/sign-in-links", forHolder, func(c *call, a commands.Answer) error {
+			if a.Token != "" {
+				a.Token = c.api.Address() + session.LinkPath(a.Token)
+			}
+			return printSecret(c, a)
+		})
+}
+
 func tokenNoun() *cobra.Command {
-	holder := personArg
-	holder.optional = true
 	return noun("token", "Issue, list and revoke tokens",
 		changePrinting(command{name: "create", summary: "Give a person a token, by default yourself, and print its secret",
-			args: []arg{holder}, flags: []flag{tokenNameFlag}},
-			"POST /people/{}/tokens", func(c *call, r *client.Request) error {
-				r.Body = newToken(c)
-				if len(c.args) > 0 {
-					return nil
-				}
-				me, err := client.Call[api.Me](c.ctx, c.api, client.Request{Route: "/me"})
-				r.IDs = []string{me.ID}
-				return err
-			}, printSecret),
+			args: []arg{holderArg}, flags: []flag{tokenNameFlag}},
+			"POST /people/{}/tokens", forHolder, printSecret),
 		list(command{name: "list", summary: "List tokens"},
 			"/tokens", "ID KIND HOLDER CREATED NAME", func(t projections.Token) row {
 				return row{t.ID, t.Holder.Kind, t.Holder.ID, t.CreatedAt, t.Name}

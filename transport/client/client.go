@@ -30,6 +30,9 @@ type Client struct {
 	http  *http.Client
 }
 
+// Address returns the server's.
+func (c *Client) Address() string { return c.base }
+
 // New returns a client of the server at an http:// or https:// address.
 func New(address, token string) (*Client, error) {
 	u, err := url.Parse(address)

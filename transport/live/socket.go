@@ -182,7 +182,7 @@ func (s *socket) wants(e *entry) bool {
 // reauthenticate brings the reader's rights up to date. A bot's or a host's also depend on its own stream.
 func (s *socket) reauthenticate(ctx context.Context) error {
 	changes := s.hub.accessChanges.Load() + 1
-	if changes == s.checked && !s.by.Confined() {
+	if changes == s.checked && !s.by.Confined() && !s.by.Expired(time.Now()) {
 		return nil
 	}
 	now, err := s.hub.commands.Authenticate(ctx, s.token)

@@ -17,7 +17,7 @@ import (
 
 // A Subscription says what a socket wants.
 type Subscription struct {
-	Topics string              `query:"topics" doc:"Comma-separated: all, roster, board, jobs, approvals, document:ID, conversation:ID. By default, all."`
+	Topics string              `query:"topics" doc:"Comma-separated: all, roster, board, jobs, approvals, proposals, document:ID, conversation:ID. By default, all."`
 	After  eventstore.Position `query:"after" doc:"Start after this position, or at the start with 0. By default, now."`
 }
 
@@ -30,12 +30,13 @@ const (
 	boardTopic     topic = "board"
 	jobsTopic      topic = "jobs"
 	approvalsTopic topic = "approvals"
+	proposalsTopic topic = "proposals"
 
 	maxTopics = 200
 )
 
 var (
-	namedTopics    = []topic{allTopic, rosterTopic, boardTopic, jobsTopic, approvalsTopic}
+	namedTopics    = []topic{allTopic, rosterTopic, boardTopic, jobsTopic, approvalsTopic, proposalsTopic}
 	resourceTopics = []string{folio.Documents.Name, run.Conversations.Name}
 )
 
@@ -44,7 +45,7 @@ func parseTopics(list string) (topics []topic, err error) {
 		name = strings.TrimSpace(name)
 		kind, id, _ := strings.Cut(name, ":")
 		if !slices.Contains(namedTopics, topic(name)) && (id == "" || !slices.Contains(resourceTopics, kind)) {
-			return nil, fault.InField("topics", "has %.60q; use all, roster, board, jobs, approvals, document:ID or conversation:ID, with commas between", name)
+			return nil, fault.InField("topics", "has %.60q; use all, roster, board, jobs, approvals, proposals, document:ID or conversation:ID, with commas between", name)
 		}
 		if topics = append(topics, topic(name)); len(topics) > maxTopics {
 			return nil, fault.InField("topics", "has more than %d; use all", maxTopics)
@@ -69,8 +70,11 @@ func topicsOf(e *eventstore.Event) (topics [2]topic) {
 	case lane.Jobs.Name, lane.Hosts.Name:
 		topics[0] = jobsTopic
 	}
-	if strings.HasPrefix(e.Type, "approval.") {
+	switch subject, _, _ := strings.Cut(e.Type, "."); subject {
+	case "approval":
 		topics[1] = approvalsTopic
+	case "proposal":
+		topics[1] = proposalsTopic
 	}
 	return topics
 }

@@ -1,0 +1,53 @@
+package api
+
+import (
+	"net/http"
+	"reflect"
+
+	"github.com/gin-gonic/gin"
+
+	"docket/commands"
+	"docket/domain/access"
+	"docket/transport/session"
+)
+
+// A cookie is an answer that has nothing in it but what the browser is to keep.
+type cookie string
+
+func (cookie) mediaTypes() []string { return nil }
+
+func (secret cookie) write(c *gin.Context) {
+	session.Keep(c.Writer, c.Request, string(secret))
+	c.Status(http.StatusNoContent)
+}
+
+func (s *server) sessionRoutes() {
+	command(s, creating("issueLink", "/people/{id}/sign-in-links", "Make the secret of a link, /sign-in#SECRET, that signs a person in once"),
+		func(r *request, b NewToken) (commands.Answer, error) {
+			return s.Commands.IssueLink(r.ctx, r.call, path[access.PersonID](r, "id"), b.Name)
+		})
+
+	// A link's secret is good for this route alone, so it is not admitted as the others are.
+	signIn := changing("signIn", http.MethodPost, "/session", "Turn the bearer token, or a link's secret in its place, into a cookie")
+	s.document(signIn, http.StatusNoContent, nil, nil, reflect.TypeFor[cookie]())
+	s.engine.POST(Prefix+signIn.path, func(c *gin.Context) {
+		secret, err := session.Secret(c.Request)
+		if err == nil {
+			secret, err = s.Commands.SignIn(c.Request.Context(), secret)
+		}
+		if err != nil {
+			refuse(c, err)
+			return
+		}
+		cookie(secret).write(c)
+	})
+
+	signOut := changing("signOut", http.MethodDelete, "/session", "Forget the cookie, and end its session. A person's own token is not revoked")
+	s.document(signOut, http.StatusNoContent, nil, nil, reflect.TypeFor[cookie]())
+	handle(s, signOut, http.StatusNoContent, func(r *request) (_ cookie, err error) {
+		if r.by.Purpose == access.Session {
+			_, err = s.Commands.RevokeToken(r.ctx, commands.Call{By: r.by}, r.by.Token)
+		}
+		return "", err
+	})
+}

@@ -1,0 +1,7 @@
+// What every page runs.
+
+import "./forms.js";
+import { localise, start } from "./live.js";
+
+localise(document);
+start();

@@ -1,0 +1,173 @@
+// Sends forms to the API. On a form, or on the button that submits it:
+//
+//   data-api       "METHOD /path", where {name} is taken from the field of that name
+//   data-then      where to go afterwards, with {name} from the answer; by default the page is refreshed
+//   data-confirm   a question to ask first
+//   data-done      what to say afterwards, with {name} from the answer, and {origin}
+//   data-if-match  the version that the thing must still have
+//
+// A field's name is a path in the JSON body, such as change.text. An empty field is left out, unless it has data-empty.
+// A checkbox is true or false, and data-type="number", "json" or "lines" reads a field as that. A field with data-media is
+// itself the body, a file or text of that media type, and the other fields then go in the query.
+//
+// A form is told "docket:sent", with the answer, once it has succeeded.
+
+import { call, Problem } from "./api.js";
+import { refresh } from "./live.js";
+
+/** @typedef {import("./morph.js").Field} Field */
+
+/**
+ * The key of each form's last request whose outcome is not known. Sending the same again cannot repeat its effect.
+ * @type {WeakMap<HTMLFormElement, {request: string, key: string}>}
+ */
+const unsettled = new WeakMap();
+
+/**
+ * @param {string} template
+ * @param {(name: string) => string} value
+ */
+const fill = (template, value) => template.replace(/\{([\w.]+)\}/g, (_, name) => value(name));
+
+/** @param {HTMLFormElement} form */
+const fieldsOf = (form) => /** @type {Field[]} */ ([...form.querySelectorAll(":is(input, textarea, select)[name]:enabled")]);
+
+/**
+ * @param {Field} field
+ * @returns {unknown}
+ */
+function valueOf(field) {
+  if (field instanceof HTMLInputElement && field.type === "checkbox") return field.checked;
+  if (field instanceof HTMLInputElement && field.type === "radio" && !field.checked) return undefined;
+  if (field.value === "" && !("empty" in field.dataset)) return undefined;
+  switch (field.dataset.type) {
+    case "number":
+      return Number(field.value);
+    case "lines":
+      return field.value.split("\n").map((line) => line.trim()).filter(Boolean);
+    case "json":
+      try {
+        return exactJSON(field.value);
+      } catch (error) {
+        const message = `is not valid JSON: ${/** @type {Error} */ (error).message}`;
+        throw new Problem({ status: 422, code: "invalid", detail: message, errors: [{ field: field.name, message }] });
+      }
+  }
+  return field.value;
+}
+
+/**
+ * Reads JSON so that each number is sent on as it was typed, and not as the nearest float.
+ * @param {string} text
+ */
+function exactJSON(text) {
+  const { rawJSON } = /** @type {{rawJSON?: (text: string) => unknown}} */ (JSON);
+  /** @type {(key: string, value: unknown, context?: {source: string}) => unknown} */
+  const asTyped = (_, value, context) => (typeof value === "number" && rawJSON && context ? rawJSON(context.source) : value);
+  return JSON.parse(text, asTyped);
+}
+
+/**
+ * Returns what some fields say, as a JSON body.
+ * @param {Field[]} fields
+ */
+export function bodyOf(fields) {
+  /** @type {Record<string, any>} */
+  const body = {};
+  for (const field of fields) {
+    const value = valueOf(field);
+    if (value === undefined) continue;
+    const path = field.name.split(".");
+    const last = /** @type {string} */ (path.pop());
+    path.reduce((object, step) => (object[step] ??= {}), body)[last] = value;
+  }
+  return body;
+}
+
+/**
+ * @param {HTMLFormElement} form
+ * @param {string} template
+ * @returns {{route: string, body: unknown}}
+ */
+function requestOf(form, template) {
+  const all = fieldsOf(form);
+  const route = fill(template, (name) => encodeURIComponent(all.find((f) => f.name === name)?.value ?? ""));
+  const fields = all.filter((f) => !template.includes(`{${f.name}}`));
+  const upload = fields.find((f) => f.dataset.media);
+  if (!upload) return { route, body: bodyOf(fields) };
+  const content = upload instanceof HTMLInputElement ? (upload.files?.[0] ?? "") : upload.value;
+  const query = new URLSearchParams(bodyOf(fields.filter((f) => f !== upload)));
+  return { route: `${route}?${query}`, body: new Blob([content], { type: upload.dataset.media }) };
+}
+
+/**
+ * Says something at the end of a form, in place of whatever was said there before.
+ * @param {Element} form
+ * @param {"problem" | "done"} kind
+ * @param {string} text
+ */
+export function say(form, kind, text) {
+  form.querySelector(":scope > [data-said]")?.remove();
+  for (const field of form.querySelectorAll("[aria-invalid]")) field.removeAttribute("aria-invalid");
+  if (!text) return;
+  const said = Object.assign(document.createElement("p"), { className: kind, textContent: text, role: kind === "problem" ? "alert" : "status" });
+  said.dataset.own = said.dataset.said = "";
+  form.append(said);
+}
+
+/**
+ * Shows a refusal in a form, and marks the fields that it names.
+ * @param {HTMLFormElement} form
+ * @param {unknown} error
+ */
+export function complain(form, error) {
+  if (!(error instanceof Problem)) throw error;
+  const faults = error.errors.map((e) => `${e.field} ${e.message}.`);
+  say(form, "problem", error.code === "invalid" && faults.length > 0 ? faults.join("\n") : error.message);
+  const wrong = fieldsOf(form).filter((f) => error.errors.some((e) => e.field === f.name));
+  for (const field of wrong) field.ariaInvalid = "true";
+  wrong[0]?.focus();
+}
+
+/** @param {SubmitEvent} event */
+async function submit(event) {
+  const form = /** @type {HTMLFormElement} */ (event.target);
+  const terms = { ...form.dataset, ...event.submitter?.dataset };
+  if (!terms.api || event.defaultPrevented) return;
+  event.preventDefault();
+  if (form.ariaBusy === "true" || (terms.confirm && !confirm(terms.confirm))) return;
+
+  form.ariaBusy = "true";
+  try {
+    const { route, body } = requestOf(form, terms.api);
+    const sent = fieldsOf(form).map((field) => ({ field, value: field.value }));
+    const request = JSON.stringify([route, sent.map((s) => s.value), body]);
+    const earlier = unsettled.get(form);
+    const key = earlier?.request === request ? earlier.key : crypto.getRandomValues(new Uint32Array(4)).join("-");
+    unsettled.set(form, { request, key });
+    const answer = await call(route, body, { "Idempotency-Key": key, ...(terms.ifMatch && { "If-Match": `"${terms.ifMatch}"` }) });
+    unsettled.delete(form);
+
+    // Whatever was typed while the request was away is not yet sent, and stays.
+    if (sent.every((s) => s.field.value === s.value)) form.reset();
+    say(form, "done", fill(terms.done ?? "", (name) => (name === "origin" ? location.origin : String(answer[name]))));
+    form.dispatchEvent(new CustomEvent("docket:sent", { bubbles: true, detail: answer }));
+    if (terms.then) location.assign(fill(terms.then, (name) => encodeURIComponent(String(answer[name]))));
+    else await refresh();
+  } catch (error) {
+    if (error instanceof Problem && error.status > 0 && error.status < 500) unsettled.delete(form);
+    complain(form, error);
+  } finally {
+    form.ariaBusy = null;
+  }
+}
+
+// On the window, so that an area's own listener comes first.
+addEventListener("submit", submit);
+
+// Ctrl+Enter sends what is being written, where there is only one thing to do with it.
+addEventListener("keydown", (event) => {
+  if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey) || !(event.target instanceof HTMLTextAreaElement)) return;
+  const form = event.target.form;
+  if (form && !form.matches(".decide")) form.requestSubmit();
+});

@@ -1,0 +1,53 @@
+package ui
+
+import (
+	"fmt"
+	"net/url"
+	"strings"
+
+	"docket/transport/api"
+)
+
+// A Section is one entry of the navigation. Its value is its address.
+type Section string
+
+// The sections.
+const (
+	Inbox     Section = "/"
+	Roster    Section = dashboard + "bots"
+	Documents Section = dashboard + "documents"
+	Buildouts Section = dashboard + "buildouts"
+	Jobs      Section = dashboard + "jobs"
+	History   Section = dashboard + "history"
+	Settings  Section = dashboard + "settings"
+)
+
+var navigation = []struct {
+	Section
+	name string
+}{{Inbox, "Inbox"}, {Roster, "Roster"}, {Documents, "Documents"}, {Buildouts, "Buildouts"}, {Jobs, "Jobs"}, {History, "History"}, {Settings, "Settings"}}
+
+// At returns the address of a page in the section.
+func (s Section) At(segments ...any) string { return string(s) + join(segments) }
+
+// RunPage returns the address of a run's steps.
+func RunPage(id any) string { return Section(dashboard + "runs").At(id) }
+
+// API returns a form's data-api: a method, and a route from its segments.
+func API(method string, segments ...any) string { return method + " " + api.Prefix + join(segments) }
+
+// join escapes each segment but a slot.
+func join(segments []any) string {
+	var path strings.Builder
+	for _, segment := range segments {
+		if field, filled := segment.(Slot); filled {
+			path.WriteString("/{" + string(field) + "}")
+		} else {
+			path.WriteString("/" + url.PathEscape(fmt.Sprint(segment)))
+		}
+	}
+	return path.String()
+}
+
+// A Slot is a segment of an address that the script fills in: in data-api from the form's field, and in data-then from the answer's.
+type Slot string

@@ -1,0 +1,67 @@
+package ui
+
+import (
+	"bytes"
+	"slices"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"docket/domain/access"
+	"docket/domain/roster"
+	"docket/domain/run"
+	"docket/projections"
+)
+
+// A wording is how a kind of approval is put to a person.
+type wording struct{ question, yes, no string }
+
+var wordings = map[run.ApprovalKind]wording{
+	run.BotCard:        {"Make this coworker?", "Make it", "Decline"},
+	run.ToolUse:        {"Allow this call?", "Allow", "Deny"},
+	run.Human:          {"Do you agree to this?", "Agree", "Decline"},
+	run.OutcomeUnknown: {"Make this interrupted call again?", "Make it again", "Go on without"},
+	run.ReviewGate:     {"Does this lane's receipt pass?", "Pass", "Send back"},
+	run.Blocked:        {"This lane is blocked. Run it again?", "Run it again", "Give up"},
+}
+
+// cardOf returns a preview that is a card. One with anything more in it is not, so that nothing goes unshown.
+func cardOf(a projections.Approval) (card roster.Card, isCard bool) {
+	err := json.Unmarshal(a.Preview, &card, json.RejectUnknownMembers(true))
+	return card, a.Kind == run.BotCard && err == nil
+}
+
+// A member is one of a preview's, with a string unquoted and anything else as JSON.
+type member struct {
+	name, text string
+	isJSON     bool
+}
+
+// membersOf lays a preview out in its own order, leaving nothing out.
+func membersOf(preview jsontext.Value) (members []member) {
+	d := jsontext.NewDecoder(bytes.NewReader(preview))
+	if opening, _ := d.ReadToken(); opening.Kind() != '{' {
+		return []member{{"preview", Indented(preview), true}}
+	}
+	for d.PeekKind() == '"' {
+		name, _ := d.ReadToken() // it has been through the log as JSON
+		m := member{name: name.String()}
+		if value, _ := d.ReadValue(); value.Kind() != '"' || json.Unmarshal(value, &m.text) != nil {
+			m.text, m.isJSON = Indented(value), value.Kind() == '{' || value.Kind() == '['
+		}
+		members = append(members, m)
+	}
+	return members
+}
+
+// Awaits reports whether an approval is one that the visitor could decide now.
+func (v *Visit) Awaits(a projections.Approval) bool {
+	me := access.PersonID(v.By.ID)
+	switch {
+	case a.State != run.Pending || slices.Contains(a.Given, me):
+		return false
+	case a.Approver != "":
+		return a.Approver == me
+	}
+	return a.Person == me || a.Kind != run.BotCard
+}
