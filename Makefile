@@ -4,11 +4,16 @@ GOTESTSUM     = bin/tools/gotestsum
 GOLANGCI_LINT = bin/tools/golangci-lint
 TEMPL         = bin/tools/templ
 
-.PHONY: run build generate test test-agents test-live lint bench
+.PHONY: run demo build generate test test-agents test-live lint bench
 
 # Serves on 127.0.0.1:8470, with its data in ./data. Pass flags as FLAGS="--db postgres://...".
 run: build
 	bin/docket serve $(FLAGS)
+
+# Serves on 127.0.0.1:8471 from a temporary folder, with something in every area. It needs no model.
+demo: build
+	go build -o bin/demo ./examples/demo
+	bin/demo $(FLAGS)
 
 build:
 	go build -o bin/docket ./cmd/docket

@@ -1,5 +1,5 @@
 // Package npmtest gives tests the real programs that Docket must work with and that are published on npm: two MCP
-// servers, and AG-UI's schemas.
+// servers, AG-UI's schemas, and TypeScript.
 package npmtest
 
 import (

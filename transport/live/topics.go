@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"docket/domain/access"
 	"docket/domain/buildout"
 	"docket/domain/event"
 	"docket/domain/fault"
@@ -12,12 +13,13 @@ import (
 	"docket/domain/lane"
 	"docket/domain/roster"
 	"docket/domain/run"
+	"docket/domain/tool"
 	"docket/eventstore"
 )
 
 // A Subscription says what a socket wants.
 type Subscription struct {
-	Topics string              `query:"topics" doc:"Comma-separated: all, roster, board, jobs, approvals, proposals, document:ID, conversation:ID. By default, all."`
+	Topics string              `query:"topics" doc:"Comma-separated: all, roster, board, jobs, approvals, proposals, settings, document:ID, conversation:ID. By default, all."`
 	After  eventstore.Position `query:"after" doc:"Start after this position, or at the start with 0. By default, now."`
 }
 
@@ -30,13 +32,14 @@ const (
 	boardTopic     topic = "board"
 	jobsTopic      topic = "jobs"
 	approvalsTopic topic = "approvals"
+	settingsTopic  topic = "settings"
 	proposalsTopic topic = "proposals"
 
 	maxTopics = 200
 )
 
 var (
-	namedTopics    = []topic{allTopic, rosterTopic, boardTopic, jobsTopic, approvalsTopic, proposalsTopic}
+	namedTopics    = []topic{allTopic, rosterTopic, boardTopic, jobsTopic, approvalsTopic, proposalsTopic, settingsTopic}
 	resourceTopics = []string{folio.Documents.Name, run.Conversations.Name}
 )
 
@@ -45,7 +48,7 @@ func parseTopics(list string) (topics []topic, err error) {
 		name = strings.TrimSpace(name)
 		kind, id, _ := strings.Cut(name, ":")
 		if !slices.Contains(namedTopics, topic(name)) && (id == "" || !slices.Contains(resourceTopics, kind)) {
-			return nil, fault.InField("topics", "has %.60q; use all, roster, board, jobs, approvals, proposals, document:ID or conversation:ID, with commas between", name)
+			return nil, fault.InField("topics", "has %.60q; use all, roster, board, jobs, approvals, proposals, settings, document:ID or conversation:ID, with commas between", name)
 		}
 		if topics = append(topics, topic(name)); len(topics) > maxTopics {
 			return nil, fault.InField("topics", "has more than %d; use all", maxTopics)
@@ -69,6 +72,8 @@ func topicsOf(e *eventstore.Event) (topics [2]topic) {
 		topics[0] = topic(run.Conversations.Name + ":" + run.ID(id).Thread())
 	case lane.Jobs.Name, lane.Hosts.Name:
 		topics[0] = jobsTopic
+	case access.Deployments.Name, access.People.Name, access.Tokens.Name, access.Workspaces.Name, access.Projects.Name, tool.Connectors.Name:
+		topics[0] = settingsTopic
 	}
 	switch subject, _, _ := strings.Cut(e.Type, "."); subject {
 	case "approval":

@@ -1,7 +1,85 @@
-// Package settings is an area of the console.
+// Package settings is the console's area for people, tokens, members, connectors and models.
 package settings
 
-import "docket/transport/console/ui"
+import (
+	"errors"
+
+	"github.com/a-h/templ"
+
+	"docket/domain/access"
+	"docket/projections"
+	"docket/transport/console/ui"
+)
+
+// An entry is one of the area's pages.
+type entry struct {
+	title, about string
+	path         []any
+	forAdmins    bool
+	body         func(*ui.Visit) (templ.Component, error)
+}
+
+var entries = []entry{
+	{"Tokens", "A token is shown once. Revoking one ends its requests and its websockets at once.", nil, false, tokensOf},
+	{"Members", "Who belongs to each workspace, and what they may do there.", []any{"members"}, false, membersOf},
+	{"People", "Everyone in this deployment. A new person belongs to no workspace.", []any{"people"}, true, func(v *ui.Visit) (templ.Component, error) {
+		list, err := v.Views.People(v.Ctx, v.By, v.Oldest())
+		return people(list), err
+	}},
+	{"Connectors", "MCP servers. A coworker reaches a tool only once it is granted, and then under its policy.", []any{"connectors"}, true, func(v *ui.Visit) (templ.Component, error) {
+		list, err := v.Views.Connectors(v.Ctx, v.By, v.Oldest())
+		return connectors(list), err
+	}},
+	{"Models", "What answers each tier. Only the server's own configuration can change this.", []any{"models"}, true, func(v *ui.Visit) (templ.Component, error) {
+		pauses, err := v.Commands.Pauses(v.Ctx)
+		return models(v.Commands.Models, pauses), err
+	}},
+}
 
 // Pages adds the area's pages.
-func Pages(*ui.Site) {}
+func Pages(site *ui.Site) {
+	for _, e := range entries {
+		site.Page(ui.Settings.At(e.path...), func(v *ui.Visit) (ui.Page, error) {
+			if e.forAdmins && !v.By.Admin {
+				return ui.Page{}, v.By.RequireAdmin()
+			}
+			var tabs []ui.Link
+			for _, other := range entries {
+				if v.By.Admin || !other.forAdmins {
+					tabs = append(tabs, ui.Link{Text: other.title, URL: ui.Settings.At(other.path...)})
+				}
+			}
+			body, err := e.body(v)
+			return ui.Page{
+				Title: e.title, Section: ui.Settings, Topics: []string{"settings"}, Body: templ.Join(ui.Heading(e.title, e.about), ui.Tabs(tabs...), body),
+			}, err
+		})
+	}
+}
+
+func tokensOf(v *ui.Visit) (templ.Component, error) {
+	list, err := v.Views.Tokens(v.Ctx, v.By, v.Newest())
+	return tokens(list), err
+}
+
+// A team is a workspace, with its members.
+type team struct {
+	projections.Workspace
+	members []projections.Member
+}
+
+func membersOf(v *ui.Visit) (templ.Component, error) {
+	workspaces, err1 := v.Views.Workspaces(v.Ctx, v.By, v.Oldest())
+	everyone, err2 := v.Views.People(v.Ctx, v.By, ui.Everything())
+	var teams []team
+	for _, w := range workspaces.Items {
+		list, err := v.Views.Members(v.Ctx, v.By, w.ID, ui.Everything())
+		if err != nil {
+			return nil, err
+		}
+		teams = append(teams, team{w, list.Items})
+	}
+	return members(teams, everyone.Items, workspaces.Next), errors.Join(err1, err2)
+}
+
+var roles = []access.Role{access.Viewer, access.Builder, access.Owner}
