@@ -7,7 +7,8 @@ agent:
   pass_env: [ANTHROPIC_API_KEY]
   models: {cheap: haiku, mid: sonnet, powerful: opus}
 
-# To run the tester's lanes, and every review, on another box:
+# To run the tester's lanes, and every review, on another box. Codex has no native rung, so without tmux
+# this also needs `highest_rung: subagent`.
 #
 # routing:
 #   - specialists: [tester]

@@ -2,9 +2,14 @@ package tests
 
 import (
 	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"syscall"
 	"testing"
 	"testing/fstest"
@@ -42,7 +47,7 @@ func TestAHostRunsAJobOnEachRung(t *testing.T) {
 			r := newRig(t, harness.SQLite(t), rung)
 			r.write(r.work, "build.sh", needsTheDesign)
 			if rung == "tmux" {
-				r.write(r.work, "notes.sh", "touch last; until [ -f go ]; do sleep 0.05; done")
+				r.write(r.work, "notes.sh", "touch last; until [ -f go ]; do sleep 0.05; done; echo resumed >&2")
 			}
 			r.start()
 			id, drops := r.submitFourLanes(), []string{rung}
@@ -52,6 +57,7 @@ func TestAHostRunsAJobOnEachRung(t *testing.T) {
 				for line := range strings.Lines(r.tmux("list-panes", "-s", "-t", id, "-F", "#{pane_title} #{pane_id}")) {
 					title, pane, _ := strings.Cut(strings.TrimSpace(line), " ")
 					panes[title] += r.tmux("capture-pane", "-p", "-J", "-S", "-", "-t", pane)
+					r.tmux("send-keys", "-t", pane, "C-s") // which must hold nothing up
 				}
 				wantEqual(t, "panes", len(panes), 5)
 				for title, shown := range map[string]string{"orchestrator": "design (architect): handed over", "architect": "working on design",
@@ -98,12 +104,105 @@ func TestAHostRoutesLanesAndReviewsOverSSH(t *testing.T) {
 	wantMention(t, "an unknown box", awaitJob(r.actor, id, "failed").Text, "Host key verification failed")
 }
 
+// shortLeases may lapse unbidden on a busy machine, so a test must not count attempts.
+func shortLeases(t *testing.T) *harness.Deployment {
+	t.Helper()
+	return talkConfigured(t, harness.SQLite(t), harness.Obj{"hosts": harness.Obj{"lease_seconds": 3, "silence_seconds": 60}})
+}
+
+func TestASuspendedHostLosesNothingAndLeavesNoOrphan(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, shortLeases(t), "native")
+	r.config["concurrency"] = 1 // or a claim in flight would take the lane, and lapse too
+	host := r.start()
+	id := r.submit(r.work, "slow", `[ -f slow.pid ] || { echo $$ >slow.pid; exec sleep 90; }`, nil)
+	awaitEnd := r.grandchild(r.work, "slow")
+	_ = host.cmd.Process.Signal(syscall.SIGSTOP)
+	awaitEnd()
+	_ = host.cmd.Process.Signal(syscall.SIGCONT)
+	wantEqual(t, "the receipt", awaitJob(r.actor, id, "succeeded").Str("lanes.0.receipt.summary"), "slow on native")
+}
+
+func TestALaneThatIsClaimedAgainHasOneAgentAndOneRepairRound(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, harness.SQLite(t), "native")
+	host := r.start()
+	id := r.submit(r.work, "stubborn", `
+if [ ! -f runs ]; then echo first >runs
+elif [ ! -f stubborn.pid ]; then echo repair >>runs; linger
+elif kill -0 "$(cat stubborn.pid)"; then echo overlapping >>runs
+else echo again >>runs
+fi
+echo Done.; exit`, nil)
+	r.grandchild(r.work, "stubborn")
+	asHost := *r.Client
+	asHost.Token = strings.TrimSpace(harness.Read(t, filepath.Join(r.home, "token")))
+	asHost.Post("/jobs/"+id+"/lanes/stubborn/release?lease=1", harness.Obj{})
+	wantMention(t, "the failure", awaitJob(r.actor, id, "failed").Text, "receipt_invalid")
+	harness.Eventually(t, "the host has let go", func() bool { return strings.Contains(host.stderr(), "not accepted") })
+	wantList(t, "runs", strings.Fields(harness.Read(t, filepath.Join(r.work, "runs"))), "first", "repair", "again")
+	wantEqual(t, "repair rounds", strings.Count(host.stderr(), "to be mended"), 1)
+}
+
+func TestPanesSpillIntoWindowsAndComeBackWhenClosed(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, harness.SQLite(t), "tmux")
+	r.config["concurrency"] = 1
+	r.write(r.work, "closed.sh", "linger")
+	r.write(r.work, "next.sh", "linger")
+	lanes := []harness.Obj{{"task_id": "closed", "specialist": "writer", "prompt": "Go."}, {"task_id": "next", "specialist": "writer", "prompt": "Go."}}
+	for i := range 9 {
+		name := fmt.Sprint("s", i)
+		lanes = append(lanes, harness.Obj{"task_id": name, "specialist": name, "prompt": "Go.", "depends_on": []string{"next"}})
+	}
+	r.start()
+	id := r.Post("/jobs", harness.Obj{"objective": "Fill the window.", "lanes": lanes}).ID()
+	awaitEnd := r.grandchild(r.work, "closed")
+	wantList(t, "panes in each window", strings.Fields(r.tmux("list-windows", "-F", "#{window_panes}")), "9", "2")
+	for _, title := range []string{"orchestrator", "writer"} {
+		r.tmux("kill-pane", "-t", strings.TrimSpace(r.tmux("list-panes", "-a", "-f", "#{==:#{pane_title},"+title+"}", "-F", "#{pane_id}")))
+	}
+	awaitEnd()
+	r.grandchild(r.work, "next")
+	wantMention(t, "the panes", r.tmux("list-panes", "-a", "-F", "#{pane_title}"), "orchestrator", "writer")
+	wantMention(t, "the lane in the closed pane", r.Get("/jobs/"+id).Text, "its pane was closed")
+}
+
+func TestAHostLetsGoOfAJobWhoseFilesAreRefused(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, harness.SQLite(t), "tmux")
+	server, err := url.Parse(r.URL)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var forgotten atomic.Bool
+	forward := httputil.NewSingleHostReverseProxy(server)
+	forward.ErrorHandler = func(w http.ResponseWriter, _ *http.Request, _ error) { w.WriteHeader(http.StatusBadGateway) }
+	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+		if forgotten.Load() && strings.HasSuffix(request.URL.Path, "/files") {
+			http.NotFound(w, request)
+			return
+		}
+		forward.ServeHTTP(w, request)
+	}))
+	t.Cleanup(proxy.Close)
+	r.URL = proxy.URL
+	host := r.start()
+	r.submit(r.work, "last", "touch last; until [ -f go ]; do sleep 0.05; done", nil)
+	awaitFile(t, r.work, "last")
+	forgotten.Store(true)
+	r.write(r.work, "go", "")
+	harness.Eventually(t, "the session has closed", func() bool { return r.tmux("list-sessions") == "" })
+	_ = host.cmd.Process.Signal(syscall.SIGTERM)
+	host.exits(0) // so it was not its death that closed them
+}
+
 func TestAKilledHostLosesNothingAndLeavesNoOrphan(t *testing.T) {
 	t.Parallel()
 	for place, rung := range map[string]string{"process": "native", "pane": "tmux", "box": "native"} {
 		t.Run(place, func(t *testing.T) {
 			t.Parallel()
-			r := newRig(t, talkConfigured(t, harness.SQLite(t), harness.Obj{"hosts": harness.Obj{"lease_seconds": 3, "silence_seconds": 60}}), rung)
+			r := newRig(t, shortLeases(t), rung)
 			work := r.work
 			if place == "box" {
 				_, work = r.route("writer")
@@ -131,13 +230,17 @@ func TestAHostEndsEverythingThatALaneStarted(t *testing.T) {
 	r := newRig(t, harness.SQLite(t), "tmux")
 	host := r.start()
 	late := r.submit(r.work, "late", "linger", harness.Obj{"timeout_seconds": 2})
+	slow := r.submit(r.work, "slow", `sleep 1.1; told "front matter is missing" || { echo Done.; exit; }`, harness.Obj{"timeout_seconds": 2})
 	unwanted := r.submit(r.work, "unwanted", "linger $(command -v setsid)", nil) // out of the group, where there is a way
 	parked := r.submit(r.work, "parked", "linger", nil)
 	awaitEnd := r.grandchild(r.work, "unwanted")
 	r.Post("/jobs/"+unwanted+"/cancel", nil)
 	awaitEnd()
 	wantMention(t, "the failure", awaitJob(r.actor, late, "failed").Text, "time_limit")
-	r.grandchild(r.work, "late")()
+	if _, err := os.Stat(filepath.Join(r.work, "late.pid")); err == nil { // on a busy machine, time may be up before it starts
+		r.grandchild(r.work, "late")()
+	}
+	wantMention(t, "a repair round past the limit", awaitJob(r.actor, slow, "failed").Text, "time_limit")
 
 	awaitEnd = r.grandchild(r.work, "parked")
 	_ = host.cmd.Process.Signal(syscall.SIGTERM)
@@ -202,6 +305,9 @@ func TestAHostIsVerifiedByARealLaneAndKeepsItsTokenApart(t *testing.T) {
 	if info, err := os.Stat(filepath.Join(r.home, "token")); err != nil || info.Mode().Perm() != 0o600 {
 		t.Errorf("the token's file: %v, %v", info, err)
 	}
+	r.config["tmux_socket"] = "~/missing/tmux"
+	wantMention(t, "the refusal", r.docket("host").exits(1).stderr(), "tmux_socket", filepath.Join(r.home, "missing"))
+	r.config["tmux_socket"] = "tmux"
 	r.config["token_file"] = filepath.Join(r.work, "token")
 	wantMention(t, "the refusal", r.docket("host").exits(1).stderr(), "in the work folder")
 	r.config["tmuks"] = false

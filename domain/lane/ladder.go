@@ -1,6 +1,7 @@
 package lane
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 )
@@ -100,4 +101,15 @@ func (m Manifest) permit(wanted Permission) (Permission, bool) {
 		}
 	}
 	return "", false
+}
+
+// Offers refuses an assignment that the host could take only on a lower rung, or with a wider permission.
+func (m Manifest) Offers(a Assignment) error {
+	if !slices.ContainsFunc(ladder, func(r rung) bool { return r.Substrate == a.Substrate && r.offered(m.Support) }) {
+		return fmt.Errorf("the job started on the %s rung, which is not on offer here", a.Substrate)
+	}
+	if permitted, ok := m.permit(a.Permission); !ok || permitted != a.Permission {
+		return fmt.Errorf("the permission %s cannot be enforced here", a.Permission)
+	}
+	return nil
 }

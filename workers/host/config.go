@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"docket/domain/fault"
 	"docket/domain/input"
@@ -34,7 +35,7 @@ type Config struct {
 	Routing []Route          `json:"routing"`
 }
 
-// ReadConfig reads a YAML file. The host's own paths in it are relative to its folder.
+// ReadConfig reads a YAML file. The host's own paths in it are relative to its folder, or start with ~/.
 func ReadConfig(path string) (c Config, err error) {
 	file, err := os.ReadFile(path)
 	if err != nil {
@@ -52,11 +53,27 @@ func ReadConfig(path string) (c Config, err error) {
 		paths = append(paths, &c.Routing[i].SSHConfig)
 	}
 	for _, p := range paths {
-		if *p != "" && !filepath.IsAbs(*p) {
-			*p = filepath.Join(filepath.Dir(path), *p)
+		if *p, err = absolute(*p, filepath.Dir(path)); err != nil {
+			return c, fmt.Errorf("%s: %w", path, err)
 		}
 	}
 	return c, nil
+}
+
+func absolute(path, from string) (string, error) {
+	if inHome, ok := strings.CutPrefix(path, "~/"); ok {
+		home, err := os.UserHomeDir()
+		return filepath.Join(home, inHome), err
+	}
+	if path == "" || filepath.IsAbs(path) {
+		return path, nil
+	}
+	return filepath.Abs(filepath.Join(from, path))
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
 }
 
 // complete checks a configuration, and fills in its defaults.
@@ -77,8 +94,11 @@ func (c Config) complete() (_ Config, err error) {
 	if c.Work, err = filepath.Abs(c.Work); err != nil {
 		return c, err
 	}
-	if info, err := os.Stat(c.Work); err != nil || !info.IsDir() {
+	if !isFolder(c.Work) {
 		check.Fail("work", "is %s, which is not a folder", c.Work)
+	}
+	if folder := filepath.Dir(c.TmuxSocket); c.wantsTmux() && !isFolder(folder) {
+		check.Fail("tmux_socket", "is in %s, which is not a folder", folder)
 	}
 	return c, check.Err()
 }

@@ -1,6 +1,7 @@
 package host
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -22,13 +23,18 @@ const (
 	syncTime               = time.Minute
 )
 
+// errFilesRefused is the server's last word, as when it was restored from a backup that is older than the job.
+var errFilesRefused = errors.New("the server refuses them")
+
 // A job is what a host keeps from the first lane that it takes of one until the end: its files and its panes.
 type job struct {
 	*Host
 	id      lane.JobID
 	session *tmux.Session // nil on the lower rungs
-	running int           // under Host.mu
 	moved   chan struct{}
+
+	running int // under Host.mu, as are the turns
+	turns   map[lane.TaskID]*sync.Mutex
 
 	files  sync.Mutex
 	drafts map[string]bool // handoffs that agents may be writing, which the log's older ones must not replace
@@ -36,7 +42,10 @@ type job struct {
 }
 
 func (h *Host) newJob(a lane.Assignment) *job {
-	j := &job{Host: h, id: a.Job, moved: make(chan struct{}, 1), drafts: map[string]bool{}, boxes: map[*Route]bool{}}
+	j := &job{
+		Host: h, id: a.Job, moved: make(chan struct{}, 1),
+		turns: map[lane.TaskID]*sync.Mutex{}, drafts: map[string]bool{}, boxes: map[*Route]bool{},
+	}
 	if a.Substrate == lane.Tmux && h.tmux != nil {
 		j.session = h.tmux.Session(string(a.Job))
 	}
@@ -67,6 +76,16 @@ func (j *job) leave() {
 	}
 }
 
+// turn keeps two agents out of one lane: it can be claimed again before the agent whose lease was lost has been ended.
+func (j *job) turn(task lane.TaskID) *sync.Mutex {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if j.turns[task] == nil {
+		j.turns[task] = new(sync.Mutex)
+	}
+	return j.turns[task]
+}
+
 // retire forgets the job, unless one of its lanes is still running here.
 func (j *job) retire() bool {
 	j.mu.Lock()
@@ -81,7 +100,7 @@ func (j *job) retire() bool {
 	return true
 }
 
-// follow keeps the job's files as the log has them, until it is over or the host stops.
+// follow keeps the job's files as the log has them, until it is over, the server disowns it, or the host stops.
 func (j *job) follow(ctx context.Context) {
 	for wait := slowestLook; ctx.Err() == nil; {
 		select {
@@ -92,14 +111,16 @@ func (j *job) follow(ctx context.Context) {
 		case <-ctx.Done():
 			continue
 		}
-		files, err := j.refresh(ctx, "")
+		inTime, cancel := context.WithTimeout(ctx, syncTime)
+		files, err := j.refresh(inTime, "")
+		cancel()
 		if err == nil {
 			j.copyToBoxes(ctx, files)
 		} else if ctx.Err() == nil {
 			j.log.Warn("the job's files are behind", "job", j.id, "error", err)
 		}
-		// Files come with an error only if it was the writing that failed, which does not keep a job open.
-		if files.Over && j.retire() {
+		// A failure to write the files does not keep a job open.
+		if (files.Over || errors.Is(err, errFilesRefused)) && j.retire() {
 			return
 		}
 	}
@@ -110,13 +131,11 @@ func (j *job) follow(ctx context.Context) {
 
 // refresh writes the job's files from the log, and returns them. From then on it leaves the draft alone, if one is named.
 func (j *job) refresh(ctx context.Context, draft string) (lane.Files, error) {
-	ctx, cancel := context.WithTimeout(ctx, syncTime)
-	defer cancel()
 	j.files.Lock()
 	defer j.files.Unlock()
 	files, err := j.server.Files(ctx, j.id)
 	if err != nil {
-		return files, err
+		return files, cmp.Or(ctx.Err(), fmt.Errorf("%w: %w", errFilesRefused, err))
 	}
 	files.Items = slices.DeleteFunc(files.Items, func(f lane.File) bool { return j.drafts[f.Path] })
 	if draft != "" {

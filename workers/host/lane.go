@@ -20,9 +20,12 @@ const (
 
 // take sees one assignment through to a report, a failure, its release or the loss of its lease.
 func (j *job) take(hostCtx context.Context, a lane.Assignment) {
-	where := j.where(a)
-	ctx, letGo := j.hold(hostCtx, a, where)
+	until := deadline(a)
+	ctx, letGo := j.hold(hostCtx, a, j.where(a))
 	defer letGo()
+	turn := j.turn(a.Task)
+	turn.Lock()
+	defer turn.Unlock()
 	// What has been finished is sent even if the host is stopping, for as long as the lease could last.
 	send := func(request func(context.Context) error) error {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), max(leaseTime(a), releaseTime))
@@ -31,7 +34,7 @@ func (j *job) take(hostCtx context.Context, a lane.Assignment) {
 	}
 
 	for round, repaired := a, false; ; repaired = true {
-		outcome := j.attempt(ctx, round)
+		outcome := j.attempt(ctx, round, until)
 		if outcome.Failure != nil && ctx.Err() != nil {
 			j.abandon(ctx, a)
 			return
@@ -43,7 +46,7 @@ func (j *job) take(hostCtx context.Context, a lane.Assignment) {
 			case err == nil:
 				j.announce(a, "handed over")
 				return
-			case refused && !repaired:
+			case refused && !repaired && j.mayMend(ctx, a):
 				j.announce(a, "to be mended: %s", invalid.Fault)
 				round = a.Repair(invalid.Fault, outcome.Report)
 				continue
@@ -60,6 +63,12 @@ func (j *job) take(hostCtx context.Context, a lane.Assignment) {
 		}
 		return
 	}
+}
+
+// mayMend says whether a lane has outlived the refusal of its report. An earlier attempt may have used its one repair round.
+func (j *job) mayMend(ctx context.Context, a lane.Assignment) bool {
+	_, err := j.server.Standing(ctx, a)
+	return !errors.Is(err, ErrLeaseLost)
 }
 
 // abandon hands back a lane that was interrupted, unless it is no longer this host's.
@@ -88,7 +97,7 @@ func printable(text string) string {
 }
 
 // attempt runs the agent once, with the job's files fresh from the log.
-func (j *job) attempt(ctx context.Context, a lane.Assignment) wrapper.Outcome {
+func (j *job) attempt(ctx context.Context, a lane.Assignment, until time.Time) wrapper.Outcome {
 	var draft string
 	if a.Role == lane.Work {
 		draft = lane.HandoffPath(a.Specialist, a.Task)
@@ -99,5 +108,5 @@ func (j *job) attempt(ctx context.Context, a lane.Assignment) wrapper.Outcome {
 	if err != nil {
 		return wrapper.Failed(lane.HostUnavailable, "The host cannot write the job's files: %v", err)
 	}
-	return j.launch(ctx, a, box, files.Items, j.asker(a))
+	return j.launch(ctx, a, until, box, files.Items, j.asker(a))
 }

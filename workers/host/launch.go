@@ -13,6 +13,11 @@ import (
 
 var errTimeLimit = errors.New("time is up")
 
+// deadline is when an attempt that starts now must end. As on the server, its repair round gets no time of its own.
+func deadline(a lane.Assignment) time.Time {
+	return time.Now().Add(time.Duration(a.TimeoutSeconds) * time.Second)
+}
+
 // where says for the record where an assignment runs.
 func (j *job) where(a lane.Assignment) string {
 	if box := j.config.route(a); box != nil {
@@ -24,9 +29,9 @@ func (j *job) where(a lane.Assignment) string {
 	return "process"
 }
 
-// launch has a wrapper run the agent within its time limit: on a box if there is one, or else in a pane or a plain process.
-func (j *job) launch(ctx context.Context, a lane.Assignment, box *Route, files []lane.File, ask wrapper.Asker) wrapper.Outcome {
-	if err := wrapper.Offers(j.manifest, a); err != nil {
+// launch has a wrapper run the agent until a deadline: on a box if there is one, or else in a pane or a plain process.
+func (j *job) launch(ctx context.Context, a lane.Assignment, until time.Time, box *Route, files []lane.File, ask wrapper.Asker) wrapper.Outcome {
+	if err := j.manifest.Offers(a); err != nil {
 		return wrapper.Failed(lane.HostUnavailable, "The host cannot start the lane: %v.", err)
 	}
 	var (
@@ -48,7 +53,7 @@ func (j *job) launch(ctx context.Context, a lane.Assignment, box *Route, files [
 	}
 	j.announce(a, "started at tier %s, in %s", a.Tier, j.where(a))
 
-	ctx, cancel := context.WithTimeoutCause(ctx, time.Duration(a.TimeoutSeconds)*time.Second, errTimeLimit)
+	ctx, cancel := context.WithDeadlineCause(ctx, until, errTimeLimit)
 	defer cancel()
 	var outcome wrapper.Outcome
 	switch order := (wrapper.Order{Work: j.config.Work, Job: a.Job, Assignment: &a, Agent: j.config.Agent}); {

@@ -8,15 +8,15 @@ import (
 // Verify runs the manifest's probe on this machine as any lane would be run, and sends its receipt.
 func (h *Host) Verify(ctx context.Context) error {
 	probe := h.manifest.Probe()
-	j := h.newJob(probe)
+	j, until := h.newJob(probe), deadline(probe)
 	defer j.retire()
 	for round, repaired := probe, false; ; repaired = true {
-		outcome := j.launch(ctx, round, nil, nil, nobodyToAsk)
+		outcome := j.launch(ctx, round, until, nil, nil, nobodyToAsk)
 		if err := ctx.Err(); err != nil {
 			return err
 		}
 		if outcome.Failure != nil {
-			return errors.New(outcome.Failure.Detail)
+			return errors.New(printable(outcome.Failure.Detail))
 		}
 		var err error = &InvalidReport{Fault: outcome.Fault}
 		if outcome.Fault == "" {

@@ -9,7 +9,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
-	"slices"
 	"strings"
 	"time"
 
@@ -81,26 +80,10 @@ func settleIn(ctx context.Context, agent adapter.Adapter, launch adapter.Launch)
 		return err
 	}
 	manifest.Support.Tmux = true // the pane is on the host
-	if err := Offers(manifest, launch.Assignment); err != nil {
+	if err := manifest.Offers(launch.Assignment); err != nil {
 		return err
 	}
 	return agent.Bootstrap(launch.Work)
-}
-
-// Offers refuses an assignment that an agent could take only on a lower rung, or with a wider permission.
-func Offers(m lane.Manifest, a lane.Assignment) error {
-	rungs := map[lane.Substrate]bool{lane.Tmux: m.Support.Tmux, lane.Native: m.Support.AgentTeam, lane.Subagent: m.Support.Subagent, lane.Serial: true}
-	if !rungs[a.Substrate] {
-		return fmt.Errorf("the job started on the %s rung, which is not on offer here", a.Substrate)
-	}
-	enforced := slices.Contains(m.Permissions, a.Permission)
-	if m.Permissions == nil {
-		enforced = m.Support.PreToolUseAsk || a.Permission == lane.Allow
-	}
-	if !enforced {
-		return fmt.Errorf("the permission %s cannot be enforced here", a.Permission)
-	}
-	return nil
 }
 
 // execute runs an agent, and leaves nothing behind that it started.

@@ -15,8 +15,12 @@ import (
 	"docket/eventstore"
 )
 
-// hangUpTime is how long a wrapper has to end its agent and go.
-const hangUpTime = exitGrace + 3*time.Second
+const (
+	// hangUpTime is how long a wrapper has to end its agent and go.
+	hangUpTime = exitGrace + 3*time.Second
+	// beats is how many signs of life a host gives in the time that its wrapper waits for one.
+	beats = 5
+)
 
 // A Link reaches a wrapper. Closing the writing half tells it to stop.
 type Link interface {
@@ -47,7 +51,7 @@ func Drive(ctx context.Context, link Link, order Order, ask Asker, screen io.Wri
 	})
 	helpers.Go(func() {
 		// A send that fails shows below, as the link's end.
-		for err := w.send(frame{Order: &order}); err == nil && eventstore.Sleep(ctx, order.silence()/4); {
+		for err := w.send(frame{Order: &order}); err == nil && eventstore.Sleep(ctx, order.silence()/beats); {
 			err = w.send(frame{})
 		}
 	})
@@ -66,12 +70,13 @@ func Drive(ctx context.Context, link Link, order Order, ask Asker, screen io.Wri
 	}
 }
 
-// silence is how long a wrapper goes on without word from its host. By then the lane may be someone else's.
+// silence is how long a wrapper goes on without word from its host. It is a lease and one beat, so the lease
+// has lapsed by then, and a host that was only held up has the lane queued again and not failed.
 func (o Order) silence() time.Duration {
 	if o.Assignment == nil || o.Assignment.LeaseSeconds <= 0 {
 		return time.Minute
 	}
-	return time.Duration(o.Assignment.LeaseSeconds) * time.Second
+	return time.Duration(o.Assignment.LeaseSeconds) * time.Second * beats / (beats - 1)
 }
 
 // Screen returns a writer to the terminal of a wrapper that has been given no order.

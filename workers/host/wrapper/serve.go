@@ -7,6 +7,7 @@ import (
 	"io"
 	"net"
 	"os"
+	"os/exec"
 	"os/signal"
 	"sync"
 	"syscall"
@@ -33,6 +34,7 @@ func ServeStdio(ctx context.Context) error {
 func ServePane(ctx context.Context, socket string, terminal io.Writer) error {
 	ctx, stop := outliveTerminal(ctx)
 	defer stop()
+	ignoreFlowControl(ctx)
 	for {
 		link, err := new(net.Dialer).DialContext(ctx, "unix", socket)
 		if err != nil {
@@ -42,6 +44,13 @@ func ServePane(ctx context.Context, socket string, terminal io.Writer) error {
 			fmt.Fprintln(inert{terminal}, err)
 		}
 	}
+}
+
+// ignoreFlowControl keeps a stray Ctrl-S in a pane from blocking the agent's output, and with that the agent.
+func ignoreFlowControl(ctx context.Context) {
+	stty := exec.CommandContext(ctx, "stty", "-ixon")
+	stty.Stdin = os.Stdin
+	_ = stty.Run() // without it, Ctrl-Q still resumes
 }
 
 // outliveTerminal turns the signals that would kill the wrapper before its agent into the end of a context.
