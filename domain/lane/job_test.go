@@ -299,7 +299,10 @@ func TestHandingALaneBackBuysNoSecondRepairRound(t *testing.T) {
 		_ = s.report(a, goodReceipt)
 		s.want(want)
 	}
-	_ = s.report(s.claim(), "Done.")
+	if a = s.claim(); !strings.Contains(a.Instructions, "front matter is missing") {
+		t.Errorf("the next agent is not told the fault: %s", a.Instructions)
+	}
+	_ = s.report(a, "Done.")
 	s.want("report.refused lane.failed job.failed")
 }
 

@@ -70,6 +70,13 @@ func (j *Job) lease(l *lane, at Moment) Leased {
 }
 
 func (j *Job) assignment(l *lane) Assignment {
+	if l.refused.Fault != "" {
+		return j.firstAssignment(l).Repair(l.refused.Fault, l.refused.Text)
+	}
+	return j.firstAssignment(l)
+}
+
+func (j *Job) firstAssignment(l *lane) Assignment {
 	a := Assignment{
 		Job: j.ID, Task: l.ID, Role: l.turn.Role, Attempt: l.attempts, Objective: j.Objective, Notes: j.Notes,
 		Specialist: l.specialist(), Team: j.team(l.turn.Host), Tier: l.turn.Tier, Permission: l.Permission,

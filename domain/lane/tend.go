@@ -91,9 +91,6 @@ func (d *draft) tendAttempt(l *lane, at Moment, s Surroundings) error {
 // delegate begins a coworker's run on a lane, for the job's person. Each has a thread of its own, so they run side by side.
 func (d *draft) delegate(l *lane, at Moment) {
 	a, leased := d.assignment(l), d.lease(l, at)
-	if l.refused.Fault != "" {
-		a = a.Repair(l.refused.Fault, l.refused.Text)
-	}
 	leased.Run = &run.Ticket{
 		ID: run.NewID(fmt.Sprintf("%s-%s", d.ID, leased.Lease), "lane"), Bot: roster.BotID(a.Specialist), Person: d.Person, Workspace: d.Workspace,
 		Text: a.Instructions, Lane: &run.Errand{Job: string(d.ID), Task: string(l.ID), Tier: a.Tier, ReadOnly: a.Permission == Deny, Asks: a.Permission == Ask},
