@@ -47,7 +47,7 @@ func (ks keys) filter() (f filter) {
 	return f
 }
 
-// searchHistory returns the positions of the first events that match.
+// searchHistory returns the positions of the first events that match, or of the last if the page goes backward.
 func searchHistory(r projector.Reader, by access.Principal, q EventQuery, limit int) (positions []string, err error) {
 	stretch, checks, err := q.bounds(r)
 	if err != nil {
@@ -73,17 +73,26 @@ func searchHistory(r projector.Reader, by access.Principal, q EventQuery, limit 
 	}
 	for _, walk := range walks {
 		f := walk.with(checks)
-		err := r.Each(`SELECT t.position FROM {events} t`+f.String()+` ORDER BY t.position LIMIT ?`, append(f.args, limit), func(row sqldb.Row) error {
+		err := r.Each(`SELECT t.position FROM {events} t`+f.String()+q.order()+` LIMIT ?`, append(f.args, limit), func(row sqldb.Row) error {
 			positions = append(positions, "")
 			return row.Scan(&positions[len(positions)-1])
 		})
 		if err != nil {
 			return nil, err
 		}
-		slices.Sort(positions)
+		if slices.Sort(positions); q.Backward {
+			slices.Reverse(positions)
+		}
 		positions = positions[:min(len(positions), limit)]
 	}
 	return positions, nil
+}
+
+func (q EventQuery) order() string {
+	if q.Backward {
+		return ` ORDER BY t.position DESC`
+	}
+	return ` ORDER BY t.position`
 }
 
 // plenty is where counting a key's events stops.
@@ -115,8 +124,11 @@ func rarest(r projector.Reader, ks keys, stretch filter) (best int, err error) {
 
 // bounds turns from, to and after into one stretch of positions, and any checks of time that remain.
 func (q EventQuery) bounds(r projector.Reader) (stretch, checks filter, err error) {
-	// "g" sorts after every position. Only one lower bound is given, or SQLite might seek by the looser.
-	from, above, to := q.After, ">", "g"
+	// "g" sorts after every position. Only one bound is given at each end, or SQLite might seek by the looser.
+	from, above, to, below := q.After, ">", "g", "<="
+	if q.Backward {
+		from = ""
+	}
 	if q.From != "" {
 		position, first, _, err := q.From.parse("from")
 		low, op := string(position), ">="
@@ -141,7 +153,10 @@ func (q EventQuery) bounds(r projector.Reader) (stretch, checks filter, err erro
 			return stretch, checks, err
 		}
 	}
-	return stretch.and("t.position "+above+" ? AND t.position <= ?", from, to), checks, nil
+	if q.Backward && q.After != "" && q.After <= to {
+		to, below = q.After, "<"
+	}
+	return stretch.and("t.position "+above+" ? AND t.position "+below+" ?", from, to), checks, nil
 }
 
 // edgeOfSpans aggregates over the seconds in [begin, end), and the whole hours either later or earlier.
