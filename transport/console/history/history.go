@@ -1,7 +1,33 @@
-// Package history is an area of the console.
+// Package history is the console's view of the log: its events and their causes, runs, the seal, and the projections.
 package history
 
-import "docket/transport/console/ui"
+import (
+	"github.com/a-h/templ"
 
-// Pages adds the area's pages.
-func Pages(*ui.Site) {}
+	"docket/transport/console/ui"
+)
+
+const runsPath = "/dashboard/runs"
+
+// Pages adds the history's pages.
+func Pages(site *ui.Site) {
+	site.Page(ui.History.At(), showEvents)
+	site.Page(ui.History.At("events")+"/{id}", showEvent)
+	site.Page(runsPath, showRuns)
+	site.Page(runsPath+"/{id}", showRun)
+	site.Page(ui.History.At("seal"), showSeal)
+	site.Page(ui.History.At("projections"), showProjections)
+}
+
+// framed returns a page of the section. Without topics it polls, for what changes with no event.
+func framed(title string, body templ.Component, topics ...string) ui.Page {
+	return ui.Page{Title: title, Section: ui.History, Body: body, Topics: topics, Poll: len(topics) == 0, Styles: []string{"history.css"}}
+}
+
+func tabs(v *ui.Visit) templ.Component {
+	links := []ui.Link{{Text: "Events", URL: ui.History.At()}, {Text: "Runs", URL: runsPath}, {Text: "Seal", URL: ui.History.At("seal")}}
+	if v.By.Admin {
+		links = append(links, ui.Link{Text: "Projections", URL: ui.History.At("projections")})
+	}
+	return ui.Tabs(links...)
+}

@@ -1,0 +1,153 @@
+package tests
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+	"testing"
+
+	"docket/eventstore/logtest"
+	"docket/eventstore/sqlite"
+	"docket/tests/browser"
+	"docket/tests/harness"
+	"docket/tests/mcptest"
+)
+
+// downloaded returns what a link would save.
+func downloaded(tab *browser.Tab, selector string) string {
+	text, _ := tab.Eval(`fetch(document.querySelector(%s).href).then((r) => r.text())`, selector).Value.(string)
+	return text
+}
+
+func TestTheHistoryIsFilteredFollowedExplainedAndSealed(t *testing.T) {
+	t.Parallel()
+	d := harness.SQLite(t)
+	c := newCast(t, d)
+	l := newLease(c.builder)
+	comment := func(as *harness.Client, text string) {
+		as.Post(l.path+"/comments", harness.Obj{"anchor_id": l.due, "text": text})
+	}
+	for i := range 50 {
+		comment(c.builder.Client, fmt.Sprint("Remark ", i, "."))
+	}
+	proposal := l.propose(c.coworker(c.builder, l.rent), l.due, textEdit(l.due, hostile)).OK().ID()
+	tab, second := browser.SignIn(c.admin.Client, "/dashboard/history"), browser.SignIn(c.viewer.Client, "/dashboard/history")
+	const newest = ".lines li:first-child"
+
+	tab.Fill("[name=correlation]", "half typ")
+	c.owner.Post(l.path+"/proposals/"+proposal+"/accept", nil)
+	tab.See(newest, "Changed a block to “<img")
+	second.See(newest, "Test owner")
+	tab.Press("ed")
+	wantEqual(t, "what was being typed", tab.Eval("document.activeElement.value").String(), `"half typed"`)
+	wantEqual(t, "a private coworker, to a viewer", strings.Contains(second.Text("main"), "Scout"), false)
+	wantInert(t, tab)
+	tab.Look("history")
+
+	tab.Click(newest + " .what")
+	tab.See("#data", "onerror")
+	tab.Wait(`/Proposed a change.*Scout.*Accepted a proposal.*Changed a block/s.test(document.querySelector(".chain").innerText)`)
+	wantMention(t, "the link to the clause", tab.Eval(`document.querySelector("#envelope .about a").href`).String(), "/documents/"+l.id+"#folio-"+l.due)
+	wantMention(t, "the proof", downloaded(tab, "[download]"), "folio.text_edited")
+	wantInert(t, tab)
+	tab.Look("history-event")
+	tab.Click("#envelope a", "document-"+l.id)
+	tab.See("#following", "Lease")
+	tab.Fill("[name=type]", "comment.added")
+	tab.Click("#filters button")
+	tab.See(newest, "Remark 49.")
+	wantEqual(t, "rows exported", strings.Count(downloaded(tab, "[href*='format=csv']"), "\r\n"), 51)
+
+	tab.Click("#hold")
+	tab.See("#following", "Held still")
+	c.restart(t, d, func(away *harness.Node) { comment(c.builder.On(away), "While you were away.") })
+	second.See(newest, "While you were away.")
+	tab.See("#following", "1 newer event")
+	tab.See(newest, "Remark 49.")
+	tab.Look("history-held")
+	tab.Click("#follow")
+	tab.See(newest, "While you were away.")
+	tab.Click(".pager a", "More")
+	tab.See(newest, "Remark 0.")
+	wantMention(t, "a bad filter", c.viewer.Get("//dashboard/history?from=yesterday").Text, "must be a position", `value="yesterday"`)
+	wantMention(t, "no match", c.viewer.Get("//dashboard/history?stream=none").Text, "No event matches")
+
+	tab.Click(".tabs a", "Seal")
+	tab.See("#seal .badge", "intact")
+	tab.See("#checkpoint .code", strings.Split(c.admin.Get("/audit/checkpoint").Text, "\n")[2])
+	tab.See("#key", strings.TrimSpace(c.admin.Get("/audit/key").Text))
+	wantMention(t, "the export", downloaded(tab, "#export a"), "Remark 0.", "public_key")
+	tab.Look("history-seal")
+	page := c.viewer.Get("//dashboard/history/seal").Text
+	wantEqual(t, "what is for admins, to a viewer", strings.Contains(page, "/audit/export") || strings.Contains(page, "Projections"), false)
+	wantEqual(t, "the projections, to a viewer", c.viewer.Do(http.MethodGet, "//dashboard/history/projections", nil).Status, 403)
+
+	tab.Click(".tabs a", "Projections")
+	tab.Click("#projection-roster button")
+	tab.See("#projection-roster [data-label=Generation]", "2")
+	tab.See("#projection-roster .badge", "live")
+
+	c.node.Kill()
+	log, err := sqlite.Open(t.Context(), d.Data+"/log.db")
+	if err != nil {
+		t.Fatal(err)
+	}
+	unreadable := logtest.Events(1)
+	unreadable[0].Type, unreadable[0].Schema, unreadable[0].Data = "version.promoted", 1, []byte(`{"number":"seven"}`)
+	logtest.Append(t, log, "buildout-unreadable", 0, unreadable...)
+	_ = log.Close()
+	d.Launch(t, "--listen", strings.TrimPrefix(c.node.URL, "http://"))
+	tab.See("#projection-board .badge", "failed")
+	tab.Look("history-projections")
+	tab.Click("#failure-board a")
+	tab.See("#data", "seven")
+}
+
+func TestARunIsWatchedDecidedCancelledAndSavedAsACase(t *testing.T) {
+	t.Parallel()
+	w := workStart(t, harness.SQLite(t), harness.Obj{}, workAnswering("write", mcptest.Answer{Text: "Written. " + hostile}))
+	tab, second := browser.SignIn(w.builder.Client, "/dashboard/runs"), browser.SignIn(w.admin.Client, "/dashboard/runs")
+	tab.See(".empty", "No runs yet")
+	run := w.say(`box.write {"note":"Renew the lease"}`)
+	second.See("#run-"+run, "waiting")
+	tab.Click("#run-" + run + " a")
+	tab.See(".steps .approval", "Renew the lease")
+	tab.Look("run-waiting")
+	tab.Click(".approval button", "Allow")
+	tab.See("#output", "Written. <img")
+	second.See("#run-"+run, "succeeded")
+	tab.See("#facts", w.admin.Get("/runs/"+run).Str("instruction_digest"))
+	wantEqual(t, "steps", tab.Eval(`({n: document.querySelectorAll(".steps > li").length})`).Int("n"), len(w.admin.Get("/runs/"+run).List("steps")))
+	tab.Gone("#cancel, #save")
+	wantInert(t, tab)
+	tab.Look("run")
+	wantEqual(t, "another's run", w.owner.Do(http.MethodGet, "//dashboard/runs/"+run, nil).Status, 404)
+
+	hung := w.say("hang " + hostile)
+	tab.Go("/dashboard/runs/" + hung)
+	tab.Click("#cancel button")
+	tab.See("#facts .badge", "cancelled")
+	second.See("#run-"+hung, "cancelled")
+
+	job := w.builder.Post("/jobs", harness.Obj{"objective": "Survey the leases", "lanes": []harness.Obj{
+		{"task_id": "survey", "specialist": w.bot, "tier": "mid", "prompt": "List them."},
+	}}).ID()
+	second.See("#runs", "Lane survey of “Survey the leases”")
+	wantMention(t, "a lane's run", w.builder.Get("//dashboard/runs/"+w.builder.Get("/jobs/"+job).Str("lanes.0.run_id")).Text, "/dashboard/jobs/"+job+"#lane-survey")
+
+	r := newRelease(w.builder, echoBundle("", 1, soundCases...))
+	trial := r.build().Str("results.cases.0.run_ids.0")
+	second.See("#run-"+trial, "Case 1 of")
+	wantInert(t, second)
+	second.Look("runs")
+	wantEqual(t, "a viewer's way to save a case", strings.Contains(w.viewer.Get("//dashboard/runs/"+trial).Text, "Save the case"), false)
+	tab.Go("/dashboard/runs/" + trial)
+	wantMention(t, "the link back", tab.Eval(`document.querySelector("#origin").href`).String(), r.path)
+	tab.Click("#save summary")
+	tab.Fill("[name=description]", "Seen in the wild")
+	tab.Look("run-trial")
+	tab.Click("#save button")
+	next := "/buildouts/" + r.buildout + "/versions/2"
+	tab.Wait(`location.pathname.endsWith(%s)`, next)
+	wantEqual(t, "the saved case", r.Get(next).Str("bundle.evals.3.description"), "Seen in the wild")
+}

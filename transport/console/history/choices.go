@@ -1,0 +1,88 @@
+package history
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"docket/domain/access"
+	"docket/eventstore"
+	"docket/projections"
+	"docket/transport/console/ui"
+)
+
+// A choice is an option of a filter's menu.
+type choice struct{ value, text string }
+
+func byText(names map[string]string) (choices []choice) {
+	for _, id := range slices.Sorted(maps.Keys(names)) {
+		choices = append(choices, choice{id, gist(names[id])})
+	}
+	slices.SortStableFunc(choices, func(a, b choice) int { return cmp.Compare(strings.ToLower(a.text), strings.ToLower(b.text)) })
+	return choices
+}
+
+var eventTypes = sync.OnceValue(func() []choice {
+	types := map[string]string{}
+	for _, category := range projections.Categories {
+		for e := range category.Events() {
+			types[e.EventType()] = e.EventType()
+		}
+	}
+	return byText(types)
+})
+
+// including adds what the address asks for, if a menu lacks it, so that sending the form does not drop it.
+func including(choices []choice, chosen string) []choice {
+	if chosen == "" || slices.ContainsFunc(choices, func(c choice) bool { return c.value == chosen }) {
+		return choices
+	}
+	return append(slices.Clip(choices), choice{chosen, chosen})
+}
+
+// coworkers are the newest that the visitor can see. A menu that cannot be had just now is no reason to lose the page.
+func (n narrator) coworkers() map[string]string {
+	names := map[string]string{}
+	bots, _ := n.Views.Bots(n.Ctx, n.By, projections.Scope{Page: projections.Page{Limit: new(200), Backward: true}})
+	for _, bot := range bots.Items {
+		names[string(bot.ID)] = bot.Name
+	}
+	return names
+}
+
+// actors are those coworkers, the visitor's colleagues, and whoever else is on the page.
+func (n narrator) actors(chosen string, shown []eventstore.Event) []choice {
+	names := n.coworkers()
+	names[access.System.ID], names[n.By.ID] = access.System.Name, n.By.Name
+	if n.By.Admin {
+		people, _ := n.Views.People(n.Ctx, n.By, ui.Everything())
+		for _, p := range people.Items {
+			names[string(p.ID)] = p.Name
+		}
+	} else {
+		for workspace := range n.By.Roles {
+			members, _ := n.Views.Members(n.Ctx, n.By, workspace, ui.Everything())
+			for _, m := range members.Items {
+				names[string(m.ID)] = m.Name
+			}
+		}
+	}
+	for _, e := range shown {
+		names[e.Actor.ID] = n.who(e.Actor.ID)
+	}
+	if chosen != "" {
+		names[chosen] = n.who(chosen)
+	}
+	return byText(names)
+}
+
+// inputFor returns the type of field that can hold a moment: a date picker would drop a time or a position.
+func inputFor(m projections.Moment) string {
+	if _, err := time.Parse(time.DateOnly, string(m)); err != nil && m != "" {
+		return "text"
+	}
+	return "date"
+}

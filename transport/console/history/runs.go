@@ -1,0 +1,157 @@
+package history
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"docket/domain/access"
+	"docket/domain/folio"
+	"docket/domain/lane"
+	"docket/domain/roster"
+	"docket/domain/run"
+	"docket/projections"
+	"docket/transport/console/ui"
+)
+
+// A namedRun is one with words for what it is for, and whose it is.
+type namedRun struct {
+	projections.Run
+	errand, coworker string
+}
+
+func (n narrator) nameRun(r projections.Run) namedRun {
+	return namedRun{r, n.errand(run.Ticket{ID: r.ID, Bot: r.Bot, Text: r.Text, Input: r.Input, Trial: r.Trial, Lane: r.Lane}), n.who(string(r.Bot))}
+}
+
+type runList struct {
+	query     projections.RunQuery
+	runs      []namedRun
+	next      string
+	coworkers []choice
+}
+
+func runStates() (choices []choice) {
+	for _, state := range []run.State{run.Queued, run.Running, run.Waiting, run.Succeeded, run.Failed, run.Cancelled} {
+		choices = append(choices, choice{string(state), string(state)})
+	}
+	return choices
+}
+
+func showRuns(v *ui.Visit) (ui.Page, error) {
+	n, l := narratorFor(v), runList{query: projections.RunQuery{
+		State: run.State(v.Query.Get("state")), Bot: roster.BotID(v.Query.Get("bot_id")), Scope: projections.Scope{Page: v.Newest()},
+	}}
+	list, err := v.Views.Runs(v.Ctx, v.By, l.query)
+	if err != nil {
+		return ui.Page{}, err
+	}
+	names := n.coworkers()
+	for _, r := range list.Items {
+		named := n.nameRun(r)
+		l.runs, names[string(r.Bot)] = append(l.runs, named), named.coworker
+	}
+	l.next, l.coworkers = list.Next, byText(names)
+	return framed("Runs", runsPage(l), "all"), nil
+}
+
+// A runRecord is all that is known of one run.
+type runRecord struct {
+	namedRun
+	coworkerPage string
+	origin       ui.Link
+	brief        run.Briefed // zero until a worker has taken the run
+	approvals    map[run.ApprovalID]projections.Approval
+
+	mayCancel, maySave bool
+}
+
+func showRun(v *ui.Visit) (ui.Page, error) {
+	found, err := v.Views.Run(v.Ctx, v.By, ui.Path[run.ID](v, "id"))
+	if err != nil {
+		return ui.Page{}, err
+	}
+	approvals, err := v.Views.Approvals(v.Ctx, v.By, projections.InboxQuery{Run: found.ID, Scope: projections.Scope{Page: ui.Everything()}})
+	if err != nil {
+		return ui.Page{}, err
+	}
+	n := narratorFor(v)
+	r := runRecord{
+		namedRun: n.nameRun(found), coworkerPage: n.subject(roster.Bots.Stream(string(found.Bot))).URL, origin: n.origin(found),
+		approvals: map[run.ApprovalID]projections.Approval{}, mayCancel: !found.State.Over(),
+	}
+	for _, a := range approvals.Items {
+		r.approvals[a.ID] = a
+	}
+	briefed, body := n.first(projections.EventFilter{Stream: r.stream(), Type: run.Briefed{}.EventType()})
+	r.brief, _ = body.(run.Briefed)
+
+	// A buildout that the visitor cannot read is one that they cannot change.
+	if r.Trial != nil && r.mayCancel {
+		version, err := v.Views.Version(v.Ctx, v.By, r.Trial.Buildout, r.Trial.Number)
+		r.mayCancel = err == nil && v.Builds(version.Workspace)
+	}
+	if p := r.brief.Program; p != nil && r.State.Over() {
+		version, err := v.Views.Version(v.Ctx, v.By, p.Buildout, p.Number)
+		r.maySave = err == nil && version.Workspace == access.WorkspaceID(briefed.WorkspaceID) && v.Builds(version.Workspace)
+	}
+	return framed("Run of "+r.coworker, runPage(r), run.Conversations.Name+":"+r.ID.Thread()), nil
+}
+
+// origin links to where a run was asked for.
+func (n narrator) origin(r projections.Run) ui.Link {
+	switch {
+	case r.Trial != nil:
+		return ui.Link{Text: fmt.Sprintf("The evals of %s, version %d", n.who(string(r.Bot)), r.Trial.Number), URL: versionPage(r.Trial.Buildout, r.Trial.Number)}
+	case r.Lane != nil:
+		return ui.Link{Text: n.subject(lane.Jobs.Stream(r.Lane.Job)).Text, URL: ui.Jobs.At(r.Lane.Job) + "#lane-" + r.Lane.Task}
+	case r.Anchor != "":
+		document := r.Anchor.Document()
+		return ui.Link{Text: n.subject(folio.Documents.Stream(string(document))).Text, URL: ui.Documents.At(document) + "#folio-" + string(r.Anchor)}
+	}
+	return ui.Link{Text: "A conversation", URL: conversationPage(r.ID.Thread())}
+}
+
+func (r runRecord) stream() string { return run.Runs.Stream(string(r.ID)) }
+
+// input is a buildout's. An eval case's is not on its ticket, but is pinned with its program.
+func (r runRecord) input() jsontext.Value {
+	if r.brief.Program != nil {
+		return r.brief.Program.Input
+	}
+	return r.Input
+}
+
+func (r runRecord) offset(t time.Time) string { return "+" + elapsed(t.Sub(r.CreatedAt)) }
+
+func stepTitle(s projections.RunStep) string {
+	switch s.Type {
+	case run.StepStarted{}.EventType():
+		return "Began the step " + s.Step
+	case run.StepFinished{}.EventType():
+		return "Finished the step " + s.Step
+	case run.ModelCalled{}.EventType():
+		return "Called the model " + gist(s.Model)
+	case run.ModelAnswered{}.EventType():
+		return "The model answered"
+	case run.ToolCalled{}.EventType():
+		return "Called " + callOf(s.Tool)
+	case run.ToolReturned{}.EventType():
+		return "The call of " + callOf(s.Tool) + " ended"
+	case run.ApprovalRequested{}.EventType():
+		return "Asked for an approval"
+	case run.ApprovalClosed{}.EventType():
+		return "The approval closed"
+	}
+	return s.Type
+}
+
+// arguments lays out what a model sent, or leaves it as it came if it is not JSON.
+func arguments(c run.Call) string {
+	if value := jsontext.Value(c.Arguments); value.IsValid() {
+		return ui.Indented(value)
+	}
+	return cmp.Or(c.Arguments, "{}")
+}

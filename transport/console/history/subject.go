@@ -1,0 +1,181 @@
+package history
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+
+	"docket/domain/access"
+	"docket/domain/buildout"
+	"docket/domain/event"
+	"docket/domain/folio"
+	"docket/domain/lane"
+	"docket/domain/roster"
+	"docket/domain/run"
+	"docket/domain/tool"
+	"docket/eventstore"
+	"docket/projections"
+	"docket/transport/console/ui"
+)
+
+// A subject is what a stream is about. It has no URL if it has no page, or no longer has one.
+type subject struct {
+	kind string
+	ui.Link
+}
+
+// A line is an event as a person reads it.
+type line struct {
+	eventstore.Event
+	sentence, who string
+	about         subject
+}
+
+// A narrator names things for one visit, looking each up once. What it cannot look up goes by the end of its id.
+type narrator struct {
+	*ui.Visit
+	subjects map[string]subject
+}
+
+func narratorFor(v *ui.Visit) narrator { return narrator{v, map[string]subject{}} }
+
+func (n narrator) lines(events []eventstore.Event) (lines []line) {
+	for _, e := range events {
+		l := line{e, cmp.Or(sentence(decode(e), n.who), e.Type), n.who(e.Actor.ID), n.subject(e.Stream)}
+		l.about.URL = within(l.about.URL, e)
+		lines = append(lines, l)
+	}
+	return lines
+}
+
+// within leads on from a subject's page to the version or the folio that an event names.
+func within(page string, e eventstore.Event) string {
+	category, id := e.Subject()
+	var part struct {
+		Number int    `json:"number"`
+		Folio  string `json:"folio_id"`
+		Anchor string `json:"anchor_id"`
+	}
+	switch {
+	case page == "" || category != buildout.Buildouts.Name && category != folio.Documents.Name || json.Unmarshal(e.Data, &part) != nil:
+		return page
+	case part.Number > 0:
+		return versionPage(buildout.ID(id), part.Number)
+	case part.Folio+part.Anchor != "":
+		return page + "#folio-" + cmp.Or(part.Folio, part.Anchor)
+	}
+	return page
+}
+
+// who also knows retired coworkers and hosts, and buildouts, which act in their own evals.
+func (n narrator) who(id string) string {
+	name := n.Name(id)
+	for _, category := range []event.Category{buildout.Buildouts, roster.Bots, lane.Hosts} {
+		if name == ui.Short(id) {
+			name = n.subject(category.Stream(id)).Text
+		}
+	}
+	return gist(name)
+}
+
+func (n narrator) subject(stream string) subject {
+	s, known := n.subjects[stream]
+	if !known {
+		category, id, _ := strings.Cut(stream, "-")
+		name, page := n.lookUp(category, id)
+		s = subject{kindOf(category), ui.Link{Text: cmp.Or(gist(name), ui.Short(cmp.Or(id, stream))), URL: page}}
+		n.subjects[stream] = s
+	}
+	return s
+}
+
+func kindOf(category string) string {
+	if category == roster.Bots.Name {
+		return "coworker"
+	}
+	return category
+}
+
+func (n narrator) lookUp(category, id string) (name, page string) {
+	switch category {
+	case roster.Bots.Name:
+		if bot, err := n.Views.Bot(n.Ctx, n.By, roster.BotID(id)); err == nil {
+			return bot.Name, ui.Roster.At(id)
+		}
+	case folio.Documents.Name:
+		if document, err := n.Views.DocumentCover(n.Ctx, n.By, folio.DocumentID(id)); err == nil {
+			return document.Title, ui.Documents.At(id)
+		}
+	case buildout.Buildouts.Name:
+		if first, err := n.Views.Version(n.Ctx, n.By, buildout.ID(id), 1); err == nil {
+			return first.Name, versionPage(first.Buildout, 1)
+		}
+	case access.Workspaces.Name:
+		if workspace, err := n.Views.Workspace(n.Ctx, n.By, access.WorkspaceID(id)); err == nil {
+			return workspace.Name, ui.Settings.At("members")
+		}
+	case access.Projects.Name:
+		if project, err := n.Views.Project(n.Ctx, n.By, access.ProjectID(id)); err == nil {
+			return project.Name, ui.Documents.At()
+		}
+	case access.People.Name:
+		return n.Name(id), n.forAdmins(ui.Settings.At("people"))
+	case access.Deployments.Name:
+		return access.System.Name, ""
+	case tool.Connectors.Name:
+		return id, n.forAdmins(ui.Settings.At("connectors"))
+	case roster.Skills.Name:
+		_, slug, _ := strings.Cut(id, ".")
+		return slug, ""
+	}
+	return n.asFounded(category, id)
+}
+
+func (n narrator) forAdmins(page string) string {
+	if !n.By.Admin {
+		return ""
+	}
+	return page
+}
+
+// asFounded names a thing by its first event, which is cheaper than a whole run or job, and outlasts a retirement.
+func (n narrator) asFounded(category, id string) (name, page string) {
+	_, first := n.first(projections.EventFilter{Stream: category + "-" + id})
+	switch e := first.(type) {
+	case roster.BotCreated:
+		return e.Name, ""
+	case lane.HostRegistered:
+		return e.Name, ui.Jobs.At("hosts")
+	case lane.Submitted:
+		return e.Objective, ui.Jobs.At(id)
+	case access.TokenIssued:
+		return cmp.Or(e.Name, "of "+n.who(e.Holder.ID)), ""
+	case run.ConversationStarted:
+		return "with " + n.who(string(e.Bot)), conversationPage(id)
+	case run.Opened:
+		return n.errand(e.Ticket), ui.RunPage(id)
+	}
+	return "", ""
+}
+
+// first returns the oldest event that matches, and its body or nil.
+func (n narrator) first(f projections.EventFilter) (eventstore.Event, event.Event) {
+	list, err := n.Views.Events(n.Ctx, n.By, projections.EventQuery{EventFilter: f, Page: projections.Page{Limit: new(1)}})
+	if err != nil || len(list.Items) == 0 {
+		return eventstore.Event{}, nil
+	}
+	return list.Items[0], decode(list.Items[0])
+}
+
+// errand says in a few words what a run is for.
+func (n narrator) errand(t run.Ticket) string {
+	switch {
+	case t.Trial != nil:
+		return fmt.Sprintf("Case %d of %s, version %d", t.Trial.Case+1, n.who(string(t.Bot)), t.Trial.Number)
+	case t.Lane != nil:
+		return "Lane " + t.Lane.Task + " of " + quoted(n.subject(lane.Jobs.Stream(t.Lane.Job)).Text)
+	}
+	return cmp.Or(gist(t.Text), gist(string(t.Input)), ui.Short(string(t.ID)))
+}
