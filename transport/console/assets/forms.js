@@ -156,7 +156,10 @@ async function submit(event) {
     else await refresh();
   } catch (error) {
     if (error instanceof Problem && error.status > 0 && error.status < 500) unsettled.delete(form);
-    complain(form, error);
+    if (!(error instanceof Problem && error.status === 412)) return complain(form, error);
+    delete form.dataset.ifMatch; // the refresh gives it the present version
+    await refresh();
+    say(form, "problem", "This was changed while you were editing, so nothing was saved. Your text is kept. Save again to put it in place of what is there now.");
   } finally {
     form.ariaBusy = null;
   }

@@ -43,7 +43,7 @@ export function morph(old, next) {
 
   const kept = ["open", "aria-busy", "aria-invalid", "data-client", ...(old.getAttribute("data-client") ?? "").split(" ")];
   // What is being typed was begun on the version that was shown then.
-  if (old instanceof HTMLFormElement && dirty(old)) kept.push("data-if-match");
+  if (old.hasAttribute("data-if-match") && dirty(old)) kept.push("data-if-match");
   for (const name of old.getAttributeNames()) {
     if (!next.hasAttribute(name) && !kept.includes(name)) old.removeAttribute(name);
   }
