@@ -1,0 +1,191 @@
+package tests
+
+import (
+	"net/http"
+	"strings"
+	"testing"
+
+	"github.com/chromedp/chromedp/kb"
+
+	"docket/tests/browser"
+	"docket/tests/harness"
+	"docket/tests/modeltest"
+)
+
+func folioCard(id string) string { return `[id="folio-` + id + `"]` }
+
+func wantCards(tab *browser.Tab, labels string) {
+	tab.Wait(`[...document.querySelectorAll(".folios > .folio")].map((c) => c.dataset.depth + c.querySelector(".face").textContent.trim()).join(" ") == %s`, labels)
+}
+
+func TestTheCanvasEditsByKeyboardAndLosesNobodysText(t *testing.T) {
+	t.Parallel()
+	d := harness.SQLite(t)
+	c := newCast(t, d)
+	tab := browser.SignIn(c.builder.Client, "/dashboard/documents")
+	tab.See(".empty", "No documents yet")
+	tab.Click("summary", "Import")
+	tab.Look("documents-empty")
+	tab.Eval(`(() => {
+		const chosen = new DataTransfer();
+		chosen.items.add(new File([%s], "terms.md"));
+		document.querySelector("[type=file]").files = chosen.files;
+	})()`, "# Terms\n\n## Fees\n\nMonthly.\n\nIn euros.\n")
+	tab.Click("button", "Import")
+	wantCards(tab, "0Terms 1Fees 2Monthly. 2In euros.")
+	tab.See("#no-model", "DOCKET_MODEL_URL")
+	id := c.builder.Get("/documents").Str("items.0.id")
+	l, page := lease{path: "/documents/" + id}, "/dashboard/documents/"+id
+	second := browser.SignIn(c.viewer.Client, page)
+	second.Gone("#tools, #composer")
+
+	tab.Click(".folio", "Fees")
+	tab.Press(kb.ArrowDown + "JH")
+	wantCards(second, "0Terms 1Fees 2In euros. 1Monthly.")
+	tab.Press("LK")
+	wantCards(second, "0Terms 1Fees 2Monthly. 2In euros.")
+	tab.Press("n")
+	tab.Fill(".editor textarea", "Net.")
+	tab.Press(kb.Tab + kb.Enter)
+	tab.See(".folio:focus", "Net.")
+	wantCards(second, "0Terms 1Fees 2Monthly. 2Net. 2In euros.")
+	tab.Press(kb.Delete)
+	tab.See(".folio:focus", "Monthly.")
+
+	tab.Press(kb.Enter)
+	tab.Fill(".editor textarea:focus", "Monthly. In adv")
+	l.change(c.owner, textEdit(id+".2", "Weekly. "+hostile))
+	second.See(".folio", "Weekly.")
+	wantInert(t, second)
+	tab.Press("ance." + kb.Tab + kb.Enter)
+	tab.See(".theirs", "Weekly.")
+	wantInert(t, tab)
+	wantMention(t, "before the builder has chosen", c.owner.Get(l.path+"/markdown").Text, "Weekly.")
+	tab.Look("document-conflict")
+	l.change(c.owner, textEdit(id+".3", "In pounds.")) // another folio's change is no conflict
+	tab.Click("button", "Replace it with mine")
+	wantCards(second, "0Terms 1Fees 2Monthly. In advance. 2In pounds.")
+
+	tab.See(".folio:focus", "In advance.")
+	tab.Press("k" + kb.Enter)
+	tab.Fill("[name='change.guide']", "Be exact.")
+	tab.Fill("[name='change.name']", "Charges")
+	tab.Press(kb.Enter)
+	second.See(".guide", "Be exact.")
+	tab.See(".folio:focus", "Charges")
+	tab.Press("g")
+	tab.Fill("#composer textarea:focus", "Agreed?")
+	tab.Press(kb.Tab + kb.Enter)
+	second.See(".remark", "Agreed?")
+	second.See(".remark a", "Charges")
+
+	c.restart(t, d, func(away *harness.Node) {
+		l.change(actor{Client: c.owner.On(away)}, harness.Obj{"op": "insert", "after_id": id + ".3", "kind": "data", "name": "Rates", "fields": harness.Obj{"day": 1}})
+	})
+	tab.Click(".folio", "Rates")
+	tab.Click("#tools button", "Edit")
+	tab.Fill("[name='change.fields']", `{"day": 9007199254740993}`)
+	tab.Click("button", "Save")
+	second.See(".values", "9007199254740993")
+
+	second.Click(".tabs a", "History")
+	second.See("tr[data-op=replace]", "9007199254740993")
+	second.Fill("#step", "8")
+	second.See("#deed", "Test owner edited")
+	second.See("ins", "Weekly")
+	wantInert(t, second)
+	second.Look("document-history")
+	second.Fill("#step", "1")
+	wantCards(second, "0Terms 1Fees 2Monthly. 2In euros.")
+	wantEqual(t, "the export of that step", second.Eval(`fetch(document.querySelector("[download]").href).then((r) => r.text())`).Value, any("# Terms\n\n## Fees\n\nMonthly.\n\nIn euros.\n"))
+
+	tab.Click(".trail a")
+	tab.See("#shelf", "Terms")
+	tab.Look("documents")
+	tab.Click("summary", "New document")
+	tab.Fill("#new-document [name=title]", "Blank")
+	tab.Press(kb.Enter)
+	tab.Click("button", "Add the first folio")
+	tab.Look("document-new")
+	tab.Press("First." + kb.Tab + kb.Enter)
+	wantCards(tab, "0Blank 1First.")
+}
+
+func TestMovingOnAcceptsOnlyWhatTheCanvasHasShown(t *testing.T) {
+	t.Parallel()
+	replies := make(chan modeltest.Reply, 8)
+	c, _ := talkCast(t, modeltest.OpenAI, func(r modeltest.Request) (reply modeltest.Reply) {
+		select {
+		case reply = <-replies:
+		case <-r.Context.Done():
+		}
+		return reply
+	})
+	l := newLease(c.builder)
+	l.change(c.builder, textEdit(l.roof, strings.Repeat("The landlord mends the roof.\n\n", 60)))
+	propose := func(words string, change harness.Obj) {
+		reply := modeltest.Use("file_proposal", harness.Obj{"change": change, "memo": "As you asked."})
+		reply.Text = words
+		replies <- reply
+	}
+	states := func() string { return strings.Join(harness.Column(c.builder.All(l.path+"/proposals"), "state"), " ") }
+	page := "/dashboard/documents/" + l.id
+	tab, second := browser.SignIn(c.builder.Client, page), browser.SignIn(c.owner.Client, page)
+	ask := func(text string) {
+		tab.Fill("#composer textarea", text)
+		tab.Click("button", "Ask Goldie")
+		tab.See("[data-kind=turn]", text)
+	}
+
+	tab.Live()
+	tab.Fill("#composer textarea", "Be kinder.")
+	tab.Click(folioCard(l.rent))
+	tab.Click("button", "Ask Goldie")
+	second.See("[data-kind=turn] a", "Rent")
+	propose("Let me see.", textEdit(l.due, "Rent is due within 45 days."))
+	propose("", harness.Obj{"op": "edit_fields", "folio_id": l.figures, "fields": harness.Obj{"amount": 850, "currency": "EUR"}})
+	tab.See(".run", "Let me see.")
+	tab.See(".run .badge", "running")
+	tab.See(folioCard(l.due)+" ins", "45")
+	tab.See(folioCard(l.figures)+" tr[data-op=delete]", "deposit")
+	replies <- modeltest.Say("I have **softened** it. " + hostile)
+	second.See("[data-kind=answer] strong", "softened")
+	wantInert(t, second)
+	second.Gone(".fate, #moving-on")
+	second.Click(".folio", "Repairs")
+
+	tab.Reload()
+	tab.See("#anchor-name", "Rent")
+	tab.Click(folioCard(l.due) + " [name=reason]")
+	tab.See("#moving-on", "accepts 2 proposals")
+	tab.Look("document-proposals")
+	tab.Click(folioCard(l.figures)+" button", "Reject")
+	tab.See("#moving-on", "accepts 1 proposal:")
+	tab.Click(folioCard(l.due) + " .caption")
+	tab.Click("#tools button", "Edit")
+	tab.Wait(`document.querySelector("#canvas .editor textarea")?.value == "Rent is due within 45 days."`)
+	wantEqual(t, "after a reload, a rejection, reading it, and another's selection", states(), "pending rejected")
+	tab.Click(".folio", "Repairs")
+	second.See(".remark", "when Test builder moved on")
+
+	// It lands past a long block, off the screen.
+	ask("Add pets.")
+	propose("", harness.Obj{"op": "insert", "after_id": l.repairs, "kind": "module", "name": "Pets", "children": []harness.Obj{{"kind": "content", "text": "No cats."}}})
+	replies <- modeltest.Say("Added.")
+	tab.See("#moving-on", "1 proposal not yet seen")
+	second.See(folioCard(l.roof)+" + .landing", "No cats.")
+	ask("And dogs?")
+	replies <- modeltest.Reply{Status: http.StatusBadRequest, Text: "Not today."}
+	tab.See(".run .badge", "failed")
+	wantEqual(t, "after moving on from what was not shown", states(), "accepted rejected pending")
+	tab.Click("#moving-on button")
+	tab.See("#moving-on", "accepts 1 proposal:")
+	tab.Look("document-insertion")
+	tab.Press(kb.Escape + kb.ArrowUp)
+	second.Wait(`document.querySelector(".folio[aria-label=Pets]")`)
+
+	tab.Go(page + "/blame")
+	tab.See(folioCard(l.due)+" .authorship", "Goldie")
+	tab.See(folioCard(l.due)+" .authorship", "Accepted when Test builder moved on")
+	tab.Look("document-blame")
+}

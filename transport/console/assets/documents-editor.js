@@ -1,0 +1,223 @@
+// The one form that is open on the canvas: a folio's editor, or a new folio.
+
+import { call, Problem } from "./api.js";
+import { bodyOf, complain, say } from "./forms.js";
+import { refresh } from "./live.js";
+import { dirty } from "./morph.js";
+import { seen } from "./documents-sight.js";
+import { beneath, idOf } from "./documents-tree.js";
+
+/** @typedef {import("./documents-tree.js").Card} Card */
+/** @typedef {HTMLInputElement | HTMLTextAreaElement} Text */
+
+const documentID = document.getElementById("desk")?.dataset.document;
+
+/** @param {string} command */
+export const route = (command) => `POST /api/v1/documents/${documentID}/${command}`;
+
+/**
+ * Resolves once the page shows a command's effect. The websocket has often begun a refresh that will, and a long document
+ * should not wait for a second.
+ * @param {{version: number}} answer
+ * @returns {Promise<void>}
+ */
+export function drawn({ version }) {
+  const reached = () => Number(document.getElementById("desk")?.dataset.version) >= version;
+  return new Promise((resolve) => {
+    if (reached()) return resolve();
+    const check = () => reached() && resolve();
+    document.addEventListener("docket:refreshed", check);
+    refresh().then(() => {
+      document.removeEventListener("docket:refreshed", check);
+      resolve();
+    });
+  });
+}
+
+const current = () => /** @type {HTMLFormElement | null} */ (document.querySelector("#canvas .editor"));
+
+/**
+ * @param {HTMLFormElement} form
+ * @param {string} name
+ */
+export const fieldOf = (form, name) => /** @type {Text} */ (form.elements.namedItem(name));
+
+/** Closes the form, unless something has been typed in it. Reports whether none is open now. */
+export function closeIfClean() {
+  const form = current();
+  if (form && !dirty(form)) form.remove();
+  return !current();
+}
+
+/** Closes the form, and reports whether the builder let it go. */
+export function cancel() {
+  if (closeIfClean()) return true;
+  if (!confirm("Discard what you have typed?")) return null;
+  current()?.remove();
+  refresh(); // its card may have been kept only for its sake
+  return true;
+}
+
+/** Makes way for another form, or else leads back to the one that is unsaved. */
+function makeWay() {
+  const form = closeIfClean() ? null : current();
+  if (form) {
+    say(form, "problem", "Save or cancel this first.");
+    write(form);
+  }
+  return !form;
+}
+
+/** @param {HTMLFormElement} form */
+function write(form) {
+  const area = /** @type {HTMLTextAreaElement} */ (form.querySelector("textarea:enabled"));
+  area.focus({ preventScroll: true });
+  area.setSelectionRange(area.value.length, area.value.length);
+  form.scrollIntoView({ block: "nearest" });
+}
+
+/**
+ * Fetches a folio's form, filled in as the folio is now.
+ * @param {Card} card
+ */
+async function formOf(card) {
+  const response = await fetch(`/dashboard/documents/${documentID}/editor/${idOf(card)}`).catch(() => null);
+  const form = new DOMParser().parseFromString((await response?.text()) ?? "", "text/html").querySelector("form.editor");
+  if (form instanceof HTMLFormElement) return form;
+  const reason = response?.status === 404 ? "This folio has been removed." : response?.redirected ? "You are signed out." : "Docket cannot be reached just now.";
+  throw new Problem({ status: response?.status ?? 0, code: "failed", detail: `${reason} Nothing that you typed is lost.` });
+}
+
+/**
+ * @param {Card} card
+ * @param {() => void} saved
+ */
+export async function edit(card, saved) {
+  const form = await formOf(card);
+  if (!makeWay()) return;
+  card.append(form);
+  write(form);
+  form.addEventListener("submit", async (event) => {
+    event.preventDefault();
+    if (form.ariaBusy) return;
+    form.ariaBusy = "true";
+    try {
+      const outcome = await save(card, form);
+      if (!outcome) return;
+      await drawn(outcome);
+      if (!dirty(form)) form.remove(); // more may have been typed meanwhile
+      if (document.activeElement === document.body) saved();
+    } catch (error) {
+      complain(form, error);
+    } finally {
+      form.ariaBusy = null;
+    }
+  });
+}
+
+/** How often a save starts again because something else in the document changed under it. */
+const attempts = 8;
+
+/**
+ * Sends each changed field, unless someone else has changed it too. If-Match covers the whole document, so the folio is
+ * read afresh and compared, and the match only closes the gap between that and the write. Returns null at a conflict.
+ * @param {Card} card
+ * @param {HTMLFormElement} form
+ */
+async function save(card, form) {
+  const sight = seen();
+  const fields = /** @type {Text[]} */ ([...form.querySelectorAll("[data-op]")]);
+  const edits = fields.filter(dirty).reverse().map((field) => ({ field, value: field.value, change: bodyOf([field]).change }));
+  let answer = { version: 0 };
+  say(form, "problem", "");
+  form.querySelector(".theirs")?.remove();
+  for (const { field, value, change } of edits) {
+    for (let attempt = 1; ; attempt++) {
+      const now = await formOf(card);
+      const theirs = fieldOf(now, field.name).defaultValue;
+      if (theirs !== field.defaultValue && theirs !== value) {
+        showConflict(form, field, theirs);
+        return null;
+      }
+      try {
+        answer = await call(route("changes"), { change: { ...change, op: field.dataset.op, folio_id: idOf(card) }, seen: sight }, { "If-Match": `"${now.dataset.version}"` });
+        rebase(field, value);
+        break;
+      } catch (error) {
+        if (!(error instanceof Problem) || error.status !== 412 || attempt === attempts) throw error;
+      }
+    }
+  }
+  return answer;
+}
+
+/**
+ * Changes what a field is compared with, and not what it holds.
+ * @param {Text} field
+ * @param {string} base
+ */
+function rebase(field, base) {
+  const { value } = field;
+  field.defaultValue = base;
+  if (field.value !== value) field.value = value;
+}
+
+/**
+ * Shows the other version beside the builder's own. Saving over it has a button of its own, which a double click cannot reach.
+ * @param {HTMLFormElement} form
+ * @param {Text} field
+ * @param {string} theirs
+ */
+function showConflict(form, field, theirs) {
+  say(form, "problem", "Not saved: this changed while you were editing, and now reads as below. Bring what you want of it into yours, or cancel to keep it.");
+  const other = Object.assign(document.createElement("div"), { className: "theirs stack" });
+  const replace = Object.assign(document.createElement("button"), { className: "danger", textContent: "Replace it with mine" });
+  replace.addEventListener("click", () => rebase(field, theirs));
+  other.append(Object.assign(document.createElement("div"), { className: "exact scrolled", textContent: theirs, tabIndex: 0 }), replace);
+  form.append(other);
+  other.scrollIntoView({ block: "nearest" });
+}
+
+/**
+ * Opens the form for a new folio, where it would land: after a block, and first in anything else unless the builder says.
+ * @param {Card} card
+ * @param {(id: string) => void} inserted
+ */
+export function insert(card, inserted) {
+  if (!makeWay()) return;
+  const template = /** @type {HTMLTemplateElement} */ (document.getElementById("new-folio"));
+  const form = /** @type {HTMLFormElement} */ (document.importNode(template.content, true).firstElementChild);
+  const where = /** @type {HTMLSelectElement} */ (form.querySelector(".where select"));
+  const { kind, depth } = card.dataset;
+  if (kind !== "module") where.parentElement?.remove();
+
+  const position = () => {
+    const inside = kind === "document" || (kind === "module" && where.value === "inside");
+    fieldOf(form, "change.parent_id").value = inside ? idOf(card) : "";
+    fieldOf(form, "change.after_id").value = inside ? "" : idOf(card);
+    form.dataset.depth = String(Number(depth) + Number(inside));
+    ((!inside && beneath(card).at(-1)) || card).after(form);
+  };
+  position();
+  write(form);
+  where.addEventListener("change", () => {
+    position();
+    where.focus();
+  });
+  form.addEventListener("change", () => {
+    for (const set of form.querySelectorAll("fieldset")) set.hidden = set.disabled = set.dataset.kind !== fieldOf(form, "change.kind").value;
+  });
+  // It stays the same through retries, which then keep their idempotency key.
+  form.addEventListener("submit", () => (fieldOf(form, "seen").value ||= String(seen())));
+  form.addEventListener("docket:sent", async (event) => {
+    const answer = /** @type {CustomEvent<import("./api.js").Answer>} */ (event).detail;
+    form.remove();
+    await drawn(answer);
+    inserted(answer.id);
+  });
+}
+
+addEventListener("beforeunload", (event) => {
+  const form = current();
+  if (form && dirty(form)) event.preventDefault();
+});

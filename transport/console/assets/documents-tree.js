@@ -1,0 +1,81 @@
+// Reads a document's tree from its cards, which are a flat list in reading order, each with its depth.
+
+/** @typedef {HTMLElement} Card */
+/** @typedef {{parent_id: string, after_id?: string}} Place */
+
+export const prefix = "folio-";
+
+/** @param {Card} card */
+export const idOf = (card) => card.id.slice(prefix.length);
+
+/** @param {Element} card */
+const depthOf = (card) => Number(card.getAttribute("data-depth"));
+
+/** @param {Card | null} card */
+const isModule = (card) => card?.dataset.kind === "module";
+
+/**
+ * Returns the nearest card in one direction that is no deeper than a depth.
+ * @param {Card} card
+ * @param {"previous" | "next"} way
+ * @returns {Card | null}
+ */
+export function nearest(card, way, depth = Infinity) {
+  const step = /** @type {const} */ (`${way}ElementSibling`);
+  let other = card[step];
+  while (other && !(other.matches(".folio:not([data-gone])") && depthOf(other) <= depth)) other = other[step];
+  return /** @type {Card | null} */ (other);
+}
+
+/**
+ * @param {Card} card
+ * @param {"previous" | "next"} way
+ */
+function sibling(card, way) {
+  const other = nearest(card, way, depthOf(card));
+  return other && depthOf(other) === depthOf(card) ? other : null;
+}
+
+/** @param {Card} card */
+const parentOf = (card) => nearest(card, "previous", depthOf(card) - 1);
+
+/**
+ * Returns the cards beneath one.
+ * @param {Card} card
+ */
+export function beneath(card) {
+  const cards = [];
+  for (let next = nearest(card, "next"); next && depthOf(next) > depthOf(card); next = nearest(next, "next")) cards.push(next);
+  return cards;
+}
+
+/**
+ * @param {Card | null} parent
+ * @param {Card | null} [after]
+ * @returns {Place | null}
+ */
+const place = (parent, after) => parent && { parent_id: idOf(parent), after_id: after ? idOf(after) : undefined };
+
+/**
+ * Where each move would take a card, if anywhere.
+ * @type {Record<string, (card: Card) => Place | null>}
+ */
+export const moves = {
+  up(card) {
+    const before = sibling(card, "previous");
+    return before && place(parentOf(card), sibling(before, "previous"));
+  },
+  down(card) {
+    const after = sibling(card, "next");
+    return after && place(parentOf(card), after);
+  },
+  out(card) {
+    const parent = parentOf(card);
+    return parent && place(parentOf(parent), parent);
+  },
+  in(card) {
+    const [before, after] = [sibling(card, "previous"), sibling(card, "next")];
+    if (before && isModule(before)) return place(before, beneath(before).findLast((other) => depthOf(other) === depthOf(card) + 1));
+    return isModule(after) ? place(after) : null;
+  },
+};

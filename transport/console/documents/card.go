@@ -1,0 +1,91 @@
+package documents
+
+import (
+	"cmp"
+	"regexp"
+	"strings"
+	"unicode"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"docket/domain/folio"
+	"docket/projections"
+)
+
+// A card is a folio as it is drawn. Cards are a flat list, and their depths give the tree.
+type card struct {
+	projections.Folio
+	depth int
+}
+
+func cardsOf(folios []projections.Folio) []card {
+	cards, depths := make([]card, len(folios)), map[folio.ID]int{"": -1}
+	for i, f := range folios {
+		depths[f.ID] = depths[f.ParentID] + 1
+		cards[i] = card{f, depths[f.ID]}
+	}
+	return cards
+}
+
+func elementID(id folio.ID) string { return "folio-" + string(id) }
+
+var spanTag = regexp.MustCompile(`</?span(?: [^<>]*)?>`)
+
+// reading leaves out span tags, with which published contracts mark every defined term. The editor and every diff keep them.
+func reading(text string) string {
+	if strings.Contains(text, "`") { // one may be quoted as code
+		return text
+	}
+	return spanTag.ReplaceAllString(text, "")
+}
+
+func letters(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) {
+			return r
+		}
+		return -1
+	}, text)
+}
+
+// opening returns the first words of a block.
+func (c card) opening(length int) string {
+	head := strings.ToValidUTF8(c.Text[:min(len(c.Text), 8*length)], "")
+	words := []rune(strings.Join(strings.Fields(strings.ReplaceAll(reading(head), "*", "")), " "))
+	if len(words) > length {
+		return string(words[:length]) + "…"
+	}
+	return string(words)
+}
+
+// numberedOnly reports whether a name is no more than a clause's number, such as "4.2" or "(iv)".
+var numberedOnly = regexp.MustCompile(`^\(?[\d.]*[a-z]{0,4}[.)]?$`).MatchString
+
+// label is what a folio is called away from its card.
+func (c card) label() string {
+	if !numberedOnly(c.Name) {
+		return c.Name
+	}
+	return cmp.Or(c.opening(48), c.Name, "Unnamed "+c.noun())
+}
+
+func (c card) noun() string {
+	if c.Kind.IsBlock() {
+		return "block"
+	}
+	return string(c.Kind)
+}
+
+// captioned reports whether a block's name adds anything. An imported clause's is only its opening words again.
+func (c card) captioned() bool {
+	return c.Name != "" && (!strings.ContainsAny(c.Name, "0123456789.)") || !strings.HasPrefix(letters(c.opening(len(c.Name)+8)), letters(c.Name)))
+}
+
+// plain shows a field's value, a string without its quotes.
+func plain(value jsontext.Value) (text string) {
+	if value.Kind() != '"' || json.Unmarshal(value, &text) != nil {
+		return string(value)
+	}
+	return text
+}
