@@ -28,11 +28,11 @@ type row struct {
 
 // revision changes whenever the row would be drawn differently.
 func (r row) revision(builds bool) string {
-	revision := fmt.Sprint(r.Revision, ".", r.depth)
+	revision := fmt.Append(nil, r.Revision, ".", r.depth)
 	for _, p := range r.edits {
-		revision += fmt.Sprint(" ", p.ID, builds)
+		revision = fmt.Append(revision, " ", p.ID, builds)
 	}
-	return revision
+	return string(revision)
 }
 
 type canvas struct {
