@@ -152,15 +152,12 @@ func Create(by access.Principal, id ID, in access.WorkspaceID, bundle Bundle) ([
 	if err != nil {
 		return nil, err
 	}
-	return append([]event.Event{Created{ID: id, Workspace: in}}, first...), nil
+	return []event.Event{Created{ID: id, Workspace: in}, first}, nil
 }
 
-func newVersion(by access.Principal, number int, bundle Bundle) ([]event.Event, error) {
+func newVersion(by access.Principal, number int, bundle Bundle) (VersionCreated, error) {
 	digest, err := validate(bundle)
-	if err != nil {
-		return nil, err
-	}
-	return []event.Event{VersionCreated{About: About{number}, Owner: by.Person, Digest: digest, Bundle: bundle}}, nil
+	return VersionCreated{About: About{number}, Owner: by.Person, Digest: digest, Bundle: bundle}, err
 }
 
 // AddVersion starts the next version, and returns its number.
@@ -168,8 +165,7 @@ func (b *Buildout) AddVersion(by access.Principal, bundle Bundle) (int, []event.
 	if err := by.May(access.Builder, "buildout", b.audience); err != nil {
 		return 0, nil, err
 	}
-	events, err := newVersion(by, len(b.versions)+1, bundle)
-	return len(b.versions) + 1, events, err
+	return b.versions[len(b.versions)-1].next(by, bundle, false)
 }
 
 // Revise replaces the bundle of a version in Planning.
@@ -202,30 +198,29 @@ func (b *Buildout) AddCase(by access.Principal, c suite.Case) (int, []event.Even
 		return 0, nil, err
 	}
 	latest.Bundle.Evals = append(slices.Clip(latest.Bundle.Evals), c)
-	switch latest.Stage {
-	case Planning:
+	if latest.Stage == Planning {
 		events, err := b.Revise(by, latest.Number, latest.Bundle)
 		return latest.Number, events, err
-	case Publishing:
-		return b.AddVersion(by, latest.Bundle)
-	default:
-		return latest.continued(by)
 	}
+	return latest.next(by, latest.Bundle, true)
 }
 
-// continued starts the next version as a copy of one still under review, which does not shed its reviewers' findings.
-func (v Version) continued(by access.Principal) (int, []event.Event, error) {
-	next := About{v.Number + 1}
-	digest, err := validate(v.Bundle)
+// next starts the version after the latest. One that is still under review cannot be rid of its reviewers' findings
+// that way, nor, by being copied, of its authors.
+func (v Version) next(by access.Principal, bundle Bundle, copied bool) (int, []event.Event, error) {
+	created, err := newVersion(by, v.Number+1, bundle)
 	if err != nil {
 		return 0, nil, err
 	}
-	events := []event.Event{VersionCreated{About: next, Owner: by.Person, Continues: v.Number, Digest: digest, Bundle: v.Bundle}}
+	if v.Stage != Publishing && (copied || created.Digest == v.Digest) {
+		created.Continues = v.Number
+	}
+	events := []event.Event{created}
 	for _, f := range v.findings {
 		if f.Kind == Review && !f.Resolved {
 			f.ID = strconv.Itoa(len(events))
-			events = append(events, FindingOpened{About: next, Finding: f})
+			events = append(events, FindingOpened{About: created.About, Finding: f})
 		}
 	}
-	return next.Number, events, nil
+	return created.Number, events, nil
 }

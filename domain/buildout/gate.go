@@ -64,7 +64,7 @@ func (b *Buildout) Gate(by access.Principal, number int) (Gate, error) {
 		}
 	}
 	if len(g.Findings) > 0 {
-		block("%d findings are open.", len(g.Findings))
+		block("Findings are open: %d.", len(g.Findings))
 	}
 	g.Clear = len(g.Blockers) == 0
 	g.Hash = tool.Digest(g)

@@ -150,3 +150,29 @@ func TestNoSequenceOfCommandsPublishesAVersionThatFailsItsGate(t *testing.T) {
 		t.Errorf("the commands hardly reached the gate: %v", counts)
 	}
 }
+
+func TestACopyOfAVersionKeepsItsFindingsAndItsAuthors(t *testing.T) {
+	var b Buildout
+	then := func(events []event.Event, err error) {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, e := range events {
+			b.Evolve(e, 0)
+		}
+	}
+	author, copier := access.Principal{Person: "author", Admin: true}, access.Principal{Person: "copier", Admin: true}
+	bundle := Bundle{Name: "b", Body: Body{Steps: []Step{{ID: "a", Type: CheckpointStep}}}}
+	then(Create(author, "b", "w", bundle))
+	_, events, err := b.OpenFinding(copier, 1, "It leaks.")
+	then(events, err)
+	for _, want := range []struct{ name, authors string }{{"b", "[author copier]"}, {"rewritten", "[copier]"}} {
+		bundle.Name = want.name
+		number, events, err := b.AddVersion(copier, bundle)
+		then(events, err)
+		if v, _ := b.Version(number); len(v.findings) != 1 || fmt.Sprint(v.authors) != want.authors {
+			t.Errorf("version %d has the findings %v and the authors %v", number, v.findings, v.authors)
+		}
+	}
+}
