@@ -68,7 +68,9 @@ async function load() {
     const next = new DOMParser().parseFromString(await response.text(), "text/html").querySelector("main");
     if (address.split("#")[0] !== location.href.split("#")[0]) return;
     // What was true a moment ago is more use than an error.
-    if (!next || (response.status >= 500 && !main.querySelector(".state.loading"))) throw new Error(response.statusText);
+    const unready = main.querySelector(":scope > .state.loading");
+    if (!next || (response.status >= 500 && !unready)) throw new Error(response.statusText);
+    if (unready && response.ok) return location.reload(); // for the page's own styles and scripts
     localise(next);
     morph(main, next);
     report({ page: "" });
