@@ -101,8 +101,8 @@ func (f *filler) proposals(d projections.Document) {
 		Anchor: payment.ID, Memo: "The playbook gives 45 days, and the clause does not say when they begin.",
 		Change: folio.Change{Op: folio.EditText, FolioID: payment.ID, Text: new(strings.Replace(payment.Text, "30 days", "45 days of receiving it", 1))},
 	}, {
-		Anchor: clause("disputes an invoice").ID, Memo: "Nothing says what happens when a payment is late.",
-		Change: folio.Change{Op: folio.Insert, AfterID: clause("disputes an invoice").ID, Kind: folio.Content, Text: new("4. **Late payment.** Overdue amounts bear interest at 2% a year.")},
+		Anchor: payment.ID, Memo: "Nothing says what happens when a payment is late.",
+		Change: folio.Change{Op: folio.Insert, AfterID: payment.ID, Kind: folio.Content, Text: new("2A. **Late payment.** Overdue amounts bear interest at 2% a year.")},
 	}} {
 		f.send(coworker, http.MethodPost, document+"/proposals", filing)
 	}
