@@ -168,9 +168,9 @@ func TestMovingOnAcceptsOnlyWhatTheCanvasHasShown(t *testing.T) {
 	tab.Click(".folio", "Repairs")
 	second.See(".remark", "when Test builder moved on")
 
-	// It lands past a long block, off the screen.
+	// It lands past a long block, off the screen, and is taller than the screen.
 	ask("Add pets.")
-	propose("", harness.Obj{"op": "insert", "after_id": l.repairs, "kind": "module", "name": "Pets", "children": []harness.Obj{{"kind": "content", "text": "No cats."}}})
+	propose("", harness.Obj{"op": "insert", "after_id": l.repairs, "kind": "module", "name": "Pets", "children": []harness.Obj{{"kind": "content", "text": "No cats." + strings.Repeat("\n\nNor mice.", 20)}}})
 	replies <- modeltest.Say("Added.")
 	tab.See("#moving-on", "1 proposal not yet seen")
 	second.See(folioCard(l.roof)+" + .landing", "No cats.")
@@ -178,6 +178,9 @@ func TestMovingOnAcceptsOnlyWhatTheCanvasHasShown(t *testing.T) {
 	replies <- modeltest.Reply{Status: http.StatusBadRequest, Text: "Not today."}
 	tab.See(".run .badge", "failed")
 	wantEqual(t, "after moving on from what was not shown", states(), "accepted rejected pending")
+	tab.Click("#moving-on button")
+	tab.Eval(`new Promise((glanced) => setTimeout(glanced, 1200))`)
+	wantMention(t, "with only its start shown", tab.Text("#moving-on"), "1 proposal not yet seen")
 	tab.Click("#moving-on button")
 	tab.See("#moving-on", "accepts 1 proposal:")
 	tab.Look("document-insertion")

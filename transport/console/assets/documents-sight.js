@@ -1,7 +1,7 @@
 // Keeps the version that the builder has really been shown, and says what moving on would accept.
 //
 // Being in the page is not enough: a proposal may arrive far down a long document, in a hidden tab, or just ahead of a click.
-// The version advances only once every proposal that answers the builder's turns has stayed on the screen for a moment.
+// The version advances only once all that the answers to the builder's turns would change has stayed on the screen for a moment.
 
 const glance = 300; // milliseconds
 
@@ -9,10 +9,18 @@ let version = 0;
 let timer = 0;
 
 /**
- * For how many glances in a row each proposal has been on the screen. At two it has been shown, for good.
- * @type {Map<string, number>}
+ * A spot is a part of the way down a change, with the number of glances in a row for which it has been on the screen.
+ * @typedef {{change: HTMLElement, part: number, glances: number}} Spot
  */
-const glances = new Map();
+
+/**
+ * The spots of each proposal that have not yet had two glances.
+ * @type {WeakMap<Element, Spot[]>}
+ */
+const owed = new WeakMap();
+
+const changes = "ins, del, tr[data-op]:not([data-op=equal]), .provisional > :not(.provisional)";
+const stride = 150; // pixels between spots, at most
 
 /**
  * The proposals that had been filed by that version.
@@ -23,7 +31,7 @@ let covered = new Set();
 const mine = () => /** @type {HTMLElement[]} */ ([...document.querySelectorAll(".proposal[data-mine]")]).filter((p) => !p.closest("[data-gone]"));
 
 /** @param {Element} proposal */
-const shown = (proposal) => (glances.get(proposal.id) ?? 0) >= 2;
+const shown = (proposal) => owed.get(proposal)?.length === 0;
 
 /** Returns what to send as `seen`. While a decision is on its way, moving on must not overtake it. */
 export const seen = () => (document.querySelector(".proposal [aria-busy=true]") ? 0 : version);
@@ -31,20 +39,54 @@ export const seen = () => (document.querySelector(".proposal [aria-busy=true]") 
 /** Reports whether moving on could accept anything. */
 export const atStake = () => mine().some((proposal) => covered.has(proposal.id));
 
+/**
+ * @param {Element} proposal
+ * @returns {Spot[]}
+ */
+function spotsOf(proposal) {
+  const marked = /** @type {HTMLElement[]} */ ([...proposal.querySelectorAll(changes)]);
+  return (marked.length > 0 ? marked : [/** @type {HTMLElement} */ (proposal.firstElementChild)]).flatMap((change) => {
+    const steps = Math.ceil(change.offsetHeight / stride) || 1;
+    return Array.from({ length: steps + 1 }, (_, step) => ({ change, part: step / steps, glances: 0 }));
+  });
+}
+
+/**
+ * Returns how far below the top of the window a spot is.
+ * @param {Spot} spot
+ */
+function heightOf({ change, part }) {
+  const { top, height } = change.getBoundingClientRect();
+  return top + 2 + part * Math.max(height - 4, 0);
+}
+
 /** @param {Element} proposal */
-function onScreen(proposal) {
-  const box = (proposal.firstElementChild ?? proposal).getBoundingClientRect();
-  const [top, bottom] = [Math.max(box.top, 0), Math.min(box.bottom, innerHeight)];
-  const uncovered = () => proposal.contains(document.elementFromPoint(box.left + box.width / 2, (top + bottom) / 2));
-  return !document.hidden && bottom - top >= Math.min(box.height - 1, innerHeight / 3) && uncovered();
+function glanceAt(proposal) {
+  const box = proposal.getBoundingClientRect();
+  const near = !document.hidden && box.bottom > 0 && box.top < innerHeight;
+  if (!near && !owed.has(proposal)) return;
+  const spots = owed.get(proposal) ?? spotsOf(proposal);
+  for (const spot of spots) {
+    const uncovered = near && proposal.contains(document.elementFromPoint(box.left + box.width / 2, heightOf(spot)));
+    spot.glances = uncovered ? spot.glances + 1 : 0;
+  }
+  owed.set(proposal, spots.filter((spot) => spot.glances < 2));
 }
 
 function look() {
   timer = 0;
-  for (const proposal of mine()) {
-    if (!shown(proposal)) glances.set(proposal.id, onScreen(proposal) ? (glances.get(proposal.id) ?? 0) + 1 : 0);
-  }
+  for (const proposal of mine()) glanceAt(proposal);
   reckon();
+}
+
+/**
+ * Scrolls to the first part of a proposal that has not been seen, or else to its start.
+ * @param {Element} proposal
+ */
+export function reveal(proposal) {
+  proposal.scrollIntoView({ block: "start" });
+  const [next] = shown(proposal) ? [] : (owed.get(proposal) ?? spotsOf(proposal));
+  if (next && heightOf(next) > innerHeight / 2) scrollBy(0, heightOf(next) - innerHeight / 4);
 }
 
 /** @param {number} count */
@@ -65,7 +107,7 @@ function reckon() {
   const accepted = proposals.filter((proposal) => proposal.matches("[data-covered]:not([data-outdone])")).length;
   const text = [
     accepted > 0 && `Moving on accepts ${counted(accepted)}: selecting another folio, making an edit, or asking again.`,
-    unseen.length > 0 && `${counted(unseen.length)} not yet seen.`,
+    unseen.length > 0 && `${counted(unseen.length)} not yet seen whole.`,
   ].filter(Boolean).join(" ");
   const notice = document.getElementById("moving-on");
   if (!notice?.firstElementChild || notice.firstElementChild.textContent === text) return;

@@ -3,7 +3,7 @@
 import { call, Problem } from "./api.js";
 import { say } from "./forms.js";
 import { cancel, closeIfClean, drawn, edit, fieldOf, insert, route } from "./documents-editor.js";
-import { atStake, nextProposal, seen } from "./documents-sight.js";
+import { atStake, nextProposal, reveal, seen } from "./documents-sight.js";
 import { beneath, idOf, moves, nearest, prefix } from "./documents-tree.js";
 import "./documents-words.js";
 
@@ -121,8 +121,9 @@ function raise(raised) {
  */
 function review(proposal) {
   raise(false);
-  proposal?.focus({ preventScroll: true });
-  proposal?.scrollIntoView({ block: "start" });
+  if (!proposal) return;
+  proposal.focus({ preventScroll: true });
+  reveal(proposal);
 }
 
 /** @param {string} action */

@@ -11,6 +11,7 @@ import templruntime "github.com/a-h/templ/runtime"
 
 import (
 	"net/http"
+	"strings"
 
 	"docket/domain/folio"
 	"docket/projections"
@@ -67,7 +68,11 @@ func Diff(e projections.Entry) templ.Component {
 
 func marked(part projections.DiffPart) templ.Component {
 	tag := map[projections.DiffOp]string{projections.Insert: "ins", projections.Delete: "del", projections.Equal: "span"}[part.Op]
-	return templ.Join(templ.Raw("<"+tag+">"), Exact(part.Text), templ.Raw("</"+tag+">"))
+	class := ""
+	if part.Op != projections.Equal && strings.TrimSpace(part.Text) == "" && strings.Contains(part.Text, "\n") {
+		class = ` class="break"` // a line end has no width to tint
+	}
+	return templ.Join(templ.Raw("<"+tag+class+">"), Exact(part.Text), templ.Raw("</"+tag+">"))
 }
 
 func fieldRows(parts []projections.DiffPart) templ.Component {
@@ -99,7 +104,7 @@ func fieldRows(parts []projections.DiffPart) templ.Component {
 			var templ_7745c5c3_Var3 string
 			templ_7745c5c3_Var3, templ_7745c5c3_Err = templruntime.NewAttributeExpression(string(part.Op)).Resolve(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `ui/proposal.templ`, Line: 38, Col: 33}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `ui/proposal.templ`, Line: 43, Col: 33}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var3)
 			if templ_7745c5c3_Err != nil {
@@ -173,7 +178,7 @@ func provisional(o folio.Outline) templ.Component {
 		var templ_7745c5c3_Var5 string
 		templ_7745c5c3_Var5, templ_7745c5c3_Err = templ.JoinStringErrs(string(o.Kind))
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `ui/proposal.templ`, Line: 60, Col: 41}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `ui/proposal.templ`, Line: 65, Col: 41}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var5))
 		if templ_7745c5c3_Err != nil {
@@ -304,7 +309,7 @@ func DecideProposal(e projections.Entry) templ.Component {
 		var templ_7745c5c3_Var8 string
 		templ_7745c5c3_Var8, templ_7745c5c3_Err = templruntime.NewAttributeExpression(API(http.MethodPost, "documents", e.Anchor.Document(), "proposals", e.ID, "accept")).Resolve(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `ui/proposal.templ`, Line: 94, Col: 116}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `ui/proposal.templ`, Line: 99, Col: 116}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var8)
 		if templ_7745c5c3_Err != nil {
@@ -325,7 +330,7 @@ func DecideProposal(e projections.Entry) templ.Component {
 		var templ_7745c5c3_Var9 string
 		templ_7745c5c3_Var9, templ_7745c5c3_Err = templruntime.NewAttributeExpression(API(http.MethodPost, "documents", e.Anchor.Document(), "proposals", e.ID, "reject")).Resolve(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `ui/proposal.templ`, Line: 96, Col: 119}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `ui/proposal.templ`, Line: 101, Col: 119}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var9)
 		if templ_7745c5c3_Err != nil {
