@@ -61,6 +61,11 @@ func TestASignInLinkWorksOnce(t *testing.T) {
 	u := cliUser{t: t, url: node.URL, token: node.Admin().Token}
 	late.Go(strings.TrimPrefix(strings.TrimSpace(u.run("sign-in")), node.URL))
 	late.See("h1", "Inbox")
+
+	late.Go("/sign-in")
+	late.Eval(`void (confirm = (question) => (sessionStorage.asked = question, false), location.hash = "another")`)
+	late.See("h1", "Inbox")
+	wantMention(t, "what a link asks someone who is signed in", late.Eval("sessionStorage.asked").String(), "You are signed in as "+node.Admin().Get("/me").Str("name"))
 }
 
 func TestTheCookieServesOnlyTheConsolesOwnPages(t *testing.T) {
@@ -96,9 +101,10 @@ func TestTheInboxShowsEachItemWholeAndStaysLive(t *testing.T) {
 	c := newCast(t, d)
 	l := newLease(c.builder)
 	bot := c.coworker(c.builder, l.root)
-	first := l.propose(bot, l.due, textEdit(l.due, "Rent is due within 4\u200b5 days.<!-- or never --> "+hostile)).OK().ID()
+	first := l.propose(bot, l.due, textEdit(l.due, "Rent is\ndue within 4\u200b5 days.<!-- or never --> "+hostile)).OK().ID()
 	tab, second := browser.SignIn(c.builder.Client, "/"), browser.SignIn(c.builder.Client, "/")
 	tab.See("ins", "U+200B")
+	tab.Wait(`document.querySelector("ins.break")`)
 	tab.See(".diff", "<!-- or never -->")
 	wantInert(t, tab)
 
@@ -114,6 +120,9 @@ func TestTheInboxShowsEachItemWholeAndStaysLive(t *testing.T) {
 	wantEqual(t, "what was being typed", tab.Eval("document.querySelector(%s).value", reason).String(), `"Half a thought."`)
 	wantInert(t, tab)
 	tab.Look("inbox")
+
+	wantEqual(t, "whether a double click's second half decides", tab.Eval(`document.querySelector("#proposals .primary")
+		.dispatchEvent(new MouseEvent("click", {detail: 2, bubbles: true, cancelable: true}))`).String(), "false")
 
 	tab.Press(kb.Tab + kb.Enter) // Reject
 	second.Gone("#proposal-" + first)

@@ -14,6 +14,9 @@ export class Problem extends Error {
   }
 }
 
+/** Returns an idempotency key. randomUUID is not there on plain HTTP. */
+export const newKey = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
+
 /**
  * Calls the API, and throws a Problem unless it succeeds.
  * @param {string} route A method and a path, as in a form's data-api.

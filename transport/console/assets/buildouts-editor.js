@@ -3,15 +3,13 @@
 // If-Match alone would not do: it counts the events of all of a buildout's versions, so another's build would look like a conflict.
 // The bundle's digest says whether there is one, and If-Match closes the gap between reading that and saving.
 
-import { call, Problem } from "./api.js";
+import { call, newKey, Problem } from "./api.js";
 import { lineOf } from "./buildouts-yaml.js";
-import { complain, say } from "./forms.js";
+import { complain, leaveFor, say } from "./forms.js";
 import { refresh } from "./live.js";
 
 /** @param {string} id */
 const part = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
-
-const newKey = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
 
 /** @param {HTMLFormElement} form */
 function edit(form) {
@@ -104,7 +102,7 @@ function edit(form) {
       const answer = await send(text);
       key = newKey();
       base.text = text;
-      if (versions) return location.assign(`${versions}/${answer.number}/bundle`);
+      if (versions) return await leaveFor(`${versions}/${answer.number}/bundle`);
       written = answer.version;
       await refresh();
       say(form, "done", "Saved.");

@@ -2,7 +2,7 @@
 //
 // A field's name is a path from the nearest .entry, or else from the bundle. A [data-list] is a list of its entries.
 
-import { call, Problem } from "./api.js";
+import { call, newKey, Problem } from "./api.js";
 import { bodyOf, complain, say } from "./forms.js";
 
 /** @typedef {import("./morph.js").Field} Field */
@@ -97,7 +97,7 @@ function guide(form) {
   const marks = all(document, ".sections button");
   const [back, onward] = all(form, "#back, #onward");
   const { workspace, check = "", create = "", board } = form.dataset;
-  const key = crypto.getRandomValues(new Uint32Array(4)).join("-");
+  const key = newKey();
   let current = 0;
   let begun = false;
 

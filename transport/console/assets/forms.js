@@ -12,7 +12,7 @@
 //
 // A form is told "docket:sent", with the answer, once it has succeeded.
 
-import { call, Problem } from "./api.js";
+import { call, newKey, Problem } from "./api.js";
 import { refresh } from "./live.js";
 
 /** @typedef {import("./morph.js").Field} Field */
@@ -129,6 +129,19 @@ export function complain(form, error) {
   wrong[0]?.focus();
 }
 
+/**
+ * Goes to another page, and resolves only if this one is come back to. A form that waits for that cannot be sent again while the next page loads.
+ * @param {string} address
+ * @returns {Promise<void>}
+ */
+export function leaveFor(address) {
+  location.assign(address);
+  return new Promise((resolve) => {
+    addEventListener("pageshow", () => resolve(), { once: true });
+    setTimeout(resolve, 10_000); // or if the loading was stopped
+  });
+}
+
 /** @param {SubmitEvent} event */
 async function submit(event) {
   const form = /** @type {HTMLFormElement} */ (event.target);
@@ -143,7 +156,7 @@ async function submit(event) {
     const sent = fieldsOf(form).map((field) => ({ field, value: field.value }));
     const request = JSON.stringify([route, sent.map((s) => s.value), body]);
     const earlier = unsettled.get(form);
-    const key = earlier?.request === request ? earlier.key : crypto.getRandomValues(new Uint32Array(4)).join("-");
+    const key = earlier?.request === request ? earlier.key : newKey();
     unsettled.set(form, { request, key });
     const answer = await call(route, body, { "Idempotency-Key": key, ...(terms.ifMatch && { "If-Match": `"${terms.ifMatch}"` }) });
     unsettled.delete(form);
@@ -152,7 +165,7 @@ async function submit(event) {
     if (sent.every((s) => s.field.value === s.value)) form.reset();
     say(form, "done", fill(terms.done ?? "", (name) => (name === "origin" ? location.origin : String(answer[name]))));
     form.dispatchEvent(new CustomEvent("docket:sent", { bubbles: true, detail: answer }));
-    if (terms.then) location.assign(fill(terms.then, (name) => encodeURIComponent(String(answer[name]))));
+    if (terms.then) await leaveFor(fill(terms.then, (name) => encodeURIComponent(String(answer[name]))));
     else await refresh();
   } catch (error) {
     if (error instanceof Problem && error.status > 0 && error.status < 500) unsettled.delete(form);
@@ -167,6 +180,11 @@ async function submit(event) {
 
 // On the window, so that an area's own listener comes first.
 addEventListener("submit", submit);
+
+// By a double click's second half the first is often over, and another item's button has slid under the pointer.
+addEventListener("click", (event) => {
+  if (event.detail > 1 && event.target instanceof Element && event.target.closest("form button")) event.preventDefault();
+});
 
 // Ctrl+Enter sends what is being written, where there is only one thing to do with it.
 addEventListener("keydown", (event) => {

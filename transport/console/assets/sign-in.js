@@ -27,10 +27,13 @@ form.addEventListener("submit", (event) => {
   signIn(String(new FormData(form).get("token")), "That token is not known, or has been revoked.");
 });
 
-function followLink() {
+async function followLink() {
   const secret = location.hash.slice(1);
   if (!secret) return;
   history.replaceState(null, "", location.pathname + location.search);
+  // Anyone can write such a link into a text, and whoever followed it would go on working in the writer's name.
+  const me = await call("GET /api/v1/me").catch(() => null);
+  if (me && !confirm(`You are signed in as ${me.name}. Sign in as whoever this link is for instead?`)) return location.replace("/");
   signIn(secret, "This link has been used, or has expired. Ask for a new one, or sign in with a token.");
 }
 addEventListener("hashchange", followLink);
