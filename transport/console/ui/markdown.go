@@ -36,22 +36,22 @@ func Markdown(text string) templ.Component {
 const (
 	maxIndent   = 100  // bytes of white space, quote marks and list markers that open a line
 	maxBrackets = 250  // between two blank lines
-	maxEmphases = 2000 // likewise
+	maxMarks    = 2000 // of emphasis and code, likewise
 )
 
 var indent = regexp.MustCompile(`^(?:[ \t>]|[-+*][ \t]|\d+[.)][ \t])*`)
 
 // tangled reports whether a text could take far longer to render than its length deserves.
 func tangled(text string) bool {
-	var lines, widest, brackets, emphases int
+	var lines, widest, brackets, marks int
 	for line := range strings.Lines(text) {
 		if strings.Trim(line, " \t\r\n") == "" {
-			brackets, emphases = 0, 0
+			brackets, marks = 0, 0
 		}
 		brackets += strings.Count(line, "[")
-		emphases += strings.Count(line, "*") + strings.Count(line, "_") + strings.Count(line, "~")
+		marks += strings.Count(line, "*") + strings.Count(line, "_") + strings.Count(line, "~") + strings.Count(line, "`")
 		depth := len(indent.FindString(line))
-		if depth > maxIndent || brackets > maxBrackets || emphases > maxEmphases {
+		if depth > maxIndent || brackets > maxBrackets || marks > maxMarks {
 			return true
 		}
 		lines, widest = lines+1, max(widest, depth, strings.Count(line, "|"))
