@@ -1,11 +1,8 @@
 package buildouts
 
 import (
-	"errors"
-
 	"docket/commands"
 	"docket/domain/buildout"
-	"docket/domain/fault"
 	"docket/projections"
 	"docket/transport/console/ui"
 )
@@ -22,7 +19,7 @@ type offer struct {
 func showInstall(v *ui.Visit) (ui.Page, error) {
 	o := offer{VersionRef: refOf(v)}
 	ver, err := readVersion(v)
-	if errors.Is(err, fault.NotFound("version")) {
+	if ui.Absent(err) {
 		return showListing(v, o)
 	} else if err != nil {
 		return ui.Page{}, err

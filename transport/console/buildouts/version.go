@@ -51,7 +51,7 @@ func (ver version) title() string { return title(ver.Name, ver.Number) }
 
 // address returns that of one of a version's pages.
 func address(c projections.Card, rest ...any) string {
-	return ui.Buildouts.At(append([]any{c.Buildout, "versions", c.Number}, rest...)...)
+	return ui.VersionPage(c.Buildout, c.Number, rest...)
 }
 
 // route returns the data-api of a command on the version.

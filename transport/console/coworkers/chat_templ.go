@@ -73,7 +73,7 @@ func chatOf(c chat) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = ui.Heading(c.name, c.with.Title, toRoster, ui.Link{Text: "Conversations", URL: conversationsAt.At()}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = ui.Heading(c.name, c.with.Title, toRoster, ui.Link{Text: "Conversations", URL: ui.Conversations.At()}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -14,11 +14,7 @@ import (
 	"docket/transport/console/ui"
 )
 
-// The roster's other lists.
-const (
-	conversationsAt ui.Section = "/dashboard/conversations"
-	skillsAt        ui.Section = "/dashboard/skills"
-)
+const skillsAt ui.Section = "/dashboard/skills"
 
 // interviewer is the package's coworker that makes others.
 const interviewer roster.BotID = "general-assistant"
@@ -32,8 +28,8 @@ func Pages(site *ui.Site) {
 	site.Page(ui.Roster.At(ui.Slot("id"), "grants"), about(grantsPage))
 	site.Page(ui.Roster.At(ui.Slot("id"), "history"), about(historyPage))
 	site.Page(ui.Roster.At(ui.Slot("id"), "conversations"), about(coworkersConversationsPage))
-	site.Page(conversationsAt.At(), conversationsPage)
-	site.Page(conversationsAt.At(ui.Slot("id")), chatPage)
+	site.Page(ui.Conversations.At(), conversationsPage)
+	site.Page(ui.Conversations.At(ui.Slot("id")), chatPage)
 	site.Page(skillsAt.At(), skillsPage)
 	site.Page(skillsAt.At(ui.Slot("id")), skillPage)
 }
@@ -61,15 +57,10 @@ func coworkerFor(v *ui.Visit, b projections.Bot) coworker {
 // find returns a coworker, unless it is retired or hidden from the visitor.
 func find(v *ui.Visit, id roster.BotID) (_ coworker, found bool, _ error) {
 	b, err := v.Views.Bot(v.Ctx, v.By, id)
-	if absent(err) {
+	if ui.Absent(err) {
 		return coworker{}, false, nil
 	}
 	return coworkerFor(v, b), err == nil, err
-}
-
-func absent(err error) bool {
-	refusal, refused := errors.AsType[*fault.Error](err)
-	return refused && refusal.Kind == fault.Missing
 }
 
 // about makes a page of the coworker that the address names. Of one that is retired, only the history is left.

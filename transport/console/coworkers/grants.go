@@ -111,7 +111,7 @@ func (g *grants) readFolios(v *ui.Visit) error {
 	}
 	for _, grant := range held {
 		id := folio.ID(grant.Ref)
-		g.folios.held = append(g.folios.held, offer{Grant: grant, name: grantName(v, grant), link: ui.Documents.At(id.Document()) + "#folio-" + grant.Ref})
+		g.folios.held = append(g.folios.held, offer{Grant: grant, name: grantName(v, grant), link: ui.FolioPage(id)})
 	}
 	if !may {
 		return nil

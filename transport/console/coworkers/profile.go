@@ -33,7 +33,7 @@ func profilePage(v *ui.Visit, c coworker) (_ ui.Page, err error) {
 	p := profile{coworker: c}
 	if c.Approval != "" {
 		if a, err := v.Views.Approval(v.Ctx, v.By, run.ApprovalID(c.Approval)); err == nil {
-			p.interview = conversationsAt.At(a.Run.Thread()) + "#approval-" + c.Approval
+			p.interview = ui.Conversations.At(a.Run.Thread()) + "#approval-" + c.Approval
 		}
 	}
 	if p.pauses, err = pausesFor(v); err == nil && c.Installation != nil {

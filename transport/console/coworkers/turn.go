@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 
 	"docket/domain/roster"
 	"docket/domain/run"
@@ -59,7 +58,7 @@ func turnOf(v *ui.Visit, r projections.Run) (turn, error) {
 			if step == nil || step.name != s.Step {
 				step = add(act{id: s.Event, work: aStep, name: s.Step})
 			}
-			step.outcome, step.result, step = "done", readable(string(s.Result)), nil
+			step.outcome, step.result, step = "done", ui.Readable(string(s.Result)), nil
 		case run.ModelCalled{}.EventType():
 			t.thinking = s.Event
 		case run.ModelAnswered{}.EventType():
@@ -68,7 +67,7 @@ func turnOf(v *ui.Visit, r projections.Run) (turn, error) {
 			}
 		case run.ToolReturned{}.EventType():
 			if call := calls[s.Call]; call != nil {
-				call.outcome, call.result = string(s.Outcome), readable(s.Text)
+				call.outcome, call.result = string(s.Outcome), ui.Readable(s.Text)
 			}
 		case run.ApprovalRequested{}.EventType():
 			approval, err := v.Views.Approval(v.Ctx, v.By, s.Approval)
@@ -82,21 +81,13 @@ func turnOf(v *ui.Visit, r projections.Run) (turn, error) {
 			asker.approvals = append(asker.approvals, approval)
 		}
 		for i, call := range s.Calls {
-			calls[call.ID] = add(act{id: fmt.Sprint(s.Event, "-", i), work: aTool, name: call.Tool, given: readable(call.Arguments)})
+			calls[call.ID] = add(act{id: fmt.Sprint(s.Event, "-", i), work: aTool, name: call.Tool, given: ui.Readable(call.Arguments)})
 		}
 	}
 	if r.Output != "" && r.Output != said {
 		add(act{id: string(r.ID), words: r.Output})
 	}
 	return t, nil
-}
-
-// readable indents a text if it is JSON, which neither a model nor a tool need send.
-func readable(text string) string {
-	if value := jsontext.Value(text); value.IsValid() {
-		return ui.Indented(value)
-	}
-	return text
 }
 
 // A hire is the coworker that came of a card.

@@ -8,6 +8,7 @@ import (
 
 	"docket/domain/roster"
 	"docket/domain/run"
+	"docket/transport/console/ui"
 )
 
 var kindNames = map[roster.Kind]string{roster.BuiltIn: "Built in", roster.Remote: "Remote", roster.Installed: "Buildout"}
@@ -22,13 +23,6 @@ var remedies = map[run.Failure]string{
 	run.AccessEnded: "The coworker was retired, or you are no longer a builder here.",
 }
 
-func count(n int, thing string) string {
-	if n == 1 {
-		return "1 " + thing
-	}
-	return fmt.Sprintf("%d %ss", n, thing)
-}
-
 // reach sums up grants: "2 skills, 1 folio".
 func reach(grants []roster.Grant) string {
 	held := map[roster.GrantKind]int{}
@@ -38,7 +32,7 @@ func reach(grants []roster.Grant) string {
 	var parts []string
 	for _, kind := range []roster.GrantKind{roster.GrantSkill, roster.GrantTool, roster.GrantFolio} {
 		if held[kind] > 0 {
-			parts = append(parts, count(held[kind], string(kind)))
+			parts = append(parts, ui.Count(held[kind], string(kind)))
 		}
 	}
 	if len(parts) == 0 {

@@ -1,10 +1,8 @@
 package documents
 
 import (
-	"errors"
 	"slices"
 
-	"docket/domain/fault"
 	"docket/domain/folio"
 	"docket/domain/run"
 	"docket/projections"
@@ -63,7 +61,7 @@ func readThread(v *ui.Visit, id folio.DocumentID, cards []card) (thread, error) 
 // follow finds how a turn's run stands.
 func (r *remark) follow(v *ui.Visit) (err error) {
 	r.run, err = v.Views.Run(v.Ctx, v.By, run.ID(r.ID))
-	if f, refused := errors.AsType[*fault.Error](err); refused && f.Kind == fault.Missing {
+	if ui.Absent(err) {
 		r.unanswered = !v.Query.Has("after") // or else its answer may be on a later page
 		return nil
 	}

@@ -3,7 +3,6 @@ package history
 import (
 	"net/url"
 
-	"docket/domain/buildout"
 	"docket/transport/api"
 	"docket/transport/console/ui"
 )
@@ -14,10 +13,6 @@ func eventPage(id string) string { return ui.History.At("events", id) }
 func eventsWith(name, value string) string {
 	return ui.History.At() + "?" + url.Values{name: {value}}.Encode()
 }
-
-func versionPage(id buildout.ID, number any) string { return ui.Buildouts.At(id, "versions", number) }
-
-func conversationPage(id string) string { return ui.Section("/dashboard/conversations").At(id) }
 
 // download returns the address of a route of the API, for a link.
 func download(segments ...any) string { return ui.Section(api.Prefix).At(segments...) }

@@ -58,9 +58,9 @@ func countNewer(v *ui.Visit, f projections.EventFilter) (string, error) {
 	f.To = ""
 	list, err := v.Views.Events(v.Ctx, v.By, projections.EventQuery{EventFilter: f, Page: page})
 	if list.Next != "" {
-		return "More than " + count(len(list.Items), "newer event"), err
+		return "More than " + ui.Count(len(list.Items), "newer event"), err
 	}
-	return count(len(list.Items), "newer event"), err
+	return ui.Count(len(list.Items), "newer event"), err
 }
 
 // query returns the filter as the API takes it.

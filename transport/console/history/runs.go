@@ -1,7 +1,6 @@
 package history
 
 import (
-	"cmp"
 	"fmt"
 	"time"
 
@@ -104,14 +103,14 @@ func showRun(v *ui.Visit) (ui.Page, error) {
 func (n narrator) origin(r projections.Run) ui.Link {
 	switch {
 	case r.Trial != nil:
-		return ui.Link{Text: fmt.Sprintf("The evals of %s, version %d", n.who(string(r.Bot)), r.Trial.Number), URL: versionPage(r.Trial.Buildout, r.Trial.Number)}
+		return ui.Link{Text: fmt.Sprintf("The evals of %s, version %d", n.who(string(r.Bot)), r.Trial.Number), URL: ui.VersionPage(r.Trial.Buildout, r.Trial.Number)}
 	case r.Lane != nil:
 		return ui.Link{Text: n.subject(lane.Jobs.Stream(r.Lane.Job)).Text, URL: ui.Jobs.At(r.Lane.Job) + "#lane-" + r.Lane.Task}
 	case r.Anchor != "":
 		document := r.Anchor.Document()
-		return ui.Link{Text: n.subject(folio.Documents.Stream(string(document))).Text, URL: ui.Documents.At(document) + "#folio-" + string(r.Anchor)}
+		return ui.Link{Text: n.subject(folio.Documents.Stream(string(document))).Text, URL: ui.FolioPage(r.Anchor)}
 	}
-	return ui.Link{Text: "A conversation", URL: conversationPage(r.ID.Thread())}
+	return ui.Link{Text: "A conversation", URL: ui.Conversations.At(r.ID.Thread())}
 }
 
 func (r runRecord) stream() string { return run.Runs.Stream(string(r.ID)) }
@@ -146,12 +145,4 @@ func stepTitle(s projections.RunStep) string {
 		return "The approval closed"
 	}
 	return s.Type
-}
-
-// arguments lays out what a model sent, or leaves it as it came if it is not JSON.
-func arguments(c run.Call) string {
-	if value := jsontext.Value(c.Arguments); value.IsValid() {
-		return ui.Indented(value)
-	}
-	return cmp.Or(c.Arguments, "{}")
 }

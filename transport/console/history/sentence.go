@@ -14,6 +14,7 @@ import (
 	"docket/domain/tool"
 	"docket/eventstore"
 	"docket/projections"
+	"docket/transport/console/ui"
 )
 
 // decode returns nil for an event that this release cannot read, which the history must still show.
@@ -48,7 +49,7 @@ func ofAccess(e event.Event, name func(string) string) string {
 	case access.DeploymentFounded:
 		return "Founded the deployment"
 	case access.PackageListed:
-		return fmt.Sprintf("Listed the package's %s and %s", count(len(e.Bots), "coworker"), count(len(e.Skills), "skill"))
+		return fmt.Sprintf("Listed the package's %s and %s", ui.Count(len(e.Bots), "coworker"), ui.Count(len(e.Skills), "skill"))
 	case access.WorkPaused:
 		return "Paused " + whose(e.Bot)
 	case access.WorkResumed:
@@ -94,7 +95,7 @@ func ofRoster(e event.Event) string {
 	case tool.ConnectorAdded:
 		return "Added the connector " + e.Name
 	case tool.ToolsListed:
-		return "Listed " + count(len(e.Tools), "tool")
+		return "Listed " + ui.Count(len(e.Tools), "tool")
 	case tool.PolicySet:
 		return fmt.Sprintf("Set the policy of %s to %s", gist(e.Tool), e.Policy)
 	case tool.ConnectorRemoved:
@@ -124,7 +125,7 @@ func ofConfiguration(e roster.ConfigurationChanged) string {
 func ofDocument(e event.Event) string {
 	switch e := e.(type) {
 	case folio.DocumentStaged:
-		return "Imported " + count(len(e.Folios), "folio")
+		return "Imported " + ui.Count(len(e.Folios), "folio")
 	case folio.DocumentCreated:
 		return "Made the document " + quoted(e.Title)
 	case folio.TextEdited:
@@ -136,7 +137,7 @@ func ofDocument(e event.Event) string {
 	case folio.GuideSet:
 		return "Set a guide" + because(e.Guide)
 	case folio.Inserted:
-		return "Inserted " + count(len(e.Folios), "folio")
+		return "Inserted " + ui.Count(len(e.Folios), "folio")
 	case folio.Moved:
 		return "Moved a folio"
 	case folio.Removed:
@@ -150,7 +151,7 @@ func ofDocument(e event.Event) string {
 	case folio.ProposalFiled:
 		return "Proposed a change" + because(e.Memo)
 	case folio.ProposalRefused:
-		return "A proposal was refused" + because(words(e.Reason))
+		return "A proposal was refused" + because(ui.Words(e.Reason))
 	case folio.ProposalAccepted:
 		if e.Via == folio.MovedOn {
 			return "Accepted a proposal by moving on"
@@ -159,7 +160,7 @@ func ofDocument(e event.Event) string {
 	case folio.ProposalRejected:
 		return "Rejected a proposal" + because(e.Reason)
 	case folio.ProposalsOutdated:
-		return count(len(e.IDs), "proposal") + " went stale"
+		return ui.Count(len(e.IDs), "proposal") + " went stale"
 	}
 	return ""
 }
@@ -173,7 +174,7 @@ func ofBuildout(e event.Event) string {
 	case buildout.VersionRevised:
 		return fmt.Sprint("Revised version ", e.Number)
 	case buildout.BuildStarted:
-		return fmt.Sprintf("Began to build version %d, with %s", e.Number, count(len(e.Attempts), "case"))
+		return fmt.Sprintf("Began to build version %d, with %s", e.Number, ui.Count(len(e.Attempts), "case"))
 	case buildout.CaseGraded:
 		if e.Result.Pass {
 			return "A case passed" + because(e.Result.Description)
@@ -190,7 +191,7 @@ func ofBuildout(e event.Event) string {
 	case buildout.VersionPromoted:
 		return fmt.Sprint("Promoted version ", e.Number)
 	case buildout.PromotionRefused:
-		return fmt.Sprintf("Version %d was refused promotion%s", e.Number, because(cmp.Or(cmp.Or(e.Reasons...), words(e.Code))))
+		return fmt.Sprintf("Version %d was refused promotion%s", e.Number, because(cmp.Or(cmp.Or(e.Reasons...), ui.Words(e.Code))))
 	case buildout.ListingSet:
 		if e.Listed {
 			return fmt.Sprintf("Listed version %d in the marketplace", e.Number)
@@ -229,15 +230,15 @@ func ofRun(e event.Event, name func(string) string) string {
 		return "Called the model " + gist(e.Model)
 	case run.ModelAnswered:
 		if len(e.Calls) > 0 {
-			return "The model asked for " + count(len(e.Calls), "tool call")
+			return "The model asked for " + ui.Count(len(e.Calls), "tool call")
 		}
 		return "The model answered " + quoted(e.Text)
 	case run.ToolCalled:
 		return "Called " + callOf(e.Tool)
 	case run.ToolReturned:
-		return fmt.Sprintf("The call of %s ended: %s", callOf(e.Tool), words(e.Outcome))
+		return fmt.Sprintf("The call of %s ended: %s", callOf(e.Tool), ui.Words(e.Outcome))
 	case run.ApprovalRequested:
-		return fmt.Sprintf("Asked for an approval (%s)", words(e.Kind))
+		return fmt.Sprintf("Asked for an approval (%s)", ui.Words(e.Kind))
 	case run.ApprovalGiven:
 		return "Gave an approval" + because(e.Reason)
 	case run.ApprovalClosed:
@@ -253,7 +254,7 @@ func ofRun(e event.Event, name func(string) string) string {
 func ofJob(e event.Event) string {
 	switch e := e.(type) {
 	case lane.Submitted:
-		return "Submitted a job of " + count(len(e.Lanes), "lane")
+		return "Submitted a job of " + ui.Count(len(e.Lanes), "lane")
 	case lane.JobSucceeded:
 		return "The job succeeded"
 	case lane.JobFailed:
@@ -285,7 +286,7 @@ func ofJob(e event.Event) string {
 	case lane.Reviewed:
 		return fmt.Sprintf("Lane %s was reviewed: %s", e.Task, e.Decision)
 	case lane.Asked:
-		return fmt.Sprintf("Lane %s asked for an approval (%s)", e.Task, words(e.Kind))
+		return fmt.Sprintf("Lane %s asked for an approval (%s)", e.Task, ui.Words(e.Kind))
 	case lane.Answered:
 		return fmt.Sprintf("The approval of lane %s closed as %s%s", e.Task, e.State, because(e.Reason))
 	}

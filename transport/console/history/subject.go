@@ -62,7 +62,7 @@ func within(page string, e eventstore.Event) string {
 	case page == "" || category != buildout.Buildouts.Name && category != folio.Documents.Name || json.Unmarshal(e.Data, &part) != nil:
 		return page
 	case part.Number > 0:
-		return versionPage(buildout.ID(id), part.Number)
+		return ui.VersionPage(buildout.ID(id), part.Number)
 	case part.Folio+part.Anchor != "":
 		return page + "#folio-" + cmp.Or(part.Folio, part.Anchor)
 	}
@@ -110,7 +110,7 @@ func (n narrator) lookUp(category, id string) (name, page string) {
 		}
 	case buildout.Buildouts.Name:
 		if first, err := n.Views.Version(n.Ctx, n.By, buildout.ID(id), 1); err == nil {
-			return first.Name, versionPage(first.Buildout, 1)
+			return first.Name, ui.VersionPage(first.Buildout, 1)
 		}
 	case access.Workspaces.Name:
 		if workspace, err := n.Views.Workspace(n.Ctx, n.By, access.WorkspaceID(id)); err == nil {
@@ -153,7 +153,7 @@ func (n narrator) asFounded(category, id string) (name, page string) {
 	case access.TokenIssued:
 		return cmp.Or(e.Name, "of "+n.who(e.Holder.ID)), ""
 	case run.ConversationStarted:
-		return "with " + n.who(string(e.Bot)), conversationPage(id)
+		return "with " + n.who(string(e.Bot)), ui.Conversations.At(id)
 	case run.Opened:
 		return n.errand(e.Ticket), ui.RunPage(id)
 	}

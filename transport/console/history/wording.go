@@ -2,12 +2,12 @@ package history
 
 import (
 	"fmt"
-	"strconv"
 	"strings"
 	"time"
 	"unicode"
 
 	"docket/domain/run"
+	"docket/transport/console/ui"
 )
 
 // gist returns the start of a text, on one line, and without the controls that would turn round the words after it.
@@ -37,27 +37,8 @@ func because(reason string) string {
 	return ": " + reason
 }
 
-// words turns a slug into them.
-func words[T ~string](slug T) string { return strings.ReplaceAll(string(slug), "_", " ") }
-
-// figure writes a count with commas.
-func figure[N int | int64](n N) string {
-	digits := strconv.FormatInt(int64(n), 10)
-	for i := len(digits) - 3; i > 0; i -= 3 {
-		digits = digits[:i] + "," + digits[i:]
-	}
-	return digits
-}
-
-func count[N int | int64](n N, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return figure(n) + " " + noun
-}
-
 func tokens(u run.Usage) string {
-	text := figure(u.Input) + " in, " + figure(u.Output) + " out"
+	text := ui.Figure(u.Input) + " in, " + ui.Figure(u.Output) + " out"
 	if u.Estimated {
 		text += " (estimated)"
 	}

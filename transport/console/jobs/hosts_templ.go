@@ -205,7 +205,7 @@ var matrixLines = func() []matrixLine {
 		}},
 	}
 	for _, concern := range lane.Concerns {
-		lines = append(lines, matrixLine{words(string(concern)), func(h projections.Host) []string { return []string{string(manifest(h).Surfaces[concern])} }})
+		lines = append(lines, matrixLine{ui.Words(string(concern)), func(h projections.Host) []string { return []string{string(manifest(h).Surfaces[concern])} }})
 	}
 	return lines
 }()

@@ -2,10 +2,8 @@
 package jobs
 
 import (
-	"errors"
 	"slices"
 
-	"docket/domain/fault"
 	"docket/domain/lane"
 	"docket/domain/run"
 	"docket/projections"
@@ -57,7 +55,7 @@ func waitsOf(v *ui.Visit, job projections.Job) (waits []projections.Approval, _ 
 		}
 		if a, err := v.Views.Approval(v.Ctx, v.By, l.Approval); err == nil {
 			waits = append(waits, a)
-		} else if !errors.Is(err, fault.NotFound("approval")) {
+		} else if !ui.Absent(err) {
 			return nil, err
 		}
 	}

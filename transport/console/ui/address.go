@@ -5,6 +5,7 @@ import (
 	"net/url"
 	"strings"
 
+	"docket/domain/folio"
 	"docket/transport/api"
 )
 
@@ -22,6 +23,9 @@ const (
 	Settings  Section = dashboard + "settings"
 )
 
+// Conversations has no entry of its own, and is reached from the roster.
+const Conversations Section = dashboard + "conversations"
+
 var navigation = []struct {
 	Section
 	name string
@@ -32,6 +36,14 @@ func (s Section) At(segments ...any) string { return string(s) + join(segments) 
 
 // RunPage returns the address of a run's steps.
 func RunPage(id any) string { return Section(dashboard + "runs").At(id) }
+
+// FolioPage returns the address of a document's canvas, at one folio.
+func FolioPage(id folio.ID) string { return Documents.At(id.Document()) + "#folio-" + string(id) }
+
+// VersionPage returns the address of a page about one version of a buildout.
+func VersionPage(buildout, number any, rest ...any) string {
+	return Buildouts.At(buildout, "versions", number) + join(rest)
+}
 
 // API returns a form's data-api: a method, and a route from its segments.
 func API(method string, segments ...any) string { return method + " " + api.Prefix + join(segments) }

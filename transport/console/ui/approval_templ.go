@@ -415,7 +415,7 @@ func members(all []member) templ.Component {
 					}
 					return nil
 				})
-				templ_7745c5c3_Err = Fact(strings.ReplaceAll(m.name, "_", " ")).Render(templ.WithChildren(ctx, templ_7745c5c3_Var21), templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = Fact(Words(m.name)).Render(templ.WithChildren(ctx, templ_7745c5c3_Var21), templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

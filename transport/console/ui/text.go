@@ -40,3 +40,11 @@ func Indented(v any) string {
 	}
 	return string(data)
 }
+
+// Readable indents a text if it is JSON, which neither a model nor a tool need send.
+func Readable(text string) string {
+	if value := jsontext.Value(text); value.IsValid() {
+		return Indented(value)
+	}
+	return text
+}
