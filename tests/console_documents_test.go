@@ -169,7 +169,12 @@ func TestMovingOnAcceptsOnlyWhatTheCanvasHasShown(t *testing.T) {
 	second.See(".remark", "when Test builder moved on")
 
 	// It lands past a long block, off the screen, and is taller than the screen.
+	tab.Eval(`void (window.send = fetch, fetch = (to, how) => send(to, how).then((r) => to.endsWith("/turns") ? (fetch = send, Promise.reject()) : r))`)
 	ask("Add pets.")
+	tab.See("#composer .problem", "try again")
+	tab.Click("button", "Ask Goldie")
+	tab.Gone("#composer .problem")
+	wantEqual(t, "turns, after one whose answer was lost", strings.Count(c.builder.Get(l.path+"/thread").Text, "Add pets."), 1)
 	propose("", harness.Obj{"op": "insert", "after_id": l.repairs, "kind": "module", "name": "Pets", "children": []harness.Obj{{"kind": "content", "text": "No cats." + strings.Repeat("\n\nNor mice.", 20)}}})
 	replies <- modeltest.Say("Added.")
 	tab.See("#moving-on", "1 proposal not yet seen")

@@ -209,12 +209,17 @@ document.addEventListener("keydown", (event) => {
   }
 });
 
+/** The last turn that is not known to have arrived. Sent again, it must be the very same request, or it would be asked twice. */
+let unsettled = { turn: "", seen: 0 };
+
 // A remark is anchored to the selection as it is sent, however that has changed since the writing began.
 document.addEventListener("submit", ({ target: form, submitter }) => {
   if (!(form instanceof HTMLFormElement) || form.id !== "composer" || form.ariaBusy) return;
   const isTurn = (submitter?.dataset.api ?? form.dataset.api) === route("turns");
   fieldOf(form, "anchor_id").value = idOf(selected);
-  fieldOf(form, "seen").value = isTurn ? String(seen()) : "";
+  const turn = `${idOf(selected)} ${fieldOf(form, "text").value}`;
+  if (isTurn) unsettled = { turn, seen: turn === unsettled.turn ? Math.min(unsettled.seen, seen()) : seen() };
+  fieldOf(form, "seen").value = isTurn ? String(unsettled.seen) : "";
   element("thread")?.scrollTo(0, 0); // it is laid out from its end
 });
 
@@ -226,8 +231,9 @@ document.addEventListener("docket:refreshed", () => {
   mark(card ?? root());
 });
 
-// Deciding takes away the button that had the focus.
 document.addEventListener("docket:sent", ({ target }) => {
+  if (target === element("composer")) unsettled.turn = "";
+  // Deciding takes away the button that had the focus.
   if (target instanceof Element && target.closest(".proposal")) selected.focus({ preventScroll: true });
 });
 
