@@ -181,6 +181,10 @@ func TestACoworkerIsMadeGrantedUpgradedAndRetiredInTheConsole(t *testing.T) {
 	bot := "/bots/" + c.builder.Get("/bots").Str("items.2.id")
 
 	tab.Click("a", "Edit")
+	tab.Fill("[name=title]", "Second thoughts")
+	tab.Fill("[name=title]", hostile)
+	c.builder.Do(http.MethodPatch, bot, harness.Obj{"title": "Finder"}).OK()
+	tab.Wait(`document.querySelector("[name=title]").value == "Finder"`) // typed in and put back, it follows again
 	tab.Fill("[name=visibility]", "public")
 	tab.Fill("[name=title]", "Researcher")
 	tab.Click("summary", "Where it runs")

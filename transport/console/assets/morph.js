@@ -51,6 +51,9 @@ export function morph(old, next) {
     if (old.getAttribute(name) !== value && !kept.includes(name)) old.setAttribute(name, value);
   }
   morphChildren(old, next);
+  // A field that has been typed in, even if only to put it back, no longer follows its default by itself.
+  const isText = old instanceof HTMLTextAreaElement || (old instanceof HTMLInputElement && old.type === "text");
+  if (isText && touched(old)) old.value = old.defaultValue;
 }
 
 /**
