@@ -50,17 +50,9 @@ func ActingFor(p access.Principal, b *roster.Bot) access.Principal {
 	return p
 }
 
-// CreatePerson adds a person to the deployment.
-func (svc *Service) CreatePerson(ctx context.Context, call Call, name string, role access.Standing) (Answer, error) {
-	t := call.creating(access.People)
-	return execute(ctx, svc, call, t, func(*access.Person) (outcome, error) {
-		return decided(access.CreatePerson(call.By, access.PersonID(t.id), name, role))
-	})
-}
-
 // IssuePersonToken gives a person a new token.
-func (svc *Service) IssuePersonToken(ctx context.Context, call Call, id access.PersonID, name string) (Answer, error) {
-	return svc.issueToken(ctx, call, access.TokenIssued{Name: name}, svc.personAsHolder(ctx, call.By, id))
+func (svc *Service) IssuePersonToken(ctx context.Context, call Call, id access.PersonID, terms access.TokenTerms) (Answer, error) {
+	return svc.issueToken(ctx, call, "", terms, svc.personAsHolder(ctx, call.By, id))
 }
 
 func (svc *Service) personAsHolder(ctx context.Context, by access.Principal, id access.PersonID) func() (access.Holder, error) {
@@ -70,21 +62,21 @@ func (svc *Service) personAsHolder(ctx context.Context, by access.Principal, id 
 }
 
 // IssueBotToken gives a coworker a new token.
-func (svc *Service) IssueBotToken(ctx context.Context, call Call, id roster.BotID, name string) (Answer, error) {
-	return svc.issueToken(ctx, call, access.TokenIssued{Name: name}, func() (access.Holder, error) {
+func (svc *Service) IssueBotToken(ctx context.Context, call Call, id roster.BotID, terms access.TokenTerms) (Answer, error) {
+	return svc.issueToken(ctx, call, "", terms, func() (access.Holder, error) {
 		return inspect(ctx, svc, on(roster.Bots, id), func(b *roster.Bot) (access.Holder, error) { return b.Holder(call.By) })
 	})
 }
 
-// issueToken completes a token with an id, a holder and a secret.
-func (svc *Service) issueToken(ctx context.Context, call Call, token access.TokenIssued, find func() (access.Holder, error)) (Answer, error) {
+func (svc *Service) issueToken(ctx context.Context, call Call, purpose access.Purpose, terms access.TokenTerms, find func() (access.Holder, error)) (Answer, error) {
 	t, secret := call.creating(access.Tokens), NewToken()
-	answer, err := execute(ctx, svc, call, t, func(*access.Token) (_ outcome, err error) {
-		if token.Holder, err = find(); err != nil {
+	answer, err := execute(ctx, svc, call, t, func(*access.Token) (outcome, error) {
+		holder, err := find()
+		if err != nil {
 			return outcome{}, err
 		}
-		token.ID, token.Hash = access.TokenID(t.id), access.HashToken(secret)
-		return decided(access.IssueToken(token))
+		token := access.TokenIssued{ID: access.TokenID(t.id), TokenTerms: terms, Holder: holder, Hash: access.HashToken(secret), Purpose: purpose}
+		return decided(access.IssueToken(call.By, token, svc.now()))
 	})
 	if err == nil && !answer.replayed {
 		answer.Token = secret
@@ -99,7 +91,7 @@ func (svc *Service) RevokeToken(ctx context.Context, call Call, id access.TokenI
 	})
 }
 
-// Person returns a person's rights as they are now. Someone who is gone has none.
+// Person returns a person's rights as they are now. Someone who is disabled has none.
 func (svc *Service) Person(ctx context.Context, id access.PersonID) (access.Principal, error) {
 	p, _, err := svc.directory.Person(ctx, id)
 	return p, err

@@ -53,7 +53,7 @@ func (svc *Service) Found(ctx context.Context, token access.TokenHash) (access.D
 func (svc *Service) EnsureAdminToken(ctx context.Context, admin access.PersonID, token access.TokenHash) error {
 	id := access.TokenID(derive(string(token)))
 	holder := access.Holder{ID: string(admin), Kind: access.KindPerson, Person: admin}
-	return svc.ensure(ctx, on(access.Tokens, id), access.TokenIssued{ID: id, Name: "operator", Holder: holder, Hash: token})
+	return svc.ensure(ctx, on(access.Tokens, id), access.TokenIssued{ID: id, TokenTerms: access.TokenTerms{Name: "operator"}, Holder: holder, Hash: token})
 }
 
 // ensure starts a stream with the given events, unless it has been started.

@@ -36,14 +36,14 @@ func (svc *Service) RegisterHost(ctx context.Context, call Call, in access.Works
 	if call.IfMatch = nil; call.Key != "" {
 		call.Key += "/token"
 	}
-	token, err := svc.IssueHostToken(ctx, call, lane.HostID(answer.ID), "")
+	token, err := svc.IssueHostToken(ctx, call, lane.HostID(answer.ID), access.TokenTerms{Expires: call.By.Bound()})
 	answer.Token = token.Token
 	return answer, err
 }
 
 // IssueHostToken gives a host a new token.
-func (svc *Service) IssueHostToken(ctx context.Context, call Call, id lane.HostID, name string) (Answer, error) {
-	return svc.issueToken(ctx, call, access.TokenIssued{Name: name}, func() (access.Holder, error) {
+func (svc *Service) IssueHostToken(ctx context.Context, call Call, id lane.HostID, terms access.TokenTerms) (Answer, error) {
+	return svc.issueToken(ctx, call, "", terms, func() (access.Holder, error) {
 		return inspect(ctx, svc, on(lane.Hosts, id), func(h *lane.Host) (access.Holder, error) { return h.Holder(call.By) })
 	})
 }

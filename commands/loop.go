@@ -61,6 +61,9 @@ func (c Call) creating(category event.Category) target {
 // A cached state is trusted only as far as the log confirms it: an append confirms it by its expected
 // version, and an answer without an append by a read. So the usual command costs no read at all.
 func execute[S any, P state[S]](ctx context.Context, svc *Service, call Call, t target, decide func(P) (outcome, error)) (Answer, error) {
+	if err := call.By.RequireWriter(); err != nil {
+		return Answer{}, err
+	}
 	return withStream(ctx, svc, t, func(s *stream, current P) (Answer, error) {
 		confirmed := s.version == 0 && !t.isNew
 		if confirmed {

@@ -31,6 +31,11 @@ type Directory interface {
 	Order(ctx context.Context, id run.ID) (run.Order, bool, error)
 	// Unanswered counts a conversation's or a document's runs that are not over.
 	Unanswered(ctx context.Context, thread string) (int, error)
+	// PeopleAt and PeopleLinkedTo return those who have an email address, or an account of the identity provider.
+	PeopleAt(ctx context.Context, email access.Email) ([]access.PersonID, error)
+	PeopleLinkedTo(ctx context.Context, identity access.Identity) ([]access.PersonID, error)
+	// Unfinished returns a person's jobs and runs that are not over.
+	Unfinished(ctx context.Context, id access.PersonID) ([]lane.JobID, []run.ID, error)
 	// LiveHosts returns a workspace's hosts that are not silent, oldest first.
 	LiveHosts(ctx context.Context, workspace access.WorkspaceID, now time.Time) ([]lane.HostID, error)
 	// JobsFor returns jobs in which a lane waits for a host, oldest first.

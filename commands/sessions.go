@@ -8,8 +8,8 @@ import (
 
 // IssueLink makes the secret of a link that signs a person in, once.
 func (svc *Service) IssueLink(ctx context.Context, call Call, id access.PersonID, name string) (Answer, error) {
-	link := access.TokenIssued{Name: name, Purpose: access.Link, Expires: svc.now().Add(access.LinkLife)}
-	return svc.issueToken(ctx, call, link, svc.personAsHolder(ctx, call.By, id))
+	terms := access.TokenTerms{Name: name, Expires: svc.now().Add(access.LinkLife)}
+	return svc.issueToken(ctx, call, access.Link, terms, svc.personAsHolder(ctx, call.By, id))
 }
 
 // FirstLink returns a link for the first admin, to the one start that first asks for it.

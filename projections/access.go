@@ -18,14 +18,19 @@ const coverColumns = resourceColumns + `, name TEXT NOT NULL, guide TEXT NOT NUL
 
 var accessProjection = projector.Definition{
 	Name:    "access",
-	Version: 3,
+	Version: 4,
 	Follows: []event.Category{access.People, access.Tokens, access.Workspaces, access.Projects},
 	Tables: []projector.Table{
-		{Name: "people", Columns: resourceColumns + `, name TEXT NOT NULL, role TEXT NOT NULL, PRIMARY KEY (resource)`, Indexes: []string{"position"}},
+		{
+			Name: "people",
+			Columns: resourceColumns + `, name TEXT NOT NULL, role TEXT NOT NULL, email TEXT NOT NULL, identity TEXT NOT NULL,
+				disabled BIGINT NOT NULL, PRIMARY KEY (resource)`,
+			Indexes: []string{"position", "email", "identity"},
+		},
 		{
 			Name: "tokens",
 			Columns: resourceColumns + `, name TEXT NOT NULL, holder TEXT NOT NULL, kind TEXT NOT NULL, hash TEXT NOT NULL,
-				purpose TEXT NOT NULL, expires_at BIGINT NOT NULL, PRIMARY KEY (resource)`,
+				purpose TEXT NOT NULL, expires_at BIGINT NOT NULL, read_only BIGINT NOT NULL, PRIMARY KEY (resource)`,
 			Indexes: []string{"hash", "position"},
 		},
 		{Name: "workspaces", Columns: coverColumns, Indexes: []string{"position"}},
@@ -43,10 +48,19 @@ var accessProjection = projector.Definition{
 func applyAccess(w *projector.Writer, e projector.Event) error {
 	switch body := e.Body.(type) {
 	case access.PersonCreated:
-		insertResource(w, e, body.Audience(), `INSERT INTO {people} VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`, body.Name, body.Role)
+		insertResource(w, e, body.Audience(), `INSERT INTO {people} VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, '', 0)`, body.Name, body.Role, body.Email)
+	case access.EmailSet:
+		w.Exec(`UPDATE {people} SET email = ?, identity = '' WHERE resource = ?`, body.Email, e.Resource)
+	case access.IdentityLinked:
+		w.Exec(`UPDATE {people} SET identity = ? WHERE resource = ?`, asJSON(body.Identity), e.Resource)
+	case access.PersonDisabled:
+		w.Exec(`UPDATE {people} SET disabled = 1 WHERE resource = ?`, e.Resource)
+		w.Exec(`DELETE FROM {tokens} WHERE owner = ?`, e.Resource)
+	case access.PersonEnabled:
+		w.Exec(`UPDATE {people} SET disabled = 0 WHERE resource = ?`, e.Resource)
 	case access.TokenIssued:
-		insertResource(w, e, body.Audience(), `INSERT INTO {tokens} VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-			body.Name, body.Holder.ID, body.Holder.Kind, body.Hash, body.Purpose, max(body.Expires.UnixMicro(), 0))
+		insertResource(w, e, body.Audience(), `INSERT INTO {tokens} VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+			body.Name, body.Holder.ID, body.Holder.Kind, body.Hash, body.Purpose, max(body.Expires.UnixMicro(), 0), map[bool]int{true: 1}[body.ReadOnly])
 	case access.LinkRedeemed:
 		w.Exec(`UPDATE {tokens} SET hash = ?, purpose = ?, expires_at = ?, version = ? WHERE resource = ?`, body.Hash, access.Session, body.Expires.UnixMicro(), e.Version, e.Resource)
 	case access.TokenRevoked:
@@ -68,6 +82,8 @@ func applyAccess(w *projector.Writer, e projector.Event) error {
 		w.Exec(`UPDATE {projects} SET name = ?, guide = ? WHERE resource = ?`, body.Name, body.Guide, e.Resource)
 	}
 	switch category, _ := e.Subject(); category {
+	case access.People.Name:
+		setVersion(w, e, "{people}")
 	case access.Workspaces.Name:
 		setVersion(w, e, "{workspaces}")
 	case access.Projects.Name:

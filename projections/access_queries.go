@@ -25,20 +25,34 @@ func (s *Stamp) before(fields ...any) []any {
 
 // A Person is someone in the deployment.
 type Person struct {
-	ID   access.PersonID `json:"id"`
-	Name string          `json:"name"`
-	Role access.Standing `json:"role" enum:"admin,member"`
+	ID       access.PersonID `json:"id"`
+	Name     string          `json:"name"`
+	Role     access.Standing `json:"role" enum:"admin,member"`
+	Email    access.Email    `json:"email,omitempty" doc:"By which single sign-on may find them."`
+	Disabled bool            `json:"disabled,omitzero"`
 	Stamp
 }
 
 var people = source[Person]{
-	what: "person", columns: stampColumns + `, t.resource, t.name, t.role`, from: `{people} t`,
-	fields: func(p *Person) ([]any, func() int) { return p.before(&p.ID, &p.Name, &p.Role), nil },
+	what: "person", columns: stampColumns + `, t.resource, t.name, t.role, t.email, t.disabled = 1`, from: `{people} t`,
+	fields: func(p *Person) ([]any, func() int) {
+		return p.before(&p.ID, &p.Name, &p.Role, &p.Email, &p.Disabled), nil
+	},
 }
 
 // People lists everyone for an admin, and for anyone else themselves.
 func (v *Views) People(ctx context.Context, by access.Principal, page Page) (List[Person], error) {
 	return people.list(ctx, v, v.access, visibleTo(by, "t"), page)
+}
+
+// PeopleAt implements the commands' directory.
+func (v *Views) PeopleAt(ctx context.Context, email access.Email) ([]access.PersonID, error) {
+	return column[access.PersonID](ctx, v, v.access, `SELECT resource FROM {people} WHERE email = ? AND email <> ''`, email)
+}
+
+// PeopleLinkedTo implements the commands' directory.
+func (v *Views) PeopleLinkedTo(ctx context.Context, identity access.Identity) ([]access.PersonID, error) {
+	return column[access.PersonID](ctx, v, v.access, `SELECT resource FROM {people} WHERE identity = ?`, asJSON(identity))
 }
 
 // Colleague returns the name of someone who shares a workspace with the caller, or "".
@@ -53,18 +67,19 @@ func (v *Views) Colleague(ctx context.Context, by access.Principal, id access.Pe
 
 // A Token is a credential that has not been revoked. Its secret is not kept.
 type Token struct {
-	ID      access.TokenID `json:"id"`
-	Name    string         `json:"name"`
-	Holder  access.Holder  `json:"holder"`
-	Purpose access.Purpose `json:"purpose,omitempty" enum:"link,session" doc:"For a sign-in link, and for the browser's session that it becomes."`
-	Expires time.Time      `json:"expires_at,omitzero"`
+	ID       access.TokenID `json:"id"`
+	Name     string         `json:"name"`
+	Holder   access.Holder  `json:"holder"`
+	Purpose  access.Purpose `json:"purpose,omitempty" enum:"link,session" doc:"For a sign-in link, and for the browser's session that it becomes."`
+	Expires  time.Time      `json:"expires_at,omitzero"`
+	ReadOnly bool           `json:"read_only,omitzero"`
 	Stamp
 }
 
 var tokens = source[Token]{
-	what: "token", columns: stampColumns + `, t.resource, t.name, t.holder, t.kind, t.owner, t.purpose, t.expires_at`, from: `{tokens} t`,
+	what: "token", columns: stampColumns + `, t.resource, t.name, t.holder, t.kind, t.owner, t.purpose, t.expires_at, t.read_only = 1`, from: `{tokens} t`,
 	fields: func(t *Token) ([]any, func() int) {
-		return t.before(&t.ID, &t.Name, &t.Holder.ID, &t.Holder.Kind, &t.Holder.Person, &t.Purpose, (*micros)(&t.Expires)), nil
+		return t.before(&t.ID, &t.Name, &t.Holder.ID, &t.Holder.Kind, &t.Holder.Person, &t.Purpose, (*micros)(&t.Expires), &t.ReadOnly), nil
 	},
 }
 
@@ -188,7 +203,7 @@ func (v *Views) Principal(ctx context.Context, token access.TokenHash) (p access
 		return cached.Principal, true, nil
 	}
 	err = v.access.Read(ctx, head, func(r projector.Reader) (err error) {
-		p, err = readPrincipal(r, `t.resource, t.purpose, t.expires_at, t.holder, t.kind`, `{tokens} t JOIN {people} p ON p.resource = t.owner`, `t.hash`, token)
+		p, err = readPrincipal(r, `t.resource, t.purpose, t.expires_at, t.read_only = 1, t.holder, t.kind`, `{tokens} t JOIN {people} p ON p.resource = t.owner`, `t.hash`, token)
 		return err
 	})
 	if found = err == nil && p.ID != ""; found {
@@ -200,23 +215,23 @@ func (v *Views) Principal(ctx context.Context, token access.TokenHash) (p access
 // Person implements the commands' directory.
 func (v *Views) Person(ctx context.Context, id access.PersonID) (p access.Principal, found bool, err error) {
 	_, err = v.read(ctx, v.access, func(r projector.Reader) (err error) {
-		p, err = readPrincipal(r, `'', '', CAST(0 AS BIGINT), p.resource, 'person'`, `{people} p`, `p.resource`, id)
+		p, err = readPrincipal(r, `'', '', CAST(0 AS BIGINT), FALSE, p.resource, 'person'`, `{people} p`, `p.resource`, id)
 		return err
 	})
 	return p, p.ID != "", err
 }
 
-// readPrincipal reads a token's id, purpose and expiry, a holder's id and kind, and the rights of the person p.
+// readPrincipal reads a token's id and terms, a holder's id and kind, and the rights of the person p.
 func readPrincipal(r projector.Reader, columns, from, key string, value any) (access.Principal, error) {
 	p := access.Principal{Roles: map[access.WorkspaceID]access.Role{}}
 	err := r.Each(`SELECT `+columns+`, p.resource, p.name, p.role, coalesce(m.workspace, ''), coalesce(m.role, '')
-		FROM `+from+` LEFT JOIN {members} m ON m.person = p.resource WHERE `+key+` = ?`, []any{value}, func(row sqldb.Row) error {
+		FROM `+from+` LEFT JOIN {members} m ON m.person = p.resource WHERE p.disabled = 0 AND `+key+` = ?`, []any{value}, func(row sqldb.Row) error {
 		var (
 			standing  access.Standing
 			workspace access.WorkspaceID
 			role      access.Role
 		)
-		err := row.Scan(&p.Token, &p.Purpose, (*micros)(&p.Expires), &p.ID, &p.Kind, &p.Person, &p.Name, &standing, &workspace, &role)
+		err := row.Scan(&p.Token, &p.Purpose, (*micros)(&p.Expires), &p.ReadOnly, &p.ID, &p.Kind, &p.Person, &p.Name, &standing, &workspace, &role)
 		if p.Admin = standing == access.Admin; workspace != "" {
 			p.Roles[workspace] = role
 		}

@@ -123,6 +123,16 @@ func (v *Views) JobsFor(ctx context.Context, host lane.HostID) ([]lane.JobID, er
 	return column[lane.JobID](ctx, v, v.jobs, `SELECT job FROM {lanes} WHERE offered = ? GROUP BY job, position ORDER BY position LIMIT ?`, host, maxLimit)
 }
 
+// Unfinished implements the commands' directory.
+func (v *Views) Unfinished(ctx context.Context, id access.PersonID) ([]lane.JobID, []run.ID, error) {
+	jobs, err := column[lane.JobID](ctx, v, v.jobs, `SELECT resource FROM {jobs} WHERE state IN ('queued', 'running', 'waiting') AND owner = ?`, id)
+	if err != nil {
+		return nil, nil, err
+	}
+	runs, err := column[run.ID](ctx, v, v.runs, `SELECT d.run FROM {due} d JOIN {runs} t ON t.resource = d.run WHERE t.owner = ?`, id)
+	return jobs, runs, err
+}
+
 // JobsDue returns those that need tending.
 func (v *Views) JobsDue(ctx context.Context, now time.Time) ([]lane.JobID, error) {
 	return column[lane.JobID](ctx, v, v.jobs, `SELECT job FROM {lanes} WHERE due <= ? OR offered IN (SELECT host FROM {retired})

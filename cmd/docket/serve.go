@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,6 +9,8 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"os"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -18,6 +21,7 @@ import (
 	"docket/transport/console"
 	"docket/transport/console/ui"
 	"docket/transport/session"
+	"docket/transport/sso"
 )
 
 // drainTime is how long requests under way may take to finish once the server is told to stop.
@@ -51,9 +55,9 @@ func serve(ctx context.Context, s *settings, out io.Writer) (err error) {
 	if err := n.assemble(ctx, s); err != nil {
 		return err
 	}
-	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", s.Listen)
+	listener, address, err := s.listen(ctx, s.Listen)
 	if err != nil {
-		return fmt.Errorf("%w; choose another address with --listen", err)
+		return err
 	}
 
 	// Followers stop last, because the requests and the runs that are being finished wait for them.
@@ -68,13 +72,13 @@ func serve(ctx context.Context, s *settings, out io.Writer) (err error) {
 		defer stopFollowing()
 		defer n.seal.SignOff(following)
 		defer n.hub.Close()
-		return n.work(serving, s, listener, out)
+		return n.work(serving, s, listener, address, out)
 	})
 	return group.Wait()
 }
 
 // work answers requests and advances runs until ctx ends.
-func (n *node) work(ctx context.Context, s *settings, listener net.Listener, out io.Writer) error {
+func (n *node) work(ctx context.Context, s *settings, listener net.Listener, address string, out io.Writer) error {
 	group, ctx := errgroup.WithContext(ctx)
 	programsTried := make(chan struct{})
 	group.Go(func() error { n.workers.Run(ctx); return nil })
@@ -84,18 +88,38 @@ func (n *node) work(ctx context.Context, s *settings, listener net.Listener, out
 	case <-time.After(programPatience):
 	}
 
-	handler := console.Around(
-		api.New(api.Config{Commands: n.commands, Views: n.views, Live: n.hub, Seal: n.seal, Stopping: ctx, RateLimit: s.RateLimit}),
-		ui.Sources{Commands: n.commands, Views: n.views, Seal: n.seal})
-	group.Go(func() error { return serveHTTP(ctx, listener, handler) })
-	fmt.Fprintf(out, "Docket is listening on http://%s\n", listener.Addr())
+	public := cmp.Or(s.PublicURL, address)
+	group.Go(func() error { return serveHTTP(ctx, listener, s.behind(n.routes(ctx, s, public))) })
+	fmt.Fprintf(out, "Docket is listening on %s\n", address)
 	if n.firstLink != "" {
-		fmt.Fprintf(out, "Sign in to the console, once: http://%s%s\n", listener.Addr(), session.LinkPath(n.firstLink))
+		fmt.Fprintf(out, "Sign in to the console, once: %s%s\n", public, session.LinkPath(n.firstLink))
 	}
 	if n.tokenFile != "" {
 		fmt.Fprintf(out, "To act as the admin: export DOCKET_TOKEN=$(cat %s)\n", n.tokenFile)
 	}
 	return group.Wait()
+}
+
+// routes joins the ways in. Whatever is no other's is the API's, which answers for what does not exist.
+func (n *node) routes(stopping context.Context, s *settings, public string) http.Handler {
+	var (
+		theAPI     = api.New(api.Config{Commands: n.commands, Views: n.views, Live: n.hub, Seal: n.seal, Stopping: stopping, RateLimit: s.RateLimit})
+		theConsole = console.New(ui.Sources{Commands: n.commands, Views: n.views, Seal: n.seal, SingleSignOn: s.OIDC != nil})
+		door       = theAPI
+	)
+	if s.OIDC != nil {
+		door = sso.New(*s.OIDC, os.Getenv(s.OIDC.ClientSecret), public, n.commands)
+	}
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		switch path := r.URL.Path; {
+		case ui.Owns(path):
+			theConsole.ServeHTTP(w, r)
+		case strings.HasPrefix(path, sso.Prefix):
+			door.ServeHTTP(w, r)
+		default:
+			theAPI.ServeHTTP(w, r)
+		}
+	})
 }
 
 // serveHTTP serves until ctx ends, and then lets the requests under way finish.

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -29,6 +30,7 @@ type settings struct {
 
 	AllowHosts []string `json:"allow_hosts"`
 	agents
+	front
 
 	config string
 }
@@ -44,6 +46,9 @@ func (s *settings) declare(flags *pflag.FlagSet) {
 	flags.IntVar(&s.RateLimit, "rate-limit", 1000, "requests a second for each token; 0 turns the limit off")
 	flags.StringVar(&s.LogLevel, "log-level", "info", "debug, info, warn or error")
 	flags.StringVar(&s.AuditKey, "audit-key", "", "file of the key that signs checkpoints (default DATA/audit.key, made if absent)")
+	flags.StringVar(&s.PublicURL, "public-url", "", "the address at which people reach the server, if a proxy or a name stands before it")
+	flags.StringVar(&s.TLSCert, "tls-cert", "", "PEM file of the certificate chain, to serve HTTPS")
+	flags.StringVar(&s.TLSKey, "tls-key", "", "PEM file of its private key")
 	flags.StringVar(&s.config, "config", "", "YAML file of settings")
 }
 
@@ -62,7 +67,7 @@ func (s *settings) resolve(flags *pflag.FlagSet) (err error) {
 			err = fmt.Errorf("%s: %w", s.config, err)
 		}
 	}
-	switch {
+	switch err = cmp.Or(err, s.front.check()); {
 	case err != nil:
 		return err
 	case s.RateLimit < 0:
@@ -95,7 +100,7 @@ func (s *settings) readFile(flags *pflag.FlagSet) error {
 	if err := input.YAML(text, &file); err != nil {
 		return err
 	}
-	s.agents = file.agents
+	s.agents, s.OIDC = file.agents, file.OIDC
 	beside := func(path string) string {
 		if path == "" || filepath.IsAbs(path) {
 			return path
@@ -106,6 +111,7 @@ func (s *settings) readFile(flags *pflag.FlagSet) error {
 		"listen": file.Listen, "data": beside(file.Data), "db": file.DB, "log": file.Log, "package": beside(file.Package), "log-level": file.LogLevel,
 		"allow-origin": strings.Join(file.AllowOrigins, ","), "rate-limit": strconv.Itoa(file.RateLimit),
 		"audit-key": beside(file.AuditKey), "allow-host": strings.Join(file.AllowHosts, ","),
+		"public-url": file.PublicURL, "tls-cert": beside(file.TLSCert), "tls-key": beside(file.TLSKey),
 	} {
 		if value != "" && !flags.Changed(name) {
 			err = errors.Join(err, flags.Set(name, value))

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"docket/domain/access"
 	dt "docket/domain/domaintest"
@@ -125,7 +126,9 @@ func TestProjects(t *testing.T) {
 func TestPeople(t *testing.T) {
 	type command = func(*access.Person) (events, error)
 	creates := func(by access.Principal, name string, role access.Standing) command {
-		return func(*access.Person) (events, error) { return access.CreatePerson(by, "viewer", name, role) }
+		return func(*access.Person) (events, error) {
+			return access.CreatePerson(by, access.PersonCreated{ID: "viewer", Name: name, Role: role})
+		}
 	}
 	issues := func(by access.Principal) command {
 		return func(p *access.Person) (events, error) {
@@ -133,7 +136,7 @@ func TestPeople(t *testing.T) {
 			if err != nil {
 				return nil, err
 			}
-			return access.IssueToken(access.TokenIssued{ID: "t", Holder: holder, Hash: "hash"})
+			return access.IssueToken(access.System, access.TokenIssued{ID: "t", Holder: holder, Hash: "hash"}, time.Time{})
 		}
 	}
 	created := events{access.PersonCreated{ID: "viewer", Name: "Viewer", Role: access.Member}}

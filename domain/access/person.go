@@ -2,13 +2,16 @@ package access
 
 import (
 	"cmp"
+	"net/mail"
+	"strings"
 
 	"docket/domain/event"
 	"docket/domain/fault"
 )
 
 // People is the category of people's streams.
-var People = event.NewCategory("person", event.Of[PersonCreated]())
+var People = event.NewCategory("person",
+	event.Of[PersonCreated](), event.Of[EmailSet](), event.Of[IdentityLinked](), event.Of[PersonDisabled](), event.Of[PersonEnabled]())
 
 // A PersonID identifies a person.
 type PersonID string
@@ -22,14 +25,34 @@ const (
 	Member Standing = "member"
 )
 
-// PersonCreated adds someone to the deployment.
-type PersonCreated struct {
-	ID   PersonID `json:"person_id"`
-	Name string   `json:"name"`
-	Role Standing `json:"role"`
-}
+// An Email is an address in lower case.
+type Email string
 
-func (PersonCreated) EventType() string { return "person.created" }
+type (
+	// PersonCreated adds someone to the deployment.
+	PersonCreated struct {
+		ID    PersonID `json:"person_id"`
+		Name  string   `json:"name"`
+		Role  Standing `json:"role"`
+		Email Email    `json:"email,omitempty"`
+	}
+	// EmailSet says by which address single sign-on may find a person, and forgets the account that it last found.
+	EmailSet struct {
+		Email Email `json:"email"`
+	}
+	// IdentityLinked ties a person to one account of the identity provider.
+	IdentityLinked struct{ Identity }
+	// PersonDisabled ends a person's tokens, their coworkers' and their hosts', and all their rights.
+	PersonDisabled struct{}
+	// PersonEnabled gives the rights back, but none of the tokens.
+	PersonEnabled struct{}
+)
+
+func (PersonCreated) EventType() string  { return "person.created" }
+func (EmailSet) EventType() string       { return "person.email_set" }
+func (IdentityLinked) EventType() string { return "person.identity_linked" }
+func (PersonDisabled) EventType() string { return "person.disabled" }
+func (PersonEnabled) EventType() string  { return "person.enabled" }
 
 // Audience implements Founding.
 func (e PersonCreated) Audience() Audience {
@@ -37,34 +60,94 @@ func (e PersonCreated) Audience() Audience {
 }
 
 // A Person is someone who can hold tokens and decide things.
-type Person struct{ PersonCreated }
+type Person struct {
+	PersonCreated
+	identity Identity
+	disabled bool
+}
 
 // Evolve implements event.State.
 func (p *Person) Evolve(e event.Event, _ int64) {
-	if created, ok := e.(PersonCreated); ok {
-		p.PersonCreated = created
+	switch e := e.(type) {
+	case PersonCreated:
+		p.PersonCreated = e
+	case EmailSet:
+		p.Email, p.identity = e.Email, Identity{}
+	case IdentityLinked:
+		p.identity = e.Identity
+	case PersonDisabled:
+		p.disabled = true
+	case PersonEnabled:
+		p.disabled = false
 	}
 }
 
 // CreatePerson is for admins. The new person belongs to no workspace.
-func CreatePerson(by Principal, id PersonID, name string, role Standing) ([]event.Event, error) {
+func CreatePerson(by Principal, p PersonCreated) ([]event.Event, error) {
 	if err := by.RequireAdmin(); err != nil {
 		return nil, err
 	}
-	role = cmp.Or(role, Member)
 	var c fault.Check
-	c.Line("name", name)
-	fault.OneOf(&c, "role", role, Admin, Member)
+	p.Role, p.Email = cmp.Or(p.Role, Member), p.Email.checked(&c)
+	c.Line("name", p.Name)
+	fault.OneOf(&c, "role", p.Role, Admin, Member)
 	if err := c.Err(); err != nil {
 		return nil, err
 	}
-	return []event.Event{PersonCreated{ID: id, Name: name, Role: role}}, nil
+	return []event.Event{p}, nil
 }
+
+// Normal returns the address as it is stored.
+func (e Email) Normal() Email { return Email(strings.ToLower(strings.TrimSpace(string(e)))) }
+
+func (e Email) checked(c *fault.Check) Email {
+	e = e.Normal()
+	c.OptionalLine("email", string(e))
+	if parsed, err := mail.ParseAddress(string(e)); e != "" && (err != nil || parsed.Address != string(e)) {
+		c.Fail("email", "must be a bare address, such as name@example.com")
+	}
+	return e
+}
+
+func (p *Person) visibleTo(by Principal) error {
+	if p.ID == "" || !by.Sees(p.Audience()) {
+		return fault.NotFound("person")
+	}
+	return nil
+}
+
+// SetEmail is for admins, as it decides who can sign in as the person.
+func (p *Person) SetEmail(by Principal, email Email) ([]event.Event, error) {
+	var c fault.Check
+	email = email.checked(&c)
+	if err := cmp.Or(p.visibleTo(by), by.RequireAdmin(), c.Err()); err != nil || email == p.Email {
+		return nil, err
+	}
+	return []event.Event{EmailSet{email}}, nil
+}
+
+// Disable shuts a person out, or lets them back in. Nobody disables themselves, so an admin is always left.
+func (p *Person) Disable(by Principal, disable bool) ([]event.Event, error) {
+	switch err := cmp.Or(p.visibleTo(by), by.RequireAdmin()); {
+	case err != nil || disable == p.disabled:
+		return nil, err
+	case !disable:
+		return []event.Event{PersonEnabled{}}, nil
+	case by.Person == p.ID:
+		return nil, fault.Denied("Nobody can disable themselves. Ask another admin.")
+	}
+	return []event.Event{PersonDisabled{}}, nil
+}
+
+// ErrDisabled refuses a token for someone who could not use it.
+var ErrDisabled = fault.New(fault.Conflict, "person_disabled", "The person is disabled. An admin can enable them again.")
 
 // Holder returns the person as the holder of a new token, which they or an admin may issue.
 func (p *Person) Holder(by Principal) (Holder, error) {
-	if p.ID == "" || !by.Sees(p.Audience()) {
-		return Holder{}, fault.NotFound("person")
+	if err := p.visibleTo(by); err != nil {
+		return Holder{}, err
+	} else if p.disabled {
+		return Holder{}, ErrDisabled
 	}
 	return Holder{ID: string(p.ID), Kind: KindPerson, Person: p.ID}, nil
 }

@@ -25,9 +25,10 @@ type Principal struct {
 	Kind  ActorKind
 	Name  string
 	Token TokenID
-	// Purpose and Expires are the token's.
-	Purpose Purpose
-	Expires time.Time
+	// Purpose, Expires and ReadOnly are the token's.
+	Purpose  Purpose
+	Expires  time.Time
+	ReadOnly bool
 	// Via says how a caller with no token comes to act: in a run, say, or by an approval.
 	Via string
 
@@ -39,6 +40,14 @@ type Principal struct {
 	// Folios are those that a bot was granted, and Readable the ids of what it may therefore read.
 	Folios   []string
 	Readable []string
+}
+
+// RequireWriter refuses a token that is read-only.
+func (p Principal) RequireWriter() error {
+	if p.ReadOnly {
+		return fault.Denied("This token is read-only.")
+	}
+	return nil
 }
 
 // Expired reports whether the principal's token has run out.

@@ -34,12 +34,18 @@ type Holder struct {
 
 // TokenIssued gives a person, a bot or a host a way to authenticate.
 type TokenIssued struct {
-	ID      TokenID   `json:"token_id"`
-	Name    string    `json:"name,omitempty"`
+	ID TokenID `json:"token_id"`
+	TokenTerms
 	Holder  Holder    `json:"holder"`
 	Hash    TokenHash `json:"hash"`
 	Purpose Purpose   `json:"purpose,omitempty"`
-	Expires time.Time `json:"expires_at,omitzero"`
+}
+
+// TokenTerms are what a token is asked for with.
+type TokenTerms struct {
+	Name     string    `json:"name,omitempty" doc:"A reminder of what it is for."`
+	Expires  time.Time `json:"expires_at,omitzero" doc:"By default, never."`
+	ReadOnly bool      `json:"read_only,omitzero" doc:"It can issue no command."`
 }
 
 // A Purpose sets apart the tokens that are not for the API's own clients.
@@ -96,13 +102,30 @@ func (t *Token) Evolve(e event.Event, _ int64) {
 }
 
 // IssueToken records a token for a holder that the caller has been found to answer for.
-func IssueToken(t TokenIssued) ([]event.Event, error) {
+func IssueToken(by Principal, t TokenIssued, now time.Time) ([]event.Event, error) {
 	var c fault.Check
 	c.OptionalLine("name", t.Name)
+	switch bounded := !by.Bound().IsZero(); {
+	case bounded && t.Purpose == Link:
+		return nil, fault.Denied("A token that expires cannot make a sign-in link. It can sign in itself.")
+	case bounded && (t.Expires.IsZero() || t.Expires.After(by.Expires)):
+		c.Fail("expires_at", "must be no later than your own token's, %s", by.Expires.Format(time.RFC3339))
+	case !t.Expires.IsZero() && !t.Expires.After(now):
+		c.Fail("expires_at", "has passed")
+	}
 	if err := c.Err(); err != nil {
 		return nil, err
 	}
 	return []event.Event{t}, nil
+}
+
+// Bound returns the time that no token issued by the principal may outlast, if there is one. A token that was made
+// to expire cannot buy itself more time. A session can, as it stands for its person being there.
+func (p Principal) Bound() (bound time.Time) {
+	if p.Purpose == "" {
+		bound = p.Expires
+	}
+	return bound
 }
 
 // ErrLinkSpent refuses a link that is used, revoked or old.

@@ -7,6 +7,7 @@ import (
 	"reflect"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -110,6 +111,9 @@ func fieldsOf(t reflect.Type) (names []string) {
 }
 
 func describe(t reflect.Type) string {
+	if t == reflect.TypeFor[time.Time]() {
+		return `a time such as "2030-01-31T12:00:00Z"`
+	}
 	switch t.Kind() {
 	case reflect.String:
 		return "text (in quotes)"

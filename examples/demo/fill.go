@@ -71,7 +71,7 @@ func (d *demo) fill() (string, error) {
 	f.proposals(document)
 	f.buildouts(string(document.ID))
 	f.job(me, contract.Content)
-	link := f.post("/people/"+me+"/sign-in-links", api.NewToken{Name: "demo"})
+	link := f.post("/people/"+me+"/sign-in-links", api.NewLink{Name: "demo"})
 	return link.Token, f.err
 }
 
@@ -93,7 +93,7 @@ func (f *filler) proposals(d projections.Document) {
 	skill := f.post("/skills", f.file("package/skills/clause-review/SKILL.md", "text/markdown")).ID
 	f.post(bot+"/grants", roster.Grant{Kind: roster.GrantSkill, Ref: skill})
 	f.post(bot+"/grants", roster.Grant{Kind: roster.GrantFolio, Ref: string(payment.ParentID)})
-	coworker, err := client.New(f.url, f.post(bot+"/tokens", api.NewToken{Name: "demo"}).Token)
+	coworker, err := client.New(f.url, f.post(bot+"/tokens", access.TokenTerms{Name: "demo"}).Token)
 	f.err = cmp.Or(f.err, err)
 
 	f.post(document+"/comments", api.NewComment{Anchor: payment.ID, Text: "Our playbook asks for 45 days, counted from receipt."})

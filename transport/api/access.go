@@ -15,18 +15,15 @@ type Me struct {
 	Role       string                             `json:"role" enum:"admin,member,bot,host"`
 	Kind       access.ActorKind                   `json:"kind" enum:"person,bot,host"`
 	Token      access.TokenID                     `json:"token_id"`
+	ReadOnly   bool                               `json:"read_only,omitzero"`
 	Workspaces map[access.WorkspaceID]access.Role `json:"workspaces" doc:"A person's role in each workspace that they belong to."`
 }
 
 // NewPerson asks for a person.
 type NewPerson struct {
-	Name string          `json:"name"`
-	Role access.Standing `json:"role,omitempty" enum:"admin,member" doc:"By default, member."`
-}
-
-// NewToken asks for a token.
-type NewToken struct {
-	Name string `json:"name,omitempty" doc:"A reminder of what it is for."`
+	Name  string          `json:"name"`
+	Role  access.Standing `json:"role,omitempty" enum:"admin,member" doc:"By default, member."`
+	Email access.Email    `json:"email,omitempty" doc:"By which single sign-on may find them."`
 }
 
 // Membership is a person's place in a workspace.
@@ -51,7 +48,7 @@ type NewProject struct {
 
 func (s *server) accessRoutes() {
 	query(s, "getMe", "/me", "Say who the token belongs to", func(r *request, _ none) (Me, error) {
-		me := Me{ID: r.by.ID, Name: r.by.Name, Role: string(access.Member), Kind: r.by.Kind, Token: r.by.Token, Workspaces: r.by.Roles}
+		me := Me{ID: r.by.ID, Name: r.by.Name, Role: string(access.Member), Kind: r.by.Kind, Token: r.by.Token, ReadOnly: r.by.ReadOnly, Workspaces: r.by.Roles}
 		if r.by.Confined() {
 			me.Role, me.Workspaces = string(r.by.Kind), nil
 		} else if r.by.Admin {
@@ -63,14 +60,27 @@ func (s *server) accessRoutes() {
 		return s.Views.People(r.ctx, r.by, page)
 	})
 	command(s, creating("createPerson", "/people", "Add a person"), func(r *request, b NewPerson) (commands.Answer, error) {
-		return s.Commands.CreatePerson(r.ctx, r.call, b.Name, b.Role)
+		return s.Commands.CreatePerson(r.ctx, r.call, access.PersonCreated{Name: b.Name, Role: b.Role, Email: b.Email})
 	})
+	person := func(r *request) access.PersonID { return path[access.PersonID](r, "id") }
+	command(s, changing("setEmail", http.MethodPut, "/people/{id}/email", "Say by which address single sign-on may find a person"),
+		func(r *request, b access.EmailSet) (commands.Answer, error) {
+			return s.Commands.SetEmail(r.ctx, r.call, person(r), b.Email)
+		})
+	command(s, changing("disablePerson", http.MethodPost, "/people/{id}/disable", "End a person's sessions, tokens, sockets, runs and jobs"),
+		func(r *request, _ none) (commands.Answer, error) {
+			return s.Commands.DisablePerson(r.ctx, r.call, person(r))
+		})
+	command(s, changing("enablePerson", http.MethodPost, "/people/{id}/enable", "Let a person back in. Their old tokens stay ended"),
+		func(r *request, _ none) (commands.Answer, error) {
+			return s.Commands.EnablePerson(r.ctx, r.call, person(r))
+		})
 
 	query(s, "listTokens", "/tokens", "List tokens", func(r *request, page projections.Page) (projections.List[projections.Token], error) {
 		return s.Views.Tokens(r.ctx, r.by, page)
 	})
-	command(s, creating("issuePersonToken", "/people/{id}/tokens", "Give a person a token"), func(r *request, b NewToken) (commands.Answer, error) {
-		return s.Commands.IssuePersonToken(r.ctx, r.call, path[access.PersonID](r, "id"), b.Name)
+	command(s, creating("issuePersonToken", "/people/{id}/tokens", "Give a person a token"), func(r *request, b access.TokenTerms) (commands.Answer, error) {
+		return s.Commands.IssuePersonToken(r.ctx, r.call, person(r), b)
 	})
 	command(s, changing("revokeToken", http.MethodDelete, "/tokens/{id}", "Revoke a token"), func(r *request, _ none) (commands.Answer, error) {
 		return s.Commands.RevokeToken(r.ctx, r.call, path[access.TokenID](r, "id"))

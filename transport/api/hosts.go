@@ -9,6 +9,7 @@ import (
 	"github.com/gin-gonic/gin"
 
 	"docket/commands"
+	"docket/domain/access"
 	"docket/domain/fault"
 	"docket/domain/lane"
 	"docket/projections"
@@ -40,8 +41,8 @@ func (s *server) hostRoutes() {
 	command(s, changing("retireHost", http.MethodDelete, "/hosts/{id}", "Retire a host, and end its tokens"), func(r *request, _ none) (commands.Answer, error) {
 		return s.Commands.RetireHost(r.ctx, r.call, id(r))
 	})
-	command(s, creating("issueHostToken", "/hosts/{id}/tokens", "Give a host a token"), func(r *request, b NewToken) (commands.Answer, error) {
-		return s.Commands.IssueHostToken(r.ctx, r.call, id(r), b.Name)
+	command(s, creating("issueHostToken", "/hosts/{id}/tokens", "Give a host a token"), func(r *request, b access.TokenTerms) (commands.Answer, error) {
+		return s.Commands.IssueHostToken(r.ctx, r.call, id(r), b)
 	})
 	command(s, changing("advertise", http.MethodPut, "/hosts/{id}/capability", "Say what the host can do").taking([]string{"application/json", ""}, reportLimit),
 		func(r *request, _ lane.Manifest) (commands.Answer, error) {

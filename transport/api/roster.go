@@ -63,8 +63,8 @@ func (s *server) rosterRoutes() {
 		func(r *request, b Duplicate) (commands.Answer, error) {
 			return s.Commands.DuplicateBot(r.ctx, r.call, id(r), b.of(r), b.Name)
 		})
-	command(s, creating("issueBotToken", "/bots/{id}/tokens", "Give a coworker a token"), func(r *request, b NewToken) (commands.Answer, error) {
-		return s.Commands.IssueBotToken(r.ctx, r.call, id(r), b.Name)
+	command(s, creating("issueBotToken", "/bots/{id}/tokens", "Give a coworker a token"), func(r *request, b access.TokenTerms) (commands.Answer, error) {
+		return s.Commands.IssueBotToken(r.ctx, r.call, id(r), b)
 	})
 
 	command(s, changing("grant", http.MethodPost, "/bots/{id}/grants", "Grant a skill, a tool or a folio"), func(r *request, b roster.Grant) (commands.Answer, error) {

@@ -21,10 +21,11 @@ type route struct {
 	path    string // under Prefix, with {parameters}
 	summary string
 
-	creates bool     // it answers 201
-	files   []string // the media types in which it takes a file, beside JSON
-	params  []string // query parameters that a command reads itself
-	limit   int64    // on its body, if lower than maxBody
+	harmless bool     // a read-only token may call it, though it is no GET
+	creates  bool     // it answers 201
+	files    []string // the media types in which it takes a file, beside JSON
+	params   []string // query parameters that a command reads itself
+	limit    int64    // on its body, if lower than maxBody
 }
 
 // creating and changing begin the declaration of a command.
@@ -64,6 +65,9 @@ func handle[R any](s *server, rt route, status int, serve func(*request) (R, err
 	s.engine.Handle(rt.method, Prefix+pathParameter.ReplaceAllString(rt.path, ":$1"), func(c *gin.Context) {
 		r, err := s.admit(c)
 		var answer R
+		if err == nil && rt.method != http.MethodGet && !rt.harmless { // some act before, or without, any append
+			err = r.by.RequireWriter()
+		}
 		if err == nil {
 			answer, err = serve(r)
 		}

@@ -3,6 +3,7 @@ package api
 import (
 	"net/http"
 	"reflect"
+	"strings"
 
 	"github.com/gin-gonic/gin"
 
@@ -11,19 +12,25 @@ import (
 	"docket/transport/session"
 )
 
+// NewLink asks for a sign-in link.
+type NewLink struct {
+	Name string `json:"name,omitempty" doc:"A reminder of what it is for."`
+}
+
 // A cookie is an answer that has nothing in it but what the browser is to keep.
 type cookie string
 
 func (cookie) mediaTypes() []string { return nil }
 
 func (secret cookie) write(c *gin.Context) {
-	session.Keep(c.Writer, c.Request, string(secret))
+	// The page knows whether it came over TLS, whatever proxy stands between.
+	session.Keep(c.Writer, string(secret), c.Request.TLS != nil || strings.HasPrefix(c.GetHeader("Origin"), "https:"))
 	c.Status(http.StatusNoContent)
 }
 
 func (s *server) sessionRoutes() {
 	command(s, creating("issueLink", "/people/{id}/sign-in-links", "Make the secret of a link, /sign-in#SECRET, that signs a person in once"),
-		func(r *request, b NewToken) (commands.Answer, error) {
+		func(r *request, b NewLink) (commands.Answer, error) {
 			return s.Commands.IssueLink(r.ctx, r.call, path[access.PersonID](r, "id"), b.Name)
 		})
 
@@ -43,6 +50,7 @@ func (s *server) sessionRoutes() {
 	})
 
 	signOut := changing("signOut", http.MethodDelete, "/session", "Forget the cookie, and end its session. A person's own token is not revoked")
+	signOut.harmless = true
 	s.document(signOut, http.StatusNoContent, nil, nil, reflect.TypeFor[cookie]())
 	handle(s, signOut, http.StatusNoContent, func(r *request) (_ cookie, err error) {
 		if r.by.Purpose == access.Session {

@@ -59,8 +59,8 @@ func botNoun() *cobra.Command {
 				r.Query = url.Values{"kind": {c.args[1]}, "ref": {c.args[2]}}
 				return nil
 			}),
-		changePrinting(command{name: "token", summary: "Give a coworker a token, and print its secret", args: []arg{botArg}, flags: []flag{tokenNameFlag}},
-			"POST /bots/{}/tokens", body(newToken), printSecret),
+		changePrinting(command{name: "token", summary: "Give a coworker a token, and print its secret", args: []arg{botArg}, flags: tokenFlags},
+			"POST /bots/{}/tokens", newToken, printSecret),
 	)...)
 }
 

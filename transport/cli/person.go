@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -33,12 +34,17 @@ func meCommand() command {
 
 func personNoun() *cobra.Command {
 	role := flag{name: "role", help: "their `ROLE`: admin or member (default member)", complete: choices(access.Admin, access.Member)}
-	return noun("person", "Add and list people",
-		change(command{name: "create", summary: "Add a person", flags: []flag{nameFlag.needed(), role}},
+	email := flag{name: "email", help: "the `ADDRESS` by which single sign-on may find them"}
+	return noun("person", "Add, list and disable people",
+		change(command{name: "email", summary: "Say by which address single sign-on may find a person", args: []arg{personArg, {name: "ADDRESS", optional: true}}},
+			"PUT /people/{}/email", body(func(c *call) access.EmailSet { return access.EmailSet{Email: access.Email(cmp.Or(c.args[1:]...))} })),
+		change(command{name: "disable", summary: "End a person's sessions, tokens, sockets, runs and jobs", args: []arg{personArg}}, "POST /people/{}/disable", noBody),
+		change(command{name: "enable", summary: "Let a person back in", args: []arg{personArg}}, "POST /people/{}/enable", noBody),
+		change(command{name: "create", summary: "Add a person", flags: []flag{nameFlag.needed(), role, email}},
 			"POST /people", body(func(c *call) api.NewPerson {
-				return api.NewPerson{Name: c.text(nameFlag), Role: access.Standing(c.text(role))}
+				return api.NewPerson{Name: c.text(nameFlag), Role: access.Standing(c.text(role)), Email: access.Email(c.text(email))}
 			})),
 		list(command{name: "list", summary: "List people"},
-			"/people", "ID ROLE NAME", func(p projections.Person) row { return row{p.ID, p.Role, p.Name} }),
+			"/people", "ID ROLE NAME EMAIL DISABLED", func(p projections.Person) row { return row{p.ID, p.Role, p.Name, p.Email, p.Disabled} }),
 	)
 }

@@ -1,11 +1,14 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"docket/commands"
+	"docket/domain/access"
 	"docket/projections"
 	"docket/transport/api"
 	"docket/transport/client"
@@ -17,14 +20,17 @@ var (
 		return suggestion{string(t.ID), t.Name}
 	})}
 	tokenNameFlag = flag{name: "name", help: "a `NAME` that says what the token is for"}
+	expiresFlag   = flag{name: "expires", help: "end it at a `MOMENT`: the start of a day in UTC, or a time"}
+	readOnlyFlag  = flag{name: "read-only", kind: switchFlag, help: "let it issue no command"}
+	tokenFlags    = []flag{tokenNameFlag, expiresFlag, readOnlyFlag}
 )
 
 var holderArg = arg{name: personArg.name, complete: personArg.complete, optional: true}
 
 // forHolder names the person in the arguments or, with none, the caller.
 func forHolder(c *call, r *client.Request) error {
-	if r.Body = newToken(c); len(c.args) > 0 {
-		return nil
+	if err := newToken(c, r); err != nil || len(c.args) > 0 {
+		return err
 	}
 	me, err := client.Call[api.Me](c.ctx, c.api, client.Request{Route: "/me"})
 	r.IDs = []string{me.ID}
@@ -44,17 +50,29 @@ func signInCommand() command {
 func tokenNoun() *cobra.Command {
 	return noun("token", "Issue, list and revoke tokens",
 		changePrinting(command{name: "create", summary: "Give a person a token, by default yourself, and print its secret",
-			args: []arg{holderArg}, flags: []flag{tokenNameFlag}},
+			args: []arg{holderArg}, flags: tokenFlags},
 			"POST /people/{}/tokens", forHolder, printSecret),
 		list(command{name: "list", summary: "List tokens"},
-			"/tokens", "ID KIND HOLDER CREATED NAME", func(t projections.Token) row {
-				return row{t.ID, t.Holder.Kind, t.Holder.ID, t.CreatedAt, t.Name}
+			"/tokens", "ID KIND HOLDER CREATED NAME READ-ONLY EXPIRES", func(t projections.Token) row {
+				return row{t.ID, t.Holder.Kind, t.Holder.ID, t.CreatedAt, t.Name, t.ReadOnly, t.Expires}
 			}),
 		change(command{name: "revoke", summary: "Revoke a token", args: []arg{tokenArg}}, "DELETE /tokens/{}", noBody),
 	)
 }
 
-func newToken(c *call) api.NewToken { return api.NewToken{Name: c.text(tokenNameFlag)} }
+func newToken(c *call, r *client.Request) error {
+	terms := access.TokenTerms{Name: c.text(tokenNameFlag), ReadOnly: c.on(readOnlyFlag)}
+	if when := c.text(expiresFlag); when != "" {
+		if len(when) == len(time.DateOnly) {
+			when += "T00:00:00Z"
+		}
+		if terms.Expires.UnmarshalText([]byte(when)) != nil {
+			return errors.New("--expires must be a day such as 2030-01-31, or a time such as 2030-01-31T12:00:00Z")
+		}
+	}
+	r.Body = terms
+	return nil
+}
 
 func printSecret(c *call, a commands.Answer) error {
 	if a.Token == "" {

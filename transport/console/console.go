@@ -20,18 +20,14 @@ import (
 const policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
 	"form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 
-// Around serves the console's paths, and passes the rest to the API.
-func Around(api http.Handler, sources ui.Sources) http.Handler {
+// New returns the handler of the paths that ui.Owns.
+func New(sources ui.Sources) http.Handler {
 	site := ui.NewSite(sources)
 	for _, add := range []func(*ui.Site){inbox.Pages, coworkers.Pages, documents.Pages, buildouts.Pages, jobs.Pages, history.Pages, settings.Pages} {
 		add(site)
 	}
 	site.Handle("GET "+assets.Prefix, assets.Handler())
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if !ui.Owns(r.URL.Path) {
-			api.ServeHTTP(w, r)
-			return
-		}
 		w.Header().Set("Content-Security-Policy", policy)
 		w.Header().Set("X-Content-Type-Options", "nosniff")
 		w.Header().Set("Referrer-Policy", "same-origin")

@@ -40,10 +40,10 @@ func Secret(r *http.Request) (string, error) {
 }
 
 // Keep has the browser hold a secret where no script can read it, or with none forget the one that it has.
-func Keep(w http.ResponseWriter, r *http.Request, secret string) {
+func Keep(w http.ResponseWriter, secret string, overTLS bool) {
 	cookie := &http.Cookie{
 		Name: cookieName, Value: secret, Path: "/", MaxAge: int(access.SessionLife.Seconds()), HttpOnly: true, SameSite: http.SameSiteLaxMode,
-		Secure: r.TLS != nil || strings.HasPrefix(r.Header.Get("Origin"), "https:"), // the page knows, whatever proxy stands between
+		Secure: overTLS,
 	}
 	if secret == "" {
 		cookie.MaxAge = -1

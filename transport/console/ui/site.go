@@ -28,6 +28,8 @@ type Sources struct {
 	Commands *commands.Service
 	Views    *projections.Views
 	Seal     *seal.Seal
+	// SingleSignOn says that an identity provider is configured.
+	SingleSignOn bool
 }
 
 // A Site is the console's pages.
@@ -46,7 +48,9 @@ func Owns(path string) bool {
 // NewSite returns a site that has only the page for signing in.
 func NewSite(sources Sources) *Site {
 	s := &Site{http.NewServeMux(), sources}
-	s.Handle("GET "+session.SignInPath, templ.Handler(signIn()))
+	s.HandleFunc("GET "+session.SignInPath, func(w http.ResponseWriter, r *http.Request) {
+		templ.Handler(signIn(sources.SingleSignOn, r.URL.Query())).ServeHTTP(w, r)
+	})
 	s.Handle("GET "+dashboard+"{$}", http.RedirectHandler("/", http.StatusSeeOther))
 	s.Page(dashboard, func(*Visit) (Page, error) { return Page{}, fault.NotFound("page") })
 	return s

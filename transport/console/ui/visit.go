@@ -63,7 +63,7 @@ func (v *Visit) With(name, value string) string {
 // Builds reports whether the visitor may change things in a workspace or, with none named, in any.
 // It only spares them a button that would be refused: the API decides.
 func (v *Visit) Builds(in access.WorkspaceID) bool {
-	return v.By.Holds(access.Builder, in) || in == "" && len(v.By.BuildsIn()) > 0
+	return !v.By.ReadOnly && (v.By.Holds(access.Builder, in) || in == "" && len(v.By.BuildsIn()) > 0)
 }
 
 // Name returns what the visitor may know a person, a coworker or a host as. Failing that, it is the end of the id.
