@@ -50,6 +50,9 @@ type Surroundings struct {
 	Jobs lane.Terms
 	// Tools asks a connector's server what it offers.
 	Tools func(context.Context, tool.Address) ([]tool.Definition, error)
+	// EventTypes are all that there are, and CanSign says why a variable holds no secret to sign deliveries with, or nil.
+	EventTypes []string
+	CanSign    func(variable string) error
 	// RestoredAt is the version that the deployment's stream had when the log was restored, or 0.
 	RestoredAt int64
 }

@@ -6,6 +6,8 @@ import (
 	"crypto/rand"
 	"strings"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"docket/domain/access"
 	"docket/domain/buildout"
 	"docket/domain/event"
@@ -81,4 +83,20 @@ func (svc *Service) readyForTurn(ctx context.Context, id roster.BotID, turn run.
 // EarlierRuns returns the runs that came before one in its conversation, oldest first.
 func (svc *Service) EarlierRuns(ctx context.Context, id run.ID) ([]run.ID, error) {
 	return inspect(ctx, svc, on(run.Conversations, id.Thread()), func(c *run.Conversation) ([]run.ID, error) { return c.Before(id), nil })
+}
+
+// CallTool starts the run in which a coworker's token calls one tool. A tool that it was not granted is refused there, on the record.
+func (svc *Service) CallTool(ctx context.Context, call Call, name string, arguments jsontext.Value) (Answer, error) {
+	t := call.creating(run.Conversations)
+	turn := newRunID(t.id)
+	return execute(ctx, svc, call, t, func(*run.Conversation) (outcome, error) {
+		bot, err := svc.Coworker(ctx, roster.BotID(call.By.ID))
+		if err != nil {
+			return outcome{}, err
+		} else if !bot.Active || !call.By.Holds(access.Builder, bot.Workspace) {
+			return outcome{}, fault.Denied("Calling a tool needs a coworker whose owner is a builder of its workspace.")
+		}
+		events, err := run.Directly(run.ConversationStarted{ID: run.ConversationID(t.id), Bot: bot.ID, Person: call.By.Person, Workspace: bot.Workspace}, turn, name, arguments)
+		return outcome{events: events, id: string(turn), run: turn}, err
+	})
 }

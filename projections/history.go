@@ -1,8 +1,11 @@
 package projections
 
 import (
+	"slices"
+
 	"docket/domain/access"
 	"docket/domain/buildout"
+	"docket/domain/delivery"
 	"docket/domain/event"
 	"docket/domain/folio"
 	"docket/domain/lane"
@@ -16,7 +19,18 @@ import (
 var Categories = []event.Category{
 	access.Deployments, access.People, access.Tokens, access.Workspaces, access.Projects,
 	roster.Bots, roster.Skills, folio.Documents, buildout.Buildouts, tool.Connectors, run.Conversations, run.Runs,
-	lane.Hosts, lane.Jobs,
+	lane.Hosts, lane.Jobs, delivery.Subscriptions,
+}
+
+// EventTypes returns every type of event, in order.
+func EventTypes() (types []string) {
+	for _, category := range Categories {
+		for e := range category.Events() {
+			types = append(types, e.EventType())
+		}
+	}
+	slices.Sort(types)
+	return slices.Compact(types)
 }
 
 var historyProjection = projector.Definition{

@@ -23,6 +23,7 @@ type Run struct {
 	Text      string          `json:"text" doc:"What the person said."`
 	Input     jsontext.Value  `json:"input,omitzero"`
 	Trial     *run.Trial      `json:"trial,omitzero" doc:"For the run of an eval case."`
+	Direct    *run.Call       `json:"call,omitzero" doc:"For an outside agent's call of a tool."`
 	Lane      *run.Errand     `json:"lane,omitzero" doc:"For a specialist or a reviewer of a job."`
 	State     run.State       `json:"state" enum:"queued,running,waiting,succeeded,failed,cancelled"`
 	Output    string          `json:"output"`
@@ -70,7 +71,7 @@ var runs = source[Run]{
 		return r.before(asJSON(&r.order), &r.State, &r.Output, &r.Error, &r.ErrorCode, &r.Digest, &r.Usage.Input, &r.Usage.Output, &estimates, &steps),
 			func() int {
 				r.ID, r.Bot, r.Person, r.Anchor, r.Text = r.order.ID, r.order.Bot, r.order.Person, r.order.Anchor, r.order.Text
-				r.Input, r.Trial, r.Lane, r.Usage.Estimated = r.order.Input, r.order.Trial, r.order.Lane, estimates > 0
+				r.Input, r.Trial, r.Lane, r.Direct, r.Usage.Estimated = r.order.Input, r.order.Trial, r.order.Lane, r.order.Direct, estimates > 0
 				return len(r.Text) + len(r.Output) + steps.size
 			}
 	},

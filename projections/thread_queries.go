@@ -139,6 +139,11 @@ func (v *Views) Proposal(ctx context.Context, by access.Principal, id folio.Docu
 	return e, err
 }
 
+// ProposalAnywhere is Proposal for a caller who does not know its document, without its diff.
+func (v *Views) ProposalAnywhere(ctx context.Context, by access.Principal, id folio.ProposalID) (Entry, error) {
+	return entries.get(ctx, v, v.threads, visibleTo(by, "d").and("t.id = ? AND t.kind = ?", id, ProposalEntry))
+}
+
 func (v *Views) entries(ctx context.Context, by access.Principal, id folio.DocumentID, f filter, page Page) (List[Entry], error) {
 	if _, err := documents.get(ctx, v, v.threads, visibleTo(by, "t").and("t.resource = ?", id)); err != nil {
 		return List[Entry]{}, err

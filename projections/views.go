@@ -23,7 +23,7 @@ type Views struct {
 	log *eventstore.Tail
 	all []*projector.Projector
 
-	access, roster, threads, board, runs, inbox, history, search, hosts, jobs *projector.Projector
+	access, roster, threads, board, runs, inbox, history, search, hosts, jobs, subscriptions *projector.Projector
 
 	principals *lru.Cache[access.TokenHash, cachedPrincipal]
 }
@@ -38,7 +38,7 @@ func Open(ctx context.Context, db sqldb.DB, log *eventstore.Tail) (*Views, error
 	}{
 		{&v.access, accessProjection}, {&v.roster, rosterProjection}, {&v.threads, threadsProjection},
 		{&v.board, boardProjection}, {&v.runs, runsProjection}, {&v.inbox, inboxProjection}, {&v.history, historyProjection},
-		{&v.search, searchProjection}, {&v.hosts, hostsProjection}, {&v.jobs, jobsProjection},
+		{&v.search, searchProjection}, {&v.hosts, hostsProjection}, {&v.jobs, jobsProjection}, {&v.subscriptions, subscriptionsProjection},
 	} {
 		opened, err := projector.Open(ctx, db, log, p.definition)
 		if err != nil {

@@ -102,6 +102,9 @@ var everyRoute = []struct{ statuses, request, body string }{
 	{"200 403 403 403 403 403 403", "GET /audit/status", ""},
 	{"200 403 403 403 403 403 403", "GET /audit/export", ""},
 	{"400 400 400 400 400 400 400", "GET /live", ""}, // admitted, but no websocket handshake
+	{"422 403 403 403 403 403 403", "POST /subscriptions", `{}`},
+	{"200 403 403 403 403 403 403", "GET /subscriptions", ""},
+	{"404 403 403 403 403 403 403", "DELETE /subscriptions/$unique", ""},
 	{"200 403 403 403 403 403 403", "GET /projections", ""},
 	{"202 403 403 403 403 403 403", "POST /projections/$projection/rebuild", ""},
 }

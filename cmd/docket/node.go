@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net/http"
 	"slices"
 
 	"docket/commands"
@@ -12,7 +13,9 @@ import (
 	"docket/eventstore"
 	"docket/eventstore/seal"
 	"docket/projections"
+	"docket/transport/eventformat"
 	"docket/transport/live"
+	"docket/workers/courier"
 	"docket/workers/runner"
 )
 
@@ -24,6 +27,7 @@ type node struct {
 	commands *commands.Service
 	hub      *live.Hub
 	workers  *runner.Pool
+	courier  *courier.Courier
 	handlers []eventstore.Handler
 
 	tokenFile string
@@ -42,7 +46,7 @@ func (n *node) assemble(ctx context.Context, s *settings) error {
 		return err
 	}
 	n.opened = append(n.opened, work.Connectors)
-	if err := n.openStorage(ctx, s); err != nil {
+	if err := n.openStorage(ctx, s, work.Models.Remote); err != nil {
 		return err
 	}
 
@@ -70,7 +74,7 @@ func (n *node) assemble(ctx context.Context, s *settings) error {
 	return nil
 }
 
-func (n *node) openStorage(ctx context.Context, s *settings) error {
+func (n *node) openStorage(ctx context.Context, s *settings, guarded *http.Client) error {
 	if err := s.checkNotRestoring(); err != nil {
 		return err
 	}
@@ -101,7 +105,11 @@ func (n *node) openStorage(ctx context.Context, s *settings) error {
 		return err
 	}
 	n.commands = commands.New(n.tail, n.views)
-	n.commands.RestoredAt, err = restoredAt(ctx, sealDB)
+	n.commands.EventTypes, n.commands.CanSign = projections.EventTypes(), courier.CanSign
+	if n.commands.RestoredAt, err = restoredAt(ctx, sealDB); err != nil {
+		return err
+	}
+	n.courier, err = courier.Open(ctx, courier.Config{Log: n.tail, Views: n.views, Commands: n.commands, DB: sealDB, Client: *guarded, Encode: eventformat.CloudEvent})
 	return err
 }
 

@@ -82,6 +82,7 @@ func (n *node) work(ctx context.Context, s *settings, listener net.Listener, add
 	group, ctx := errgroup.WithContext(ctx)
 	programsTried := make(chan struct{})
 	group.Go(func() error { n.workers.Run(ctx); return nil })
+	group.Go(func() error { n.courier.Run(ctx); return nil })
 	group.Go(func() error { keepPrograms(ctx, n.commands, n.views, s.programNames(), programsTried); return nil })
 	select {
 	case <-programsTried:
@@ -103,8 +104,8 @@ func (n *node) work(ctx context.Context, s *settings, listener net.Listener, add
 // routes joins the ways in. Whatever is no other's is the API's, which answers for what does not exist.
 func (n *node) routes(stopping context.Context, s *settings, public string) http.Handler {
 	var (
-		theAPI     = api.New(api.Config{Commands: n.commands, Views: n.views, Live: n.hub, Seal: n.seal, Stopping: stopping, RateLimit: s.RateLimit})
-		theConsole = console.New(ui.Sources{Commands: n.commands, Views: n.views, Seal: n.seal, SingleSignOn: s.OIDC != nil})
+		theAPI     = api.New(api.Config{Commands: n.commands, Views: n.views, Live: n.hub, Seal: n.seal, Courier: n.courier, Stopping: stopping, RateLimit: s.RateLimit})
+		theConsole = console.New(ui.Sources{Commands: n.commands, Views: n.views, Seal: n.seal, Courier: n.courier, SingleSignOn: s.OIDC != nil})
 		door       = theAPI
 	)
 	if s.OIDC != nil {

@@ -93,6 +93,19 @@ func Once(started ConversationStarted, id ID, input jsontext.Value) ([]event.Eve
 	return []event.Event{started, TurnAdded{Ticket{ID: id, Bot: started.Bot, Person: started.Person, Workspace: started.Workspace, Input: input}}}, nil
 }
 
+// Directly returns a conversation of one turn, which is an outside agent's call of a tool.
+func Directly(started ConversationStarted, id ID, name string, arguments jsontext.Value) ([]event.Event, error) {
+	var c fault.Check
+	c.Line("name", name)
+	if c.Size("arguments", len(arguments), maxInput); c.Err() != nil {
+		return nil, c.Err()
+	}
+	return []event.Event{started, TurnAdded{Ticket{
+		ID: id, Bot: started.Bot, Person: started.Person, Workspace: started.Workspace,
+		Text: "An outside agent calls " + name + ".", Direct: &Call{ID: "call", Tool: name, Arguments: Storable(string(arguments))},
+	}}}, nil
+}
+
 const maxInput = 256 << 10
 
 // ProgramInput returns what a buildout is given. Words come under the names that bundles commonly use for them.

@@ -39,6 +39,20 @@ func Answered(content string) Result {
 	return Result{OK, Shorten(Storable(content), MaxResultSize)}
 }
 
+// Unfinished returns what an outside agent is told of a call that has no result yet. It is never recorded.
+func Unfinished(id ID, state State) Result {
+	outcome, detail := Outcome("in_progress"), "The call has no result yet."
+	if state == Waiting {
+		outcome, detail = "awaiting_approval", "The call waits for a person to decide."
+	}
+	content, _ := json.Marshal(struct {
+		Error  Outcome `json:"error"`
+		Call   ID      `json:"call_id"`
+		Detail string  `json:"detail"`
+	}{outcome, id, detail + " Do not make it again. Ask get_call for it."})
+	return Result{outcome, string(content)}
+}
+
 // Refused returns the result of a call that did not, as a structured error.
 func Refused(outcome Outcome, format string, args ...any) Result {
 	content, _ := json.Marshal(struct {

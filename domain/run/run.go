@@ -76,6 +76,10 @@ func (r *Run) Evolve(e event.Event, _ int64) {
 	switch e := e.(type) {
 	case Opened:
 		r.Ticket, r.State, r.Messages = e.Ticket, Queued, []Message{{Role: User, Text: e.Text}}
+		if e.Direct != nil {
+			r.pending = []Call{*e.Direct}
+			r.Messages = append(r.Messages, Message{Role: Assistant, Calls: r.pending})
+		}
 	case Leased:
 		r.State, r.Lease = Running, e.Lease
 	case Released:

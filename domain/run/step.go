@@ -36,7 +36,7 @@ func (r *Run) Next() Step {
 		return Act
 	case r.Brief.Program != nil && (r.Step == "" || r.Messages[0].Role == Tool || r.Messages[len(r.Messages)-1].Role == Assistant):
 		return Proceed
-	case r.Messages[len(r.Messages)-1].Role == Assistant:
+	case r.Direct != nil || r.Messages[len(r.Messages)-1].Role == Assistant:
 		return Conclude
 	}
 	return Think

@@ -40,6 +40,8 @@ type Ticket struct {
 	// Input is set when an installed buildout is run on JSON, and Trial when a version is run on an eval case.
 	Input jsontext.Value `json:"input,omitzero"`
 	Trial *Trial         `json:"trial,omitzero"`
+	// Direct is set when an outside agent, with the coworker's token, calls one tool. No model takes part.
+	Direct *Call `json:"call,omitzero"`
 	// Lane is set when the coworker is a job's specialist or reviewer.
 	Lane *Errand `json:"lane,omitzero"`
 }

@@ -47,6 +47,9 @@ var (
 // IsConnectorName reports whether a name can be a connector's.
 func IsConnectorName(name string) bool { return connectorName.MatchString(name) }
 
+// IsSecretName reports whether a name can be that of a variable which admins may use.
+func IsSecretName(name string) bool { return secretName.MatchString(name) }
+
 // ConnectorOf splits a tool's name into its connector's, and the name that the server knows it by.
 func ConnectorOf(name string) (connector, own string) {
 	connector, own, _ = strings.Cut(name, ".")

@@ -9,10 +9,12 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
 
+	"docket/domain/access"
 	"docket/eventstore"
 	"docket/eventstore/seal"
 	"docket/projections"
 	"docket/projections/projector"
+	"docket/workers/courier"
 )
 
 type metrics struct {
@@ -29,7 +31,7 @@ func newMetrics(config Config) *metrics {
 		}, []string{"route", "status"}),
 	}
 	m.registry.MustRegister(
-		m.requests, projectionCollector{config.Views},
+		m.requests, projectionCollector{config.Views}, deliveryCollector{config.Courier},
 		prometheus.NewGaugeFunc(prometheus.GaugeOpts{Name: "docket_live_sockets", Help: "Open websockets."},
 			func() float64 { return float64(config.Live.Sockets()) }),
 		prometheus.NewGaugeFunc(prometheus.GaugeOpts{Name: "docket_seal_broken", Help: "1 if the log is at odds with its seal."},
@@ -71,6 +73,28 @@ func (p projectionCollector) Collect(out chan<- prometheus.Metric) {
 		for _, state := range []projector.State{projector.Live, projector.Rebuilding, projector.Failed} {
 			out <- flag(stateMetric, s.State == state, s.Name, string(state))
 		}
+	}
+}
+
+var (
+	deliveryLagMetric      = prometheus.NewDesc("docket_delivery_lag", "Events in the log that a subscription has not got past.", []string{"subscription"}, nil)
+	deliveryFailuresMetric = prometheus.NewDesc("docket_delivery_failures", "A subscription's failures in a row.", []string{"subscription"}, nil)
+)
+
+type deliveryCollector struct{ courier *courier.Courier }
+
+func (deliveryCollector) Describe(out chan<- *prometheus.Desc) {
+	out <- deliveryLagMetric
+	out <- deliveryFailuresMetric
+}
+
+func (d deliveryCollector) Collect(out chan<- prometheus.Metric) {
+	ctx, cancel := context.WithTimeout(context.Background(), eventstore.Timeout)
+	defer cancel()
+	list, _ := d.courier.Deliveries(ctx, access.System, projections.Page{Limit: new(1000)}) // docket_database_up says if this failed
+	for _, s := range list.Items {
+		out <- prometheus.MustNewConstMetric(deliveryLagMetric, prometheus.GaugeValue, float64(s.Lag), string(s.ID))
+		out <- prometheus.MustNewConstMetric(deliveryFailuresMetric, prometheus.GaugeValue, float64(s.Failures), string(s.ID))
 	}
 }
 

@@ -17,6 +17,7 @@ import (
 	"docket/eventstore/seal"
 	"docket/projections"
 	"docket/transport/live"
+	"docket/workers/courier"
 )
 
 // Prefix is where the versioned routes are.
@@ -28,6 +29,7 @@ type Config struct {
 	Views    *projections.Views
 	Live     *live.Hub
 	Seal     *seal.Seal
+	Courier  *courier.Courier
 	// Stopping ends when the server is told to stop, and with it any request that is only waiting.
 	Stopping context.Context
 	// RateLimit is the requests a second allowed to each token. Zero allows any number.
@@ -71,6 +73,8 @@ func New(config Config) http.Handler {
 	s.jobRoutes()
 	s.historyRoutes()
 	s.auditRoutes()
+	s.subscriptionRoutes()
+	s.mcpRoute()
 	s.operatorRoutes()
 	return s.engine
 }

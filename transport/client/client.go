@@ -33,6 +33,19 @@ type Client struct {
 // Address returns the server's.
 func (c *Client) Address() string { return c.base }
 
+// HTTP returns a plain client that sends the token, for what is served beside the API.
+func (c *Client) HTTP() *http.Client {
+	return &http.Client{CheckRedirect: c.http.CheckRedirect, Transport: bearer{c}}
+}
+
+type bearer struct{ *Client }
+
+func (b bearer) RoundTrip(r *http.Request) (*http.Response, error) {
+	r = r.Clone(r.Context())
+	b.authorised(r.Header)
+	return http.DefaultTransport.RoundTrip(r)
+}
+
 // New returns a client of the server at an http:// or https:// address.
 func New(address, token string) (*Client, error) {
 	u, err := url.Parse(address)

@@ -44,6 +44,9 @@ func newCloudEvent(e *eventstore.Event) cloudEvent {
 	}
 }
 
+// CloudEvent returns one event in the JSON format of CloudEvents.
+func CloudEvent(e *eventstore.Event) ([]byte, error) { return json.Marshal(newCloudEvent(e)) }
+
 type batchEncoder struct{ out *jsontext.Encoder }
 
 func newBatchEncoder(w io.Writer) Encoder {

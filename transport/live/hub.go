@@ -115,7 +115,7 @@ var (
 
 // Serve upgrades a request and starts its feed. If it returns an error, it has written nothing.
 func (h *Hub) Serve(w http.ResponseWriter, r *http.Request, token access.TokenHash, by access.Principal, sub Subscription) error {
-	if !h.admits(r) {
+	if !h.Admits(r) {
 		return errForeignOrigin
 	}
 	if h.Sockets() >= maxSockets {
@@ -148,7 +148,8 @@ func (h *Hub) Serve(w http.ResponseWriter, r *http.Request, token access.TokenHa
 	return nil
 }
 
-func (h *Hub) admits(r *http.Request) bool {
+// Admits reports whether a request is from no page, from the server's own, or from one that the operator allows.
+func (h *Hub) Admits(r *http.Request) bool {
 	origin := r.Header.Get("Origin")
 	if origin == "" {
 		return true // not a browser

@@ -9,6 +9,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"docket/commands"
 	"docket/domain/fault"
 	"docket/domain/input"
 	"docket/domain/roster"
@@ -25,6 +26,10 @@ type usable struct {
 	prepare func(ctx context.Context, args jsontext.Value) (run.Gate, action, error)
 }
 
+func (t usable) admits(args jsontext.Value) error {
+	return errors.Join(input.JSON(args, new(jsontext.Value)), tool.Conforms(args, t.Arguments))
+}
+
 // An action makes a call. cause is the event that recorded the intent.
 type action func(ctx context.Context, cause string) (run.Result, error)
 
@@ -36,9 +41,18 @@ func (w *worker) toolbox(ctx context.Context, now moment) (tools []tool.Definiti
 	for _, t := range w.builtIn(now) {
 		tools = append(tools, t.Definition)
 	}
-	offers, err := w.Commands.Offers(ctx, now.bot.Granted(roster.GrantTool)...)
+	if w.order.ReadOnly() {
+		return tools, nil
+	}
+	granted, err := offered(ctx, w.Commands, now.bot)
+	return append(tools, granted...), err
+}
+
+// offered returns the connectors' tools that a coworker was granted, less those that are forbidden.
+func offered(ctx context.Context, svc *commands.Service, bot roster.Bot) (tools []tool.Definition, _ error) {
+	offers, err := svc.Offers(ctx, bot.Granted(roster.GrantTool)...)
 	for _, offer := range offers {
-		if offer.Ruling.Policy != tool.Deny && !w.order.ReadOnly() {
+		if offer.Ruling.Policy != tool.Deny {
 			tools = append(tools, offer.Definition)
 		}
 	}
@@ -69,7 +83,7 @@ func (w *worker) dispatch(ctx context.Context, now moment) error {
 		return finish(run.Result{}, err)
 	}
 	args := now.Call().JSON()
-	if err := errors.Join(input.JSON(args, new(jsontext.Value)), tool.Conforms(args, t.Arguments)); err != nil {
+	if err := t.admits(args); err != nil {
 		return finish(run.Refused(run.InvalidArguments, "%v", err), nil)
 	}
 	gate, act, err := t.prepare(calling, args)
@@ -148,7 +162,9 @@ func toldAs(err error) (run.Result, error) {
 // find returns the tool that the next call names, if the run may use it now.
 func (w *worker) find(ctx context.Context, now moment) (usable, error) {
 	name := now.Call().Tool
-	if now.Brief.Program != nil {
+	if w.order.Direct != nil {
+		return w.grantedTool(ctx, now, name)
+	} else if now.Brief.Program != nil {
 		return w.declaredTool(ctx, now, name)
 	}
 	for _, t := range w.builtIn(now) {

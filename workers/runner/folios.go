@@ -9,6 +9,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"docket/commands"
+	"docket/domain/access"
 	"docket/domain/fault"
 	"docket/domain/folio"
 	"docket/domain/input"
@@ -23,16 +24,26 @@ const maxSearched = 20
 // folioTools are lent by a turn on a document, for that document. In a conversation, a coworker has them for the folios that it was granted.
 func (w *worker) folioTools(now moment) []usable {
 	actor, anchor := w.actor(now), w.order.Anchor
-	propose := builtInTool("file_proposal", w.fileProposal(now))
+	propose := proposingTool(actor.Folios, func(ctx context.Context, f filing, cause string) (commands.Answer, error) {
+		call := w.call(w.actor(now), "file/"+now.Call().ID, cause)
+		if anchor != "" {
+			return w.Commands.AnswerTurn(ctx, call, w.order.Ticket, f.Change, f.Memo)
+		}
+		return f.atItsTarget(ctx, w.Commands, call)
+	})
 	switch {
 	case anchor != "":
 		actor.Readable = []string{string(anchor.Document())}
-		propose.Description += " Your briefing says what your anchor lets you change."
-	case len(actor.Folios) > 0:
-		propose.Description += " You may change only these folios and what is beneath them: " + strings.Join(actor.Folios[:min(len(actor.Folios), maxListed)], ", ")
-	default:
+		propose.Description = definitionOf(propose.Name).Description + " Your briefing says what your anchor lets you change."
+	case len(actor.Folios) == 0:
 		return nil
+	case w.order.ReadOnly():
+		return readingTools(w.Views, actor)
 	}
+	return append(readingTools(w.Views, actor), propose)
+}
+
+func readingTools(views *projections.Views, actor access.Principal) []usable {
 	type (
 		reference struct {
 			Folio folio.ID `json:"folio_id"`
@@ -41,38 +52,34 @@ func (w *worker) folioTools(now moment) []usable {
 			Query string `json:"query"`
 		}
 	)
-	reading := []usable{
+	return []usable{
 		builtInTool("read_folio", func(ctx context.Context, args reference, _ string) (any, error) {
 			if !slices.Contains(actor.Readable, string(args.Folio.Document())) {
 				return nil, refusal(run.NotGranted, "That is not a folio of a document that you may read.")
 			}
-			d, err := w.Views.Document(ctx, actor, args.Folio.Document())
+			d, err := views.Document(ctx, actor, args.Folio.Document())
 			if err != nil {
 				return nil, err
 			}
 			return briefing.Open(d, args.Folio, run.MaxResultSize/2)
 		}),
 		builtInTool("search_document", func(ctx context.Context, args search, _ string) (any, error) {
-			covers, err := w.Views.Documents(ctx, actor, projections.Shelf{Scope: projections.Scope{Page: projections.Page{Limit: new(maxSearched)}}})
+			covers, err := views.Documents(ctx, actor, projections.Shelf{Scope: projections.Scope{Page: projections.Page{Limit: new(maxSearched)}}})
 			var folios []projections.Folio
 			for i := 0; err == nil && i < len(covers.Items); i++ {
 				var d projections.Document
-				d, err = w.Views.Document(ctx, actor, covers.Items[i].ID)
+				d, err = views.Document(ctx, actor, covers.Items[i].ID)
 				folios = append(folios, d.Folios...)
 			}
 			return briefing.Search(folios, args.Query), err
 		}),
 	}
-	if w.order.ReadOnly() {
-		return reading
-	}
-	return append(reading, propose)
 }
 
 // A filing has no anchor: that comes from the turn or the grant, whatever the model sends.
 type filing struct {
-	Change jsontext.Value `json:"change"`
-	Memo   string         `json:"memo"`
+	Change folio.Change
+	Memo   string
 }
 
 type filed struct {
@@ -81,23 +88,24 @@ type filed struct {
 	Note  string      `json:"note"`
 }
 
-func (w *worker) fileProposal(now moment) func(context.Context, filing, string) (any, error) {
-	return func(ctx context.Context, args filing, cause string) (any, error) {
-		var change folio.Change
-		if err := input.JSON(args.Change, &change); err != nil {
+func (f filing) atItsTarget(ctx context.Context, svc *commands.Service, call commands.Call) (commands.Answer, error) {
+	anchor := cmp.Or(f.Change.Target(), f.Change.ParentID)
+	return svc.Propose(ctx, call, anchor.Document(), folio.Filing{Anchor: anchor, Change: f.Change, Memo: f.Memo})
+}
+
+func proposingTool(granted []string, file func(ctx context.Context, f filing, cause string) (commands.Answer, error)) usable {
+	type arguments struct {
+		Change jsontext.Value `json:"change"`
+		Memo   string         `json:"memo"`
+	}
+	t := builtInTool("file_proposal", func(ctx context.Context, args arguments, cause string) (any, error) {
+		f := filing{Memo: args.Memo}
+		if err := input.JSON(args.Change, &f.Change); err != nil {
 			return nil, fault.InField("change", "is wrong: %v", err)
 		}
-		var (
-			call   = w.call(w.actor(now), "file/"+now.Call().ID, cause)
-			answer commands.Answer
-			err    error
-		)
-		if w.order.Anchor != "" {
-			answer, err = w.Commands.AnswerTurn(ctx, call, w.order.Ticket, change, args.Memo)
-		} else {
-			anchor := cmp.Or(change.Target(), change.ParentID)
-			answer, err = w.Commands.Propose(ctx, call, anchor.Document(), folio.Filing{Anchor: anchor, Change: change, Memo: args.Memo})
-		}
+		answer, err := file(ctx, f, cause)
 		return filed{answer.ID, folio.Pending, "It is filed. Nothing changes until a person accepts it."}, err
-	}
+	})
+	t.Description += " You may change only these folios and what is beneath them: " + cmp.Or(strings.Join(granted[:min(len(granted), maxListed)], ", "), "none")
+	return t
 }

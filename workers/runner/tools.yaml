@@ -61,3 +61,22 @@ file_proposal:
             type: array
             description: A new module's folios, each with kind and perhaps name, text, fields or children.
             items: {type: object}
+
+# These are for outside agents, who get no briefing, and do not wait for a person.
+list_documents:
+  description: Lists the documents that you may read, each with its root folio and the folios that you may propose changes to.
+  arguments: {type: object, properties: {}}
+get_proposal:
+  description: "Says what has become of a proposal: pending, accepted, rejected or stale, with any reason that was given."
+  arguments:
+    type: object
+    required: [proposal_id]
+    properties:
+      proposal_id: {type: string}
+get_call:
+  description: Waits a little for a call that was not finished, such as one that awaits a person's approval, and gives its result.
+  arguments:
+    type: object
+    required: [call_id]
+    properties:
+      call_id: {type: string}

@@ -121,7 +121,7 @@ func (w *worker) look(ctx context.Context) (now moment, err error) {
 	} else if now.bot, err = w.Commands.Coworker(ctx, w.order.Bot); err != nil {
 		return now, err
 	}
-	if now.bot.Installation != nil {
+	if now.bot.Installation != nil && w.order.Direct == nil {
 		if now.script, err = w.scriptOf(ctx, now); err != nil {
 			return now, err
 		}
@@ -156,6 +156,8 @@ func (w *worker) step(ctx context.Context, now moment) (err error) {
 		return w.record(ctx, now.Fail(run.AccessEnded, "The coworker has become one that Docket cannot hold to the lane's permission."))
 	case now.script.abandoned:
 		return w.record(ctx, now.Fail(run.BuildEnded, "The build ended before this case did."))
+	case next == run.Brief && w.order.Direct != nil:
+		return w.record(ctx, now.Pin("", "", w.Limits))
 	case next == run.Brief && now.bot.Installation != nil:
 		return w.record(ctx, now.PinProgram(now.script.Program, string(now.script.digest), w.Limits))
 	case next == run.Proceed:

@@ -19,6 +19,8 @@ type entry struct {
 	body         func(*ui.Visit) (templ.Component, error)
 }
 
+const deliveriesTitle = "Deliveries" // they move without any event
+
 var entries = []entry{
 	{"Tokens", "A token is shown once. Revoking one ends its requests and its websockets at once.", nil, false, tokensOf},
 	{"Members", "Who belongs to each workspace, and what they may do there.", []any{"members"}, false, membersOf},
@@ -29,6 +31,10 @@ var entries = []entry{
 	{"Connectors", "MCP servers. A coworker reaches a tool only once it is granted, and then under its policy.", []any{"connectors"}, true, func(v *ui.Visit) (templ.Component, error) {
 		list, err := v.Views.Connectors(v.Ctx, v.By, v.Oldest())
 		return connectors(list), err
+	}},
+	{deliveriesTitle, "Events are sent to other systems signed, in order and at least once.", []any{"deliveries"}, true, func(v *ui.Visit) (templ.Component, error) {
+		list, err := v.Courier.Deliveries(v.Ctx, v.By, v.Oldest())
+		return deliveries(list), err
 	}},
 	{"Models", "What answers each tier. Only the server's own configuration can change this.", []any{"models"}, true, func(v *ui.Visit) (templ.Component, error) {
 		pauses, err := v.Commands.Pauses(v.Ctx)
@@ -51,7 +57,8 @@ func Pages(site *ui.Site) {
 			}
 			body, err := e.body(v)
 			return ui.Page{
-				Title: e.title, Section: ui.Settings, Topics: []string{"settings"}, Body: templ.Join(ui.Heading(e.title, e.about), ui.Tabs(tabs...), body),
+				Title: e.title, Section: ui.Settings, Topics: []string{"settings"}, Poll: e.title == deliveriesTitle,
+				Body: templ.Join(ui.Heading(e.title, e.about), ui.Tabs(tabs...), body),
 			}, err
 		})
 	}

@@ -21,6 +21,7 @@ import (
 	"docket/transport/api"
 	"docket/transport/console/assets"
 	"docket/transport/session"
+	"docket/workers/courier"
 )
 
 // Sources are what pages read. They issue no command.
@@ -28,6 +29,7 @@ type Sources struct {
 	Commands *commands.Service
 	Views    *projections.Views
 	Seal     *seal.Seal
+	Courier  *courier.Courier
 	// SingleSignOn says that an identity provider is configured.
 	SingleSignOn bool
 }

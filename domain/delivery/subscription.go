@@ -1,0 +1,101 @@
+// Package delivery holds the rules of subscriptions, by which other systems are sent events.
+package delivery
+
+import (
+	"fmt"
+	"net/url"
+	"slices"
+	"strings"
+
+	"docket/domain/access"
+	"docket/domain/event"
+	"docket/domain/fault"
+	"docket/domain/tool"
+)
+
+// Subscriptions is the category of subscriptions' streams. Only admins see them.
+var Subscriptions = event.NewCategory("subscription", event.Of[Subscribed](), event.Of[Unsubscribed]())
+
+// An ID identifies a subscription.
+type ID string
+
+// Terms say what is sent where.
+type Terms struct {
+	URL    string   `json:"url"`
+	Types  []string `json:"types" doc:"Each an event's type, a family such as proposal.*, or * for all."`
+	Secret string   `json:"secret" doc:"The name of the server's DOCKET_SECRET_* variable that holds the signing secret, whsec_ and base64."`
+}
+
+// Wants reports whether events of a type are to be sent.
+func (t Terms) Wants(eventType string) bool {
+	return slices.ContainsFunc(t.Types, func(wanted string) bool {
+		family, isFamily := strings.CutSuffix(wanted, "*")
+		return wanted == eventType || isFamily && strings.HasPrefix(eventType, family)
+	})
+}
+
+type (
+	// Subscribed has the events that follow it sent.
+	Subscribed struct {
+		ID ID `json:"subscription_id"`
+		Terms
+	}
+	// Unsubscribed ends that, also for those not yet sent.
+	Unsubscribed struct{}
+)
+
+func (Subscribed) EventType() string   { return "subscription.created" }
+func (Unsubscribed) EventType() string { return "subscription.removed" }
+
+// A Subscription is one receiver.
+type Subscription struct{ active bool }
+
+// Evolve implements event.State.
+func (s *Subscription) Evolve(e event.Event, _ int64) {
+	switch e.(type) {
+	case Subscribed:
+		s.active = true
+	case Unsubscribed:
+		s.active = false
+	}
+}
+
+const maxTypes, maxURL = 200, 2 << 10
+
+// Subscribe is for admins, as a receiver sees past every workspace. A type that matches none that is known is a slip.
+func Subscribe(by access.Principal, id ID, t Terms, known []string) ([]event.Event, error) {
+	if err := by.RequireAdmin(); err != nil {
+		return nil, err
+	}
+	var c fault.Check
+	if u, err := url.Parse(t.URL); err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "" || u.User != nil {
+		c.Fail("url", "must be an http:// or https:// address, with no user name or password")
+	}
+	c.Size("url", len(t.URL), maxURL)
+	if !tool.IsSecretName(t.Secret) {
+		c.Fail("secret", "must be the name of a %s* variable, and not the secret itself", tool.SecretPrefix)
+	}
+	if len(t.Types) < 1 || len(t.Types) > maxTypes {
+		c.Fail("types", "must name from 1 to %d; give * for all", maxTypes)
+		t.Types = nil
+	}
+	for i, wanted := range t.Types {
+		if !slices.ContainsFunc(known, Terms{Types: []string{wanted}}.Wants) {
+			c.Fail(fmt.Sprintf("types[%d]", i), "is %.100q, which matches no type of event", wanted)
+		}
+	}
+	if err := c.Err(); err != nil {
+		return nil, err
+	}
+	return []event.Event{Subscribed{ID: id, Terms: t}}, nil
+}
+
+// Unsubscribe is for admins.
+func (s *Subscription) Unsubscribe(by access.Principal) ([]event.Event, error) {
+	if err := by.RequireAdmin(); err != nil {
+		return nil, err
+	} else if !s.active {
+		return nil, fault.NotFound("subscription")
+	}
+	return []event.Event{Unsubscribed{}}, nil
+}
