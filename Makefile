@@ -4,7 +4,7 @@ GOTESTSUM     = bin/tools/gotestsum
 GOLANGCI_LINT = bin/tools/golangci-lint
 TEMPL         = bin/tools/templ
 
-.PHONY: run demo build generate test test-agents test-live lint bench
+.PHONY: run demo build generate test test-agents test-peers test-live lint bench
 
 # Serves on 127.0.0.1:8470, with its data in ./data. Pass flags as FLAGS="--db postgres://...".
 run: build
@@ -30,6 +30,10 @@ test: $(GOTESTSUM)
 # Installs Claude Code, Codex and OpenCode from npm, and has each run lanes in a network namespace that has only loopback.
 test-agents:
 	go test -tags agents -count=1 ./tests/agents
+
+# Installs other people's clients and tools, and uses Docket from them.
+test-peers:
+	go test -tags peers -count=1 ./tests/peers
 
 # Runs the interview and Goldie on the model that DOCKET_MODEL_URL, DOCKET_MODEL and DOCKET_MODEL_KEY name.
 test-live:

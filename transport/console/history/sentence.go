@@ -6,6 +6,7 @@ import (
 
 	"docket/domain/access"
 	"docket/domain/buildout"
+	"docket/domain/delivery"
 	"docket/domain/event"
 	"docket/domain/folio"
 	"docket/domain/lane"
@@ -56,6 +57,18 @@ func ofAccess(e event.Event, name func(string) string) string {
 		return "Resumed " + whose(e.Bot)
 	case access.PersonCreated:
 		return fmt.Sprintf("Added %s as %s", gist(e.Name), e.Role)
+	case access.EmailSet:
+		return "Set the person's email address"
+	case access.IdentityLinked:
+		return "Signed in for the first time through " + gist(e.Issuer)
+	case access.PersonDisabled:
+		return "Disabled the person"
+	case access.PersonEnabled:
+		return "Enabled the person again"
+	case delivery.Subscribed:
+		return "Subscribed a receiver to " + count(len(e.Types), "type")
+	case delivery.Unsubscribed:
+		return "Ended the subscription"
 	case access.ProjectCreated:
 		return "Made the project " + quoted(e.Name)
 	case access.ProjectEdited:
