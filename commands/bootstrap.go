@@ -49,9 +49,16 @@ func (svc *Service) Found(ctx context.Context, token access.TokenHash) (access.D
 }
 
 // EnsureAdminToken gives the first admin a token of the operator's choosing, unless it has been
-// issued before: one that was revoked stays revoked.
+// issued before: one that was revoked stays revoked. A new one is the operator's way back in, and so also enables that admin.
 func (svc *Service) EnsureAdminToken(ctx context.Context, admin access.PersonID, token access.TokenHash) error {
 	id := access.TokenID(derive(string(token)))
+	issued, err := inspect(ctx, svc, on(access.Tokens, id), func(t *access.Token) (bool, error) { return t.ID != "", nil })
+	if err != nil || issued {
+		return err
+	}
+	if _, err := svc.EnablePerson(ctx, asSystem, admin); err != nil {
+		return err
+	}
 	holder := access.Holder{ID: string(admin), Kind: access.KindPerson, Person: admin}
 	return svc.ensure(ctx, on(access.Tokens, id), access.TokenIssued{ID: id, TokenTerms: access.TokenTerms{Name: "operator"}, Holder: holder, Hash: token})
 }

@@ -50,7 +50,10 @@ func applyAccess(w *projector.Writer, e projector.Event) error {
 	case access.PersonCreated:
 		insertResource(w, e, body.Audience(), `INSERT INTO {people} VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, '', 0)`, body.Name, body.Role, body.Email)
 	case access.EmailSet:
-		w.Exec(`UPDATE {people} SET email = ?, identity = '' WHERE resource = ?`, body.Email, e.Resource)
+		w.Exec(`UPDATE {people} SET email = ? WHERE resource = ?`, body.Email, e.Resource)
+	case access.IdentityUnlinked:
+		w.Exec(`UPDATE {people} SET identity = '' WHERE resource = ?`, e.Resource)
+		w.Exec(`DELETE FROM {tokens} WHERE owner = ? AND purpose = ?`, e.Resource, access.Session)
 	case access.IdentityLinked:
 		w.Exec(`UPDATE {people} SET identity = ? WHERE resource = ?`, asJSON(body.Identity), e.Resource)
 	case access.PersonDisabled:

@@ -161,6 +161,11 @@ func (v *Views) Unanswered(ctx context.Context, thread string) (count int, err e
 	return count, err
 }
 
+// UnfinishedOf returns some of a coworker's runs that are not over.
+func (v *Views) UnfinishedOf(ctx context.Context, bot roster.BotID, limit int) ([]run.ID, error) {
+	return column[run.ID](ctx, v, v.runs, `SELECT d.run FROM {due} d JOIN {runs} t ON t.resource = d.run WHERE t.bot = ? LIMIT ?`, bot, limit)
+}
+
 // Due returns runs that need a worker, oldest first, each the first unfinished one of its thread.
 // If successor is not empty, it is the only worker left, and so need not wait for any other's lease.
 func (v *Views) Due(ctx context.Context, now time.Time, successor string, exceptBots []string, limit int) (due []run.Order, err error) {

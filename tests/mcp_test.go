@@ -104,6 +104,12 @@ func TestAnOutsideAgentWorksUnderItsCoworkersGrants(t *testing.T) {
 
 	c.admin.Do(http.MethodPost, "//mcp", nil).Problem(403, "forbidden")
 	bot.Do(http.MethodPost, "//mcp", nil, "Origin", "https://other.example").Problem(403, "forbidden_origin")
+	bot.Do(http.MethodPost, "//mcp", rawJSON("[]")).Problem(400, "malformed")
+
+	made := harness.Obj{"call_id": c.builder.Get("/runs").Str("items.0.id")}
+	agent.call("not_granted", "get_call", made)
+	c.leave(c.workspace, c.builder)
+	agent.call("failed", "get_call", made)
 	c.admin.Do(http.MethodDelete, "/tokens/"+bot.tokenID, nil).OK()
 	if _, err := agent.ListTools(t.Context(), nil); err == nil {
 		t.Error("a revoked token still lists tools")

@@ -91,9 +91,12 @@ func TestSingleSignOnLetsInOnlyWhomTheRuleNames(t *testing.T) {
 	}
 	wantList(t, "people", harness.Column(admin.All("/people"), "email"), "", "invited@closed.example", "someone@open.example")
 
-	admin.Post("/people/"+invited+"/disable", nil)
+	admin.Do(http.MethodPut, "/people/"+invited+"/email", harness.Obj{"email": "invited@closed.example"}).OK()
 	tab.See("#connection", "signed out")
-	wantEqual(t, "once disabled", arrive("invited@closed.example"), out)
+	wantEqual(t, "once unlinked, a lookalike", arrive("\u0130nvited@closed.example"), out)
+	wantEqual(t, "once unlinked", arrive("invited@closed.example as another account"), in)
+	admin.Post("/people/"+invited+"/disable", nil)
+	wantEqual(t, "once disabled", arrive("invited@closed.example as another account"), out)
 	tab.Go("/sso/callback?code=stolen&state=")
 	tab.See(".problem", "did not succeed")
 }
@@ -119,6 +122,11 @@ func TestDisablingAPersonEndsAllThatActsForThem(t *testing.T) {
 			ended.Do(http.MethodGet, "/me", nil).Problem(401, "unauthenticated")
 		}
 		w.signIn("/people/", w.builder.id).Get("/runs/" + run)
+
+		w.signIn("/people/", w.admin.Post("/people", harness.Obj{"name": "Test admin", "role": "admin"}).ID()).Post("/people/"+w.admin.id+"/disable", nil)
+		w.node.Kill()
+		d.Env = append(d.Env, "DOCKET_ADMIN_TOKEN="+signingSecret)
+		wantEqual(t, "the operator's way back", d.Start(t).As(signingSecret).Get("/me").ID(), w.admin.id)
 	})
 }
 

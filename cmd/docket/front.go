@@ -27,7 +27,9 @@ type front struct {
 }
 
 func (f *front) check() error {
-	f.PublicURL = strings.TrimSuffix(f.PublicURL, "/")
+	// It must be spelt as a browser spells an origin.
+	f.PublicURL = strings.ToLower(strings.TrimSuffix(f.PublicURL, "/"))
+	f.PublicURL = strings.TrimSuffix(f.PublicURL, map[bool]string{true: ":443", false: ":80"}[strings.HasPrefix(f.PublicURL, "https:")])
 	if u, err := url.Parse(f.PublicURL); f.PublicURL != "" && (err != nil || u.Host == "" || f.PublicURL != "http://"+u.Host && f.PublicURL != "https://"+u.Host) {
 		return errors.New("--public-url must look like https://docket.example.com, with no path")
 	}

@@ -40,7 +40,7 @@ func (p *Person) Arrive(a Arrival, id PersonID, openDomains []string) ([]event.E
 	case a.Email == "":
 	case p.ID != "" && p.identity.Issuer != a.Issuer && p.Email == a.Email:
 		return []event.Event{linked}, nil
-	case p.ID == "" && slices.ContainsFunc(openDomains, func(open string) bool { return strings.ToLower(open) == domain }):
+	case p.ID == "" && slices.ContainsFunc(openDomains, func(open string) bool { return string(Email(open).Normal()) == domain }):
 		var c fault.Check
 		if c.Line("name", a.Name); c.Err() != nil {
 			a.Name = ""

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"net/mail"
 	"strings"
+	"unicode"
 
 	"docket/domain/event"
 	"docket/domain/fault"
@@ -11,7 +12,8 @@ import (
 
 // People is the category of people's streams.
 var People = event.NewCategory("person",
-	event.Of[PersonCreated](), event.Of[EmailSet](), event.Of[IdentityLinked](), event.Of[PersonDisabled](), event.Of[PersonEnabled]())
+	event.Of[PersonCreated](), event.Of[EmailSet](), event.Of[IdentityLinked](), event.Of[IdentityUnlinked](),
+	event.Of[PersonDisabled](), event.Of[PersonEnabled]())
 
 // A PersonID identifies a person.
 type PersonID string
@@ -36,23 +38,26 @@ type (
 		Role  Standing `json:"role"`
 		Email Email    `json:"email,omitempty"`
 	}
-	// EmailSet says by which address single sign-on may find a person, and forgets the account that it last found.
+	// EmailSet says by which address single sign-on may find a person.
 	EmailSet struct {
 		Email Email `json:"email"`
 	}
 	// IdentityLinked ties a person to one account of the identity provider.
 	IdentityLinked struct{ Identity }
+	// IdentityUnlinked forgets that account, and ends the person's sessions.
+	IdentityUnlinked struct{}
 	// PersonDisabled ends a person's tokens, their coworkers' and their hosts', and all their rights.
 	PersonDisabled struct{}
 	// PersonEnabled gives the rights back, but none of the tokens.
 	PersonEnabled struct{}
 )
 
-func (PersonCreated) EventType() string  { return "person.created" }
-func (EmailSet) EventType() string       { return "person.email_set" }
-func (IdentityLinked) EventType() string { return "person.identity_linked" }
-func (PersonDisabled) EventType() string { return "person.disabled" }
-func (PersonEnabled) EventType() string  { return "person.enabled" }
+func (PersonCreated) EventType() string    { return "person.created" }
+func (EmailSet) EventType() string         { return "person.email_set" }
+func (IdentityLinked) EventType() string   { return "person.identity_linked" }
+func (IdentityUnlinked) EventType() string { return "person.identity_unlinked" }
+func (PersonDisabled) EventType() string   { return "person.disabled" }
+func (PersonEnabled) EventType() string    { return "person.enabled" }
 
 // Audience implements Founding.
 func (e PersonCreated) Audience() Audience {
@@ -72,7 +77,9 @@ func (p *Person) Evolve(e event.Event, _ int64) {
 	case PersonCreated:
 		p.PersonCreated = e
 	case EmailSet:
-		p.Email, p.identity = e.Email, Identity{}
+		p.Email = e.Email
+	case IdentityUnlinked:
+		p.identity = Identity{}
 	case IdentityLinked:
 		p.identity = e.Identity
 	case PersonDisabled:
@@ -97,8 +104,15 @@ func CreatePerson(by Principal, p PersonCreated) ([]event.Event, error) {
 	return []event.Event{p}, nil
 }
 
-// Normal returns the address as it is stored.
-func (e Email) Normal() Email { return Email(strings.ToLower(strings.TrimSpace(string(e)))) }
+// Normal returns the address as it is stored. Only ASCII is folded, as a few other letters would fold into it, and so into another's address.
+func (e Email) Normal() Email {
+	return Email(strings.Map(func(r rune) rune {
+		if r > unicode.MaxASCII {
+			return r
+		}
+		return unicode.ToLower(r)
+	}, strings.TrimSpace(string(e))))
+}
 
 func (e Email) checked(c *fault.Check) Email {
 	e = e.Normal()
@@ -116,17 +130,23 @@ func (p *Person) visibleTo(by Principal) error {
 	return nil
 }
 
-// SetEmail is for admins, as it decides who can sign in as the person.
-func (p *Person) SetEmail(by Principal, email Email) ([]event.Event, error) {
+// SetEmail is for admins, as it decides who can sign in as the person. Even the same address unlinks their account.
+func (p *Person) SetEmail(by Principal, email Email) (events []event.Event, _ error) {
 	var c fault.Check
 	email = email.checked(&c)
-	if err := cmp.Or(p.visibleTo(by), by.RequireAdmin(), c.Err()); err != nil || email == p.Email {
+	if err := cmp.Or(p.visibleTo(by), by.RequireAdmin(), c.Err()); err != nil {
 		return nil, err
 	}
-	return []event.Event{EmailSet{email}}, nil
+	if p.identity != (Identity{}) {
+		events = append(events, IdentityUnlinked{})
+	}
+	if email != p.Email {
+		events = append(events, EmailSet{email})
+	}
+	return events, nil
 }
 
-// Disable shuts a person out, or lets them back in. Nobody disables themselves, so an admin is always left.
+// Disable shuts a person out, or lets them back in.
 func (p *Person) Disable(by Principal, disable bool) ([]event.Event, error) {
 	switch err := cmp.Or(p.visibleTo(by), by.RequireAdmin()); {
 	case err != nil || disable == p.disabled:

@@ -100,9 +100,10 @@ func Directly(started ConversationStarted, id ID, name string, arguments jsontex
 	if c.Size("arguments", len(arguments), maxInput); c.Err() != nil {
 		return nil, c.Err()
 	}
+	call := &Call{ID: "call", Tool: name, Arguments: Storable(string(arguments))}
 	return []event.Event{started, TurnAdded{Ticket{
 		ID: id, Bot: started.Bot, Person: started.Person, Workspace: started.Workspace,
-		Text: "An outside agent calls " + name + ".", Direct: &Call{ID: "call", Tool: name, Arguments: Storable(string(arguments))},
+		Text: "An outside agent calls " + name + " with " + Shorten(call.Arguments, 4<<10), Direct: call,
 	}}}, nil
 }
 

@@ -1,9 +1,12 @@
 package api
 
 import (
+	"bytes"
 	"errors"
+	"io"
 
 	"github.com/gin-gonic/gin"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"docket/domain/access"
 	"docket/domain/fault"
@@ -15,9 +18,19 @@ import (
 func (s *server) mcpRoute() {
 	s.engine.Any(mcp.Path, func(c *gin.Context) {
 		r, err := s.admit(c)
+		var body []byte
+		if err == nil {
+			body, _, err = r.read(route{})
+		}
+		if err == nil { // a body can be held back, and must not carry its sender's rights past their revocation
+			r.by, err = s.Commands.Authenticate(r.ctx, r.token)
+		}
+		c.Request.Body = io.NopCloser(bytes.NewReader(body))
 		switch {
 		case err != nil:
 			refuse(c, err)
+		case jsontext.Value(body).Kind() == '[': // it would count as one request
+			refuse(c, fault.New(fault.Malformed, "malformed", "Send one JSON-RPC message in each request, and no batch."))
 		case c.GetHeader("Origin") != "" && !s.Live.Admits(c.Request):
 			refuse(c, fault.New(fault.Forbidden, "forbidden_origin", "Pages from this origin may not call MCP."))
 		case r.by.Kind != access.KindBot:

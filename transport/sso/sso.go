@@ -161,7 +161,7 @@ func (d *Door) identify(ctx context.Context, f flow, code string, attempt url.Va
 		return a, err
 	}
 	// In the code flow, a provider may keep the profile out of the ID token.
-	if c.Email == "" && f.provider.UserInfoEndpoint() != "" {
+	if (c.Email == "" || c.Verified == nil && !d.settings.TrustEmails) && f.provider.UserInfoEndpoint() != "" {
 		info, err := f.provider.UserInfo(ctx, oauth2.StaticTokenSource(tokens))
 		if err != nil {
 			return a, err

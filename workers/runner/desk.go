@@ -23,7 +23,7 @@ import (
 const (
 	// callPatience is how long an outside agent is kept waiting for a connector's call, before it is told to ask again.
 	callPatience = 25 * time.Second
-	// maxWaiting bounds the calls that one coworker has in people's inboxes.
+	// maxWaiting bounds a coworker's unfinished calls, and so what it can put in people's inboxes.
 	maxWaiting = 100
 )
 
@@ -44,8 +44,8 @@ func (d Desk) Tools(ctx context.Context) (tools []tool.Definition, err error) {
 		return tools, nil
 	}
 	bot, err := d.Commands.Coworker(ctx, roster.BotID(d.By.ID))
-	if err != nil {
-		return nil, err
+	if err != nil || !d.By.Holds(access.Builder, bot.Workspace) {
+		return tools, err
 	}
 	granted, err := offered(ctx, d.Commands, bot)
 	return append(tools, granted...), err
@@ -125,13 +125,11 @@ func (d Desk) proposal(ctx context.Context, args proposalReference, _ string) (a
 }
 
 func (d Desk) callConnector(ctx context.Context, name string, args jsontext.Value) (run.Result, error) {
-	waiting, err := d.Views.Runs(ctx, access.System, projections.RunQuery{
-		State: run.Waiting, Bot: roster.BotID(d.By.ID), Scope: projections.Scope{Page: projections.Page{Limit: new(maxWaiting)}},
-	})
+	unfinished, err := d.Views.UnfinishedOf(ctx, roster.BotID(d.By.ID), maxWaiting)
 	if err != nil {
 		return run.Result{}, err
-	} else if len(waiting.Items) == maxWaiting {
-		return run.Refused(run.ToolFailed, "%d of your calls are waiting for a person. Make no more until some are decided.", maxWaiting), nil
+	} else if len(unfinished) == maxWaiting {
+		return run.Refused(run.ToolFailed, "%d of your calls are unfinished. Make no more until some have their results.", maxWaiting), nil
 	}
 	answer, err := d.Commands.CallTool(ctx, commands.Call{By: d.By}, name, args)
 	if err != nil {
@@ -142,8 +140,9 @@ func (d Desk) callConnector(ctx context.Context, name string, args jsontext.Valu
 
 // await returns the result of one of the coworker's own calls, or says that it has none yet.
 func (d Desk) await(ctx context.Context, id run.ID, enough func(run.State) bool) (run.Result, error) {
+	owner := access.Principal{Kind: access.KindPerson, Person: d.By.Person, Admin: d.By.Admin, Roles: d.By.Roles}
 	for deadline, pause := time.Now().Add(callPatience), 10*time.Millisecond; ; pause = min(2*pause, lookEvery) {
-		r, err := d.Views.Run(ctx, access.System, id)
+		r, err := d.Views.Run(ctx, owner, id)
 		if errors.Is(err, fault.NotFound("run")) || err == nil && (r.Direct == nil || string(r.Bot) != d.By.ID) {
 			return run.Result{}, fault.NotFound("call")
 		} else if err != nil {

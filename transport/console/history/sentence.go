@@ -61,6 +61,8 @@ func ofAccess(e event.Event, name func(string) string) string {
 		return "Set the person's email address"
 	case access.IdentityLinked:
 		return "Signed in for the first time through " + gist(e.Issuer)
+	case access.IdentityUnlinked:
+		return "Unlinked the person's account"
 	case access.PersonDisabled:
 		return "Disabled the person"
 	case access.PersonEnabled:
