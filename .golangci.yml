@@ -40,6 +40,7 @@ linters:
             - {pkg: docket/projections, desc: the domain is pure}
             - {pkg: docket/transport, desc: the domain is pure}
             - {pkg: github.com/ThreeDotsLabs, desc: the domain is pure}
+            - {pkg: go.opentelemetry.io, desc: the domain is pure}
             - {pkg: os, desc: the domain has no I/O}
             - {pkg: net/http, desc: the domain has no I/O}
             - {pkg: database, desc: the domain has no I/O}

@@ -82,6 +82,8 @@ type Call struct {
 	Correlation string
 	// Causation is the id of the event, in another stream, that the command follows from.
 	Causation string
+	// Sequel says that the command only carries on from its stream's last event, and so belongs with that event's trace.
+	Sequel bool
 }
 
 // An Answer says what a command made or changed.

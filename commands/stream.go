@@ -21,13 +21,14 @@ type stream struct {
 }
 
 type folded struct {
-	state     event.State
-	version   int64
-	position  eventstore.Position
-	workspace string
-	lastEvent string // its id
-	keys      keyring
-	payload   int // bytes, of all its events
+	state       event.State
+	version     int64
+	position    eventstore.Position
+	workspace   string
+	lastEvent   string // its id
+	traceparent string // of that event
+	keys        keyring
+	payload     int // bytes, of all its events
 }
 
 // catchUp folds whatever the log holds beyond the state, and reports whether there was any.
@@ -50,6 +51,7 @@ func (s *stream) evolve(e event.Event, stored *eventstore.Event, now time.Time) 
 	s.version++
 	s.state.Evolve(e, s.version)
 	s.position, s.workspace, s.lastEvent = stored.Position, stored.WorkspaceID, stored.ID
+	s.traceparent = stored.Traceparent
 	s.payload += len(stored.Data)
 	if stored.Request != nil {
 		s.keys.add(stored.Request.Key, s.version, stored.Time, now)
@@ -68,8 +70,9 @@ func (svc *Service) append(ctx context.Context, s *stream, call Call, out outcom
 			return err
 		}
 	}
-	began := time.Now()
+	began, span := time.Now(), s.traceAppend(ctx, call, stored)
 	last.Position, err = svc.log.Append(ctx, s.name, s.version, stored)
+	endAppend(span, err)
 	if errors.Is(err, eventstore.ErrTooLarge) {
 		return errTooLarge
 	} else if err != nil {

@@ -34,6 +34,7 @@ type Metadata struct {
 	CorrelationID string   `json:"correlation_id"`
 	CausationID   string   `json:"causation_id"`
 	Request       *Request `json:"request,omitzero" doc:"On the last event of a command that carried an Idempotency-Key."`
+	Traceparent   string   `json:"traceparent,omitempty" doc:"The span of the event's append, as in W3C Trace Context, if traces were on."`
 }
 
 // An Actor is who acted, for whom, and how they authenticated.

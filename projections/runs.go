@@ -16,7 +16,7 @@ import (
 
 var runsProjection = projector.Definition{
 	Name:    "runs",
-	Version: 3,
+	Version: 4,
 	Follows: []event.Category{run.Conversations, run.Runs},
 	Also: map[string]event.Category{
 		folio.TurnSent{}.EventType(): folio.Documents, buildout.BuildStarted{}.EventType(): buildout.Buildouts, lane.Leased{}.EventType(): lane.Jobs,
@@ -73,7 +73,7 @@ var runsProjection = projector.Definition{
 func queueRun(w *projector.Writer, e projector.Event, t run.Ticket, nth int) {
 	a, position := t.Audience(), fmt.Sprintf("%s%04x", e.Position, nth) // one event can queue many, and each needs a place of its own
 	w.Exec(`INSERT INTO {runs} VALUES (?, ?, ?, ?, ?, 0, ?, ?, ?, ?, ?, '', '', '', '', 0, 0, 0)`, t.ID, a.Reach, a.Workspace, a.Owner,
-		position, e.Time.UnixMicro(), t.ID.Thread(), t.Bot, asJSON(run.Order{Ticket: t, Cause: e.ID, Correlation: e.CorrelationID}), run.Queued)
+		position, e.Time.UnixMicro(), t.ID.Thread(), t.Bot, asJSON(run.Order{Ticket: t, Cause: e.ID, Correlation: e.CorrelationID, Traceparent: e.Traceparent}), run.Queued)
 	w.Exec(`INSERT INTO {due} VALUES (?, ?, ?, 0, '')`, t.ID, t.ID.Thread(), position)
 }
 

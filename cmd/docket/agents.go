@@ -160,7 +160,7 @@ func (a agents) tiers() (map[roster.Tier]runner.Model, error) {
 }
 
 func (m modelSettings) open(key string) (opened runner.Model, err error) {
-	opened = runner.Model{Name: m.Model, Window: cmp.Or(m.ContextTokens, runner.DefaultWindow)}
+	opened = runner.Model{Name: m.Model, Provider: cmp.Or(m.Provider, "openai"), Window: cmp.Or(m.ContextTokens, runner.DefaultWindow)}
 	settings := model.Settings{URL: m.URL, Model: m.Model, Key: key, MaxOutput: m.MaxOutputTokens}
 	u, err := url.Parse(m.URL)
 	switch {

@@ -50,6 +50,11 @@ DOCKET_ADMIN_TOKEN gives one.`,
 }
 
 func serve(ctx context.Context, s *settings, out io.Writer) (err error) {
+	flushSpans, err := startTraces(ctx)
+	if err != nil {
+		return err
+	}
+	defer flushSpans()
 	n := new(node)
 	defer func() { err = errors.Join(err, n.close()) }()
 	if err := n.assemble(ctx, s); err != nil {

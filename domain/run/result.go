@@ -39,11 +39,16 @@ func Answered(content string) Result {
 	return Result{OK, Shorten(Storable(content), MaxResultSize)}
 }
 
+const inProgress, awaitingApproval Outcome = "in_progress", "awaiting_approval"
+
+// Pending reports whether the result only says that there is none yet.
+func (r Result) Pending() bool { return r.Outcome == inProgress || r.Outcome == awaitingApproval }
+
 // Unfinished returns what an outside agent is told of a call that has no result yet. It is never recorded.
 func Unfinished(id ID, state State) Result {
-	outcome, detail := Outcome("in_progress"), "The call has no result yet."
+	outcome, detail := inProgress, "The call has no result yet."
 	if state == Waiting {
-		outcome, detail = "awaiting_approval", "The call waits for a person to decide."
+		outcome, detail = awaitingApproval, "The call waits for a person to decide."
 	}
 	content, _ := json.Marshal(struct {
 		Error  Outcome `json:"error"`

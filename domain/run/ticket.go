@@ -81,6 +81,8 @@ type Order struct {
 	Ticket
 	Cause       string `json:"cause"`
 	Correlation string `json:"correlation"`
+	// Traceparent is that event's, if it has one.
+	Traceparent string `json:"traceparent,omitempty"`
 }
 
 // Limits bound one run.

@@ -70,7 +70,7 @@ func roundTrip(t *testing.T, log eventstore.Log) {
 	e := Event(`{"z": 1.0,  "a": "\u0000 \u00e9 é <&>", "big": 12345678901234567890}`)
 	e.Time = time.Date(2026, 1, 2, 3, 4, 5, 678_901_234, time.FixedZone("", 3600))
 	e.Metadata = eventstore.Metadata{
-		Schema: 3, WorkspaceID: "w", CorrelationID: "c", CausationID: "cause",
+		Schema: 3, WorkspaceID: "w", CorrelationID: "c", CausationID: "cause", Traceparent: "00-t-s-01",
 		Actor:   eventstore.Actor{ID: "b", Kind: "bot", OnBehalfOf: "p", Via: "token:t"},
 		Request: &eventstore.Request{Key: "k", Hash: "h", Answer: []byte(`{"id":"x"}`)},
 	}

@@ -23,6 +23,9 @@ func Leaf(e *eventstore.Event) tlog.Hash {
 	if r := e.Request; r != nil {
 		copy(fields[len(fields)-3:], []string{r.Key, r.Hash, string(r.Answer)})
 	}
+	if e.Traceparent != "" {
+		fields = append(fields, e.Traceparent)
+	}
 	record := make([]byte, 0, 512)
 	for _, field := range fields {
 		record = strconv.AppendInt(record, int64(len(field)), 10)

@@ -131,6 +131,10 @@ func TestALeafIsTheDocumentedRecord(t *testing.T) {
 	if Leaf(&e) != tlog.RecordHash([]byte(record)) {
 		t.Error("the leaf has changed")
 	}
+	e.Traceparent = "00-t-s-01"
+	if Leaf(&e) != tlog.RecordHash([]byte(record+`9:00-t-s-01,`)) {
+		t.Error("the leaf of a traced event has changed")
+	}
 }
 
 func TestTwoNodesGrowOneTreeAcrossEveryTileBoundary(t *testing.T) {

@@ -43,10 +43,13 @@ type lane struct {
 
 // A generation is one set of a projection's tables.
 type generation struct {
-	number   int
-	expand   func(string) string
-	queries  sync.Map
-	progress // guarded by Projector.mu
+	number  int
+	expand  func(string) string
+	queries sync.Map
+
+	// Guarded by Projector.mu.
+	progress
+	servingSince time.Time // in this process; zero while it is being built
 }
 
 type progress struct {
@@ -155,6 +158,7 @@ var errRetired = errors.New("the generation has been retired")
 
 // commit writes whatever part of a batch no node has written yet, and returns the stored checkpoint.
 func (p *Projector) commit(ctx context.Context, g *generation, batch eventstore.Batch) (reached eventstore.Position, err error) {
+	began, written := time.Now(), false
 	w, err := p.write(g, batch) // before the lock, which other nodes are waiting for
 	if err != nil {
 		return "", err
@@ -175,12 +179,16 @@ func (p *Projector) commit(ctx context.Context, g *generation, batch eventstore.
 				return err
 			}
 		}
+		written = true
 		err = tx.Exec(ctx, append(w.statements, p.checkpoint(g, batch.Events[len(batch.Events)-1]))...)
 		if failed, ok := errors.AsType[*sqldb.StatementError](err); ok && failed.Index < len(w.origins) {
 			return &EventError{Event: w.origins[failed.Index], Err: err}
 		}
 		return err
 	})
+	if err == nil && written {
+		p.trace(ctx, g, w, began)
+	}
 	return reached, err
 }
 

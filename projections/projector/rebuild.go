@@ -143,6 +143,9 @@ func (p *Projector) adopt(records []record) bool {
 			*l = lane{generation: next[r]}
 		}
 	}
+	if g := next[serving]; g != nil && g.servingSince.IsZero() {
+		g.servingSince = time.Now()
+	}
 	return len(next) > 0
 }
 

@@ -35,17 +35,17 @@ func Main(m *testing.M) int {
 	return pgtest.Main(m)
 }
 
-// Command prepares a run of the binary that sees none of the developer's DOCKET_* variables.
+// Command prepares a run of the binary that sees none of the developer's DOCKET_* or OTEL_* variables.
 func Command(ctx context.Context, env []string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, Binary, args...)
 	cmd.Env, cmd.SysProcAttr = append(CleanEnv(), env...), pgtest.DieWithParent()
 	return cmd
 }
 
-// CleanEnv returns the environment less its DOCKET_* variables.
+// CleanEnv returns the environment less its DOCKET_* and OTEL_* variables.
 func CleanEnv() (env []string) {
 	for _, variable := range os.Environ() {
-		if !strings.HasPrefix(variable, "DOCKET_") {
+		if !strings.HasPrefix(variable, "DOCKET_") && !strings.HasPrefix(variable, "OTEL_") {
 			env = append(env, variable)
 		}
 	}

@@ -15,6 +15,7 @@ import (
 	"docket/commands"
 	"docket/domain/fault"
 	"docket/eventstore/seal"
+	"docket/eventstore/tracing"
 	"docket/projections"
 	"docket/transport/live"
 	"docket/workers/courier"
@@ -50,6 +51,9 @@ func New(config Config) http.Handler {
 	s := &server{Config: config, engine: gin.New(), spec: newSpec(), limiter: newLimiter(config.RateLimit), metrics: newMetrics(config)}
 	s.engine.HandleMethodNotAllowed, s.engine.RedirectTrailingSlash = true, false
 	s.engine.UseRawPath = true // an escaped slash belongs to its id
+	if tracing.On() {
+		s.engine.Use(traceRequest)
+	}
 	s.engine.Use(s.observe)
 	s.engine.NoRoute(func(c *gin.Context) {
 		refuse(c, fault.New(fault.Missing, "not_found", "There is no such route. /openapi.json lists them."))

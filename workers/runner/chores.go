@@ -61,5 +61,5 @@ func (p *Pool) tendJobs(ctx context.Context) error {
 func (p *Pool) housekeeping() commands.Call {
 	by := access.System
 	by.Via = "worker:" + p.name
-	return commands.Call{By: by}
+	return commands.Call{By: by, Sequel: true}
 }

@@ -55,7 +55,7 @@ func (d Desk) Tools(ctx context.Context) (tools []tool.Definition, err error) {
 func (d Desk) Call(ctx context.Context, name string, args jsontext.Value) (result run.Result, err error) {
 	tools := d.builtIn()
 	if i := slices.IndexFunc(tools, func(t usable) bool { return t.Name == name }); i >= 0 {
-		result, err = tools[i].use(ctx, args)
+		result, err = traceTool(ctx, name, "", func(ctx context.Context) (run.Result, error) { return tools[i].use(ctx, args) })
 	} else {
 		result, err = d.callConnector(ctx, name, args)
 	}

@@ -79,16 +79,19 @@ func (w *worker) dispatch(ctx context.Context, now moment) error {
 	}
 
 	t, err := w.find(calling, now)
+	refuse := func(result run.Result, err error) error {
+		return finish(traceTool(ctx, t.Name, now.Call().ID, func(context.Context) (run.Result, error) { return result, err }))
+	}
 	if err != nil {
-		return finish(run.Result{}, err)
+		return refuse(run.Result{}, err)
 	}
 	args := now.Call().JSON()
 	if err := t.admits(args); err != nil {
-		return finish(run.Refused(run.InvalidArguments, "%v", err), nil)
+		return refuse(run.Refused(run.InvalidArguments, "%v", err), nil)
 	}
 	gate, act, err := t.prepare(calling, args)
 	if err != nil {
-		return finish(run.Result{}, err)
+		return refuse(run.Result{}, err)
 	}
 	if same, err := w.sameRights(ctx, now); !same {
 		return err // with none, the step is taken afresh
@@ -107,7 +110,7 @@ func (w *worker) dispatch(ctx context.Context, now moment) error {
 	if err != nil {
 		return err
 	}
-	result, err := act(calling, intent.LastEvent)
+	result, err := traceTool(calling, t.Name, now.Call().ID, func(ctx context.Context) (run.Result, error) { return act(ctx, intent.LastEvent) })
 	if errors.Is(err, connector.ErrOutcomeUnknown) {
 		switch {
 		case errors.Is(calling.Err(), context.DeadlineExceeded):

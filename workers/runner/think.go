@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"docket/commands"
+	"docket/domain/event"
 	"docket/domain/roster"
 	"docket/domain/run"
 	"docket/workers/model"
@@ -20,6 +21,8 @@ import (
 type Model struct {
 	model.Model
 	Name string
+	// Provider names the API that it speaks.
+	Provider string
 	// Window is how many tokens of instruction, tools and transcript it is sent at most.
 	Window int
 }
@@ -45,7 +48,7 @@ func (m Models) Names() map[roster.Tier]string {
 
 func (m Models) of(bot roster.Bot) (Model, bool) {
 	if bot.Kind() == roster.Remote {
-		return Model{Model: agui.New(bot.Endpoint, m.Remote), Name: "remote", Window: 4 * DefaultWindow}, true
+		return Model{Model: agui.New(bot.Endpoint, m.Remote), Name: "remote", Provider: "ag-ui", Window: 4 * DefaultWindow}, true
 	}
 	found, ok := m.Tiers[cmp.Or(bot.Tier, roster.Mid)]
 	return found, ok
@@ -71,17 +74,22 @@ func (w *worker) think(ctx context.Context, now moment) error {
 
 	calling, done := w.within(ctx, now, 0)
 	defer done()
-	began := time.Now()
+	began, span := time.Now(), w.traceChat(ctx, m)
 	reply, err := m.Answer(calling, request, func(words string) { w.Say(w.order.Ticket, words) })
+	var result []event.Event
 	switch {
 	case err == nil:
-		return w.record(ctx, now.Hear(reply, size, time.Since(began)))
+		result = now.Hear(reply, size, time.Since(began))
 	case errors.Is(calling.Err(), context.DeadlineExceeded):
-		return w.record(ctx, now.OutOfTime())
-	case calling.Err() != nil:
+		result = now.OutOfTime()
+	case calling.Err() == nil:
+		result = now.Fail(run.ModelError, "The model %s did not answer: %v", m.Name, err)
+	}
+	w.invocation.endChat(span, result)
+	if result == nil {
 		return ctx.Err() // if it is only the node that is stopping, the next step hands the run back
 	}
-	return w.record(ctx, now.Fail(run.ModelError, "The model %s did not answer: %v", m.Name, err))
+	return w.record(ctx, result)
 }
 
 func (w *worker) request(ctx context.Context, now moment, m Model) (r model.Request, size int, err error) {

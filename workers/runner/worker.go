@@ -17,6 +17,7 @@ import (
 	"docket/domain/roster"
 	"docket/domain/run"
 	"docket/eventstore"
+	"docket/eventstore/tracing"
 )
 
 // grace is how long a tool call may go on once the node is stopping. Cutting it short would leave its outcome unknown.
@@ -29,6 +30,8 @@ type worker struct {
 	lease    run.Lease
 	stopping context.Context // ends when the node is told to stop
 	stop     context.CancelCauseFunc
+
+	invocation invocation
 }
 
 // A moment is a run, its coworker and its person as they are at one step. Rights are read afresh for each.
@@ -47,9 +50,12 @@ func (now moment) entitled() bool {
 
 func (w *worker) work(ctx context.Context) (err error) {
 	defer survive(&err)
+	ctx = tracing.Resume(ctx, w.order.Traceparent)
 	if w.lease, err = w.Commands.Claim(ctx, w.asDocket(), w.order, w.name, w.LeaseTerm, w.Alone); err != nil {
 		return err
 	}
+	ctx = w.invoke(ctx)
+	defer func() { w.invocation.end(err) }()
 	var renewing sync.WaitGroup
 	defer renewing.Wait()
 	defer w.stop(nil)
@@ -57,10 +63,10 @@ func (w *worker) work(ctx context.Context) (err error) {
 
 	for {
 		now, err := w.look(ctx)
-		if err == nil && now.Next() == run.Rest {
-			return nil
-		}
 		if err == nil {
+			if w.invocation.see(now); now.Next() == run.Rest {
+				return nil
+			}
 			if err = w.step(ctx, now); hopeless(err) {
 				err = w.giveUp(ctx, now, err)
 			}
