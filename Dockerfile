@@ -3,7 +3,10 @@ WORKDIR /src
 COPY go.mod go.sum ./
 RUN go mod download
 COPY . .
-RUN CGO_ENABLED=0 go build -trimpath -o /out/docket ./cmd/docket
+# The repository is not copied, so docket version knows only what these say.
+ARG VERSION
+ARG COMMIT
+RUN CGO_ENABLED=0 go build -trimpath -ldflags "-X main.version=$VERSION -X main.commit=$COMMIT" -o /out/docket ./cmd/docket
 
 # Alpine brings root certificates, and wget for the health check.
 FROM alpine:3.22

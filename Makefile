@@ -4,7 +4,7 @@ GOTESTSUM     = bin/tools/gotestsum
 GOLANGCI_LINT = bin/tools/golangci-lint
 TEMPL         = bin/tools/templ
 
-.PHONY: run demo build generate test test-agents test-peers test-live lint bench
+.PHONY: run demo build dist generate test test-agents test-peers test-live lint bench
 
 # Serves on 127.0.0.1:8470, with its data in ./data. Pass flags as FLAGS="--db postgres://...".
 run: build
@@ -17,6 +17,13 @@ demo: build
 
 build:
 	go build -o bin/docket ./cmd/docket
+
+# Writes an archive for each platform, and checksums.txt. See docs/installing.md.
+PLATFORMS = linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
+DIST      = dist
+TRIMPATH  = true
+dist:
+	go run ./cmd/dist -out "$(DIST)" -version "$(VERSION)" -trimpath=$(TRIMPATH) $(PLATFORMS)
 
 # The console's pages are compiled from *.templ. The result is committed, so that building needs only Go.
 generate: $(TEMPL)

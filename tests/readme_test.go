@@ -2,12 +2,9 @@ package tests
 
 import (
 	"os"
-	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"docket/tests/harness"
 )
@@ -19,58 +16,15 @@ const (
 
 // walkThrough runs the README's script in a folder laid out as make run leaves a clone.
 func walkThrough(t *testing.T, d *harness.Deployment, substitutions ...string) {
-	_, script, _ := strings.Cut(harness.Read(t, harness.Root("README.md")), "```bash\n")
-	script, _, _ = strings.Cut(script, "```")
-	for i := 0; i < len(substitutions); i += 2 {
-		if !strings.Contains(script, substitutions[i]) {
-			t.Fatalf("the walk-through no longer has %q", substitutions[i])
-		}
-	}
 	clone := t.TempDir()
-	for name, target := range map[string]string{"bin": filepath.Dir(harness.Binary), "data": d.Data, "examples": harness.Root("examples")} {
+	for name, target := range map[string]string{
+		"bin": filepath.Dir(harness.Binary), "data": d.Data, "examples": harness.Root("examples"), "README.md": harness.Root("README.md"),
+	} {
 		if err := os.Symlink(target, filepath.Join(clone, name)); err != nil {
 			t.Fatal(err)
 		}
 	}
-	node := d.Start(t)
-	feed := node.Admin().Live("")
-
-	shell := exec.CommandContext(t.Context(), "bash", "-euo", "pipefail", "-c", strings.NewReplacer(substitutions...).Replace(script))
-	shell.Dir, shell.Env, shell.WaitDelay = clone, append(harness.CleanEnv(), "DOCKET_URL="+node.URL), 10*time.Second
-	output, err := shell.CombinedOutput()
-	if err != nil {
-		t.Fatalf("%v:\n%s", err, output)
-	}
-	for _, want := range []string{"\nrefused\n", "\nsame answers\n", "sales-followup", "bot.created"} {
-		if !strings.Contains(string(output), want) {
-			t.Errorf("the output lacks %q:\n%s", want, output)
-		}
-	}
-	var removed, added []string
-	for line := range strings.Lines(string(output)) {
-		if strings.HasPrefix(line, "< ") {
-			removed = append(removed, line)
-		} else if strings.HasPrefix(line, "> ") {
-			added = append(added, line)
-		}
-	}
-	if len(removed) != 1 || len(added) != 1 || !strings.Contains(added[0], "within 45 days") {
-		t.Errorf("the export should differ in one clause, and lost %q and gained %q", removed, added)
-	}
-
-	heard := harness.Column(feed.Until(node.Admin().Get("/bots").Str("position")), "type")
-	if want := []string{
-		"bot.created", "skill.saved", "configuration.changed", "document.created", "configuration.changed", "token.issued",
-		"proposal.filed", "proposal.filed", "proposal.refused", "proposal.rejected", "proposal.accepted", "folio.text_edited",
-		"buildout.created", "version.created",
-	}; !slices.Equal(heard, want) {
-		t.Errorf("the websocket carried %v", heard)
-	}
-	for _, p := range node.Admin().Get("/projections").List("items") {
-		if p.Int("generation") != 2 || p.Str("state") != "live" {
-			t.Errorf("not rebuilt: %s", p)
-		}
-	}
+	harness.WalkThrough(t, d, clone, substitutions...)
 }
 
 func TestTheWalkThroughWorksAsTyped(t *testing.T) {

@@ -115,9 +115,8 @@ func (s *settings) prepareWork() (c runner.Config, err error) {
 // fromEnvironment names the model that DOCKET_MODEL_URL sets.
 const fromEnvironment = "default"
 
-// tiers gives every tier a model, or none any. A tier that is not set takes mid's,
-// and mid takes the environment's, or the only one that there is.
-func (a agents) tiers() (map[roster.Tier]runner.Model, error) {
+// models returns the file's models and the environment's, by name.
+func (a agents) models() (map[string]runner.Model, error) {
 	models := map[string]runner.Model{}
 	for name, m := range a.Models {
 		key := os.Getenv(m.Key)
@@ -136,6 +135,16 @@ func (a agents) tiers() (map[roster.Tier]runner.Model, error) {
 		if models[fromEnvironment], err = m.open(os.Getenv("DOCKET_MODEL_KEY")); err != nil {
 			return nil, fmt.Errorf("DOCKET_MODEL_URL and DOCKET_MODEL: %w", err)
 		}
+	}
+	return models, nil
+}
+
+// tiers gives every tier a model, or none any. A tier that is not set takes mid's,
+// and mid takes the environment's, or the only one that there is.
+func (a agents) tiers() (map[roster.Tier]runner.Model, error) {
+	models, err := a.models()
+	if err != nil {
+		return nil, err
 	}
 	for tier := range a.Tiers {
 		if !slices.Contains(roster.Tiers, tier) {

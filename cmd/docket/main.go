@@ -29,7 +29,8 @@ func rootCommand() *cobra.Command {
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
-	root.AddCommand(serveCommand(), restoreCommand())
+	root.AddCommand(serveCommand(), doctorCommand(), restoreCommand())
+	addVersion(root)
 	cli.AddCommands(root)
 	return root
 }

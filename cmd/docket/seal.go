@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -31,19 +32,25 @@ func (s *settings) openSeal(ctx context.Context, db sqldb.DB, log *eventstore.Ta
 	return seal.Open(ctx, db, log, key, s.anchor())
 }
 
+func (s *settings) auditKeyPath() string {
+	return cmp.Or(s.AuditKey, filepath.Join(s.Data, "audit.key"))
+}
+
 // auditKey reads the signing key. It makes one only in the default place: a path that the operator gave is meant to have one.
 func (s *settings) auditKey() (key seal.Key, err error) {
-	path := s.AuditKey
-	if path == "" {
-		path = filepath.Join(s.Data, "audit.key")
+	if s.AuditKey == "" {
 		fresh, err := seal.NewKey()
 		if err == nil {
-			_, err = createSecret(path, fresh)
+			_, err = createSecret(s.auditKeyPath(), fresh)
 		}
 		if err != nil {
 			return key, err
 		}
 	}
+	return readAuditKey(s.auditKeyPath())
+}
+
+func readAuditKey(path string) (key seal.Key, err error) {
 	file, err := os.ReadFile(path)
 	if err == nil {
 		key, err = seal.ParseKey(string(file))

@@ -67,7 +67,7 @@ func (s *settings) resolve(flags *pflag.FlagSet) (err error) {
 			err = fmt.Errorf("%s: %w", s.config, err)
 		}
 	}
-	switch err = cmp.Or(err, s.front.check()); {
+	switch err = cmp.Or(err, s.check()); {
 	case err != nil:
 		return err
 	case s.RateLimit < 0:

@@ -1,0 +1,116 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"slices"
+	"sync"
+
+	"github.com/spf13/cobra"
+
+	"docket/commands/packages"
+)
+
+func doctorCommand() *cobra.Command {
+	var s settings
+	cmd := &cobra.Command{
+		Use:   "doctor",
+		Short: "Check a server's settings, and say what to mend",
+		Long: `Check a server's settings, and say what to mend.
+
+It takes the server's own flags, variables and configuration file, so run it as the server's
+user and in its environment. It asks each model for one word and each connector for its tools.
+It changes nothing, and works before the first start or beside a running server.`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if err := s.resolve(cmd.Flags()); err != nil {
+				return report(cmd.OutOrStdout(), []finding{wrong("configuration", err, "Correct that and run this again: the other checks depend on it.")})
+			}
+			findings := s.examine(cmd.Context())
+			if cmd.Context().Err() != nil {
+				return errors.New("interrupted")
+			}
+			return report(cmd.OutOrStdout(), findings)
+		},
+	}
+	s.declare(cmd.Flags())
+	return cmd
+}
+
+func (s *settings) examine(ctx context.Context) []finding {
+	configuration := fine("configuration", "every setting is known and valid")
+	work, err := s.prepareWork()
+	if err != nil {
+		configuration = wrong("configuration", err, "Correct that and run this again: models and connectors may have gone unchecked.")
+	}
+	if work.Connectors != nil {
+		defer work.Connectors.Close()
+	}
+	storage, log := s.examineStorage(ctx)
+	return slices.Concat([]finding{configuration}, examineTraces(ctx), s.examinePackage(), []finding{s.examineAddress(ctx)}, s.examineTLS(), storage,
+		atOnce(ctx, slices.Concat(s.modelProbes(), s.connectorProbes(work.Connectors, log), s.providerProbes())))
+}
+
+// examineTraces finds only what would stop a start. It sends the collector nothing.
+func examineTraces(ctx context.Context) []finding {
+	stop, err := startTraces(ctx)
+	if err != nil {
+		return []finding{wrong("traces", err, "Correct that variable, or unset it.")}
+	}
+	stop()
+	return nil
+}
+
+func (s *settings) examinePackage() []finding {
+	if s.Package == "" {
+		return nil
+	}
+	if _, err := packages.Load(s.Package); err != nil {
+		return []finding{wrong("package", err, "Correct the folder that --package names.")}
+	}
+	return []finding{fine("package", "%s can be installed", s.Package)}
+}
+
+// examineAddress tries another port than the server's, which a running server holds and a starting one needs.
+func (s *settings) examineAddress(ctx context.Context) finding {
+	const subject = "address"
+	address, err := net.ResolveTCPAddr("tcp", s.Listen)
+	var listener io.Closer
+	if err == nil {
+		address.Port = 0
+		listener, err = new(net.ListenConfig).Listen(ctx, "tcp", address.String())
+	}
+	if err != nil {
+		return wrong(subject, err, "Give --listen a HOST:PORT of this machine, such as 127.0.0.1:8470.")
+	}
+	defer listener.Close()
+	if !address.IP.IsLoopback() && s.TLSCert == "" && s.PublicURL == "" {
+		return caution(subject, s.Listen+" is plain HTTP, open to other machines", "Give --tls-cert and --tls-key, or put a proxy before it and give --public-url.")
+	}
+	return fine(subject, "%s is on this machine", s.Listen)
+}
+
+// A probe asks something of another program, which may be slow to answer.
+type probe func(context.Context) finding
+
+func atOnce(ctx context.Context, probes []probe) []finding {
+	ctx, cancel := context.WithTimeout(ctx, listingTime)
+	defer cancel()
+	findings := make([]finding, len(probes))
+	var group sync.WaitGroup
+	for i, ask := range probes {
+		group.Go(func() { findings[i] = ask(ctx) })
+	}
+	group.Wait()
+	return findings
+}
+
+func counted[N int | int64](n N, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
+}

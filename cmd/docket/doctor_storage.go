@@ -1,0 +1,179 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+
+	"github.com/jackc/pgx/v5/pgconn"
+	"golang.org/x/mod/sumdb/tlog"
+
+	"docket/domain/tool"
+	"docket/eventstore"
+	"docket/eventstore/esdb"
+	"docket/eventstore/postgres"
+	"docket/eventstore/seal"
+	"docket/eventstore/sqlite"
+)
+
+// examineStorage also returns the connectors' events, if the log can be read.
+func (s *settings) examineStorage(ctx context.Context) ([]finding, []eventstore.Event) {
+	folder := s.examineFolder()
+	// The checkpoint is read before the log, or a running server could sign more events than were counted.
+	audit, signed := s.examineAudit()
+	database, pool := s.examineDatabase(ctx)
+	if pool != nil {
+		defer pool.Close()
+	} else if database.verdict == verdictFail && s.DB != "" && s.Log == "" {
+		return []finding{folder, database, audit}, nil
+	}
+	log, connectors := s.examineLog(ctx, pool, signed)
+	return []finding{folder, database, log, audit}, connectors
+}
+
+func (s *settings) examineFolder() finding {
+	const subject, remedy = "data folder", "Give --data a folder that the server's user may write to."
+	nearest := filepath.Clean(s.Data)
+	info, err := os.Stat(nearest)
+	for errors.Is(err, fs.ErrNotExist) && nearest != filepath.Dir(nearest) {
+		nearest = filepath.Dir(nearest)
+		info, err = os.Stat(nearest)
+	}
+	if err != nil {
+		return wrong(subject, err, remedy)
+	} else if !info.IsDir() {
+		return wrong(subject, fmt.Errorf("%s is not a folder", nearest), remedy)
+	} else if err := mayWrite(nearest); err != nil {
+		return wrong(subject, fmt.Errorf("%s: %w", nearest, err), remedy)
+	} else if nearest != filepath.Clean(s.Data) {
+		return fine(subject, "%s will be made at the first start", s.Data)
+	} else if err := s.checkNotRestoring(); err != nil {
+		return wrong(subject, err, "")
+	}
+	return fine(subject, "%s can be written to", s.Data)
+}
+
+// examineDatabase also returns PostgreSQL's pool, if that is the database and it answers.
+func (s *settings) examineDatabase(ctx context.Context) (finding, *postgres.Pool) {
+	const subject = "database"
+	if s.DB == "" {
+		return s.examineSQLite(ctx), nil
+	}
+	pool, err := postgres.Connect(ctx, s.DB)
+	if err != nil {
+		if mayQuotePassword(s.DB, err) {
+			return wrong(subject, errors.New("--db is malformed, or names a file that cannot be read"),
+				"Write postgres://user:password@host:5432/database, percent-encode the password, and check each setting after the ?."), nil
+		}
+		return wrong(subject, err, "Check that PostgreSQL is up, and the host, user and password in --db. The database must exist: Docket makes only its tables."), nil
+	}
+	config := pool.Config().ConnConfig
+	switch err := pool.CheckWritable(ctx); {
+	case errors.Is(err, postgres.ErrMayNotCreate):
+		return wrong(subject, err, "Make "+config.User+" the database's owner, or grant it CREATE on the schema."), pool
+	case err != nil:
+		return wrong(subject, err, "Point --db at the primary, as a user who may write."), pool
+	}
+	return fine(subject, "PostgreSQL at %s lets %s write", config.Host, config.User), pool
+}
+
+// mayQuotePassword reports whether an error may show a password that was not escaped, and so was read as another part of the URL.
+func mayQuotePassword(url string, err error) bool {
+	_, unparsed := errors.AsType[*pgconn.ParseConfigError](err)
+	_, rest, _ := strings.Cut(url, "://")
+	end := strings.IndexAny(rest, "/?#@")
+	return unparsed || end >= 0 && strings.Contains(rest[end+1:], "@")
+}
+
+func (s *settings) examineSQLite(ctx context.Context) finding {
+	const subject = "database"
+	for _, file := range []struct{ name, remedy string }{
+		{"log.db", "Restore an audit export into a new data folder, with docket restore."},
+		{"seal.db", "Stop the server and delete seal.db*. The next start seals the log afresh, and holds it to the last checkpoint."},
+		{"views.db", "Stop the server and delete views.db*. The next start rebuilds it."},
+	} {
+		path := filepath.Join(s.Data, file.name)
+		if err := mayWrite(path); errors.Is(err, fs.ErrNotExist) {
+			continue
+		} else if err != nil {
+			return wrong(subject, fmt.Errorf("%s: %w", path, err), "Let the server's user read and write that file.")
+		}
+		if err := sqlite.Check(ctx, path); err != nil {
+			return wrong(subject, fmt.Errorf("%s is damaged: %w", path, err), file.remedy)
+		}
+	}
+	return fine(subject, "SQLite, with no damaged file")
+}
+
+func (s *settings) examineLog(ctx context.Context, pool *postgres.Pool, signed int64) (finding, []eventstore.Event) {
+	const subject = "log"
+	log, err := s.surveyLog(ctx, pool, tool.Connectors.Name)
+	switch {
+	case errors.Is(err, eventstore.ErrNewerFormat):
+		return wrong(subject, err, "Run a newer Docket."), nil
+	case err != nil && s.Log != "":
+		return wrong(subject, err, "Check that EventStoreDB is up, and the address, user and TLS settings in --log."), nil
+	case err != nil:
+		return wrong(subject, err, "Let the server's user read the log. If it is damaged, restore an audit export."), nil
+	case log.Events < signed:
+		return wrong(subject, fmt.Errorf("it holds %s, and %s has signed for %d", counted(log.Events, "event"), s.anchor(), signed),
+			"Check that this is the right database. If events were lost, restore an audit export that has them."), log.Category
+	case log.Events == 0:
+		return fine(subject, "empty; the first start creates the admin"), nil
+	}
+	return fine(subject, "holds %s", counted(log.Events, "event")), log.Category
+}
+
+func (s *settings) surveyLog(ctx context.Context, pool *postgres.Pool, category string) (eventstore.Survey, error) {
+	switch {
+	case s.Log != "":
+		log, err := esdb.Open(ctx, s.Log)
+		if err != nil {
+			return eventstore.Survey{}, err
+		}
+		defer log.Close()
+		return eventstore.SurveyAll(ctx, log, category)
+	case s.DB != "":
+		return pool.Survey(ctx, category)
+	}
+	return sqlite.Survey(ctx, filepath.Join(s.Data, "log.db"), category)
+}
+
+// examineAudit also returns how many events the last checkpoint covers.
+func (s *settings) examineAudit() (_ finding, signed int64) {
+	var tree tlog.Tree
+	checkpoint, err := s.anchor().Load()
+	if err == nil && checkpoint != "" {
+		tree, err = checkpoint.Claim()
+	}
+	if err != nil {
+		return wrong("checkpoint", fmt.Errorf("%s: %w", s.anchor(), err), "Let the server's user read it, or put back a copy."), 0
+	}
+	return s.examineAuditKey(checkpoint), tree.N
+}
+
+func (s *settings) examineAuditKey(last seal.Checkpoint) finding {
+	const subject, keepOld = "audit key", "Give the old key as --audit-key, or else hand auditors the new public key."
+	path := s.auditKeyPath()
+	key, err := readAuditKey(path)
+	switch toBeMade := errors.Is(err, fs.ErrNotExist) && s.AuditKey == ""; {
+	case toBeMade && last == "":
+		return fine(subject, "%s will be made at the first start", path)
+	case toBeMade:
+		return wrong(subject, fmt.Errorf("%s is gone, and the next start would make another", path), keepOld)
+	case err != nil:
+		return wrong(subject, err, "Give --audit-key a key file that Docket made, and that the server's user may read.")
+	}
+	if _, foreign := key.Public.Open(last); last != "" && foreign != nil {
+		return caution(subject, path+" did not sign the last checkpoint", keepOld)
+	}
+	if info, err := os.Stat(path); err == nil && info.Mode().Perm()&0o004 != 0 && runtime.GOOS != "windows" {
+		return caution(subject, "every user may read "+path, "Run chmod 600 on it.")
+	}
+	return fine(subject, "%s can sign", path)
+}
