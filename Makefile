@@ -26,8 +26,10 @@ dist:
 	go run ./cmd/dist -out "$(DIST)" -version "$(VERSION)" -trimpath=$(TRIMPATH) $(PLATFORMS)
 
 # The console's pages are compiled from *.templ. The result is committed, so that building needs only Go.
+# So are docs/openapi.json and docs/events.md, which are written from the code.
 generate: $(TEMPL)
 	$(TEMPL) generate -path transport/console -log-level warn
+	go run ./transport/api/reference
 
 # Ends with a list of any tests that were skipped, and why. The binary that the tests build is not
 # an input that Go's test cache can see, so nothing is cached.
@@ -47,7 +49,7 @@ test-live:
 	go test -tags live -count=1 -timeout 1h -v -run '^TestARealModel' ./tests
 
 lint: $(GOLANGCI_LINT) generate
-	@git diff --exit-code --stat -- '*_templ.go' || { echo "Commit what make generate has written."; exit 1; }
+	@git diff --exit-code --stat -- '*_templ.go' docs/openapi.json docs/events.md || { echo "Commit what make generate has written."; exit 1; }
 	go vet ./...
 	$(GOLANGCI_LINT) run ./...
 

@@ -179,6 +179,9 @@ func TestEveryRouteAnswersEachCallerByTheirRights(t *testing.T) {
 			wantEqual(t, route.request+" "+route.body, strings.Join(statuses, " "), route.statuses+" 401 401")
 		}
 		for path, operations := range s.admin.Get("//openapi.json").At("paths").Value.(map[string]any) {
+			if !strings.HasPrefix(path, "/api/v1") {
+				continue // those beside the API have tests of their own
+			}
 			for method := range operations.(map[string]any) {
 				if route := strings.ToUpper(method) + " " + strings.TrimPrefix(path, "/api/v1"); !tested[routeParameter.ReplaceAllString(route, "*")] {
 					t.Errorf("%s is missing from everyRoute", route)

@@ -35,7 +35,7 @@ type (
 	PersonCreated struct {
 		ID    PersonID `json:"person_id"`
 		Name  string   `json:"name"`
-		Role  Standing `json:"role"`
+		Role  Standing `json:"role" enum:"admin,member"`
 		Email Email    `json:"email,omitempty"`
 	}
 	// EmailSet says by which address single sign-on may find a person.

@@ -38,7 +38,7 @@ type TokenIssued struct {
 	TokenTerms
 	Holder  Holder    `json:"holder"`
 	Hash    TokenHash `json:"hash"`
-	Purpose Purpose   `json:"purpose,omitempty"`
+	Purpose Purpose   `json:"purpose,omitempty" enum:"link,session"`
 }
 
 // TokenTerms are what a token is asked for with.

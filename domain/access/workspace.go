@@ -75,7 +75,7 @@ type (
 	// MemberSet adds a member, or changes their role.
 	MemberSet struct {
 		Person PersonID `json:"person_id"`
-		Role   Role     `json:"role"`
+		Role   Role     `json:"role" enum:"viewer,builder,owner"`
 	}
 	// MemberRemoved ends a membership.
 	MemberRemoved struct {

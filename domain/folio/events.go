@@ -135,7 +135,7 @@ type (
 	// ProposalAccepted comes just before the change that it lets in.
 	ProposalAccepted struct {
 		ID     ProposalID `json:"proposal_id"`
-		Via    Via        `json:"via"`
+		Via    Via        `json:"via" enum:"explicit,moved_on"`
 		Reason string     `json:"reason,omitempty"`
 	}
 	// ProposalRejected closes a proposal and changes nothing.

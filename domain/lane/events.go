@@ -82,7 +82,7 @@ type (
 		sequel
 		Task TaskID      `json:"task_id"`
 		Turn int         `json:"turn"` // counts the job's offers
-		Role Role        `json:"role"`
+		Role Role        `json:"role" enum:"work,review"`
 		Host HostID      `json:"host_id"`
 		Tier roster.Tier `json:"tier"`
 		// Feedback is why work is being done again.
@@ -92,7 +92,7 @@ type (
 	Leased struct {
 		Task     TaskID      `json:"task_id"`
 		Turn     int         `json:"turn"`
-		Role     Role        `json:"role"`
+		Role     Role        `json:"role" enum:"work,review"`
 		Lease    Lease       `json:"lease"`
 		Until    time.Time   `json:"until"`
 		Deadline time.Time   `json:"deadline"`
@@ -157,7 +157,7 @@ type (
 	// ReportRefused turns away a receipt or a review that is not valid, or that came too late.
 	ReportRefused struct {
 		Task  TaskID `json:"task_id"`
-		Role  Role   `json:"role"`
+		Role  Role   `json:"role" enum:"work,review"`
 		Lease Lease  `json:"lease"`
 		Fault string `json:"fault"`
 		Late  bool   `json:"late,omitzero"`

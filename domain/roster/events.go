@@ -40,14 +40,14 @@ type (
 		Owner     access.PersonID    `json:"owner_id,omitempty"`
 		Profile
 		SystemPrompt string `json:"system_prompt,omitempty"`
-		Origin       Origin `json:"origin"`
+		Origin       Origin `json:"origin" enum:"form,duplicate,interview,buildout,package"`
 		DuplicateOf  BotID  `json:"duplicate_of,omitempty"`
 		Draft
 		Installation *Installation `json:"installation,omitzero"`
 	}
 	// ConfigurationChanged is one edit, with the whole new profile, one grant or revocation, or one change of version.
 	ConfigurationChanged struct {
-		Change       Change        `json:"change"`
+		Change       Change        `json:"change" enum:"edited,granted,revoked,upgraded,rolled_back"`
 		Profile      Profile       `json:"profile,omitzero"`
 		SystemPrompt string        `json:"system_prompt,omitempty"`
 		Grant        Grant         `json:"grant,omitzero"`

@@ -55,7 +55,7 @@ type (
 	// RunFailed ends a run without one.
 	RunFailed struct {
 		sequel
-		Code   Failure `json:"code"`
+		Code   Failure `json:"code" enum:"step_limit,token_limit,time_limit,model_error,no_model,access_ended,stuck,lane_ended,step_failed,declined,not_supplied,build_ended"`
 		Detail string  `json:"detail"`
 	}
 	// RunCancelled ends a run because a person said so.
@@ -115,7 +115,7 @@ type (
 	ApprovalRequested struct {
 		sequel
 		ID       ApprovalID      `json:"approval_id"`
-		Kind     ApprovalKind    `json:"kind"`
+		Kind     ApprovalKind    `json:"kind" enum:"bot_card,tool,human,outcome_unknown,gate,blocked"`
 		Call     string          `json:"call_id,omitempty"`
 		Preview  jsontext.Value  `json:"preview"`
 		Hash     string          `json:"hash"`
@@ -135,7 +135,7 @@ type (
 	ApprovalClosed struct {
 		sequel
 		ID     ApprovalID    `json:"approval_id"`
-		State  ApprovalState `json:"state"`
+		State  ApprovalState `json:"state" enum:"pending,approved,denied,expired,cancelled"`
 		Reason string        `json:"reason,omitempty"`
 	}
 )

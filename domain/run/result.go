@@ -24,7 +24,7 @@ const (
 
 // A Result is what a model is told of a tool call.
 type Result struct {
-	Outcome Outcome `json:"outcome"`
+	Outcome Outcome `json:"outcome" enum:"ok,failed,not_granted,denied,invalid_arguments,invalid_result,out_of_scope,outcome_unknown"`
 	Content string  `json:"content"`
 }
 

@@ -1,6 +1,9 @@
 package api
 
 import (
+	"reflect"
+
+	"github.com/danielgtaylor/huma/v2"
 	"github.com/gin-gonic/gin"
 
 	"docket/eventstore"
@@ -13,6 +16,12 @@ type upgraded struct{}
 
 func (upgraded) mediaTypes() []string { return nil }
 func (upgraded) write(*gin.Context)   {}
+
+func (upgraded) describe(r *huma.Response, schemas huma.Registry) {
+	r.Description = "A websocket. Each of the server's messages is one frame, as JSON text; the client sends none. It closes with 4401 when the " +
+		"token has ended, and with 4408 or 1001 when the client should resume after its last position."
+	r.Content["application/json"] = &huma.MediaType{Schema: schemas.Schema(reflect.TypeFor[live.Frame](), true, "")}
+}
 
 func (s *server) historyRoutes() {
 	query(s, "listEvents", "/events", "List the history", func(r *request, q projections.EventQuery) (projections.List[eventstore.Event], error) {

@@ -54,6 +54,7 @@ func (s *server) hostRoutes() {
 		})
 
 	claim := changing("claimLane", http.MethodPost, "/hosts/{id}/claim", "Take a lane under a lease, or get 204 after a wait")
+	claim.otherwise = map[int]string{http.StatusNoContent: "No lane came within the wait. Ask again."}
 	params := paramsOf(reflect.TypeFor[claimQuery]())
 	s.document(claim, http.StatusOK, params, nil, reflect.TypeFor[lane.Assignment]())
 	handle(s, claim, http.StatusOK, func(r *request) (claimed, error) {

@@ -50,7 +50,9 @@ func (s *server) jobRoutes() {
 		return lane.Attempt{Task: path[lane.TaskID](r, "task_id"), Lease: lane.Lease(r.query.Get("lease"))}
 	}
 	underLease := func(name, verb, summary string) route {
-		return changing(name, http.MethodPost, lanePath+verb, summary).taking(nil, reportLimit, "lease")
+		rt := changing(name, http.MethodPost, lanePath+verb, summary).taking(nil, reportLimit, "lease")
+		rt.required = rt.params
+		return rt
 	}
 	report := func(role lane.Role) func(*request, none) (commands.Answer, error) {
 		return func(r *request, _ none) (commands.Answer, error) {

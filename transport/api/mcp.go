@@ -4,6 +4,11 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"reflect"
+	"strings"
 
 	"github.com/gin-gonic/gin"
 	"github.com/go-json-experiment/json/jsontext"
@@ -14,9 +19,30 @@ import (
 	"docket/workers/runner"
 )
 
+// mcpRequest and mcpResponse are JSON-RPC's, and only describe what the MCP server reads and writes.
+type (
+	mcpRequest struct {
+		Version string `json:"jsonrpc" enum:"2.0"`
+		ID      any    `json:"id,omitzero" doc:"A notification has none."`
+		Method  string `json:"method"`
+		Params  any    `json:"params,omitzero"`
+	}
+	mcpResponse struct {
+		Version string `json:"jsonrpc" enum:"2.0"`
+		ID      any    `json:"id"`
+		Result  any    `json:"result,omitzero"`
+		Error   any    `json:"error,omitzero"`
+	}
+)
+
 // mcpRoute admits a request as any other route does, and hands it to the MCP server.
 func (s *server) mcpRoute() {
-	s.engine.Any(mcp.Path, func(c *gin.Context) {
+	s.document(route{
+		name: "mcp", method: http.MethodPost, path: mcp.Path, unversioned: true,
+		summary:   "Speak MCP's Streamable HTTP with a coworker's token, accepting both application/json and text/event-stream",
+		otherwise: map[int]string{http.StatusAccepted: "A notification was taken."},
+	}, http.StatusOK, nil, reflect.TypeFor[mcpRequest](), reflect.TypeFor[mcpResponse]())
+	s.engine.POST(mcp.Path, func(c *gin.Context) {
 		r, err := s.admit(c)
 		var body []byte
 		if err == nil {
@@ -31,7 +57,7 @@ func (s *server) mcpRoute() {
 			refuse(c, err)
 		case jsontext.Value(body).Kind() == '[': // it would count as one request
 			refuse(c, fault.New(fault.Malformed, "malformed", "Send one JSON-RPC message in each request, and no batch."))
-		case c.GetHeader("Origin") != "" && !s.Live.Admits(c.Request):
+		case !s.Live.Admits(c.Request) || rebound(c.Request):
 			refuse(c, fault.New(fault.Forbidden, "forbidden_origin", "Pages from this origin may not call MCP."))
 		case r.by.Kind != access.KindBot:
 			refuse(c, fault.Denied("MCP takes a coworker's token, so that an agent never has a person's rights. `docket bot token BOT` makes one."))
@@ -41,4 +67,15 @@ func (s *server) mcpRoute() {
 			})
 		}
 	})
+}
+
+// rebound reports whether a page claims the server's own origin under a name that DNS rebinding could have given it.
+// No page of Docket's calls MCP, so none is lost.
+func rebound(r *http.Request) bool {
+	origin, err := url.Parse(r.Header.Get("Origin"))
+	if err != nil || origin.Host == "" || !strings.EqualFold(origin.Host, r.Host) {
+		return false
+	}
+	address, _ := netip.ParseAddr(origin.Hostname())
+	return origin.Hostname() != "localhost" && !address.IsLoopback()
 }

@@ -7,8 +7,11 @@ import (
 	"sync"
 
 	"github.com/gin-gonic/gin"
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
+	"docket/docs"
 	"docket/domain/fault"
 	"docket/eventstore"
 	"docket/eventstore/seal"
@@ -23,7 +26,7 @@ type Rebuild struct {
 }
 
 type health struct {
-	Status string `json:"status"`
+	Status string `json:"status" enum:"alive,ready"`
 }
 
 func (s *server) operatorRoutes() {
@@ -45,8 +48,8 @@ func (s *server) operatorRoutes() {
 	})
 
 	// These need no token, and tell nothing of what users have stored.
-	s.engine.GET("/healthz", func(c *gin.Context) { c.JSON(http.StatusOK, health{"alive"}) })
-	s.engine.GET("/readyz", func(c *gin.Context) {
+	public[health](s, "getHealth", "/healthz", "Say that the process is alive", func(c *gin.Context) { c.JSON(http.StatusOK, health{"alive"}) })
+	public[health](s, "getReadiness", "/readyz", "Say that this node can serve, or with 503 why not", func(c *gin.Context) {
 		switch err := s.Views.Ready(c.Request.Context()); {
 		case s.Seal.Status().State == seal.Broken:
 			refuse(c, errSealBroken)
@@ -58,9 +61,10 @@ func (s *server) operatorRoutes() {
 			refuse(c, fault.New(fault.Unavailable, "not_ready", "This node is not ready: %v.", err))
 		}
 	})
-	s.engine.GET("/metrics", gin.WrapH(promhttp.HandlerFor(s.metrics.registry, promhttp.HandlerOpts{})))
-	document := sync.OnceValues(s.spec.MarshalJSON)
-	s.engine.GET("/openapi.json", func(c *gin.Context) {
+	public[plainText](s, "getMetrics", "/metrics", "Get metrics in Prometheus's format",
+		gin.WrapH(promhttp.HandlerFor(s.metrics.registry, promhttp.HandlerOpts{})))
+	document := sync.OnceValues(func() ([]byte, error) { return json.Marshal(jsontext.Value(docs.OpenAPI)) }) // without its indentation
+	public[map[string]any](s, "getOpenAPI", "/openapi.json", "Get this document", func(c *gin.Context) {
 		if data, err := document(); err != nil {
 			refuse(c, err)
 		} else {

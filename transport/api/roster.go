@@ -72,6 +72,7 @@ func (s *server) rosterRoutes() {
 	})
 	revoke := changing("revoke", http.MethodDelete, "/bots/{id}/grants", "Revoke a grant")
 	revoke.params = []string{"kind", "ref"}
+	revoke.required = revoke.params
 	command(s, revoke, func(r *request, _ none) (commands.Answer, error) {
 		return s.Commands.Revoke(r.ctx, r.call, id(r), roster.Grant{Kind: roster.GrantKind(r.query.Get("kind")), Ref: r.query.Get("ref")})
 	})

@@ -26,6 +26,18 @@ type route struct {
 	files    []string // the media types in which it takes a file, beside JSON
 	params   []string // query parameters that a command reads itself
 	limit    int64    // on its body, if lower than maxBody
+
+	required    []string       // those of params that must be given
+	otherwise   map[int]string // its other successes, which have no body
+	unversioned bool           // its path is not under Prefix
+	public      bool           // it needs no token
+}
+
+func (rt route) fullPath() string {
+	if rt.unversioned {
+		return rt.path
+	}
+	return Prefix + rt.path
 }
 
 // creating and changing begin the declaration of a command.
@@ -85,14 +97,24 @@ func handle[R any](s *server, rt route, status int, serve func(*request) (R, err
 func query[Q, R any](s *server, name, path, summary string, serve func(*request, Q) (R, error)) {
 	rt := route{name: name, method: http.MethodGet, path: path, summary: summary}
 	params := paramsOf(reflect.TypeFor[Q]())
-	s.document(rt, http.StatusOK, params, nil, reflect.TypeFor[R]())
-	handle(s, rt, http.StatusOK, func(r *request) (answer R, err error) {
+	status := http.StatusOK
+	if reflect.TypeFor[R]() == reflect.TypeFor[upgraded]() {
+		status = http.StatusSwitchingProtocols
+	}
+	s.document(rt, status, params, nil, reflect.TypeFor[R]())
+	handle(s, rt, status, func(r *request) (answer R, err error) {
 		var q Q
 		if err := params.bind(r, &q); err != nil {
 			return answer, err
 		}
 		return serve(r, q)
 	})
+}
+
+// public declares a GET beside the versioned routes, that needs no token. R is what it answers.
+func public[R any](s *server, name, path, summary string, serve gin.HandlerFunc) {
+	s.document(route{name: name, method: http.MethodGet, path: path, summary: summary, unversioned: true, public: true}, http.StatusOK, nil, nil, reflect.TypeFor[R]())
+	s.engine.GET(path, serve)
 }
 
 // bufferedRead is longer than it takes to read a body that came with its headers.

@@ -9,7 +9,6 @@ import (
 	"runtime/debug"
 	"time"
 
-	"github.com/danielgtaylor/huma/v2"
 	"github.com/gin-gonic/gin"
 
 	"docket/commands"
@@ -39,16 +38,18 @@ type Config struct {
 
 type server struct {
 	Config
-	engine  *gin.Engine
-	spec    *huma.OpenAPI
-	limiter *limiter
-	metrics *metrics
+	engine   *gin.Engine
+	declared []declaration
+	limiter  *limiter
+	metrics  *metrics
 }
 
 // New returns the handler of every route.
-func New(config Config) http.Handler {
+func New(config Config) http.Handler { return newServer(config).engine }
+
+func newServer(config Config) *server {
 	gin.SetMode(gin.ReleaseMode)
-	s := &server{Config: config, engine: gin.New(), spec: newSpec(), limiter: newLimiter(config.RateLimit), metrics: newMetrics(config)}
+	s := &server{Config: config, engine: gin.New(), limiter: newLimiter(config.RateLimit), metrics: newMetrics(config)}
 	s.engine.HandleMethodNotAllowed, s.engine.RedirectTrailingSlash = true, false
 	s.engine.UseRawPath = true // an escaped slash belongs to its id
 	if tracing.On() {
@@ -80,7 +81,7 @@ func New(config Config) http.Handler {
 	s.subscriptionRoutes()
 	s.mcpRoute()
 	s.operatorRoutes()
-	return s.engine
+	return s
 }
 
 // observe measures every request, and turns a panic into a problem.

@@ -5,11 +5,13 @@ import (
 	"reflect"
 	"strings"
 
+	"github.com/danielgtaylor/huma/v2"
 	"github.com/gin-gonic/gin"
 
 	"docket/commands"
 	"docket/domain/access"
 	"docket/transport/session"
+	"docket/transport/sso"
 )
 
 // NewLink asks for a sign-in link.
@@ -28,7 +30,32 @@ func (secret cookie) write(c *gin.Context) {
 	c.Status(http.StatusNoContent)
 }
 
+func (cookie) describe(r *huma.Response, _ huma.Registry) {
+	r.Headers = map[string]*huma.Param{"Set-Cookie": {Schema: text(), Description: "Sets or clears " + session.CookieName + ", which no script can read."}}
+}
+
+// A redirect is how the door of single sign-on answers.
+type redirect struct{}
+
+func (redirect) mediaTypes() []string { return nil }
+func (redirect) write(*gin.Context)   {}
+
+func (redirect) describe(r *huma.Response, _ huma.Registry) {
+	r.Headers = map[string]*huma.Param{"Location": {Schema: text(), Description: "The next step or, after a failure, " + session.SignInPath + "?refused=REASON."}}
+}
+
+// documentSingleSignOn describes routes that package sso serves, and only if a provider is configured.
+func (s *server) documentSingleSignOn() {
+	step := func(name, path, summary string, params ...string) {
+		rt := route{name: name, method: http.MethodGet, path: path, summary: summary, params: params, unversioned: true, public: true}
+		s.document(rt, http.StatusSeeOther, nil, nil, reflect.TypeFor[redirect]())
+	}
+	step("startSingleSignOn", sso.StartPath, "Send a browser to the identity provider, if one is configured", "next")
+	step("finishSingleSignOn", sso.CallbackPath, "Take a browser back from the provider, and give it the cookie", "code", "state")
+}
+
 func (s *server) sessionRoutes() {
+	s.documentSingleSignOn()
 	command(s, creating("issueLink", "/people/{id}/sign-in-links", "Make the secret of a link, /sign-in#SECRET, that signs a person in once"),
 		func(r *request, b NewLink) (commands.Answer, error) {
 			return s.Commands.IssueLink(r.ctx, r.call, path[access.PersonID](r, "id"), b.Name)

@@ -57,7 +57,7 @@ func Serve(w http.ResponseWriter, r *http.Request, desk runner.Desk, explain fun
 	server := newServer(local{desk, explain})
 	sdk.NewStreamableHTTPHandler(func(*http.Request) *sdk.Server { return server }, &sdk.StreamableHTTPOptions{
 		Stateless: true, JSONResponse: true, PropagateRequestCancellation: true,
-		DisableLocalhostProtection: true, // it would refuse a proxy on the same machine. No page has the token, and the route refuses them all
+		DisableLocalhostProtection: true, // it would refuse a proxy on the same machine. The route checks the origin instead
 	}).ServeHTTP(w, r)
 }
 
@@ -73,7 +73,11 @@ func (l local) ListTools(ctx context.Context, _ *sdk.ListToolsParams) (*sdk.List
 	}
 	list := new(sdk.ListToolsResult)
 	for _, t := range tools {
-		list.Tools = append(list.Tools, &sdk.Tool{Name: t.Name, Description: t.Description, InputSchema: json.RawMessage(t.Arguments)})
+		description := cmp.Or(t.Description, "Its connector gives no description.") // some clients insist on one
+		list.Tools = append(list.Tools, &sdk.Tool{
+			Name: t.Name, Description: description, InputSchema: json.RawMessage(t.Arguments),
+			Annotations: &sdk.ToolAnnotations{ReadOnlyHint: l.desk.Reads(t.Name)}, // without it, Codex asks its user before each read
+		})
 	}
 	return list, nil
 }

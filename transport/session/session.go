@@ -10,7 +10,8 @@ import (
 	"docket/domain/fault"
 )
 
-const cookieName = "docket_session"
+// CookieName is that of the cookie that holds a session's secret.
+const CookieName = "docket_session"
 
 // SignInPath is the console's page for signing in.
 const SignInPath = "/sign-in"
@@ -29,7 +30,7 @@ func Secret(r *http.Request) (string, error) {
 	if scheme, secret, _ := strings.Cut(header, " "); strings.EqualFold(scheme, "Bearer") {
 		return strings.TrimSpace(secret), nil
 	}
-	cookie, err := r.Cookie(cookieName)
+	cookie, err := r.Cookie(CookieName)
 	switch {
 	case err != nil || header != "":
 		return "", commands.ErrUnauthenticated
@@ -42,7 +43,7 @@ func Secret(r *http.Request) (string, error) {
 // Keep has the browser hold a secret where no script can read it, or with none forget the one that it has.
 func Keep(w http.ResponseWriter, secret string, overTLS bool) {
 	cookie := &http.Cookie{
-		Name: cookieName, Value: secret, Path: "/", MaxAge: int(access.SessionLife.Seconds()), HttpOnly: true, SameSite: http.SameSiteLaxMode,
+		Name: CookieName, Value: secret, Path: "/", MaxAge: int(access.SessionLife.Seconds()), HttpOnly: true, SameSite: http.SameSiteLaxMode,
 		Secure: overTLS,
 	}
 	if secret == "" {

@@ -51,6 +51,12 @@ func (d Desk) Tools(ctx context.Context) (tools []tool.Definition, err error) {
 	return append(tools, granted...), err
 }
 
+// Reads reports whether a tool is known to change nothing: it is one that a read-only token gets.
+func (d Desk) Reads(name string) bool {
+	d.By.ReadOnly = true
+	return slices.ContainsFunc(d.builtIn(), func(t usable) bool { return t.Name == name })
+}
+
 // Call makes one call. A refusal is a result, as it is for a model of Docket's own.
 func (d Desk) Call(ctx context.Context, name string, args jsontext.Value) (result run.Result, err error) {
 	tools := d.builtIn()
