@@ -12,7 +12,7 @@ type (
 	WorkPaused struct {
 		Bot string `json:"bot_id,omitempty"`
 	}
-	// WorkResumed undoes it.
+	// WorkResumed lets paused runs go on.
 	WorkResumed struct {
 		Bot string `json:"bot_id,omitempty"`
 	}

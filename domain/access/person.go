@@ -44,11 +44,11 @@ type (
 	}
 	// IdentityLinked ties a person to one account of the identity provider.
 	IdentityLinked struct{ Identity }
-	// IdentityUnlinked forgets that account, and ends the person's sessions.
+	// IdentityUnlinked forgets a person's account of the identity provider, and ends their sessions.
 	IdentityUnlinked struct{}
 	// PersonDisabled ends a person's tokens, their coworkers' and their hosts', and all their rights.
 	PersonDisabled struct{}
-	// PersonEnabled gives the rights back, but none of the tokens.
+	// PersonEnabled gives a disabled person their rights back, but none of their tokens.
 	PersonEnabled struct{}
 )
 

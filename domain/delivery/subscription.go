@@ -35,12 +35,12 @@ func (t Terms) Wants(eventType string) bool {
 }
 
 type (
-	// Subscribed has the events that follow it sent.
+	// Subscribed has later events of some types sent to a URL.
 	Subscribed struct {
 		ID ID `json:"subscription_id"`
 		Terms
 	}
-	// Unsubscribed ends that, also for those not yet sent.
+	// Unsubscribed ends a subscription, also for the events that it has not been sent.
 	Unsubscribed struct{}
 )
 

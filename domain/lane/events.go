@@ -46,11 +46,11 @@ type (
 		// Routes has the job's own host first, and then any that only review.
 		Routes []Route `json:"routes"`
 	}
-	// JobSucceeded ends a job whose every lane has.
+	// JobSucceeded ends a job whose every lane has succeeded.
 	JobSucceeded struct{ sequel }
-	// JobFailed ends one that has nothing left to do, and a lane that failed.
+	// JobFailed ends a job that has nothing left to do, and in which a lane failed.
 	JobFailed struct{ sequel }
-	// JobCancelled ends one because a person said so.
+	// JobCancelled ends a job because a person said so.
 	JobCancelled struct{}
 )
 
@@ -123,7 +123,7 @@ type (
 		sequel
 		Task TaskID `json:"task_id"`
 	}
-	// Failed ends a lane that has none that does.
+	// Failed ends a lane that has no receipt that counts.
 	Failed struct {
 		Under
 		Task TaskID `json:"task_id"`
@@ -179,7 +179,7 @@ type (
 		Under
 		run.ApprovalRequested
 	}
-	// Answered takes it out again.
+	// Answered takes something out of the inbox.
 	Answered struct {
 		Task TaskID          `json:"task_id"`
 		By   access.PersonID `json:"person_id,omitempty"`

@@ -21,21 +21,21 @@ type (
 		Workspace access.WorkspaceID `json:"workspace_id"`
 		Owner     access.PersonID    `json:"owner_id"`
 	}
-	// HostAdvertised replaces its manifest.
+	// HostAdvertised replaces a host's manifest.
 	HostAdvertised struct {
 		Manifest Manifest `json:"manifest"`
 		Digest   string   `json:"digest"`
 	}
-	// HostSeen is its sign of life.
+	// HostSeen is a host's sign of life.
 	HostSeen struct {
 		Until time.Time `json:"until"` // after which, with no other, it is silent
 	}
-	// HostVerified is the evidence that it ran a lane, as the manifest with this digest describes it.
+	// HostVerified is the evidence that a host ran a lane, as the manifest with this digest describes it.
 	HostVerified struct {
 		Digest  string  `json:"digest"`
 		Receipt Receipt `json:"receipt"`
 	}
-	// HostRetired ends it, and its tokens.
+	// HostRetired ends a host, and its tokens.
 	HostRetired struct{}
 )
 

@@ -52,7 +52,7 @@ type (
 		sequel
 		Output string `json:"output"`
 	}
-	// RunFailed ends a run without one.
+	// RunFailed ends a run without an answer.
 	RunFailed struct {
 		sequel
 		Code   Failure `json:"code" enum:"step_limit,token_limit,time_limit,model_error,no_model,access_ended,stuck,lane_ended,step_failed,declined,not_supplied,build_ended"`
@@ -79,7 +79,7 @@ type (
 		Digest string   `json:"instruction_digest"`
 		Tools  []string `json:"tools"`
 	}
-	// ModelAnswered is its reply.
+	// ModelAnswered is a model's reply.
 	ModelAnswered struct {
 		sequel
 		Reply

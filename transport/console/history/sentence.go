@@ -68,7 +68,7 @@ func ofAccess(e event.Event, name func(string) string) string {
 	case access.PersonEnabled:
 		return "Enabled the person again"
 	case delivery.Subscribed:
-		return "Subscribed a receiver to " + count(len(e.Types), "type")
+		return "Subscribed a receiver to " + ui.Count(len(e.Types), "type")
 	case delivery.Unsubscribed:
 		return "Ended the subscription"
 	case access.ProjectCreated:
