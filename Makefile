@@ -4,7 +4,7 @@ GOTESTSUM     = bin/tools/gotestsum
 GOLANGCI_LINT = bin/tools/golangci-lint
 TEMPL         = bin/tools/templ
 
-.PHONY: run demo build dist generate test test-agents test-peers test-live lint bench
+.PHONY: run demo build dist generate test test-browser test-agents test-peers test-live lint bench
 
 # Serves on 127.0.0.1:8470, with its data in ./data. Pass flags as FLAGS="--db postgres://...".
 run: build
@@ -32,9 +32,14 @@ generate: $(TEMPL)
 	go run ./transport/api/reference
 
 # Ends with a list of any tests that were skipped, and why. The binary that the tests build is not
-# an input that Go's test cache can see, so nothing is cached.
+# an input that Go's test cache can see, so nothing is cached. Many tests wait out a lease or an
+# outage, so more run at once than a small machine has cores.
 test: $(GOTESTSUM)
-	$(GOTESTSUM) --format pkgname --format-hide-empty-pkg -- -count=1 ./...
+	$(GOTESTSUM) --format pkgname --format-hide-empty-pkg -- -count=1 -parallel 4 -skip '^TestInChromium' ./...
+
+# Drives the console in Chromium.
+test-browser: $(GOTESTSUM)
+	$(GOTESTSUM) --format pkgname -- -count=1 -run '^TestInChromium' ./tests
 
 # Installs Claude Code, Codex and OpenCode from npm, and has each run lanes in a network namespace that has only loopback.
 test-agents:

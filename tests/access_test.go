@@ -158,7 +158,7 @@ func (s *stage) fill(template string) string {
 var routeParameter = regexp.MustCompile(`\$\w+|\{\w+\}`)
 
 func TestEveryRouteAnswersEachCallerByTheirRights(t *testing.T) {
-	harness.OnEach(t, func(t *testing.T, d *harness.Deployment) {
+	harness.OnSQL(t, func(t *testing.T, d *harness.Deployment) {
 		s := newStage(t, d)
 		callers := []actor{s.admin, s.owner, s.builder, s.viewer, s.outsider, s.granted, s.bare, {Client: s.node.As("")}, {Client: s.node.As("dkt_unknown")}}
 		tested := map[string]bool{}
@@ -192,10 +192,10 @@ func TestEveryRouteAnswersEachCallerByTheirRights(t *testing.T) {
 }
 
 func TestListsHoldOnlyWhatTheCallerMaySee(t *testing.T) {
-	harness.OnEach(t, func(t *testing.T, d *harness.Deployment) {
+	harness.OnSQL(t, func(t *testing.T, d *harness.Deployment) {
 		s := newStage(t, d)
 		for path, want := range map[string]string{ // admin, owner, builder, viewer, outsider, granted, bare
-			"/people": "6 1 1 1 1 0 0", "/tokens": "7 1 3 1 1 0 0", "/workspaces": "2 1 1 1 1 0 0", "/projects": "1 1 1 1 0 0 0",
+			"/people": "6 1 1 1 1 0 0", "/tokens": "8 1 3 1 1 0 0", "/workspaces": "2 1 1 1 1 0 0", "/projects": "1 1 1 1 0 0 0",
 			"/bots": "6 3 6 3 2 1 1", "/skills": "2 2 2 2 1 0 0", "/documents": "2 2 2 2 0 1 0", "/board": "1 1 1 1 0 0 0",
 			"/documents?workspace_id=" + s.workspace: "2 2 2 2 0 1 0", "/events?stream=document-" + s.lease.id: "3 3 3 3 0 3 0",
 		} {

@@ -43,7 +43,7 @@ var everyWorkRoute = []struct{ statuses, request, body string }{
 }
 
 func TestEveryWorkRouteAnswersEachCallerByTheirRights(t *testing.T) {
-	harness.OnEach(t, func(t *testing.T, d *harness.Deployment) {
+	harness.OnSQL(t, func(t *testing.T, d *harness.Deployment) {
 		model := modeltest.Start(t, func(r modeltest.Request) modeltest.Reply {
 			if r.Last().Text == "Send it." {
 				return modeltest.Use("crm__send", nil)

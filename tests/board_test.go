@@ -10,7 +10,7 @@ import (
 
 func TestEachVersionIsACardInPlanning(t *testing.T) {
 	source := harness.Read(t, harness.Root("examples", "sales-followup.yaml"))
-	harness.OnEach(t, func(t *testing.T, d *harness.Deployment) {
+	harness.OnSQL(t, func(t *testing.T, d *harness.Deployment) {
 		c := newCast(t, d)
 		feed := c.viewer.Live("topics=board")
 		made := c.builder.Post("/buildouts", harness.YAML(source))

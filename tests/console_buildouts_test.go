@@ -19,7 +19,7 @@ func chooseFile(tab *browser.Tab, selector, name, content string) {
 	})()`, selector, content, name)
 }
 
-func TestABuildoutGoesFromTheGuidedFormToAnotherWorkspace(t *testing.T) {
+func TestInChromiumABuildoutGoesFromTheGuidedFormToAnotherWorkspace(t *testing.T) {
 	t.Parallel()
 	d := harness.SQLite(t)
 	c := newCast(t, d)
@@ -123,7 +123,7 @@ func TestABuildoutGoesFromTheGuidedFormToAnotherWorkspace(t *testing.T) {
 	board.Look("board")
 }
 
-func TestTheBundleEditorAndTheGuidedFormLoseNothing(t *testing.T) {
+func TestInChromiumTheBundleEditorAndTheGuidedFormLoseNothing(t *testing.T) {
 	t.Parallel()
 	c := newCast(t, harness.SQLite(t))
 	first := newRelease(c.builder, echoBundle("one ", 1, soundCases...)).publish()

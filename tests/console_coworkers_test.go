@@ -45,7 +45,7 @@ func haltingModel(t *testing.T, model *modeltest.Server, words ...string) (addre
 	return server.URL + "/v1", halting
 }
 
-func TestAnInterviewInTheConsoleEndsInAWholeCardThatOutlastsAReload(t *testing.T) {
+func TestInChromiumAnInterviewInTheConsoleEndsInAWholeCardThatOutlastsAReload(t *testing.T) {
 	t.Parallel()
 	d := harness.SQLite(t)
 	model, halt := haltingModel(t, modeltest.Start(t, func(r modeltest.Request) modeltest.Reply {
@@ -145,7 +145,7 @@ func awaitCard(by actor) (card harness.JSON) {
 	return card
 }
 
-func TestACoworkerIsMadeGrantedUpgradedAndRetiredInTheConsole(t *testing.T) {
+func TestInChromiumACoworkerIsMadeGrantedUpgradedAndRetiredInTheConsole(t *testing.T) {
 	t.Parallel()
 	box := mcptest.Start(t, mcptest.Tool{Name: "find"})
 	c := newCast(t, harness.SQLite(t), "--allow-host", box.Host)

@@ -18,7 +18,7 @@ func wantCards(tab *browser.Tab, labels string) {
 	tab.Wait(`[...document.querySelectorAll(".folios > .folio")].map((c) => c.dataset.depth + c.querySelector(".face").textContent.trim()).join(" ") == %s`, labels)
 }
 
-func TestTheCanvasEditsByKeyboardAndLosesNobodysText(t *testing.T) {
+func TestInChromiumTheCanvasEditsByKeyboardAndLosesNobodysText(t *testing.T) {
 	t.Parallel()
 	d := harness.SQLite(t)
 	c := newCast(t, d)
@@ -111,7 +111,7 @@ func TestTheCanvasEditsByKeyboardAndLosesNobodysText(t *testing.T) {
 	wantCards(tab, "0Blank 1First.")
 }
 
-func TestMovingOnAcceptsOnlyWhatTheCanvasHasShown(t *testing.T) {
+func TestInChromiumMovingOnAcceptsOnlyWhatTheCanvasHasShown(t *testing.T) {
 	t.Parallel()
 	replies := make(chan modeltest.Reply, 8)
 	c, _ := talkCast(t, modeltest.OpenAI, func(r modeltest.Request) (reply modeltest.Reply) {

@@ -19,7 +19,7 @@ func downloaded(tab *browser.Tab, selector string) string {
 	return text
 }
 
-func TestTheHistoryIsFilteredFollowedExplainedAndSealed(t *testing.T) {
+func TestInChromiumTheHistoryIsFilteredFollowedExplainedAndSealed(t *testing.T) {
 	t.Parallel()
 	d := harness.SQLite(t)
 	c := newCast(t, d)
@@ -103,7 +103,7 @@ func TestTheHistoryIsFilteredFollowedExplainedAndSealed(t *testing.T) {
 	tab.See("#data", "seven")
 }
 
-func TestARunIsWatchedDecidedCancelledAndSavedAsACase(t *testing.T) {
+func TestInChromiumARunIsWatchedDecidedCancelledAndSavedAsACase(t *testing.T) {
 	t.Parallel()
 	w := workStart(t, harness.SQLite(t), harness.Obj{}, workAnswering("write", mcptest.Answer{Text: "Written. " + hostile}))
 	tab, second := browser.SignIn(w.builder.Client, "/dashboard/runs"), browser.SignIn(w.admin.Client, "/dashboard/runs")

@@ -8,7 +8,7 @@ import (
 	"docket/tests/harness"
 )
 
-func TestTheConsoleFollowsAJobFromItsFormToItsReceipts(t *testing.T) {
+func TestInChromiumTheConsoleFollowsAJobFromItsFormToItsReceipts(t *testing.T) {
 	t.Parallel()
 	d := harness.SQLite(t)
 	c := newCast(t, d)

@@ -10,7 +10,7 @@ import (
 	"docket/tests/mcptest"
 )
 
-func TestAnAdminLetsSomeoneInAndSetsAPolicyFromTheConsole(t *testing.T) {
+func TestInChromiumAnAdminLetsSomeoneInAndSetsAPolicyFromTheConsole(t *testing.T) {
 	t.Parallel()
 	server := mcptest.Start(t, mcptest.Tool{Name: "send", Description: "Sends a message. " + hostile})
 	node := harness.SQLite(t).Start(t, "--allow-host", server.Host)

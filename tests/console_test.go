@@ -30,7 +30,7 @@ func (c *cast) restart(t *testing.T, d *harness.Deployment, meanwhile func(*harn
 	c.node = d.Start(t, "--listen", strings.TrimPrefix(c.node.URL, "http://"))
 }
 
-func TestASignInLinkWorksOnce(t *testing.T) {
+func TestInChromiumASignInLinkWorksOnce(t *testing.T) {
 	t.Parallel()
 	d := harness.SQLite(t)
 	node := d.Start(t)
@@ -95,7 +95,7 @@ func TestTheCookieServesOnlyTheConsolesOwnPages(t *testing.T) {
 	nobody.Do(http.MethodGet, "/me", nil, "Cookie", cookie).Problem(401, "unauthenticated")
 }
 
-func TestTheInboxShowsEachItemWholeAndStaysLive(t *testing.T) {
+func TestInChromiumTheInboxShowsEachItemWholeAndStaysLive(t *testing.T) {
 	t.Parallel()
 	d := harness.SQLite(t)
 	c := newCast(t, d)

@@ -14,7 +14,7 @@ import (
 	"docket/tests/harness"
 )
 
-func TestTheDemoFillsEveryAreaAndLeavesNothingBehind(t *testing.T) {
+func TestInChromiumTheDemoFillsEveryAreaAndLeavesNothingBehind(t *testing.T) {
 	t.Parallel()
 	program, temporary := filepath.Join(t.TempDir(), "demo"), t.TempDir()
 	build := exec.CommandContext(t.Context(), "go", "build", "-ldflags=-w", "-o", program, "docket/examples/demo")

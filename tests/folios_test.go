@@ -12,7 +12,7 @@ import (
 )
 
 func TestABuilderChangesAndReordersFolios(t *testing.T) {
-	harness.OnEach(t, func(t *testing.T, d *harness.Deployment) {
+	harness.OnSQL(t, func(t *testing.T, d *harness.Deployment) {
 		by := actor{Client: d.Start(t).Admin()}
 		l := newLease(by)
 		for _, step := range []struct {

@@ -19,7 +19,7 @@ import (
 )
 
 func TestWhyAndBlameLeadFromAClauseToWhoAgreed(t *testing.T) {
-	harness.OnEach(t, func(t *testing.T, d *harness.Deployment) {
+	harness.OnSQL(t, func(t *testing.T, d *harness.Deployment) {
 		c := newCast(t, d)
 		l := newLease(c.builder)
 		bot := c.coworker(c.builder, l.rent)

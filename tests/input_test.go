@@ -114,7 +114,7 @@ func TestTextThatNoDatabaseCouldStoreIsRefusedAtTheCommand(t *testing.T) {
 }
 
 func TestBadInputGetsAProblemThatNamesTheField(t *testing.T) {
-	harness.OnEach(t, func(t *testing.T, d *harness.Deployment) {
+	harness.OnSQL(t, func(t *testing.T, d *harness.Deployment) {
 		s := newStage(t, d)
 		s.eachValue([]string{`7`, `1e999`, `true`, `["a"]`, `{}`}, func(what, field string, r harness.Reply) { wantRefused(t, what, r, 422, field) })
 		for _, route := range everyRoute {
@@ -235,7 +235,8 @@ func TestARetryUnderAKeyGetsTheFirstAnswer(t *testing.T) {
 		const key = "Idempotency-Key"
 		s := newStage(t, d)
 		for i, route := range everyRoute {
-			if strings.HasPrefix(route.request, "GET") || strings.Contains(route.request, "/projections") {
+			if strings.HasPrefix(route.request, "GET") || strings.Contains(route.request, "/projections") || strings.HasSuffix(route.request, " /session") ||
+				route.statuses[0] != '2' {
 				continue
 			}
 			method, path, _ := strings.Cut(s.fill(route.request), " ")

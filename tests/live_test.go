@@ -18,7 +18,7 @@ import (
 )
 
 func TestTopicsNarrowTheFeed(t *testing.T) {
-	harness.OnEach(t, func(t *testing.T, d *harness.Deployment) {
+	harness.OnSQL(t, func(t *testing.T, d *harness.Deployment) {
 		by := actor{Client: d.Start(t).Admin()}
 		l, other := newLease(by), newLease(by)
 		start := by.Get("/bots").Str("position")
@@ -156,7 +156,7 @@ func TestOnlyPagesFromAllowedOriginsOpenTheFeed(t *testing.T) {
 }
 
 func TestTheFeedClosesWhenAccessEnds(t *testing.T) {
-	harness.OnEach(t, func(t *testing.T, d *harness.Deployment) {
+	harness.OnSQL(t, func(t *testing.T, d *harness.Deployment) {
 		c := newCast(t, d)
 		l := newLease(c.admin)
 		retired, orphaned := c.coworker(c.builder, l.rent), c.coworker(c.builder, l.rent)
@@ -195,7 +195,7 @@ func TestTheFeedAnswersAPing(t *testing.T) {
 }
 
 func TestStoppingFinishesRequestsAndSaysGoodbyeToFeeds(t *testing.T) {
-	harness.OnEach(t, func(t *testing.T, d *harness.Deployment) {
+	harness.OnSQL(t, func(t *testing.T, d *harness.Deployment) {
 		node := d.Start(t)
 		admin := node.Admin()
 		feed := admin.Live("")

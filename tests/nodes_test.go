@@ -255,8 +255,8 @@ func TestNodesThatStartTogetherFoundTheDeploymentOnce(t *testing.T) {
 					t.Fatalf("want one admin token, got %d", len(tokens))
 				}
 				for _, node := range nodes {
-					for _, list := range []string{"/people", "/tokens", "/workspaces", "/projects"} {
-						wantEqual(t, list, len(node.As(tokens[0]).All(list)), 1)
+					for list, want := range map[string]int{"/people": 1, "/tokens": 2, "/workspaces": 1, "/projects": 1} { // one token is the sign-in link
+						wantEqual(t, list, len(node.As(tokens[0]).All(list)), want)
 					}
 				}
 				wantEqual(t, "events that were stored twice", pgtest.Count(t, c.direct,

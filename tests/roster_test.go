@@ -49,7 +49,7 @@ func TestACoworkerIsMadeGrantedAndRetired(t *testing.T) {
 }
 
 func TestEditsAndDuplicatesKeepTheInstructionThatTheProfileShows(t *testing.T) {
-	harness.OnEach(t, func(t *testing.T, d *harness.Deployment) {
+	harness.OnSQL(t, func(t *testing.T, d *harness.Deployment) {
 		by := newCast(t, d, "--package", harness.Root("examples", "package")).builder
 		edit := func(id string, edit harness.Obj) harness.Reply {
 			by.Do(http.MethodPatch, "/bots/"+id, edit).OK()
@@ -83,7 +83,7 @@ func TestEditsAndDuplicatesKeepTheInstructionThatTheProfileShows(t *testing.T) {
 }
 
 func TestSkillsBelongToTheirWorkspaceAndAuthor(t *testing.T) {
-	harness.OnEach(t, func(t *testing.T, d *harness.Deployment) {
+	harness.OnSQL(t, func(t *testing.T, d *harness.Deployment) {
 		c := newCast(t, d)
 		file := func(name, body string) harness.File {
 			return harness.Markdown("\ufeff---\r\nname: " + name + "\r\ndescription: Cites.\r\nallowed-tools: Bash\r\n---\r\n" + body)
@@ -103,7 +103,7 @@ func TestSkillsBelongToTheirWorkspaceAndAuthor(t *testing.T) {
 
 func TestRealSkillsAreSavedWholeAndGranted(t *testing.T) {
 	files := harness.Samples(t, "skills/*/SKILL.md")
-	harness.OnEach(t, func(t *testing.T, d *harness.Deployment) {
+	harness.OnSQL(t, func(t *testing.T, d *harness.Deployment) {
 		admin := d.Start(t).Admin()
 		bot := "/bots/" + admin.Post("/bots", botProfile("private")).ID()
 		for _, file := range files {

@@ -38,7 +38,7 @@ func proxied(t *testing.T, d *harness.Deployment) (node *harness.Node, public st
 	return node, public
 }
 
-func TestSingleSignOnLetsInOnlyWhomTheRuleNames(t *testing.T) {
+func TestInChromiumSingleSignOnLetsInOnlyWhomTheRuleNames(t *testing.T) {
 	t.Parallel()
 	issuer, admit := npmtest.OpenIDProvider(t)
 	d := talkConfigured(t, harness.SQLite(t), harness.Obj{"oidc": harness.Obj{

@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -36,9 +37,10 @@ func Main(m *testing.M) int {
 }
 
 // Command prepares a run of the binary that sees none of the developer's DOCKET_* or OTEL_* variables.
+// Its heap is small and its life short, so it is told to collect less often.
 func Command(ctx context.Context, env []string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, Binary, args...)
-	cmd.Env, cmd.SysProcAttr = append(CleanEnv(), env...), pgtest.DieWithParent()
+	cmd.Env, cmd.SysProcAttr = slices.Concat(CleanEnv(), []string{"GOGC=300"}, env), pgtest.DieWithParent()
 	return cmd
 }
 

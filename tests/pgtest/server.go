@@ -103,10 +103,11 @@ func (s *Server) URL() string {
 	return fmt.Sprintf("postgres://docket@127.0.0.1:%d/postgres?sslmode=disable", s.port)
 }
 
-// Start starts the server, with its default durability, and waits until it answers.
+// Start starts the server, and waits until it answers. A benchmark's syncs its commits. A test's does not: tests kill
+// processes, never the machine, and that loses nothing that was written.
 func (s *Server) Start() (err error) {
 	s.process, err = s.command("postgres", "-D", s.dir, "-p", strconv.Itoa(s.port),
-		"-c", "listen_addresses=127.0.0.1", "-c", "unix_socket_directories=", "-c", "max_connections=400")
+		"-c", "listen_addresses=127.0.0.1", "-c", "unix_socket_directories=", "-c", "max_connections=400", "-c", fmt.Sprint("fsync=", !testing.Testing()))
 	if err == nil {
 		err = s.process.Start()
 	}
