@@ -48,12 +48,12 @@ func workLane() error {
 	case "deadlines":
 		h.Summary = "The periods are: " + strings.Join(find(`(\d+ (?:days|months))`), "; ") + "."
 	case "report":
-		report := "# Findings\n\n"
+		report := []byte("# Findings\n\n")
 		for _, r := range a.Receipts {
-			report += "- " + r.Summary + "\n"
+			report = fmt.Appendf(report, "- %s\n", r.Summary)
 		}
 		h.Summary, h.Artifacts = "The findings are in report.md.", []string{"report.md"}
-		if err := os.WriteFile("report.md", []byte(report), 0o600); err != nil {
+		if err := os.WriteFile("report.md", report, 0o600); err != nil {
 			return err
 		}
 	default:
