@@ -183,6 +183,13 @@ func TestTheDoctorFindsWhatElseWouldStopAStart(t *testing.T) {
 	d := harness.SQLite(t)
 	d.Env = []string{"OTEL_EXPORTER_OTLP_ENDPOINT=not a URL"}
 	cliHas(t, d.Doctor(t, "--package", t.TempDir(), "--listen", "127.0.0.1"), "FAIL traces", "FAIL package", "FAIL address", "3 things to mend")
+
+	for _, unreadable := range []string{"OTEL_EXPORTER_OTLP_HEADERS=Authorization: Bearer hunter2", "OTEL_TRACES_SAMPLER=sometimes"} {
+		d.Env = []string{"OTEL_EXPORTER_OTLP_ENDPOINT=http://127.0.0.1:0", unreadable}
+		report := d.Doctor(t)
+		cliHas(t, report, "FAIL traces")
+		cliLacks(t, report, "hunter2")
+	}
 }
 
 func TestTheVersionTellsTheBuild(t *testing.T) {

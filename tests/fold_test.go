@@ -167,7 +167,7 @@ func playRandomly(t *testing.T, admin *harness.Client, seed uint64, steps int) *
 func TestProjectionsEqualAFreshFoldOfRandomCommands(t *testing.T) {
 	harness.OnSQL(t, func(t *testing.T, d *harness.Deployment) {
 		admin := d.Start(t).Admin()
-		for seed := range uint64(2) {
+		for seed := range uint64(4) {
 			p := playRandomly(t, admin, seed, 250)
 
 			// A decision reads the stream, so its answer is an oracle for the state in the table.

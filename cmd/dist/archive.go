@@ -10,6 +10,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 )
@@ -21,6 +22,9 @@ type entry struct {
 	data []byte
 }
 
+// shipped are the kinds of file that go in. Whatever else lies in those folders, such as a server's data, stays out.
+var shipped = []string{".md", ".yaml", ".csv", ".json", ".png"}
+
 // contents lays a folder out as make build leaves a clone, so that the README's walk-through works in it as typed.
 func contents(folder, binary string) ([]entry, error) {
 	program, err := os.ReadFile(binary)
@@ -30,8 +34,7 @@ func contents(folder, binary string) ([]entry, error) {
 	entries := []entry{{path.Join(folder, "bin", filepath.Base(binary)), 0o755, program}}
 	for _, root := range []string{"README.md", "docs", "examples"} {
 		err = errors.Join(err, fs.WalkDir(os.DirFS("."), root, func(name string, file fs.DirEntry, err error) error {
-			// Go files are of no use without the rest of the source.
-			if err != nil || file.IsDir() || strings.Contains(name, "/.") || path.Ext(name) == ".go" {
+			if err != nil || file.IsDir() || strings.Contains(name, "/.") || !slices.Contains(shipped, path.Ext(name)) {
 				return err
 			}
 			data, err := os.ReadFile(name)

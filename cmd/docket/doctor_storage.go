@@ -67,8 +67,8 @@ func (s *settings) examineDatabase(ctx context.Context) (finding, *postgres.Pool
 	pool, err := postgres.Connect(ctx, s.DB)
 	if err != nil {
 		if mayQuotePassword(s.DB, err) {
-			return wrong(subject, errors.New("--db is malformed, or names a file that cannot be read"),
-				"Write postgres://user:password@host:5432/database, percent-encode the password, and check each setting after the ?."), nil
+			return wrong(subject, errors.New("--db is malformed, names a file that cannot be read, or leads to no server; the reason could show its password"),
+				"Check that PostgreSQL is up. Write postgres://user:password@host:5432/database, percent-encode the password, and check each setting after the ?."), nil
 		}
 		return wrong(subject, err, "Check that PostgreSQL is up, and the host, user and password in --db. The database must exist: Docket makes only its tables."), nil
 	}
@@ -126,7 +126,7 @@ func (s *settings) examineLog(ctx context.Context, pool *postgres.Pool, signed i
 	case log.Events == 0:
 		return fine(subject, "empty; the first start creates the admin"), nil
 	}
-	return fine(subject, "holds %s", counted(log.Events, "event")), log.Category
+	return fine(subject, "holds %s; only the server, and docket audit verify, check them against the seal", counted(log.Events, "event")), log.Category
 }
 
 func (s *settings) surveyLog(ctx context.Context, pool *postgres.Pool, category string) (eventstore.Survey, error) {

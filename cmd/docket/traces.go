@@ -1,7 +1,9 @@
 package main
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"net/url"
@@ -9,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/go-logr/logr"
 	"github.com/google/uuid"
 	"go.opentelemetry.io/otel"
 	"go.opentelemetry.io/otel/exporters/otlp/otlptrace/otlptracegrpc"
@@ -26,20 +29,28 @@ const flushTime = 2 * time.Second
 
 // startTraces turns traces on if OpenTelemetry's variables ask for them. The SDK itself reads those that are not named here.
 func startTraces(ctx context.Context) (flush func(), err error) {
+	// The SDK would log a setting that it cannot read, with its value, which may be a secret, and go on without it.
+	var unread faults
+	otel.SetLogger(logr.New(&unread))
+	otel.SetErrorHandler(&unread)
 	exporter, err := traceExporter(ctx)
 	if exporter == nil || err != nil {
 		return func() {}, err
 	}
-	seldom := rate.Sometimes{Interval: time.Minute}
-	otel.SetErrorHandler(otel.ErrorHandlerFunc(func(err error) {
-		seldom.Do(func() { slog.Warn("tracing has a fault, and spans may be lost", "error", err) })
-	}))
 	self, err := resource.New(ctx, resource.WithAttributes(semconv.ServiceName("docket"), semconv.ServiceInstanceID(uuid.NewString())),
 		resource.WithTelemetrySDK(), resource.WithFromEnv())
 	if err != nil {
 		return nil, fmt.Errorf("OTEL_RESOURCE_ATTRIBUTES must look like key=value,key=value: %w", err)
 	}
 	provider := sdk.NewTracerProvider(sdk.WithResource(self), sdk.WithBatcher(exporter)) // a full queue drops spans, and never blocks
+	if unread.first != "" {
+		return nil, errors.Join(fmt.Errorf("an OTEL_* variable cannot be read: %s", unread.first), provider.Shutdown(ctx))
+	}
+	seldom := rate.Sometimes{Interval: time.Minute}
+	otel.SetLogger(logr.Discard())
+	otel.SetErrorHandler(otel.ErrorHandlerFunc(func(err error) {
+		seldom.Do(func() { slog.Warn("tracing has a fault, and spans may be lost", "error", err) })
+	}))
 	tracing.Enable(provider)
 	return func() {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), flushTime)
@@ -49,6 +60,19 @@ func startTraces(ctx context.Context) (flush func(), err error) {
 		}
 	}, nil
 }
+
+// faults keeps the SDK's first complaint, without the values that come with it.
+type faults struct {
+	first string
+}
+
+func (f *faults) Handle(err error)                     { f.Error(err, err.Error()) }
+func (f *faults) Error(_ error, what string, _ ...any) { f.first = cmp.Or(f.first, what) }
+func (*faults) Enabled(int) bool                       { return false }
+func (*faults) Info(int, string, ...any)               {}
+func (f *faults) WithValues(...any) logr.LogSink       { return f }
+func (f *faults) WithName(string) logr.LogSink         { return f }
+func (*faults) Init(logr.RuntimeInfo)                  {}
 
 // traceExporter returns nil if traces are off.
 func traceExporter(ctx context.Context) (sdk.SpanExporter, error) {
