@@ -4,7 +4,7 @@ GOTESTSUM     = bin/tools/gotestsum
 GOLANGCI_LINT = bin/tools/golangci-lint
 TEMPL         = bin/tools/templ
 
-.PHONY: run demo build dist generate test test-browser test-agents test-peers test-live lint bench
+.PHONY: run demo build dist generate test test-browser test-agents test-peers test-live fuzz lint bench
 
 # Serves on 127.0.0.1:8470, with its data in ./data. Pass flags as FLAGS="--db postgres://...".
 run: build
@@ -52,6 +52,13 @@ test-peers:
 # Runs the interview and Goldie on the model that DOCKET_MODEL_URL, DOCKET_MODEL and DOCKET_MODEL_KEY name.
 test-live:
 	go test -tags live -count=1 -timeout 1h -v -run '^TestARealModel' ./tests
+
+# Fuzzes each of Docket's own parsers in turn. What it finds goes under testdata, and make test runs it from then on.
+FUZZTIME = 30s
+fuzz:
+	for package in domain/input domain/folio/markdown domain/buildout domain/suite domain/lane eventstore/esdb eventstore/seal; do \
+		go test -run '^$$' -fuzz . -fuzztime $(FUZZTIME) -fuzzminimizetime 20x ./$$package || exit 1; \
+	done
 
 lint: $(GOLANGCI_LINT) generate
 	@git diff --exit-code --stat -- '*_templ.go' docs/openapi.json docs/events.md || { echo "Commit what make generate has written."; exit 1; }

@@ -48,14 +48,14 @@ func (a *memoryAnchor) Save(c Checkpoint) error {
 
 // A site is what one node has: a database that may be tampered with, and a key and an anchor that may not.
 type site struct {
-	t      *testing.T
+	t      testing.TB
 	log    eventstore.Log
 	db     sqldb.DB
 	key    Key
 	anchor *memoryAnchor
 }
 
-func newSite(t *testing.T) *site {
+func newSite(t testing.TB) *site {
 	s := &site{t: t, key: must(ParseKey(must(NewKey()))), anchor: &memoryAnchor{}}
 	s.replaceLog(nil)
 	s.replaceTree()
