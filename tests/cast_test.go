@@ -118,8 +118,8 @@ func startUpload(t *testing.T, c *harness.Client, path string, length int, heade
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = conn.Close() })
-	fmt.Fprintf(conn, "POST /api/v1%s HTTP/1.1\r\nHost: docket\r\nAuthorization: Bearer %s\r\nContent-Length: %d\r\n%s\r\n",
-		path, c.Token, length, strings.Join(headerLines, ""))
+	fmt.Fprintf(conn, "POST %s HTTP/1.1\r\nHost: docket\r\nAuthorization: Bearer %s\r\nContent-Length: %d\r\n%s\r\n",
+		harness.Route(path), c.Token, length, strings.Join(headerLines, ""))
 	return upload{conn, t, bufio.NewReader(conn)}
 }
 

@@ -110,7 +110,13 @@ func TestAnOutsideAgentWorksUnderItsCoworkersGrants(t *testing.T) {
 	agent.call("not_granted", "get_call", made)
 	c.leave(c.workspace, c.builder)
 	agent.call("failed", "get_call", made)
+
+	const list = `{"jsonrpc":"2.0","id":1,"method":"tools/list"}`
+	held := startUpload(t, bot.Client, "//mcp", len(list), "Content-Type: application/json\r\n", "Accept: application/json, text/event-stream\r\n", "Expect: 100-continue\r\n")
+	wantEqual(t, "its headers are admitted", held.status(), 100)
 	c.admin.Do(http.MethodDelete, "/tokens/"+bot.tokenID, nil).OK()
+	_, _ = held.Write([]byte(list))
+	wantEqual(t, "a body that was held back past the revocation", held.status(), 401)
 	if _, err := agent.ListTools(t.Context(), nil); err == nil {
 		t.Error("a revoked token still lists tools")
 	}

@@ -42,13 +42,18 @@ type Reply struct {
 	request string
 }
 
-// Try sends a request to a path under /api/v1, or beside it if the path begins with "//".
+// Route puts a path under /api/v1, or beside it if the path begins with "//".
+func Route(path string) string {
+	if strings.HasPrefix(path, "//") {
+		return path[1:]
+	}
+	return "/api/v1" + path
+}
+
+// Try sends a request to a Route.
 // Headers come as name, value, name, value. It fails no test, so any goroutine may call it.
 func (c *Client) Try(method, path string, body any, headers ...string) (Reply, error) {
-	url := c.URL + "/api/v1" + path
-	if strings.HasPrefix(path, "//") {
-		url = c.URL + path[1:]
-	}
+	url := c.URL + Route(path)
 	file, isFile := body.(File)
 	if !isFile && body != nil {
 		data, err := json.Marshal(body)

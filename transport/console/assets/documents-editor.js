@@ -207,6 +207,8 @@ export function insert(card, inserted) {
   form.addEventListener("change", () => {
     for (const set of form.querySelectorAll("fieldset")) set.hidden = set.disabled = set.dataset.kind !== fieldOf(form, "change.kind").value;
   });
+  // The form goes once it is sent, and would take with it whatever was typed meanwhile.
+  form.addEventListener("beforeinput", (event) => form.ariaBusy === "true" && event.preventDefault());
   // It stays the same through retries, which then keep their idempotency key.
   form.addEventListener("submit", () => (fieldOf(form, "seen").value ||= String(seen())));
   form.addEventListener("docket:sent", async (event) => {
