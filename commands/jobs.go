@@ -147,6 +147,9 @@ func (svc *Service) TendJob(ctx context.Context, call Call, id lane.JobID) error
 
 func (svc *Service) retired(ctx context.Context, routes []lane.Route) (retired []lane.HostID, _ error) {
 	for _, r := range routes {
+		if r.Host == lane.RuntimeID { // it has no stream, and its jobs are tended all the time
+			continue
+		}
 		gone, err := inspect(ctx, svc, on(lane.Hosts, r.Host), func(h *lane.Host) (bool, error) { return h.ID != "" && !h.Active, nil })
 		if err != nil {
 			return nil, err

@@ -36,7 +36,7 @@ type Directory interface {
 	PeopleLinkedTo(ctx context.Context, identity access.Identity) ([]access.PersonID, error)
 	// Unfinished returns a person's jobs and runs that are not over.
 	Unfinished(ctx context.Context, id access.PersonID) ([]lane.JobID, []run.ID, error)
-	// LiveHosts returns a workspace's hosts that are not silent, oldest first.
+	// LiveHosts returns a workspace's hosts that are not silent.
 	LiveHosts(ctx context.Context, workspace access.WorkspaceID, now time.Time) ([]lane.HostID, error)
 	// JobsFor returns jobs in which a lane waits for a host, oldest first.
 	JobsFor(ctx context.Context, host lane.HostID) ([]lane.JobID, error)

@@ -112,6 +112,17 @@ func (s *settings) prepareWork() (c runner.Config, err error) {
 	return c, err
 }
 
+// secretIn returns the value of the variable that a setting names, if it names one.
+func secretIn(setting, variable, what string) (string, error) {
+	value := os.Getenv(variable)
+	if variable != "" && !strings.HasPrefix(variable, tool.SecretPrefix) {
+		return "", fmt.Errorf("%s must be the name of a %s* variable, and not the %s itself", setting, tool.SecretPrefix, what)
+	} else if variable != "" && value == "" {
+		return "", fmt.Errorf("%s names %s, which is not set", setting, variable)
+	}
+	return value, nil
+}
+
 // fromEnvironment names the model that DOCKET_MODEL_URL sets.
 const fromEnvironment = "default"
 
@@ -119,13 +130,10 @@ const fromEnvironment = "default"
 func (a agents) models() (map[string]runner.Model, error) {
 	models := map[string]runner.Model{}
 	for name, m := range a.Models {
-		key := os.Getenv(m.Key)
-		if m.Key != "" && !strings.HasPrefix(m.Key, tool.SecretPrefix) {
-			return nil, fmt.Errorf("models.%s.key must be the name of a %s* variable, and not the key itself", name, tool.SecretPrefix)
-		} else if m.Key != "" && key == "" {
-			return nil, fmt.Errorf("models.%s.key names %s, which is not set", name, m.Key)
+		key, err := secretIn("models."+name+".key", m.Key, "key")
+		if err != nil {
+			return nil, err
 		}
-		var err error
 		if models[name], err = m.open(key); err != nil {
 			return nil, fmt.Errorf("models.%s: %w", name, err)
 		}

@@ -14,7 +14,6 @@ import (
 	"sync"
 	"time"
 
-	"docket/domain/tool"
 	"docket/transport/sso"
 )
 
@@ -36,16 +35,14 @@ func (f *front) check() error {
 	if (f.TLSCert == "") != (f.TLSKey == "") {
 		return errors.New("--tls-cert and --tls-key go together")
 	}
-	switch o := f.OIDC; {
-	case o == nil:
-	case o.Issuer == "" || o.ClientID == "":
-		return errors.New("oidc needs issuer and client_id")
-	case o.ClientSecret != "" && !strings.HasPrefix(o.ClientSecret, tool.SecretPrefix):
-		return fmt.Errorf("oidc.client_secret must be the name of a %s* variable, and not the secret itself", tool.SecretPrefix)
-	case o.ClientSecret != "" && os.Getenv(o.ClientSecret) == "":
-		return fmt.Errorf("oidc.client_secret names %s, which is not set", o.ClientSecret)
+	if f.OIDC == nil {
+		return nil
 	}
-	return nil
+	if f.OIDC.Issuer == "" || f.OIDC.ClientID == "" {
+		return errors.New("oidc needs issuer and client_id")
+	}
+	_, err := secretIn("oidc.client_secret", f.OIDC.ClientSecret, "secret")
+	return err
 }
 
 // listen returns a listener, and its own address as a URL.

@@ -3,6 +3,8 @@ package roster
 import (
 	"slices"
 
+	"github.com/go-json-experiment/json"
+
 	"docket/domain/access"
 	"docket/domain/event"
 	"docket/domain/fault"
@@ -18,6 +20,12 @@ type Card struct {
 	Title           string `json:"title"`
 	RoleDescription string `json:"role_description"`
 	Skills          []Slug `json:"skills"`
+}
+
+// CardIn returns a preview that is a card. One with anything more in it is not, so that nothing goes unshown.
+func CardIn(preview []byte) (card Card, isCard bool) {
+	err := json.Unmarshal(preview, &card, json.RejectUnknownMembers(true))
+	return card, err == nil
 }
 
 // A Draft says where a card came from.

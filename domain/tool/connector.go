@@ -110,7 +110,7 @@ func (c *Connector) MayAdd(by access.Principal, a Address) error {
 		(err != nil || len(a.URL) > 2<<10 || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "" || u.User != nil) {
 		check.Fail("url", "must be an http:// or https:// address, with no user name or password")
 	}
-	if a.Secret != "" && !secretName.MatchString(a.Secret) {
+	if a.Secret != "" && !IsSecretName(a.Secret) {
 		check.Fail("secret", "must be the name of a %s* variable on the server, and never the secret itself", SecretPrefix)
 	}
 	if err := check.Err(); err != nil {

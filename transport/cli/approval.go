@@ -88,10 +88,10 @@ func printApproval(c *call, a projections.Approval) error {
 	return nil
 }
 
-// cardIn spells out a preview that is a card. One with anything more in it is not, so that nothing goes unshown.
+// cardIn spells out a preview that is a card.
 func cardIn(preview jsontext.Value) (text string, isCard bool) {
-	var card roster.Card
-	if json.Unmarshal(preview, &card, json.RejectUnknownMembers(true)) != nil {
+	card, isCard := roster.CardIn(preview)
+	if !isCard {
 		return "", false
 	}
 	return fmt.Sprintf("Name:    %s\nJob:     %s\nSkills:  %s\nRole description:\n%s", safeLine(card.Name), safeLine(card.Title),

@@ -8,7 +8,6 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"docket/domain/access"
-	"docket/domain/roster"
 	"docket/domain/run"
 	"docket/projections"
 )
@@ -23,12 +22,6 @@ var wordings = map[run.ApprovalKind]wording{
 	run.OutcomeUnknown: {"Make this interrupted call again?", "Make it again", "Go on without"},
 	run.ReviewGate:     {"Does this lane's receipt pass?", "Pass", "Send back"},
 	run.Blocked:        {"This lane is blocked. Run it again?", "Run it again", "Give up"},
-}
-
-// cardOf returns a preview that is a card. One with anything more in it is not, so that nothing goes unshown.
-func cardOf(a projections.Approval) (card roster.Card, isCard bool) {
-	err := json.Unmarshal(a.Preview, &card, json.RejectUnknownMembers(true))
-	return card, a.Kind == run.BotCard && err == nil
 }
 
 // A member is one of a preview's, with a string unquoted and anything else as JSON.

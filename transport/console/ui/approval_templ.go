@@ -165,7 +165,7 @@ func Approval(a projections.Approval) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if card, isCard := cardOf(a); isCard {
+		if card, isCard := roster.CardIn(a.Preview); isCard && a.Kind == run.BotCard {
 			templ_7745c5c3_Err = botCard(card).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
