@@ -25,7 +25,7 @@ receipt() {
 		"$DOCKET_TASK" "$DOCKET_TIER" "$1" "$2"
 }
 told() { case "$prompt" in *"$1"*) ;; *) return 1 ;; esac; }
-linger() { $1 sh -c 'trap "" HUP TERM; echo $$ >pid.new; mv pid.new "$DOCKET_TASK.pid"; exec sleep 90' & wait; }
+linger() { $1 sh -c 'trap "" HUP TERM; echo $$ >"$DOCKET_TASK.new"; mv "$DOCKET_TASK.new" "$DOCKET_TASK.pid"; exec sleep 90' & wait; }
 if [ "$DOCKET_ROLE" = review ]; then
 	touch reviewed
 	printf '~~~guild.review_result.v1\n{%s "decision":"pass","findings":[]}\n~~~\n' "$(echo "$prompt" | grep '"receipt_hash"')"
