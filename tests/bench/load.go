@@ -2,72 +2,74 @@ package main
 
 import (
 	"context"
-	"encoding/json"
-	"net/http"
-	"strings"
 	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 )
 
-const connections = 64
+const callers = 64
 
-// A workload is one request, made over and over.
-type workload struct{ name, method, path, body string }
+// A job is what each caller does over and over. n counts the calls of all of them, from 0.
+type job func(ctx context.Context, n int) error
 
-var newBot = `{"name":"Renewals","title":"Watches contract renewals","role_description":"` +
-	strings.Repeat("You list the contracts that renew soon. ", 6) + `"}`
-
-func workloads(ctx context.Context, docket *server) ([]workload, error) {
-	var bot struct{ ID string }
-	answer, err := docket.call(ctx, http.MethodPost, "/bots", newBot)
-	if err == nil {
-		err = json.Unmarshal(answer, &bot)
+// rate is a trial of how many times a second the callers can do a job. Its clock stops once settle, if there is one, has returned.
+func rate(ctx context.Context, do job, settle func(context.Context) error) trial {
+	return func() (float64, error) {
+		began := time.Now()
+		done, err := drive(ctx, do, func(int) bool { return time.Since(began) < *length })
+		if err == nil && settle != nil {
+			err = settle(ctx)
+		}
+		return float64(done) / time.Since(began).Seconds(), err
 	}
-	return []workload{
-		{"durable commands, until projected (POST /bots)", http.MethodPost, "/bots", newBot},
-		{"queries (GET /bots/{id})", http.MethodGet, "/bots/" + bot.ID, ""},
-	}, err
 }
 
-// load returns the requests answered a second. Any that fails ends the run.
-func load(ctx context.Context, s *server, w workload) (float64, error) {
-	var answered atomic.Int64
-	began := time.Now()
-	callers, calling := errgroup.WithContext(ctx)
-	for range connections {
-		callers.Go(func() error {
-			for time.Since(began) < *length {
-				if _, err := s.call(calling, w.method, w.path, w.body); err != nil {
+// repeat has the callers do a job so many times in all.
+func repeat(ctx context.Context, times int, do job) error {
+	_, err := drive(ctx, do, func(n int) bool { return n < times })
+	return err
+}
+
+// drive returns how many calls were made. Any that fails ends them all.
+func drive(ctx context.Context, do job, more func(n int) bool) (int64, error) {
+	var begun, done atomic.Int64
+	group, ctx := errgroup.WithContext(ctx)
+	for range callers {
+		group.Go(func() error {
+			for n := int(begun.Add(1)) - 1; more(n); n = int(begun.Add(1)) - 1 {
+				if err := do(ctx, n); err != nil {
 					return err
 				}
-				answered.Add(1)
+				done.Add(1)
 			}
 			return nil
 		})
 	}
-	err := callers.Wait()
-	if err == nil && s.token != "" {
-		err = s.awaitProjections(ctx)
-	}
-	return float64(answered.Load()) / time.Since(began).Seconds(), err
+	err := group.Wait()
+	return done.Load(), err
 }
 
-func (s *server) awaitProjections(ctx context.Context) error {
-	for {
-		var list struct{ Items []struct{ Lag int } }
-		answer, err := s.call(ctx, http.MethodGet, "/projections", "")
-		if err == nil {
-			err = json.Unmarshal(answer, &list)
-		}
-		lag := 0
-		for _, projection := range list.Items {
-			lag += projection.Lag
-		}
-		if err == nil && lag == 0 || err != nil && !strings.Contains(string(answer), "projection_building") {
+// timed is a trial of how many milliseconds something takes.
+func timed(do func() error) trial {
+	return func() (float64, error) {
+		began := time.Now()
+		err := do()
+		return time.Since(began).Seconds() * 1000, err
+	}
+}
+
+// longestWait bounds any wait for a server.
+const longestWait = 20 * time.Minute
+
+// await asks until the answer is yes. It asks less often as time passes, and is never late by more than a fiftieth.
+func await(ctx context.Context, done func() (bool, error)) error {
+	ctx, cancel := context.WithTimeout(ctx, longestWait)
+	defer cancel()
+	for began := time.Now(); ctx.Err() == nil; time.Sleep(2*time.Millisecond + time.Since(began)/50) {
+		if yes, err := done(); yes || err != nil {
 			return err
 		}
-		time.Sleep(min(5*time.Millisecond+time.Duration(lag)*time.Microsecond, time.Second))
 	}
+	return ctx.Err()
 }

@@ -1,5 +1,5 @@
-// Bench measures the built binary beside a baseline in the same run, and prints the ratio.
-// The load comes from this process, over loopback, to servers in processes of their own.
+// Bench measures Docket beside a baseline in the same run, and prints each ratio with its target.
+// The load comes from this process, over loopback, to servers in processes of their own. docs/performance.md has the method.
 package main
 
 import (
@@ -9,21 +9,39 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"regexp"
 	"runtime"
-	"slices"
 	"time"
 
 	"docket/tests/pgtest"
 )
 
 var (
-	binary  = flag.String("docket", "bin/docket", "the binary to measure")
-	length  = flag.Duration("time", 4*time.Second, "how long each run lasts")
-	runs    = flag.Int("runs", 3, "how many runs of each, taken in turn; the median counts")
-	only    = flag.String("only", "", "measure only this database: sqlite or postgres")
-	history = flag.Bool("history", false, "measure filters on a history of a million events instead; this takes minutes")
-	serving = flag.Bool("bare", false, "be the bare gin server")
+	binary    = flag.String("docket", "bin/docket", "the binary to measure")
+	length    = flag.Duration("time", 3*time.Second, "how long each run of a rate lasts")
+	runs      = flag.Int("runs", 3, "how many runs of each, taken in turn; the median counts")
+	only      = flag.String("only", "", "measure only what matches, such as postgres, or sqlite/(commands|queries)")
+	largeLog  = flag.Int("events", 1_000_000, "how many events the large log holds; the small one, and the long stream, hold a tenth")
+	onlyLarge = flag.Bool("history", false, "short for -only /scale")
+	serving   = flag.Bool("bare", false, "be the bare server")
 )
+
+// A backend is where Docket keeps its data.
+type backend string
+
+const (
+	onSQLite   backend = "sqlite"
+	onPostgres backend = "postgres"
+)
+
+var benchmarks = []struct {
+	name    string
+	measure func(context.Context, backend) error
+}{
+	{"appends", measureAppends}, {"commands", measureCommands}, {"queries", measureQueries},
+	{"fanout", measureFanOut}, {"latency", measureLatency}, {"sockets", measureIdleSockets},
+	{"runs", measureRuns}, {"document", measureDocument}, {"stream", measureLongStream}, {"scale", measureScale},
+}
 
 func main() {
 	flag.Parse()
@@ -42,70 +60,27 @@ func main() {
 }
 
 func measure(ctx context.Context) error {
-	measureOn := measureRates
-	if *history {
-		measureOn = measureHistory
-		fmt.Printf("%-58s %10d %10d %7s\n", "milliseconds for a page, median, by events in the log", smallHistory, largeHistory, "ratio")
-	} else {
-		fmt.Printf("%d cores, %d connections, median of %d runs of %s\n\n", runtime.NumCPU(), connections, *runs, *length)
-		fmt.Printf("%-58s %10s %10s %7s\n", "per second", "Docket", "bare gin", "ratio")
+	if *onlyLarge {
+		*only += "/scale"
 	}
-	for _, database := range []string{"sqlite", "postgres"} {
-		if *only != "" && *only != database {
-			continue
-		}
-		if err := measureOn(ctx, database); errors.Is(err, pgtest.ErrNotInstalled) {
-			fmt.Println("skipped:", err)
-		} else if err != nil {
-			return err
+	wanted, err := regexp.Compile(*only)
+	if err != nil {
+		return err
+	}
+	fmt.Printf("%d cores; %d callers; medians of %d runs\n%s\n", runtime.NumCPU(), callers, *runs, heading)
+	for _, b := range benchmarks {
+		for _, on := range []backend{onSQLite, onPostgres} {
+			name := string(on) + "/" + b.name
+			if !wanted.MatchString(name) {
+				continue
+			}
+			fmt.Println(name)
+			if err := b.measure(ctx, on); errors.Is(err, pgtest.ErrNotInstalled) {
+				fmt.Println("  skipped:", err)
+			} else if err != nil {
+				return fmt.Errorf("%s: %w", name, err)
+			}
 		}
 	}
 	return nil
 }
-
-func measureRates(ctx context.Context, database string) error {
-	docket, err := startDocket(ctx, database, nil)
-	if err != nil {
-		return err
-	}
-	defer docket.stop()
-	work, err := workloads(ctx, docket)
-	if err != nil {
-		return err
-	}
-	for _, w := range work {
-		if err := compare(ctx, database, docket, w); err != nil {
-			return fmt.Errorf("%s: %w", w.name, err)
-		}
-	}
-	return nil
-}
-
-func compare(ctx context.Context, database string, docket *server, w workload) error {
-	answer, err := docket.call(ctx, w.method, w.path, w.body)
-	if err != nil {
-		return err
-	}
-	bare, err := startBare(ctx, answer)
-	if err != nil {
-		return err
-	}
-	defer bare.stop()
-
-	var ours, theirs []float64
-	for range *runs {
-		baseline, err := load(ctx, bare, w)
-		if err != nil {
-			return err
-		}
-		rate, err := load(ctx, docket, w)
-		if err != nil {
-			return err
-		}
-		ours, theirs = append(ours, rate), append(theirs, baseline)
-	}
-	fmt.Printf("%-58s %10.0f %10.0f %6.1f%%\n", database+": "+w.name, median(ours), median(theirs), 100*median(ours)/median(theirs))
-	return nil
-}
-
-func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }

@@ -38,7 +38,7 @@ func Install(t testing.TB, manifest fs.FS, flags ...string) string {
 	t.Helper()
 	find(t, "node")
 	find(t, "npm")
-	dir, err := install(manifest, flags)
+	dir, err := Fetch(manifest, flags...)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -54,8 +54,8 @@ func find(t testing.TB, program string) string {
 	return path
 }
 
-// install works outside the repository, where `go ./...` would walk node_modules.
-func install(manifest fs.FS, flags []string) (string, error) {
+// Fetch is Install for programs that are not tests. It works outside the repository, where `go ./...` would walk node_modules.
+func Fetch(manifest fs.FS, flags ...string) (string, error) {
 	cache, err := os.UserCacheDir()
 	if err != nil {
 		return "", err

@@ -1,0 +1,104 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"net/http"
+	"strings"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"docket/eventstore"
+	"docket/tests/harness"
+)
+
+var newBot = asJSON(harness.Obj{
+	"name": "Renewals", "title": "Watches contract renewals", "role_description": strings.Repeat("You list the contracts that renew soon. ", 6),
+})
+
+func createBot(s server) job {
+	return func(ctx context.Context, _ int) error { return s.post(ctx, "/bots", newBot) }
+}
+
+func measureCommands(ctx context.Context, on backend) error {
+	d, err := deploy(ctx, on)
+	if err != nil {
+		return err
+	}
+	defer d.remove()
+	sc := script{ctx: ctx}
+	bare, err := startBare(ctx, sc.text(d.server, http.MethodPost, "/bots", newBot))
+	if err != nil {
+		return err
+	}
+	defer bare.stop()
+	return race("new coworkers a second, until projected and sealed", *runs, rate(ctx, createBot(d.server), d.settle), rate(ctx, createBot(bare), nil), atLeast(0.2))
+}
+
+const (
+	rosterSize = 20_000
+	boardSize  = 100
+	// changeEvery is how often a card changes while the board is read.
+	changeEvery = 100 * time.Millisecond
+)
+
+func measureQueries(ctx context.Context, on backend) error {
+	d, err := deploy(ctx, on)
+	if err != nil {
+		return err
+	}
+	defer d.remove()
+	bots, cards := make([]string, rosterSize), make([]string, boardSize)
+	err = repeat(ctx, rosterSize, func(ctx context.Context, n int) error {
+		sc := script{ctx: ctx}
+		if bots[n] = "/bots/" + sc.do(d.server, http.MethodPost, "/bots", newBot).ID(); n < boardSize {
+			cards[n] = "/buildouts/" + sc.post(d.server, "/buildouts", bundle(n)).ID() + "/versions/1"
+		}
+		return sc.err
+	})
+	if err == nil {
+		err = d.settle(ctx)
+	}
+	if err != nil {
+		return err
+	}
+
+	anyBot := func() string { return bots[rand.IntN(len(bots))] }
+	if err := raceQuery(ctx, d, fmt.Sprintf("reads a second of a coworker, any of %d", rosterSize), anyBot, atLeast(0.3)); err != nil {
+		return err
+	}
+	changing, stop := context.WithCancel(ctx)
+	var editor errgroup.Group
+	editor.Go(func() error {
+		sc := script{ctx: ctx}
+		for n := boardSize; sc.err == nil && eventstore.Sleep(changing, changeEvery); n++ {
+			sc.do(d.server, http.MethodPut, cards[n%boardSize], asJSON(bundle(n)))
+		}
+		return sc.err
+	})
+	err = raceQuery(ctx, d, fmt.Sprintf("reads a second of %d cards, one changing every %s", boardSize, changeEvery), func() string { return "/board" }, atLeast(0.3))
+	if stop(); err == nil {
+		err = editor.Wait()
+	}
+	if err != nil {
+		return err
+	}
+	// Every cursor below the first position gives the first page, and no two of these requests are the same.
+	neverTwice := func() string { return fmt.Sprintf("/board?after=%020d%016x", 0, rand.Uint64()) }
+	return raceQuery(ctx, d, "the same, if no request is ever repeated", neverTwice, target{})
+}
+
+func raceQuery(ctx context.Context, d *deployment, what string, path func() string, t target) error {
+	sc := script{ctx: ctx}
+	bare, err := startBare(ctx, sc.text(d.server, http.MethodGet, path(), harness.File{}))
+	if err != nil {
+		return err
+	}
+	defer bare.stop()
+	reads := func(s server) trial {
+		return rate(ctx, func(ctx context.Context, _ int) error { return s.get(ctx, path()) }, nil)
+	}
+	return race(what, *runs, reads(d.server), reads(bare), t)
+}
