@@ -121,9 +121,12 @@ func (s *stream) hold(call Call, out outcome, refusal error) (outcome, error) {
 // To rule out deadlock, streams are only ever inspected in one direction: a token's holder, a bot's
 // skills and documents, a conversation's bot, a member, a build's runs and sources, a job's hosts, coworkers and runs, and the workspace or project in which something is made.
 func inspect[S any, P state[S], R any](ctx context.Context, svc *Service, t target, look func(P) (R, error)) (R, error) {
+	asked := time.Now()
 	return withStream(ctx, svc, t, func(s *stream, current P) (result R, err error) {
-		if _, err := s.catchUp(ctx, svc); err != nil {
-			return result, err
+		if !s.readAt.After(asked) { // so all who wait their turn together share one read
+			if _, err := s.catchUp(ctx, svc); err != nil {
+				return result, err
+			}
 		}
 		return look(current)
 	})

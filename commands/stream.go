@@ -28,11 +28,13 @@ type folded struct {
 	lastEvent   string // its id
 	traceparent string // of that event
 	keys        keyring
-	payload     int // bytes, of all its events
+	payload     int       // bytes, of all its events
+	readAt      time.Time // when the last whole read began
 }
 
 // catchUp folds whatever the log holds beyond the state, and reports whether there was any.
 func (s *stream) catchUp(ctx context.Context, svc *Service) (moved bool, err error) {
+	began := time.Now()
 	for stored, err := range eventstore.Stream(ctx, svc.log, s.name, s.version) {
 		if err != nil {
 			return moved, err
@@ -44,6 +46,7 @@ func (s *stream) catchUp(ctx context.Context, svc *Service) (moved bool, err err
 		s.evolve(e, &stored, svc.now())
 		moved = true
 	}
+	s.readAt = began
 	return moved, nil
 }
 

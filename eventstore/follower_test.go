@@ -4,10 +4,12 @@ import (
 	"context"
 	"errors"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"go.uber.org/goleak"
 
@@ -142,5 +144,26 @@ func TestATailStopsWhenItsLogIsRewound(t *testing.T) {
 				t.Errorf("a request would get %v", err)
 			}
 		})
+	}
+}
+
+// The seal hashes what the tail gives it, and an audit what the log does.
+func TestATailGivesItsOwnAppendsAsTheLogWould(t *testing.T) {
+	log := newLog(t)
+	tail, err := eventstore.NewTail(t.Context(), log) // it does not run, so it has only what it hears
+	if err != nil {
+		t.Fatal(err)
+	}
+	events := logtest.Events(2)
+	events[0].Time, events[0].Data = time.Unix(1e9, 123_456_789).In(time.FixedZone("east", 3600)), []byte(`{ "é": "\u00e9" }`)
+	events[1].Request = &eventstore.Request{Key: "k", Hash: "h", Answer: []byte(`{ "id": "\u00e9<\/>" }`)}
+	logtest.Append(t, tail, logtest.NewStream(), 0, events...)
+
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	heard, err := tail.Next(ctx, eventstore.Start)
+	read := logtest.All(t, log, eventstore.Start)
+	if err != nil || !reflect.DeepEqual(heard, []*eventstore.Event{&read[0], &read[1]}) {
+		t.Fatalf("heard %+v, %v, and read %+v", heard, err, read)
 	}
 }

@@ -41,6 +41,12 @@ type Log interface {
 	Close() error
 }
 
+// An Echoer is a Log that can spare its process from reading back what it has just written.
+type Echoer interface {
+	// Echo has each commit of this process's appends handed to hear, as a read would give it, before they return.
+	Echo(hear func(Batch))
+}
+
 const (
 	// MaxAppendSize bounds one append, as measured by Event.Size.
 	MaxAppendSize = 1 << 20

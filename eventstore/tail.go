@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -22,7 +23,8 @@ type Tail struct {
 	recent *Window[*Event]
 	wake   Bell
 
-	last      *Event // that Run has read
+	mu        sync.Mutex // over growing the window, and these two
+	last      *Event
 	confirmed time.Time
 	rewound   atomic.Bool
 
@@ -38,7 +40,11 @@ func NewTail(ctx context.Context, log Log) (*Tail, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Tail{Log: log, recent: NewWindow[*Event](head, tailCapacity), wake: NewBell()}, nil
+	t := &Tail{Log: log, recent: NewWindow[*Event](head, tailCapacity), wake: NewBell()}
+	if echoer, ok := log.(Echoer); ok {
+		echoer.Echo(t.hear)
+	}
+	return t, nil
 }
 
 // ErrRewound means that events which this process has read are no longer in the log, as after a failover to
@@ -57,7 +63,8 @@ func (t *Tail) Run(ctx context.Context) error {
 	poll := time.NewTicker(pollInterval)
 	defer poll.Stop()
 	for failing := false; !t.rewound.Load(); {
-		events, err := t.read(ctx, t.recent.End())
+		after := t.recent.End()
+		events, err := t.read(ctx, after)
 		if len(events) > 0 {
 			err = t.confirm(ctx)
 		}
@@ -65,8 +72,8 @@ func (t *Tail) Run(ctx context.Context) error {
 			slog.ErrorContext(ctx, "cannot read the log; will keep trying", "error", err)
 		}
 		if failing = err != nil; len(events) > 0 && !failing {
-			t.last = events[len(events)-1]
-			if t.recent.Add(events); (Batch{Events: events}).Full() {
+			batch := Batch{After: after, Events: events}
+			if t.add(batch); batch.Full() {
 				continue
 			}
 		}
@@ -80,18 +87,49 @@ func (t *Tail) Run(ctx context.Context) error {
 	return ErrRewound
 }
 
-// confirm checks that new events follow the last one read. No failover is quicker than a poll, so it need not check more often.
-func (t *Tail) confirm(ctx context.Context) error {
-	if t.last == nil || time.Since(t.confirmed) < pollInterval {
+// hear takes this process's own events. They are left to be read if another's came before them, or it is time to confirm.
+func (t *Tail) hear(batch Batch) {
+	if t.unconfirmed() == nil && batch.After == t.recent.End() {
+		t.add(batch)
+	}
+}
+
+// add extends the window with whatever it lacks of a batch that begins within it.
+func (t *Tail) add(batch Batch) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	end := t.recent.End()
+	if i := slices.IndexFunc(batch.Events, func(e *Event) bool { return e.Position > end }); i >= 0 {
+		t.last = batch.Events[len(batch.Events)-1]
+		t.recent.Add(batch.Events[i:])
+	}
+}
+
+// unconfirmed returns the last event, if it is time to check that the log still has it.
+func (t *Tail) unconfirmed() *Event {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if time.Since(t.confirmed) < pollInterval {
 		return nil
 	}
-	found, err := t.ReadStream(ctx, t.last.Stream, t.last.Version-1, 1)
+	return t.last
+}
+
+// confirm checks that new events follow the last one read. No failover is quicker than a poll, so it need not check more often.
+func (t *Tail) confirm(ctx context.Context) error {
+	last := t.unconfirmed()
+	if last == nil {
+		return nil
+	}
+	found, err := t.ReadStream(ctx, last.Stream, last.Version-1, 1)
 	if err != nil {
 		return err
 	}
-	if len(found) == 0 || found[0].ID != t.last.ID {
+	if len(found) == 0 || found[0].ID != last.ID {
 		return t.rewind()
 	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
 	t.confirmed = time.Now()
 	return nil
 }
@@ -104,8 +142,11 @@ func (t *Tail) rewind() error {
 
 // Append implements Log.
 func (t *Tail) Append(ctx context.Context, stream string, expected int64, events []Event) (Position, error) {
-	defer t.wake.Ring()
-	return t.Log.Append(ctx, stream, expected, events)
+	position, err := t.Log.Append(ctx, stream, expected, events)
+	if position > t.recent.End() || err != nil {
+		t.wake.Ring()
+	}
+	return position, err
 }
 
 // Head implements Log. Concurrent callers share one read, but only a read that began after they

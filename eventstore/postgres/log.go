@@ -17,7 +17,8 @@ import (
 
 // Open opens the log in the database at url, creating its tables if need be.
 func Open(ctx context.Context, url string) (eventstore.Log, error) {
-	pool, err := Connect(ctx, url)
+	// Whatever its values, each of the log's queries is best answered by walking an index in order.
+	pool, err := Connect(ctx, url, "plan_cache_mode = force_generic_plan", "enable_bitmapscan = off")
 	if err != nil {
 		return nil, err
 	}

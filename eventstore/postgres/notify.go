@@ -35,8 +35,6 @@ func (b *backend) announce(ctx context.Context) {
 	}
 }
 
-var errPooled = errors.New("the connection goes through a pooler")
-
 func (b *backend) Watch(ctx context.Context, hint func()) {
 	for {
 		err := b.listen(ctx, hint)
@@ -57,6 +55,7 @@ func (b *backend) listen(ctx context.Context, hint func()) error {
 		return err
 	}
 	defer conn.Close(ctx)
+	// Behind a pooler LISTEN would stay on a shared session, whose notifications would go to other clients.
 	if err := requireDirect(ctx, conn); err != nil {
 		return err
 	}
@@ -78,17 +77,4 @@ func (b *backend) listen(ctx context.Context, hint func()) error {
 		}
 		cancel()
 	}
-}
-
-// requireDirect finds out a pooler by the process id that it makes up. There LISTEN would stay behind on
-// a shared session, whose notifications would go to other clients, or make the pooler drop it.
-func requireDirect(ctx context.Context, conn *pgx.Conn) error {
-	ctx, cancel := context.WithTimeout(ctx, eventstore.Timeout)
-	defer cancel()
-	var pid uint32
-	err := conn.QueryRow(ctx, `SELECT pg_backend_pid()`).Scan(&pid)
-	if err == nil && pid != conn.PgConn().PID() {
-		return errPooled
-	}
-	return err
 }

@@ -10,8 +10,6 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
-
-	"docket/eventstore"
 )
 
 const (
@@ -21,7 +19,7 @@ const (
 	trustedIdle = time.Second
 )
 
-// A Pool keeps no state in its sessions, so it works behind a transaction pooler.
+// A Pool prepares its statements, unless it is behind a pooler: there it keeps no state in its sessions.
 // While its server is silent it fails at once, and it recovers by itself.
 type Pool struct {
 	*pgxpool.Pool
@@ -30,8 +28,8 @@ type Pool struct {
 }
 
 // Connect opens a pool. The URL's own pool_max_conns, connect_timeout, application_name and
-// default_query_exec_mode take precedence.
-func Connect(ctx context.Context, url string) (*Pool, error) {
+// default_query_exec_mode take precedence. planning sets more of the planner's settings for prepared statements.
+func Connect(ctx context.Context, url string, planning ...string) (*Pool, error) {
 	config, err := pgxpool.ParseConfig(url)
 	if err != nil {
 		return nil, err
@@ -40,11 +38,18 @@ func Connect(ctx context.Context, url string) (*Pool, error) {
 		config.MaxConns = poolSize
 	}
 	conn := config.ConnConfig
-	if !strings.Contains(url, "default_query_exec_mode") {
-		conn.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe
-	}
 	conn.ConnectTimeout = cmp.Or(conn.ConnectTimeout, connectTimeout)
 	conn.RuntimeParams["application_name"] = cmp.Or(conn.RuntimeParams["application_name"], "docket")
+	pooled, err := behindPooler(ctx, conn)
+	switch {
+	case err != nil:
+		return nil, fmt.Errorf("connect to PostgreSQL: %w", err)
+	case strings.Contains(url, "default_query_exec_mode"):
+	case pooled:
+		conn.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe
+	default:
+		config.AfterConnect = func(ctx context.Context, conn *pgx.Conn) error { return steerPlans(ctx, conn, planning) }
+	}
 
 	link := newLink(conn.Config.Copy())
 	conn.DialFunc, config.BeforeConnect = link.dial, link.admit
@@ -60,13 +65,6 @@ func Connect(ctx context.Context, url string) (*Pool, error) {
 	keeping, p.stop = context.WithCancel(context.WithoutCancel(ctx))
 	p.keepers.Go(func() { link.watch(keeping, p.Reset) })
 	p.keepers.Go(func() { p.evictStalled(keeping) })
-
-	ctx, cancel := context.WithTimeout(ctx, eventstore.Timeout)
-	defer cancel()
-	if err := p.Ping(ctx); err != nil {
-		p.Close()
-		return nil, fmt.Errorf("connect to PostgreSQL: %w", err)
-	}
 	return p, nil
 }
 

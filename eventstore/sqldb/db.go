@@ -17,6 +17,8 @@ import (
 // A DB is either database.
 type DB interface {
 	Querier
+	// Lookups is for queries that find a few rows by a key. They may share a round trip, so none may be slow.
+	Lookups() Querier
 	// Snapshot runs queries that must all see the same commit.
 	Snapshot(ctx context.Context, work func(Querier) error) error
 	// Write runs a transaction.

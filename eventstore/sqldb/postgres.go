@@ -25,12 +25,18 @@ func OpenPostgres(ctx context.Context, url string) (DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	return postgresDB{postgresConn{pool}, pool}, nil
+	unprepared := pool.Config().ConnConfig.DefaultQueryExecMode
+	if unprepared == pgx.QueryExecModeCacheStatement {
+		unprepared = pgx.QueryExecModeCacheDescribe
+	}
+	conn := postgresConn{pool, unprepared}
+	return postgresDB{conn, pool, &lookups{postgresConn: conn, lanes: make(chan struct{}, lookupLanes)}}, nil
 }
 
 type postgresDB struct {
 	postgresConn
-	pool *postgres.Pool
+	pool    *postgres.Pool
+	lookups *lookups
 }
 
 var postgresDialect = strings.NewReplacer("list(?)", "(SELECT json_array_elements_text(?::text::json))",
@@ -54,6 +60,8 @@ func (db postgresDB) Close() error {
 	return nil
 }
 
+func (db postgresDB) Lookups() Querier { return db.lookups }
+
 func (db postgresDB) Snapshot(ctx context.Context, work func(Querier) error) error {
 	const begin = `BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; ` + postgres.LimitIdleTransaction
 	return db.transact(ctx, readTimeout, begin, func(tx Tx) error { return work(tx) })
@@ -64,13 +72,13 @@ func (db postgresDB) Write(ctx context.Context, work func(Tx) error) error {
 }
 
 func (db postgresDB) Alter(ctx context.Context, work func(Tx) error) error {
-	return postgres.Exclusively(ctx, db.pool, func(tx pgx.Tx) error { return work(postgresConn{tx}) })
+	return postgres.Exclusively(ctx, db.pool, func(tx pgx.Tx) error { return work(postgresConn{tx, db.unprepared}) })
 }
 
 func (db postgresDB) transact(ctx context.Context, timeout time.Duration, begin string, work func(Tx) error) error {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	return pgx.BeginTxFunc(ctx, db.pool, pgx.TxOptions{BeginQuery: begin}, func(tx pgx.Tx) error { return work(postgresConn{tx}) })
+	return pgx.BeginTxFunc(ctx, db.pool, pgx.TxOptions{BeginQuery: begin}, func(tx pgx.Tx) error { return work(postgresConn{tx, db.unprepared}) })
 }
 
 type postgresConn struct {
@@ -78,11 +86,15 @@ type postgresConn struct {
 		Query(ctx context.Context, sql string, args ...any) (pgx.Rows, error)
 		SendBatch(ctx context.Context, b *pgx.Batch) pgx.BatchResults
 	}
+	unprepared pgx.QueryExecMode
 }
 
 func (c postgresConn) Query(ctx context.Context, query string, args []any, each func(Row) error) error {
 	ctx, cancel := context.WithTimeout(ctx, readTimeout)
 	defer cancel()
+	if strings.Contains(query, " LIMIT $") { // which index best finds a page depends on the values, so it is planned each time
+		args = append([]any{c.unprepared}, args...)
+	}
 	r, err := c.conn.Query(ctx, query, args...)
 	if err != nil {
 		return err

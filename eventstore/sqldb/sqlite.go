@@ -33,6 +33,8 @@ func (db sqliteDB) Query(ctx context.Context, query string, args []any, each fun
 	return db.file.Read(ctx, func(c *sqlite.Conn) error { return sqliteConn{c}.Query(ctx, query, args, each) })
 }
 
+func (db sqliteDB) Lookups() Querier { return db }
+
 func (db sqliteDB) Snapshot(ctx context.Context, work func(Querier) error) error {
 	return db.file.Snapshot(ctx, func(c *sqlite.Conn) error { return work(sqliteConn{c}) })
 }

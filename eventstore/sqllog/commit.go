@@ -3,6 +3,8 @@ package sqllog
 import (
 	"context"
 	"errors"
+	"slices"
+	"time"
 
 	"github.com/go-json-experiment/json"
 
@@ -18,22 +20,31 @@ const (
 var errClosed = errors.New("the log is closed")
 
 type pendingAppend struct {
-	rows []Row
-	size int
-	err  error
-	done chan struct{}
+	rows   []Row
+	events []eventstore.Event // as a read would give them, but for their positions
+	size   int
+	err    error
+	done   chan struct{}
 }
 
 func newAppend(stream string, expected int64, events []eventstore.Event) (*pendingAppend, error) {
-	a := &pendingAppend{rows: make([]Row, len(events)), done: make(chan struct{})}
+	a := &pendingAppend{rows: make([]Row, len(events)), events: slices.Clone(events), done: make(chan struct{})}
 	for i := range events {
-		e := &events[i]
+		e := &a.events[i]
+		e.Stream, e.Version, e.Time = stream, expected+int64(i)+1, time.UnixMicro(e.Time.UnixMicro()).UTC()
+		if r := e.Request; r != nil {
+			answer, err := json.Marshal(r.Answer) // as it will be spelt within the metadata
+			if err != nil {
+				return nil, err
+			}
+			e.Request = &eventstore.Request{Key: r.Key, Hash: r.Hash, Answer: answer}
+		}
 		metadata, err := json.Marshal(&e.Metadata)
 		if err != nil {
 			return nil, err
 		}
 		a.rows[i] = Row{
-			Version: expected + int64(i) + 1, ID: e.ID, Stream: stream, Type: e.Type,
+			Version: e.Version, ID: e.ID, Stream: stream, Type: e.Type,
 			Time: e.Time.UnixMicro(), Metadata: metadata, Data: e.Data,
 		}
 		a.size += e.Size()
@@ -62,7 +73,7 @@ func (l *Log) Append(ctx context.Context, stream string, expected int64, events 
 	if errors.Is(a.err, eventstore.ErrConflict) {
 		return l.landedEarlier(ctx, last)
 	}
-	return format(last.Position), a.err
+	return a.events[len(a.events)-1].Position, a.err
 }
 
 // Load commits events of any streams, each at its own version, as one group and in the order given.
@@ -127,9 +138,11 @@ func (l *Log) commit(group []*pendingAppend) {
 	for i, a := range group {
 		streams[i] = a.rows[0].Stream
 	}
+	var committed eventstore.Batch
 	// The commit belongs to no one caller, so no caller's context may cancel it.
 	err := l.backend.Commit(context.Background(), streams, func(head int64, versions map[string]int64) []Row {
-		var rows []Row
+		rows := make([]Row, 0, len(group))
+		committed.After = format(head)
 		for _, a := range group {
 			first := a.rows[0]
 			if versions[first.Stream] != first.Version-1 {
@@ -139,12 +152,16 @@ func (l *Log) commit(group []*pendingAppend) {
 			versions[first.Stream] += int64(len(a.rows))
 			for i := range a.rows {
 				head++
-				a.rows[i].Position = head
+				a.rows[i].Position, a.events[i].Position = head, format(head)
+				committed.Events = append(committed.Events, &a.events[i])
 			}
 			rows = append(rows, a.rows...)
 		}
 		return rows
 	})
+	if hear := l.hear.Load(); hear != nil && err == nil && len(committed.Events) > 0 {
+		(*hear)(committed)
+	}
 	for _, a := range group {
 		if err != nil {
 			a.err = eventstore.Unavailable(err)

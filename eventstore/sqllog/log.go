@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math"
 	"strconv"
+	"sync/atomic"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -51,6 +52,7 @@ type Log struct {
 	appends chan *pendingAppend
 	closing chan struct{}
 	closed  chan struct{}
+	hear    atomic.Pointer[func(eventstore.Batch)]
 }
 
 // New starts a log, which takes ownership of the backend.
@@ -137,6 +139,9 @@ func (l *Log) Backlog(ctx context.Context, after eventstore.Position) (int64, er
 	last, err := l.backend.Last(ctx)
 	return max(last-n, 0), eventstore.Unavailable(err)
 }
+
+// Echo implements eventstore.Echoer.
+func (l *Log) Echo(hear func(eventstore.Batch)) { l.hear.Store(&hear) }
 
 // Watch implements eventstore.Log.
 func (l *Log) Watch(ctx context.Context, hint func()) { l.backend.Watch(ctx, hint) }

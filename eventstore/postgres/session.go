@@ -1,0 +1,51 @@
+package postgres
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"github.com/jackc/pgx/v5"
+
+	"docket/eventstore"
+)
+
+var errPooled = errors.New("the connection goes through a pooler")
+
+// requireDirect finds out a pooler by the process id that it makes up.
+func requireDirect(ctx context.Context, conn *pgx.Conn) error {
+	ctx, cancel := context.WithTimeout(ctx, eventstore.Timeout)
+	defer cancel()
+	var pid uint32
+	err := conn.QueryRow(ctx, `SELECT pg_backend_pid()`, pgx.QueryExecModeExec).Scan(&pid)
+	if err == nil && pid != conn.PgConn().PID() {
+		return errPooled
+	}
+	return err
+}
+
+func behindPooler(ctx context.Context, config *pgx.ConnConfig) (bool, error) {
+	ctx, cancel := context.WithTimeout(ctx, eventstore.Timeout)
+	defer cancel()
+	conn, err := pgx.ConnectConfig(ctx, config)
+	if err != nil {
+		return false, err
+	}
+	defer conn.Close(ctx)
+	if err := requireDirect(ctx, conn); !errors.Is(err, errPooled) {
+		return false, err
+	}
+	return true, nil
+}
+
+// steerPlans readies a session for prepared statements. A plan that was made while a table was small is kept while it
+// grows, so it must use an index. The planner then overprices any scan that it cannot avoid, and must not compile it.
+func steerPlans(ctx context.Context, conn *pgx.Conn, more []string) error {
+	if err := requireDirect(ctx, conn); err != nil { // the address may have been given to a pooler since the start
+		return err
+	}
+	ctx, cancel := context.WithTimeout(ctx, eventstore.Timeout)
+	defer cancel()
+	_, err := conn.Exec(ctx, "SET "+strings.Join(append([]string{"enable_seqscan = off", "jit = off"}, more...), "; SET "))
+	return err
+}
