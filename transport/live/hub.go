@@ -107,7 +107,7 @@ var (
 	errNoUpgrade     = fault.New(fault.Malformed, "malformed", "This route is a websocket. Open it with a websocket client, or use docket events tail.")
 
 	upgrader = websocket.Upgrader{
-		ReadBufferSize: 256, WriteBufferSize: 32 << 10, WriteBufferPool: &sync.Pool{}, // an idle socket holds no write buffer
+		ReadBufferSize: 256, WriteBufferSize: 1 << 10, WriteBufferPool: &sync.Pool{}, // a longer frame is written from where it is
 		CheckOrigin: func(*http.Request) bool { return true }, // Serve has, so as to answer with a problem
 		Error:       func(http.ResponseWriter, *http.Request, int, error) {},
 	}

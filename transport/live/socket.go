@@ -1,9 +1,11 @@
 package live
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/gorilla/websocket"
@@ -155,23 +157,33 @@ func (s *socket) send(ctx context.Context, entries []*entry) error {
 		if err := s.reauthenticate(ctx); err != nil || len(entries) == 0 {
 			return err
 		}
-		var frame []byte
-		for ; len(entries) > 0 && len(frame) < frameSize; entries = entries[1:] {
-			e := entries[0]
-			if s.position = e.position; !s.wants(e) {
-				continue
-			}
-			if frame == nil {
-				frame = append(frame, `{"type":"events","events":[`...)
-			}
-			frame = append(append(frame, e.json...), ',')
-		}
-		if frame != nil {
-			if err := s.write(append(frame[:len(frame)-1], "]}"...)); err != nil {
-				return err
-			}
+		var err error
+		if entries, err = s.sendFrame(entries); err != nil {
+			return err
 		}
 	}
+}
+
+var frames = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+
+// sendFrame writes at most one frame, and returns the entries that it did not come to.
+func (s *socket) sendFrame(entries []*entry) ([]*entry, error) {
+	frame := frames.Get().(*bytes.Buffer)
+	defer frames.Put(frame)
+	frame.Reset()
+	for before := `{"type":"events","events":[`; len(entries) > 0 && frame.Len() < frameSize; entries = entries[1:] {
+		e := entries[0]
+		if s.position = e.position; s.wants(e) {
+			frame.WriteString(before)
+			frame.Write(e.json)
+			before = ","
+		}
+	}
+	if frame.Len() == 0 {
+		return entries, nil
+	}
+	frame.WriteString("]}")
+	return entries, s.write(frame.Bytes())
 }
 
 func (s *socket) wants(e *entry) bool {
