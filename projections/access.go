@@ -18,24 +18,24 @@ const coverColumns = resourceColumns + `, name TEXT NOT NULL, guide TEXT NOT NUL
 
 var accessProjection = projector.Definition{
 	Name:    "access",
-	Version: 4,
+	Version: 5,
 	Follows: []event.Category{access.People, access.Tokens, access.Workspaces, access.Projects},
 	Tables: []projector.Table{
 		{
 			Name: "people",
 			Columns: resourceColumns + `, name TEXT NOT NULL, role TEXT NOT NULL, email TEXT NOT NULL, identity TEXT NOT NULL,
 				disabled BIGINT NOT NULL, PRIMARY KEY (resource)`,
-			Indexes: []string{"position", "email", "identity"},
+			Indexes: listed("email", "identity"),
 		},
 		{
 			Name: "tokens",
 			Columns: resourceColumns + `, name TEXT NOT NULL, holder TEXT NOT NULL, kind TEXT NOT NULL, hash TEXT NOT NULL,
 				purpose TEXT NOT NULL, expires_at BIGINT NOT NULL, read_only BIGINT NOT NULL, PRIMARY KEY (resource)`,
-			Indexes: []string{"hash", "position"},
+			Indexes: listed("hash"),
 		},
-		{Name: "workspaces", Columns: coverColumns, Indexes: []string{"position"}},
+		{Name: "workspaces", Columns: coverColumns, Indexes: listed()},
 		{Name: "rules", Columns: `workspace TEXT PRIMARY KEY, rules TEXT NOT NULL`},
-		{Name: "projects", Columns: coverColumns, Indexes: []string{"position", "workspace"}},
+		{Name: "projects", Columns: coverColumns, Indexes: listed()},
 		{
 			Name:    "members",
 			Columns: `workspace TEXT NOT NULL, person TEXT NOT NULL, role TEXT NOT NULL, position TEXT NOT NULL, PRIMARY KEY (person, workspace)`,

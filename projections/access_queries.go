@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"docket/domain/access"
-	"docket/eventstore"
 	"docket/eventstore/sqldb"
 	"docket/projections/projector"
 )
@@ -159,7 +158,7 @@ func (s Scope) filter(by access.Principal, table string) filter {
 	if s.Workspace == "" {
 		return visibleTo(by, table)
 	}
-	return visibleTo(by, table).and(table+".workspace IN (?, '')", s.Workspace)
+	return visibleTo(by, table).among(table, table+".workspace", []string{string(s.Workspace), ""})
 }
 
 // Projects lists projects.
@@ -186,12 +185,12 @@ const cachedPrincipals = 10_000
 // A cachedPrincipal is good for as long as the access tables have not changed.
 type cachedPrincipal struct {
 	access.Principal
-	changed eventstore.Position
+	changed projector.Mark
 }
 
 // Principal implements the commands' directory.
 func (v *Views) Principal(ctx context.Context, token access.TokenHash) (p access.Principal, found bool, err error) {
-	head, err := v.log.Head(ctx)
+	head, err := v.headOnArrival(ctx)
 	if err != nil {
 		return p, false, err
 	}
@@ -214,7 +213,7 @@ func (v *Views) Principal(ctx context.Context, token access.TokenHash) (p access
 
 // Person implements the commands' directory.
 func (v *Views) Person(ctx context.Context, id access.PersonID) (p access.Principal, found bool, err error) {
-	_, err = v.read(ctx, v.access, func(r projector.Reader) (err error) {
+	err = v.lookup(ctx, v.access, func(r projector.Reader) (err error) {
 		p, err = readPrincipal(r, `'', '', CAST(0 AS BIGINT), FALSE, p.resource, 'person'`, `{people} p`, `p.resource`, id)
 		return err
 	})

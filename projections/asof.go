@@ -21,7 +21,7 @@ func (v *Views) replay(ctx context.Context, by access.Principal, category event.
 	if err != nil {
 		return err
 	}
-	head, err := v.log.Head(ctx)
+	head, err := v.Head(ctx)
 	if err != nil {
 		return err
 	}

@@ -8,18 +8,19 @@ import (
 
 var boardProjection = projector.Definition{
 	Name:    "board",
-	Version: 2,
+	Version: 3,
 	Follows: []event.Category{buildout.Buildouts},
 	Tables: []projector.Table{
 		{Name: "buildouts", Columns: resourceColumns + `, PRIMARY KEY (resource)`},
 		{
 			// transitions is the items of a JSON array, each after a comma, so that one can be added without reading.
 			Name: "cards",
-			Columns: `buildout TEXT NOT NULL, number BIGINT NOT NULL, position TEXT NOT NULL, name TEXT NOT NULL, owner TEXT NOT NULL, digest TEXT NOT NULL,
+			Columns: audienceColumns + `,
+				buildout TEXT NOT NULL, number BIGINT NOT NULL, position TEXT NOT NULL, name TEXT NOT NULL, author TEXT NOT NULL, digest TEXT NOT NULL,
 				stage TEXT NOT NULL DEFAULT '', transitions TEXT NOT NULL DEFAULT '', updated_at BIGINT NOT NULL DEFAULT 0, release TEXT NOT NULL DEFAULT '',
 				total BIGINT NOT NULL DEFAULT 0, graded BIGINT NOT NULL DEFAULT 0, passed BIGINT NOT NULL DEFAULT 0, failure TEXT NOT NULL DEFAULT '',
 				PRIMARY KEY (buildout, number)`,
-			Indexes: []string{"position", "stage, position"},
+			Indexes: listed("stage, position"),
 		},
 		{Name: "bundles", Columns: `buildout TEXT NOT NULL, number BIGINT NOT NULL, manifest TEXT NOT NULL, bundle TEXT NOT NULL, PRIMARY KEY (buildout, number)`},
 		{Name: "results", Columns: `buildout TEXT NOT NULL, number BIGINT NOT NULL, result TEXT NOT NULL`, Indexes: []string{"buildout, number"}},
@@ -42,8 +43,9 @@ func applyToCard(w *projector.Writer, e projector.Event, number int) {
 	}
 	switch body := e.Body.(type) {
 	case buildout.VersionCreated:
-		w.Exec(`INSERT INTO {cards} (buildout, number, position, name, owner, digest) VALUES (?, ?, ?, ?, ?, ?)`,
-			e.Resource, number, e.Position, body.Bundle.Name, body.Owner, body.Digest)
+		w.Exec(`INSERT INTO {cards} (resource, reach, workspace, owner, buildout, number, position, name, author, digest)
+			SELECT resource, reach, workspace, owner, resource, ?, ?, ?, ?, ? FROM {buildouts} WHERE resource = ?`,
+			number, e.Position, body.Bundle.Name, body.Owner, body.Digest, e.Resource)
 		w.Exec(`INSERT INTO {bundles} VALUES (?, ?, ?, ?)`, e.Resource, number, asJSON(body.Bundle.Manifest), asJSON(body.Bundle))
 	case buildout.VersionRevised:
 		change(`UPDATE {cards} SET name = ?, digest = ?, failure = ''`, body.Bundle.Name, body.Digest)

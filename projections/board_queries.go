@@ -49,9 +49,9 @@ type Version struct {
 
 var cards = source[Card]{
 	what: "version",
-	columns: `t.buildout, t.name, t.number, t.stage, t.owner, '[' || substr(t.transitions, 2) || ']', t.digest, b.workspace, t.updated_at,
+	columns: `t.buildout, t.name, t.number, t.stage, t.author, '[' || substr(t.transitions, 2) || ']', t.digest, t.workspace, t.updated_at,
 		t.total, t.graded, t.passed, t.failure, t.release`,
-	from: `{cards} t JOIN {buildouts} b ON b.resource = t.buildout`,
+	from: `{cards} t`,
 	fields: func(c *Card) ([]any, func() int) {
 		return []any{
 			&c.Buildout, &c.Name, &c.Number, &c.Stage, &c.Owner, asJSON(&c.Transitions), &c.Digest, &c.Workspace, (*micros)(&c.UpdatedAt),
@@ -64,7 +64,7 @@ var versions = source[Version]{
 	what: cards.what,
 	columns: cards.columns + `, b.version, u.bundle,
 		(SELECT '[' || string_agg(result, ',') || ']' FROM {results} WHERE buildout = t.buildout AND number = t.number)`,
-	from: cards.from + ` JOIN {bundles} u ON u.buildout = t.buildout AND u.number = t.number`,
+	from: cards.from + ` JOIN {buildouts} b ON b.resource = t.buildout JOIN {bundles} u ON u.buildout = t.buildout AND u.number = t.number`,
 	fields: func(v *Version) ([]any, func() int) {
 		into, _ := cards.fields(&v.Card)
 		return append(into, &v.Version, asJSON(&v.Bundle), asJSON(&v.Results.Cases)), func() int {
@@ -86,12 +86,12 @@ func (v *Views) Board(ctx context.Context, by access.Principal, q BoardQuery) (L
 	if err := optionalEnum("stage", q.Stage, buildout.Planning, buildout.Building, buildout.QA, buildout.Publishing); err != nil {
 		return List[Card]{}, err
 	}
-	return cards.list(ctx, v, v.board, q.filter(by, "b").andIf("t.stage", string(q.Stage)).andIf("t.buildout", string(q.Buildout)), q.Page)
+	return cards.list(ctx, v, v.board, q.filter(by, "t").andIf("t.stage", string(q.Stage)).andIf("t.buildout", string(q.Buildout)), q.Page)
 }
 
 // Version returns one version of a buildout.
 func (v *Views) Version(ctx context.Context, by access.Principal, id buildout.ID, number int) (Version, error) {
-	return versions.get(ctx, v, v.board, visibleTo(by, "b").and("t.buildout = ? AND t.number = ?", id, number))
+	return versions.get(ctx, v, v.board, visibleTo(by, "t").and("t.buildout = ? AND t.number = ?", id, number))
 }
 
 // CardAt returns a card as of a position or later, for a caller that applies visibility itself.

@@ -44,7 +44,7 @@ type DocumentChange struct {
 
 // DocumentChanges lists them, oldest first.
 func (v *Views) DocumentChanges(ctx context.Context, by access.Principal, id folio.DocumentID) (changes []DocumentChange, err error) {
-	head, err := v.log.Head(ctx)
+	head, err := v.Head(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -16,12 +16,6 @@ import (
 // does visibility. A search walks the index that has the fewest entries left, and checks the other filters as it goes.
 // The choice is made here because neither database's planner can see how rare one value is.
 
-// A key is an indexed column of the events table, and the values that it may have.
-type key struct {
-	column string
-	values []string
-}
-
 type keys []key
 
 // keysOf returns what confines a caller to the events that they may see.
@@ -48,7 +42,7 @@ func (ks keys) filter() (f filter) {
 }
 
 // searchHistory returns the positions of the first events that match, or of the last if the page goes backward.
-func searchHistory(r projector.Reader, by access.Principal, q EventQuery, limit int) (positions []string, err error) {
+func searchHistory(r projector.Reader, by access.Principal, q EventQuery, limit int) ([]string, error) {
 	stretch, checks, err := q.bounds(r)
 	if err != nil {
 		return nil, err
@@ -59,40 +53,15 @@ func searchHistory(r projector.Reader, by access.Principal, q EventQuery, limit 
 			ks = append(ks, key{k[0], k[1:]})
 		}
 	}
-	walks := []filter{stretch}
-	if ks = append(ks, keysOf(by)...); len(ks) > 0 {
-		i, err := rarest(r, ks, stretch)
-		if err != nil {
-			return nil, err
-		}
-		walks = nil
-		for _, value := range ks[i].values {
-			walks = append(walks, stretch.and(ks[i].column+" = ?", value))
-		}
-		checks = checks.with(slices.Delete(ks, i, i+1).filter())
+	if ks = append(ks, keysOf(by)...); len(ks) == 0 {
+		return events.positions(r, stretch.with(checks), q.Page, limit)
 	}
-	for _, walk := range walks {
-		f := walk.with(checks)
-		err := r.Each(`SELECT t.position FROM {events} t`+f.String()+q.order()+` LIMIT ?`, append(f.args, limit), func(row sqldb.Row) error {
-			positions = append(positions, "")
-			return row.Scan(&positions[len(positions)-1])
-		})
-		if err != nil {
-			return nil, err
-		}
-		if slices.Sort(positions); q.Backward {
-			slices.Reverse(positions)
-		}
-		positions = positions[:min(len(positions), limit)]
+	i, err := rarest(r, ks, stretch)
+	if err != nil {
+		return nil, err
 	}
-	return positions, nil
-}
-
-func (q EventQuery) order() string {
-	if q.Backward {
-		return ` ORDER BY t.position DESC`
-	}
-	return ` ORDER BY t.position`
+	walked := ks[i]
+	return events.walk(r, walked, stretch.with(checks).with(slices.Delete(ks, i, i+1).filter()), q.Page, limit)
 }
 
 // plenty is where counting a key's events stops.

@@ -12,13 +12,13 @@ import (
 
 var hostsProjection = projector.Definition{
 	Name:    "hosts",
-	Version: 1,
+	Version: 2,
 	Follows: []event.Category{lane.Hosts},
 	Tables: []projector.Table{{
 		Name: "hosts",
 		Columns: resourceColumns + `, name TEXT NOT NULL, manifest TEXT NOT NULL, digest TEXT NOT NULL, live_until BIGINT NOT NULL,
 			evidence TEXT NOT NULL, PRIMARY KEY (resource)`,
-		Indexes: []string{"position", "workspace, live_until"},
+		Indexes: listed("workspace, live_until"),
 	}},
 	Apply: func(w *projector.Writer, e projector.Event) error {
 		switch body := e.Body.(type) {

@@ -141,7 +141,7 @@ func (v *Views) JobsDue(ctx context.Context, now time.Time) ([]lane.JobID, error
 
 // UntilJobsChange returns a way to wait until some job has changed from how it is now, or a context ends.
 func (v *Views) UntilJobsChange(ctx context.Context) (wait func(context.Context), err error) {
-	head, err := v.log.Head(ctx)
+	head, err := v.Head(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -11,14 +11,14 @@ import (
 
 var jobsProjection = projector.Definition{
 	Name:    "jobs",
-	Version: 1,
+	Version: 2,
 	Follows: []event.Category{lane.Jobs},
 	Also:    map[string]event.Category{lane.HostRetired{}.EventType(): lane.Hosts},
 	Tables: []projector.Table{
 		{
 			Name:    "jobs",
 			Columns: resourceColumns + `, objective TEXT NOT NULL, notes TEXT NOT NULL, routes TEXT NOT NULL, state TEXT NOT NULL, PRIMARY KEY (resource)`,
-			Indexes: []string{"position", "state, position"},
+			Indexes: listed("state, position"),
 		},
 		{
 			// offered is the host that may take it. due is when it next needs tending, which for the runtime's is always.

@@ -3,15 +3,8 @@ package projections
 import (
 	"cmp"
 	"context"
-	"database/sql/driver"
-	"fmt"
 	"regexp"
 	"slices"
-	"strings"
-	"time"
-
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 
 	"docket/domain/fault"
 	"docket/eventstore"
@@ -57,6 +50,13 @@ func (p Page) check() (limit int, err error) {
 	return limit, c.Err()
 }
 
+func (p Page) order() string {
+	if p.Backward {
+		return ` ORDER BY t.position DESC`
+	}
+	return ` ORDER BY t.position`
+}
+
 // A source is a kind of row: how to select it, and how to read it.
 // Its table is called t, and is ordered by the position at which each row came to be.
 type source[T any] struct {
@@ -65,35 +65,6 @@ type source[T any] struct {
 	from    string
 	// fields returns where the columns go, and a way to finish the item and weigh it.
 	fields func(*T) (into []any, finish func() (size int))
-}
-
-// A filter is the conditions of a query.
-type filter struct {
-	conditions []string
-	args       []any
-}
-
-func (f filter) and(condition string, args ...any) filter {
-	return filter{append(slices.Clip(f.conditions), condition), append(slices.Clip(f.args), args...)}
-}
-
-func (f filter) with(other filter) filter {
-	return filter{slices.Concat(f.conditions, other.conditions), slices.Concat(f.args, other.args)}
-}
-
-// andIf adds an equality that the caller may have left out.
-func (f filter) andIf(column, value string) filter {
-	if value == "" {
-		return f
-	}
-	return f.and(column+" = ?", value)
-}
-
-func (f filter) String() string {
-	if len(f.conditions) == 0 {
-		return ""
-	}
-	return " WHERE " + strings.Join(f.conditions, " AND ")
 }
 
 func (s source[T]) scan(row sqldb.Row, first ...any) (item T, size int, err error) {
@@ -132,15 +103,24 @@ func (s source[T]) page(r projector.Reader, f filter, page Page) (list List[T], 
 	if err != nil {
 		return list, err
 	}
-	order := ""
 	if page.Backward {
-		f, order = f.and("t.position < ?", cmp.Or(page.After, "g")), " DESC" // past every hexadecimal position
+		f = f.and("t.position < ?", cmp.Or(page.After, "g")) // past every hexadecimal position
 	} else {
 		f = f.and("t.position > ?", page.After)
 	}
+	if walked := len(f.key.values); walked > 0 && walked <= maxWalks {
+		positions, err := s.walk(r, f.key, f, page, limit+1)
+		if err != nil || len(positions) == 0 {
+			return list, err
+		}
+		if len(positions) > limit { // even if a row is gone before it is read
+			positions, list.Next = positions[:limit], positions[limit-1]
+		}
+		f = f.and("t.position IN list(?)", asJSON(positions))
+	}
 	var last string
 	total := 0
-	err = r.Each(`SELECT t.position, `+s.columns+` FROM `+s.from+f.String()+` ORDER BY t.position`+order+` LIMIT ?`, append(f.args, limit+1),
+	err = r.Each(`SELECT t.position, `+s.columns+` FROM `+s.from+f.String()+page.order()+` LIMIT ?`, append(f.args, limit+1),
 		func(row sqldb.Row) error {
 			if len(list.Items) == limit || total > maxPageSize {
 				list.Next = last
@@ -153,9 +133,33 @@ func (s source[T]) page(r projector.Reader, f filter, page Page) (list List[T], 
 	return list, err
 }
 
-// get is one, on a projection that has caught up.
+// maxWalks is the most values for which a key's index is used. Whoever is in more circles than this sees much.
+const maxWalks = 64
+
+// walk returns the positions of a page's rows. It walks a key's index once for each of its values, and so never
+// passes over the rows that have another.
+func (s source[T]) walk(r projector.Reader, k key, f filter, page Page, limit int) (positions []string, err error) {
+	for _, value := range k.values {
+		more, err := s.positions(r, f.and(k.column+" = ?", value), page, limit)
+		if err != nil {
+			return nil, err
+		}
+		positions = append(positions, more...)
+		if slices.Sort(positions); page.Backward {
+			slices.Reverse(positions)
+		}
+		positions = positions[:min(len(positions), limit)]
+	}
+	return positions, nil
+}
+
+func (s source[T]) positions(r projector.Reader, f filter, page Page, limit int) ([]string, error) {
+	return scanColumn[string](r, `SELECT t.position FROM `+s.from+f.String()+page.order()+` LIMIT ?`, append(f.args, limit)...)
+}
+
+// get is one, by a key, on a projection that has caught up.
 func (s source[T]) get(ctx context.Context, v *Views, p *projector.Projector, f filter) (item T, err error) {
-	_, err = v.read(ctx, p, func(r projector.Reader) (err error) {
+	err = v.lookup(ctx, p, func(r projector.Reader) (err error) {
 		item, err = s.one(r, f)
 		return err
 	})
@@ -172,40 +176,6 @@ func (s source[T]) list(ctx context.Context, v *Views, p *projector.Projector, f
 	return list, err
 }
 
-// micros scans a column of microseconds since 1970. Zero is no time.
-type micros time.Time
-
-func (m *micros) Scan(value any) error {
-	n, ok := value.(int64)
-	if !ok {
-		return fmt.Errorf("a time is stored as %T", value)
-	}
-	if n != 0 {
-		*m = micros(time.UnixMicro(n).UTC())
-	}
-	return nil
-}
-
-// A jsonColumn stores a value as JSON text, or scans JSON text into a pointer. Empty text is no value.
-type jsonColumn struct{ v any }
-
-func asJSON(v any) jsonColumn { return jsonColumn{v} }
-
-func (c jsonColumn) Value() (driver.Value, error) {
-	data, err := json.Marshal(c.v)
-	return string(data), err
-}
-
-func (c jsonColumn) Scan(value any) error {
-	text, _ := value.(string)
-	if raw, ok := c.v.(*jsontext.Value); ok && text != "" {
-		*raw = jsontext.Value(text)
-	} else if text != "" {
-		return json.Unmarshal([]byte(text), c.v)
-	}
-	return nil
-}
-
 // optionalEnum checks a filter that may be left out.
 func optionalEnum[T ~string](field string, value T, allowed ...T) error {
 	var c fault.Check
@@ -217,12 +187,17 @@ func optionalEnum[T ~string](field string, value T, allowed ...T) error {
 
 // column returns the one column that a query selects, on a projection that has caught up.
 func column[T any](ctx context.Context, v *Views, p *projector.Projector, query string, args ...any) (values []T, err error) {
-	_, err = v.read(ctx, p, func(r projector.Reader) error {
-		values = nil
-		return r.Each(query, args, func(row sqldb.Row) error {
-			values = append(values, *new(T))
-			return row.Scan(&values[len(values)-1])
-		})
+	_, err = v.read(ctx, p, func(r projector.Reader) (err error) {
+		values, err = scanColumn[T](r, query, args...)
+		return err
+	})
+	return values, err
+}
+
+func scanColumn[T any](r projector.Reader, query string, args ...any) (values []T, err error) {
+	err = r.Each(query, args, func(row sqldb.Row) error {
+		values = append(values, *new(T))
+		return row.Scan(&values[len(values)-1])
 	})
 	return values, err
 }

@@ -9,7 +9,7 @@ import (
 
 var rosterProjection = projector.Definition{
 	Name:    "roster",
-	Version: 3,
+	Version: 4,
 	Follows: []event.Category{roster.Bots, roster.Skills, tool.Connectors},
 	Tables: []projector.Table{
 		{
@@ -17,14 +17,14 @@ var rosterProjection = projector.Definition{
 			Columns: resourceColumns + `, name TEXT NOT NULL, title TEXT NOT NULL, role_description TEXT NOT NULL, visibility TEXT NOT NULL,
 				endpoint TEXT NOT NULL, system_prompt TEXT NOT NULL, origin TEXT NOT NULL, duplicate_of TEXT NOT NULL,
 				tier TEXT NOT NULL, drafted_by TEXT NOT NULL, approval TEXT NOT NULL, installation TEXT NOT NULL, PRIMARY KEY (resource)`,
-			Indexes: []string{"position"},
+			Indexes: listed(),
 		},
 		{Name: "grants", Columns: `bot TEXT NOT NULL, item TEXT NOT NULL, version BIGINT NOT NULL, PRIMARY KEY (bot, item)`},
 		{
 			Name: "skills",
 			Columns: resourceColumns + `, slug TEXT NOT NULL, name TEXT NOT NULL, description TEXT NOT NULL, instructions TEXT NOT NULL,
 				PRIMARY KEY (resource)`,
-			Indexes: []string{"position", "slug"},
+			Indexes: listed("slug"),
 		},
 		connectorsTable, rulingsTable,
 		// The keys of commands on streams that derive from names.

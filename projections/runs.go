@@ -16,26 +16,26 @@ import (
 
 var runsProjection = projector.Definition{
 	Name:    "runs",
-	Version: 4,
+	Version: 5,
 	Follows: []event.Category{run.Conversations, run.Runs},
 	Also: map[string]event.Category{
 		folio.TurnSent{}.EventType(): folio.Documents, buildout.BuildStarted{}.EventType(): buildout.Buildouts, lane.Leased{}.EventType(): lane.Jobs,
 	},
 	Tables: []projector.Table{
-		{Name: "conversations", Columns: resourceColumns + `, bot TEXT NOT NULL, PRIMARY KEY (resource)`, Indexes: []string{"position"}},
+		{Name: "conversations", Columns: resourceColumns + `, bot TEXT NOT NULL, PRIMARY KEY (resource)`, Indexes: listed()},
 		{
 			Name: "runs",
 			Columns: resourceColumns + `, thread TEXT NOT NULL, bot TEXT NOT NULL, work TEXT NOT NULL, state TEXT NOT NULL, digest TEXT NOT NULL,
 				output TEXT NOT NULL, error_code TEXT NOT NULL, error TEXT NOT NULL,
 				input_tokens BIGINT NOT NULL, output_tokens BIGINT NOT NULL, estimates BIGINT NOT NULL, PRIMARY KEY (resource)`,
-			Indexes: []string{"position", "thread, position"},
+			Indexes: listed("thread, position"),
 		},
 		{Name: "steps", Columns: `run TEXT NOT NULL, position TEXT NOT NULL, step TEXT NOT NULL, PRIMARY KEY (run, position)`},
 		// The runs that are not over, and when each next needs a worker.
 		{
 			Name:    "due",
 			Columns: `run TEXT PRIMARY KEY, thread TEXT NOT NULL, position TEXT NOT NULL, at BIGINT NOT NULL, worker TEXT NOT NULL`,
-			Indexes: []string{"thread, position", "at"},
+			Indexes: []string{"thread, position", "at", "position"},
 		},
 	},
 	Apply: func(w *projector.Writer, e projector.Event) error {

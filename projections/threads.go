@@ -8,10 +8,10 @@ import (
 
 var threadsProjection = projector.Definition{
 	Name:    "threads",
-	Version: 4,
+	Version: 5,
 	Follows: []event.Category{folio.Documents},
 	Tables: []projector.Table{
-		{Name: "documents", Columns: resourceColumns + `, title TEXT NOT NULL, project TEXT NOT NULL, PRIMARY KEY (resource)`, Indexes: []string{"position"}},
+		{Name: "documents", Columns: resourceColumns + `, title TEXT NOT NULL, project TEXT NOT NULL, PRIMARY KEY (resource)`, Indexes: listed()},
 		{
 			// Siblings are a linked list, so that an insertion or a move touches three rows however long the document.
 			Name: "folios",

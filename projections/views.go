@@ -109,24 +109,3 @@ func (v *Views) Ready(ctx context.Context) error {
 	}
 	return err
 }
-
-// Head returns the position that no query made from now on will be behind.
-func (v *Views) Head(ctx context.Context) (eventstore.Position, error) { return v.log.Head(ctx) }
-
-// read runs a query that is not behind any acknowledged command, and returns the head that it waited for.
-func (v *Views) read(ctx context.Context, p *projector.Projector, work func(projector.Reader) error) (eventstore.Position, error) {
-	head, err := v.log.Head(ctx)
-	if err != nil {
-		return "", err
-	}
-	return head, p.Read(ctx, head, work)
-}
-
-// snapshot is read for several queries that must agree with each other.
-func (v *Views) snapshot(ctx context.Context, p *projector.Projector, work func(projector.Reader) error) (eventstore.Position, error) {
-	head, err := v.log.Head(ctx)
-	if err != nil {
-		return "", err
-	}
-	return head, p.Snapshot(ctx, head, work)
-}

@@ -1,6 +1,7 @@
 package projections
 
 import (
+	"slices"
 	"strings"
 
 	"docket/domain/access"
@@ -14,7 +15,12 @@ const audienceColumns = `resource TEXT NOT NULL, reach TEXT NOT NULL, workspace 
 
 // circleOf returns the expression for the circle of a table's row.
 func circleOf(table string) string {
-	return strings.ReplaceAll(`CASE _.reach WHEN 'everyone' THEN '*' WHEN 'workspace' THEN _.workspace ELSE _.workspace || '/' || _.owner END`, "_", table)
+	return strings.ReplaceAll(`(CASE _.reach WHEN 'everyone' THEN '*' WHEN 'workspace' THEN _.workspace ELSE _.workspace || '/' || _.owner END)`, "_", table)
+}
+
+// listed adds, to a table's own indexes, those by which a page of it is found: for anyone, in a circle and in a workspace.
+func listed(own ...string) []string {
+	return append(own, "position", strings.ReplaceAll(circleOf("t"), "t.", "")+", position", "workspace, position")
 }
 
 // circles lists those of someone who is no admin.
@@ -24,6 +30,7 @@ func circles(p access.Principal) []string {
 	for workspace := range p.Roles {
 		in = append(in, string(workspace), string(workspace)+own)
 	}
+	slices.Sort(in)
 	return in
 }
 
@@ -32,7 +39,7 @@ func visibleTo(p access.Principal, table string) (f filter) {
 		f = f.and(table+".resource IN list(?)", asJSON(p.Readable))
 	}
 	if !p.Admin {
-		f = f.and(circleOf(table)+" IN list(?)", asJSON(circles(p)))
+		f = f.among(table, circleOf(table), circles(p))
 	}
 	return f
 }

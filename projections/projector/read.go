@@ -34,6 +34,11 @@ func (p *Projector) Read(ctx context.Context, upTo eventstore.Position, work fun
 	return p.read(ctx, upTo, func(g *generation) error { return work(Reader{ctx, p.db, g}) })
 }
 
+// Lookup is Read for a query that finds a few rows by a key.
+func (p *Projector) Lookup(ctx context.Context, upTo eventstore.Position, work func(Reader) error) error {
+	return p.read(ctx, upTo, func(g *generation) error { return work(Reader{ctx, p.db.Lookups(), g}) })
+}
+
 // Snapshot is Read for several queries that must agree with each other.
 func (p *Projector) Snapshot(ctx context.Context, upTo eventstore.Position, work func(Reader) error) error {
 	return p.read(ctx, upTo, func(g *generation) error {
@@ -58,17 +63,23 @@ func (p *Projector) read(ctx context.Context, upTo eventstore.Position, work fun
 	}
 }
 
-// Changed waits as Read does, and returns a mark that stays the same for as long as the tables do.
-func (p *Projector) Changed(ctx context.Context, upTo eventstore.Position) (eventstore.Position, error) {
-	_, changed, err := p.await(ctx, upTo)
-	return changed, err
+// A Mark stays the same for as long as a projection's tables do.
+type Mark struct {
+	generation *generation
+	changed    eventstore.Position
+}
+
+// Changed waits as Read does, and returns the tables' mark.
+func (p *Projector) Changed(ctx context.Context, upTo eventstore.Position) (Mark, error) {
+	g, changed, err := p.await(ctx, upTo)
+	return Mark{g, changed}, err
 }
 
 // AwaitChange returns when the mark is no longer the one that Changed gave, or ctx ends.
-func (p *Projector) AwaitChange(ctx context.Context, mark eventstore.Position) {
+func (p *Projector) AwaitChange(ctx context.Context, mark Mark) {
 	for {
 		moved := p.moved.Next()
-		if _, at := p.progress(serving); at.changed != mark {
+		if g, at := p.progress(serving); (Mark{g, at.changed}) != mark {
 			return
 		}
 		select {

@@ -85,9 +85,13 @@ func measureQueries(ctx context.Context, on backend) error {
 	if err != nil {
 		return err
 	}
-	// Every cursor below the first position gives the first page, and no two of these requests are the same.
-	neverTwice := func() string { return fmt.Sprintf("/board?after=%020d%016x", 0, rand.Uint64()) }
-	return raceQuery(ctx, d, "the same, if no request is ever repeated", neverTwice, target{})
+	return raceQuery(ctx, d, "the same, if no request is ever repeated", func() string { return afresh("/board") }, target{})
+}
+
+// afresh makes a query unlike any before it, so that no page that was kept can answer it.
+func afresh(path string) string {
+	path, query, _ := strings.Cut(path, "?")
+	return fmt.Sprintf("%s?unused=%d&%s", path, rand.Uint64(), query)
 }
 
 func raceQuery(ctx context.Context, d *deployment, what string, path func() string, t target) error {

@@ -17,7 +17,8 @@ type mixedLog struct {
 	*deployment
 	size          int
 	member, token string
-	made          day // by the member
+	made          day    // by the member
+	shared        string // the workspace in which they did so
 	correlation   string
 }
 
@@ -29,9 +30,9 @@ func deployMixed(ctx context.Context, on backend, size int) (*mixedLog, error) {
 	m, sc := &mixedLog{deployment: d, size: size}, script{ctx: ctx}
 	m.member = sc.post(d.server, "/people", harness.Obj{"name": "Example Member", "role": "member"}).ID()
 	m.token = sc.post(d.server, "/people/"+m.member+"/tokens", harness.Obj{}).Str("token")
-	shared := sc.get(d.server, "/workspaces").Str("items.0.id")
-	sc.do(d.server, http.MethodPut, "/workspaces/"+shared+"/members/"+m.member, asJSON(harness.Obj{"role": "owner"}))
-	m.made = sc.workDay(d.as(m.token), shared)
+	m.shared = sc.get(d.server, "/workspaces").Str("items.0.id")
+	sc.do(d.server, http.MethodPut, "/workspaces/"+m.shared+"/members/"+m.member, asJSON(harness.Obj{"role": "owner"}))
+	m.made = sc.workDay(d.as(m.token), m.shared)
 
 	first := sc.get(d.server, "/events?actor="+m.member)
 	m.correlation = first.Str("items.0.correlation_id")
@@ -58,6 +59,7 @@ func (m *mixedLog) queries() []query {
 		{"a page of the roster", "/bots", false},
 		{"a page of the board", "/board?stage=publishing", false},
 		{"a page of jobs", "/jobs", false},
+		{"the roster of a small workspace", "/bots?workspace_id=" + m.shared, false},
 		{"the inbox", "/approvals?state=pending", true},
 		{"the roster of a member who sees little", "/bots", true},
 		{"that member's board", "/board", true},
@@ -76,7 +78,7 @@ func (m *mixedLog) ask(ctx context.Context, q query) trial {
 	if q.asMember {
 		caller = m.as(m.token)
 	}
-	return timed(func() error { return caller.get(ctx, q.path) })
+	return timed(func() error { return caller.get(ctx, afresh(q.path)) })
 }
 
 // startUp is a trial of the milliseconds from starting the server to its first answer. It ends once the log has been audited.

@@ -35,9 +35,7 @@ func versionOf(r *request) commands.VersionRef {
 }
 
 func (s *server) buildoutRoutes() {
-	query(s, "getBoard", "/board", "List the board's cards", func(r *request, q projections.BoardQuery) (projections.List[projections.Card], error) {
-		return s.Views.Board(r.ctx, r.by, q)
-	})
+	board(s, "getBoard", "/board", "List the board's cards", s.Views.BoardEdition, s.Views.Board)
 	query(s, "getVersion", versionPath, "Get a version and its bundle", func(r *request, q asOf) (projections.Version, error) {
 		if q.Moment != "" {
 			return s.Views.VersionAsOf(r.ctx, r.by, versionOf(r).Buildout, versionOf(r).Number, q.Moment)

@@ -34,9 +34,7 @@ func (s *server) jobRoutes() {
 			spec.Workspace, spec.Host = either(r, "workspace_id", spec.Workspace), cmp.Or(lane.HostID(r.query.Get("host_id")), spec.Host)
 			return s.Commands.SubmitJob(r.ctx, r.call, spec)
 		})
-	query(s, "listJobs", "/jobs", "List jobs and their lanes", func(r *request, q projections.JobQuery) (projections.List[projections.Job], error) {
-		return s.Views.Jobs(r.ctx, r.by, q)
-	})
+	board(s, "listJobs", "/jobs", "List jobs and their lanes", s.Views.JobsEdition, s.Views.Jobs)
 	query(s, "getJob", "/jobs/{id}", "Get a job", func(r *request, _ none) (projections.Job, error) { return s.Views.Job(r.ctx, r.by, id(r)) })
 	query(s, "getJobFiles", "/jobs/{id}/files", "Get a job's file bus, as the log has it", func(r *request, _ none) (lane.Files, error) {
 		return s.Commands.JobFiles(r.ctx, r.by, id(r))

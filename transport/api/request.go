@@ -48,6 +48,11 @@ func (s *server) admit(c *gin.Context) (r *request, err error) {
 		return nil, err
 	}
 	r = &request{gin: c, ctx: c.Request.Context(), token: access.HashToken(secret)}
+	if c.Request.Method == http.MethodGet {
+		if r.ctx, err = s.Views.Arrive(r.ctx); err != nil {
+			return nil, err
+		}
+	}
 	if r.by, err = s.Commands.Authenticate(r.ctx, r.token); err != nil {
 		return nil, err
 	}

@@ -95,13 +95,18 @@ func handle[R any](s *server, rt route, status int, serve func(*request) (R, err
 
 // query declares a GET. Q's fields are its query parameters.
 func query[Q, R any](s *server, name, path, summary string, serve func(*request, Q) (R, error)) {
+	queryAs(s, reflect.TypeFor[R](), name, path, summary, serve)
+}
+
+// queryAs is query for an answer that is documented as another type.
+func queryAs[Q, R any](s *server, documented reflect.Type, name, path, summary string, serve func(*request, Q) (R, error)) {
 	rt := route{name: name, method: http.MethodGet, path: path, summary: summary}
 	params := paramsOf(reflect.TypeFor[Q]())
 	status := http.StatusOK
-	if reflect.TypeFor[R]() == reflect.TypeFor[upgraded]() {
+	if documented == reflect.TypeFor[upgraded]() {
 		status = http.StatusSwitchingProtocols
 	}
-	s.document(rt, status, params, nil, reflect.TypeFor[R]())
+	s.document(rt, status, params, nil, documented)
 	handle(s, rt, status, func(r *request) (answer R, err error) {
 		var q Q
 		if err := params.bind(r, &q); err != nil {
