@@ -207,11 +207,3 @@ func (svc *Service) Ask(ctx context.Context, call Call, id lane.JobID, a lane.At
 		return outcome{events: events, id: string(approval)}, err
 	})
 }
-
-func (svc *Service) decideOnJob(ctx context.Context, call Call, id run.ApprovalID, state run.ApprovalState, v run.Verdict) (Answer, error) {
-	answer, err := svc.onJob(ctx, call, lane.JobID(id.Job()), func(j *lane.Job) ([]event.Event, error) {
-		return j.Decide(call.By, id, state, v, svc.moment())
-	})
-	answer.ID = string(id)
-	return answer, err
-}

@@ -61,7 +61,7 @@ func (svc *Service) Install(ctx context.Context, call Call, v VersionRef, in acc
 			return outcome{}, fault.NotFound("version")
 		}
 		version, err := inspect(ctx, svc, on(buildout.Buildouts, v.Buildout), func(b *buildout.Buildout) (buildout.Version, error) {
-			if b.Audience().Reach != "" && call.By.Sees(b.Audience()) {
+			if call.By.Finds(b.Audience()) {
 				in = cmp.Or(in, b.Audience().Workspace)
 			}
 			return b.Installable(call.By, in, v.Number)

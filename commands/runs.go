@@ -5,9 +5,7 @@ import (
 	"context"
 	"time"
 
-	"docket/domain/access"
 	"docket/domain/event"
-	"docket/domain/roster"
 	"docket/domain/run"
 )
 
@@ -76,53 +74,4 @@ func (svc *Service) onRun(ctx context.Context, call Call, id run.ID, answer stri
 // CancelRun ends a run.
 func (svc *Service) CancelRun(ctx context.Context, call Call, id run.ID) (Answer, error) {
 	return svc.onRun(ctx, call, id, string(id), func(r *run.Run, o run.Order) ([]event.Event, error) { return r.Cancel(call.By, o.Ticket) })
-}
-
-// Approve agrees to exactly what an approval's hash covers.
-func (svc *Service) Approve(ctx context.Context, call Call, id run.ApprovalID, v run.Verdict) (Answer, error) {
-	if id.Job() != "" {
-		return svc.decideOnJob(ctx, call, id, run.Approved, v)
-	}
-	return svc.onRun(ctx, call, id.Run(), string(id), func(r *run.Run, _ run.Order) ([]event.Event, error) {
-		return r.Approve(call.By, id, v, svc.now())
-	})
-}
-
-// Deny refuses it.
-func (svc *Service) Deny(ctx context.Context, call Call, id run.ApprovalID, v run.Verdict) (Answer, error) {
-	if id.Job() != "" {
-		return svc.decideOnJob(ctx, call, id, run.Declined, v)
-	}
-	return svc.onRun(ctx, call, id.Run(), string(id), func(r *run.Run, _ run.Order) ([]event.Event, error) {
-		return r.Deny(call.By, id, v, svc.now())
-	})
-}
-
-// Pause holds one coworker's runs or, with no id, everyone's; or lets them go on.
-func (svc *Service) Pause(ctx context.Context, call Call, id roster.BotID, pause bool) (Answer, error) {
-	var missing error
-	if id != "" {
-		bot, err := svc.Coworker(ctx, id)
-		missing = cmp.Or(err, bot.VisibleTo(call.By))
-	}
-	return execute(ctx, svc, call, theDeployment, func(d *access.Deployment) (outcome, error) {
-		if missing != nil {
-			return outcome{}, missing
-		}
-		events, err := d.Pause(call.By, string(id), pause, svc.RestoredAt)
-		return outcome{events: events, id: string(id)}, err
-	})
-}
-
-// Pauses says whose runs are held.
-func (svc *Service) Pauses(ctx context.Context) (access.Pauses, error) {
-	return inspect(ctx, svc, theDeployment, func(d *access.Deployment) (access.Pauses, error) { return d.Pauses(svc.RestoredAt), nil })
-}
-
-// DeploymentVersion returns the version of the stream that holds pauses, for a restore to note.
-func (svc *Service) DeploymentVersion(ctx context.Context) (int64, error) {
-	return withStream(ctx, svc, theDeployment, func(s *stream, _ *access.Deployment) (int64, error) {
-		_, err := s.catchUp(ctx, svc)
-		return s.version, err
-	})
 }

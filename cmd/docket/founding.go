@@ -11,6 +11,7 @@ import (
 
 	"docket/commands"
 	"docket/domain/access"
+	"docket/workers/secretfile"
 )
 
 // minTokenLength is below what an operator's own token draws a warning.
@@ -37,7 +38,7 @@ func found(ctx context.Context, svc *commands.Service, dataDir string) (string, 
 	// The file comes before the log, so that no crash can leave an admin whose token nobody has.
 	path, created := filepath.Join(dataDir, "admin.token"), false
 	if !founded {
-		if created, err = createSecret(path, commands.NewToken()+"\n"); err != nil {
+		if created, err = secretfile.Create(path, commands.NewToken()+"\n"); err != nil {
 			return "", err
 		}
 	}

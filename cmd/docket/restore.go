@@ -14,6 +14,7 @@ import (
 	"docket/domain/input"
 	"docket/eventstore"
 	"docket/eventstore/seal"
+	"docket/workers/secretfile"
 )
 
 func restoreCommand() *cobra.Command {
@@ -41,7 +42,7 @@ be running on that storage. If it is interrupted, run it again.`,
 		},
 	}
 	s.declare(cmd.Flags())
-	for _, serving := range []string{"listen", "package", "allow-origin", "allow-host", "rate-limit", "audit-key"} {
+	for _, serving := range []string{"listen", "package", "allow-origin", "allow-host", "rate-limit", "audit-key", "public-url", "tls-cert", "tls-key"} {
 		_ = cmd.Flags().MarkHidden(serving) // they are declared so that one file or environment serves both commands
 	}
 	cmd.Flags().StringVar(&keyFile, "key", "", "the public key's file; by default the export's own word is taken, which shows damage but not forgery")
@@ -105,7 +106,7 @@ func (s *settings) restore(ctx context.Context, export textFile, keyFile string)
 		return verified, err
 	}
 
-	if err := writeWhole(s.restoringMark(), string(export)+"\n", os.Rename); err != nil {
+	if err := secretfile.Replace(s.restoringMark(), string(export)+"\n"); err != nil {
 		return verified, err
 	}
 	if err := export.read(ctx, func(r io.Reader) error { return seal.Restore(ctx, log, r, key) }); err != nil {

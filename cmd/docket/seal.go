@@ -15,6 +15,7 @@ import (
 	"docket/eventstore/seal"
 	"docket/eventstore/sqldb"
 	"docket/eventstore/sqlite"
+	"docket/workers/secretfile"
 )
 
 func (s *settings) openSealDB(ctx context.Context) (sqldb.DB, error) {
@@ -41,7 +42,7 @@ func (s *settings) auditKey() (key seal.Key, err error) {
 	if s.AuditKey == "" {
 		fresh, err := seal.NewKey()
 		if err == nil {
-			_, err = createSecret(s.auditKeyPath(), fresh)
+			_, err = secretfile.Create(s.auditKeyPath(), fresh)
 		}
 		if err != nil {
 			return key, err
@@ -82,4 +83,4 @@ func (f anchorFile) Load() (seal.Checkpoint, error) {
 	return seal.Checkpoint(checkpoint), err
 }
 
-func (f anchorFile) Save(c seal.Checkpoint) error { return writeWhole(string(f), string(c), os.Rename) }
+func (f anchorFile) Save(c seal.Checkpoint) error { return secretfile.Replace(string(f), string(c)) }

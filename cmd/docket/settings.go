@@ -41,7 +41,7 @@ func (s *settings) declare(flags *pflag.FlagSet) {
 	flags.StringVar(&s.DB, "db", "", "postgres:// URL, to use PostgreSQL instead of SQLite")
 	flags.StringVar(&s.Log, "log", "", "esdb:// URL, to keep the log in EventStoreDB; --db then holds the read models")
 	flags.StringVar(&s.Package, "package", "", "folder with your own agents.yaml and skills/")
-	flags.StringSliceVar(&s.AllowOrigins, "allow-origin", nil, "another origin whose pages may open the live feed")
+	flags.StringSliceVar(&s.AllowOrigins, "allow-origin", nil, "another origin whose pages may open the live feed and call /mcp")
 	flags.StringSliceVar(&s.AllowHosts, "allow-host", nil, "a private or loopback HOST:PORT that endpoints and connectors may use")
 	flags.IntVar(&s.RateLimit, "rate-limit", 1000, "requests a second for each token; 0 turns the limit off")
 	flags.StringVar(&s.LogLevel, "log-level", "info", "debug, info, warn or error")

@@ -92,6 +92,9 @@ func (p Principal) Sees(a Audience) bool {
 	return (member || a.Workspace == "") && (a.Reach == ReachWorkspace || a.Reach == ReachOwner && a.Owner == p.Person)
 }
 
+// Finds reports whether a resource exists for the principal. One that was never made has no reach, which Sees lets admins past.
+func (p Principal) Finds(a Audience) bool { return a.Reach != "" && p.Sees(a) }
+
 // Holds reports whether the principal's person has at least the given role in a workspace.
 func (p Principal) Holds(role Role, in WorkspaceID) bool {
 	return p.Admin || p.Roles[in].rank() >= role.rank()
@@ -134,7 +137,7 @@ func (p Principal) RequireAdmin() error {
 
 // May checks first that a resource exists for the principal, and then that they have a role where it lives.
 func (p Principal) May(role Role, what string, a Audience) error {
-	if a.Reach == "" || !p.Sees(a) {
+	if !p.Finds(a) {
 		return fault.NotFound(what)
 	}
 	return p.Require(role, a.Workspace)

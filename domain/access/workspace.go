@@ -24,9 +24,10 @@ const (
 	Owner   Role = "owner"   // manages the members
 )
 
-var roles = []Role{Viewer, Builder, Owner}
+// Roles lists them, weakest first.
+var Roles = []Role{Viewer, Builder, Owner}
 
-func (r Role) rank() int { return slices.Index(roles, r) }
+func (r Role) rank() int { return slices.Index(Roles, r) }
 
 // A Cover is the name of a workspace or a project, and the guide that coworkers read before working in it.
 type Cover struct {
@@ -165,7 +166,7 @@ func (w *Workspace) SetMember(by Principal, person Person, role Role) ([]event.E
 	switch {
 	case person.ID == "":
 		return nil, fault.NotFound("person")
-	case !fault.OneOf(&c, "role", role, roles...):
+	case !fault.OneOf(&c, "role", role, Roles...):
 		return nil, c.Err()
 	case w.members[person.ID] == role:
 		return nil, nil

@@ -15,8 +15,8 @@ import (
 const (
 	// MinCases is a happy path, an edge and an abuse.
 	MinCases = 3
-	// lanes is how many of a build's cases run at once. Each lane is a thread, whose runs take their turns in order.
-	lanes = 4
+	// threads is how many of a build's cases run at once. The runs of one thread take their turns in order.
+	threads = 4
 	// maxGradedAtOnce keeps one decision's events within an append.
 	maxGradedAtOnce = 50
 	maxReason       = 1000
@@ -36,7 +36,7 @@ type Result struct {
 
 // RunOf returns the id of the run of one attempt at one case.
 func (e BuildStarted) RunOf(index, attempt int) string {
-	return fmt.Sprintf("%s-b%d-%d_%d-%d", e.Buildout, e.Build, index%lanes, index, attempt+1)
+	return fmt.Sprintf("%s-b%d-%d_%d-%d", e.Buildout, e.Build, index%threads, index, attempt+1)
 }
 
 // Means is what a build has to run with.
@@ -102,14 +102,14 @@ func (b *Buildout) Grade(number int, attemptOf func(run string) (Attempt, error)
 	}
 	var (
 		events []event.Event
-		busy   [lanes]bool
+		busy   [threads]bool
 	)
 	for i, c := range v.Bundle.Evals {
-		if graded[i] || busy[i%lanes] || len(events) == maxGradedAtOnce {
+		if graded[i] || busy[i%threads] || len(events) == maxGradedAtOnce {
 			continue
 		}
 		var attempts []Attempt
-		for n := 0; n < v.Build.Attempts[i] && !busy[i%lanes]; n++ {
+		for n := 0; n < v.Build.Attempts[i] && !busy[i%threads]; n++ {
 			attempt, err := attemptOf(v.Build.RunOf(i, n))
 			if err != nil {
 				return nil, err
@@ -117,9 +117,9 @@ func (b *Buildout) Grade(number int, attemptOf func(run string) (Attempt, error)
 			if attempt.Obstacle {
 				return []event.Event{BuildFailed{About: About{number}, Reason: attempt.Failure}}, nil
 			}
-			busy[i%lanes], attempts = !attempt.Over, append(attempts, attempt)
+			busy[i%threads], attempts = !attempt.Over, append(attempts, attempt)
 		}
-		if busy[i%lanes] {
+		if busy[i%threads] {
 			continue
 		}
 		result := Result{Case: i, Description: clip(c.Description), Kind: c.Metadata.Kind, Blocks: c.Blocks(), Pass: true, Score: 1}

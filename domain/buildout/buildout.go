@@ -26,6 +26,9 @@ const (
 	Publishing Stage = "publishing"
 )
 
+// Stages lists them, in order.
+var Stages = []Stage{Planning, Building, QA, Publishing}
+
 // Arrival returns the stage in which an event puts its version, if it moves it.
 func Arrival(e event.Event) (Stage, bool) {
 	switch e.(type) {

@@ -36,7 +36,8 @@ type Manifest struct {
 	Sources     []Source `json:"sources,omitempty"`
 }
 
-func (m Manifest) threshold() float64 { return *cmp.Or(m.Threshold, new(1.0)) }
+// PassMark returns the threshold, or its default.
+func (m Manifest) PassMark() float64 { return *cmp.Or(m.Threshold, new(1.0)) }
 
 // Tool returns the tool that the manifest declares under a name.
 func (m Manifest) Tool(name string) (Tool, bool) {

@@ -33,7 +33,7 @@ func parts(b Bundle) (list []folio.Field) {
 	}
 	add("name", b.Name)
 	add("manifest.description", b.Manifest.Description)
-	add("manifest.threshold", b.Manifest.threshold())
+	add("manifest.threshold", b.Manifest.PassMark())
 	for _, t := range b.Manifest.Tools {
 		add("manifest.tools."+t.Name, t)
 	}

@@ -136,7 +136,7 @@ func concerns(baseline Version, now Bundle) (found []Finding) {
 	note(ToolAdded, added, "Since version %d, tools are added (%d): %s.")
 	note(PolicyLoosened, loosened, "Since version %d, policies are looser (%d): %s.")
 	note(CaseDropped, dropped, "Since version %d, cases are dropped, or blocked release and are changed (%d): %s.")
-	if was, is := before.Manifest.threshold(), now.Manifest.threshold(); is < was {
+	if was, is := before.Manifest.PassMark(), now.Manifest.PassMark(); is < was {
 		found = append(found, Finding{Kind: ThresholdLowered, Text: fmt.Sprintf("Since version %d, the threshold is lowered from %v to %v.", baseline.Number, was, is)})
 	}
 	return found

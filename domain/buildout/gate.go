@@ -37,7 +37,7 @@ func (b *Buildout) baseline() Version {
 
 // Gate returns a version's release gate.
 func (b *Buildout) Gate(by access.Principal, number int) (Gate, error) {
-	if b.audience.Reach == "" || !by.Sees(b.audience) {
+	if !by.Finds(b.audience) {
 		return Gate{}, fault.NotFound("buildout")
 	}
 	v, err := b.Version(number)
@@ -45,7 +45,7 @@ func (b *Buildout) Gate(by access.Principal, number int) (Gate, error) {
 		return Gate{}, err
 	}
 	baseline := b.baseline()
-	g := Gate{Digest: v.Digest, Threshold: v.Bundle.Manifest.threshold(), Results: v.Tally(), Baseline: baseline.Number, Diff: diff(baseline.Bundle, v.Bundle)}
+	g := Gate{Digest: v.Digest, Threshold: v.Bundle.Manifest.PassMark(), Results: v.Tally(), Baseline: baseline.Number, Diff: diff(baseline.Bundle, v.Bundle)}
 	if g.Results.Total > 0 {
 		g.PassRate = float64(g.Results.Passed) / float64(g.Results.Total)
 	}

@@ -40,7 +40,7 @@ func (b *Buildout) Deprecate(by access.Principal, number int, reason string) ([]
 // Installable returns a published version that the caller may install in a workspace: one of its own, or listed.
 // With number 0, it is the latest such.
 func (b *Buildout) Installable(by access.Principal, in access.WorkspaceID, number int) (Version, error) {
-	inside := b.audience.Reach != "" && by.Sees(b.audience) && in == b.audience.Workspace
+	inside := by.Finds(b.audience) && in == b.audience.Workspace
 	offered := func(v Version) bool { return v.Stage == Publishing && !v.Deprecated && (inside || v.Listed) }
 	for _, v := range slices.Backward(b.versions) {
 		if number == 0 && offered(v) {

@@ -3,7 +3,6 @@ package delivery
 
 import (
 	"fmt"
-	"net/url"
 	"slices"
 	"strings"
 
@@ -60,7 +59,7 @@ func (s *Subscription) Evolve(e event.Event, _ int64) {
 	}
 }
 
-const maxTypes, maxURL = 200, 2 << 10
+const maxTypes = 200
 
 // Subscribe is for admins, as a receiver sees past every workspace. A type that matches none that is known is a slip.
 func Subscribe(by access.Principal, id ID, t Terms, known []string) ([]event.Event, error) {
@@ -68,10 +67,7 @@ func Subscribe(by access.Principal, id ID, t Terms, known []string) ([]event.Eve
 		return nil, err
 	}
 	var c fault.Check
-	if u, err := url.Parse(t.URL); err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "" || u.User != nil {
-		c.Fail("url", "must be an http:// or https:// address, with no user name or password")
-	}
-	c.Size("url", len(t.URL), maxURL)
+	c.URL("url", t.URL)
 	if !tool.IsSecretName(t.Secret) {
 		c.Fail("secret", "must be the name of a %s* variable, and not the secret itself", tool.SecretPrefix)
 	}

@@ -2,6 +2,7 @@ package fault
 
 import (
 	"fmt"
+	"net/url"
 	"slices"
 	"strings"
 	"unicode"
@@ -14,6 +15,7 @@ const (
 	// MaxProse bounds a guide, a comment or an instruction, in bytes.
 	MaxProse = 64 << 10
 
+	maxURL    = 2 << 10
 	maxFields = 50
 )
 
@@ -59,6 +61,18 @@ func (c *Check) Prose(field, value string) { c.Size(field, len(value), MaxProse)
 func (c *Check) Size(field string, size, limit int) {
 	if size > limit {
 		c.Fail(field, "has %d bytes; shorten it to %d KiB", size, limit>>10)
+	}
+}
+
+// URL checks an address that Docket is to call.
+func (c *Check) URL(field, value string) {
+	switch u, err := url.Parse(value); {
+	case len(value) > maxURL:
+		c.Size(field, len(value), maxURL)
+	case err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "":
+		c.Fail(field, "must be an http:// or https:// address")
+	case u.User != nil:
+		c.Fail(field, "must not hold a user name or password, as the log would keep it for ever")
 	}
 }
 

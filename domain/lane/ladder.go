@@ -17,6 +17,9 @@ const (
 	Serial   Substrate = "serial"
 )
 
+// Substrates lists them, strongest first.
+var Substrates = []Substrate{Tmux, Native, Subagent, Serial}
+
 type rung struct {
 	Substrate
 	offered func(ToolSupport) bool
@@ -84,18 +87,19 @@ const (
 	Allow Permission = "allow" // it may work in the work folder
 )
 
-var permissions = []Permission{Deny, Ask, Allow} // narrowest first
+// AllPermissions lists them, narrowest first.
+var AllPermissions = []Permission{Deny, Ask, Allow}
 
 // permit returns the widest permission that the host enforces and that is no wider than the one wanted.
 // Capability may degrade, but permission never widens: if there is none, the lane is refused.
 func (m Manifest) permit(wanted Permission) (Permission, bool) {
 	enforced := m.Permissions
 	if enforced == nil && m.Support.PreToolUseAsk {
-		enforced = permissions
+		enforced = AllPermissions
 	} else if enforced == nil {
 		enforced = []Permission{Allow}
 	}
-	for _, p := range slices.Backward(permissions[:slices.Index(permissions, wanted)+1]) {
+	for _, p := range slices.Backward(AllPermissions[:slices.Index(AllPermissions, wanted)+1]) {
 		if slices.Contains(enforced, p) {
 			return p, true
 		}

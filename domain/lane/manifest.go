@@ -105,7 +105,7 @@ func ParseManifest(file []byte) (m Manifest, err error) {
 		fault.OneOf(&c, "supported_tiers", tier, roster.Tiers...)
 	}
 	for _, p := range m.Permissions {
-		fault.OneOf(&c, "permissions", p, permissions...)
+		fault.OneOf(&c, "permissions", p, AllPermissions...)
 	}
 	for _, concern := range slices.Sorted(maps.Keys(m.Surfaces)) {
 		if fault.OneOf(&c, "surfaces", concern, Concerns...) {

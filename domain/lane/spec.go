@@ -125,7 +125,7 @@ func (t *Task) complete(c *fault.Check, at string) {
 		}
 	}
 	fault.OneOf(c, at+"tier", t.Tier, roster.Tiers...)
-	fault.OneOf(c, at+"permission", t.Permission, permissions...)
+	fault.OneOf(c, at+"permission", t.Permission, AllPermissions...)
 	c.Required(at+"prompt", t.Prompt)
 	c.Prose(at+"prompt", t.Prompt)
 	if t.TimeoutSeconds < 1 || t.TimeoutSeconds > maxTimeout {

@@ -1,8 +1,6 @@
 package roster
 
 import (
-	"net/url"
-
 	"docket/domain/fault"
 )
 
@@ -68,8 +66,6 @@ func (p Profile) Instruction(systemPrompt string) string {
 	return p.RoleDescription
 }
 
-const maxEndpoint = 2 << 10
-
 func (p Profile) check(c *fault.Check, prefix string) {
 	c.Line(prefix+"name", p.Name)
 	c.Line(prefix+"title", p.Title)
@@ -79,15 +75,8 @@ func (p Profile) check(c *fault.Check, prefix string) {
 	if p.Tier != "" {
 		fault.OneOf(c, prefix+"tier", p.Tier, Tiers...)
 	}
-	if p.Endpoint == "" {
-		return
-	}
-	c.Size(prefix+"endpoint", len(p.Endpoint), maxEndpoint)
-	switch u, err := url.Parse(p.Endpoint); {
-	case err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "":
-		c.Fail(prefix+"endpoint", "must be an http:// or https:// address")
-	case u.User != nil:
-		c.Fail(prefix+"endpoint", "must not hold a user name or password, as the log would keep it for ever")
+	if p.Endpoint != "" {
+		c.URL(prefix+"endpoint", p.Endpoint)
 	}
 }
 

@@ -24,6 +24,9 @@ const (
 	Cancelled State = "cancelled"
 )
 
+// States lists them.
+var States = []State{Queued, Running, Waiting, Succeeded, Failed, Cancelled}
+
 // Over reports whether the state is final.
 func (s State) Over() bool { return s == Succeeded || s == Failed || s == Cancelled }
 

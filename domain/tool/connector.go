@@ -1,7 +1,6 @@
 package tool
 
 import (
-	"net/url"
 	"regexp"
 	"slices"
 	"strings"
@@ -106,9 +105,8 @@ func (c *Connector) MayAdd(by access.Principal, a Address) error {
 	if !IsConnectorName(a.Name) {
 		check.Fail("name", "must be from 1 to 40 letters, digits, hyphens and underscores")
 	}
-	if u, err := url.Parse(a.URL); by.Kind != access.KindSystem &&
-		(err != nil || len(a.URL) > 2<<10 || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "" || u.User != nil) {
-		check.Fail("url", "must be an http:// or https:// address, with no user name or password")
+	if by.Kind != access.KindSystem {
+		check.URL("url", a.URL)
 	}
 	if a.Secret != "" && !IsSecretName(a.Secret) {
 		check.Fail("secret", "must be the name of a %s* variable on the server, and never the secret itself", SecretPrefix)

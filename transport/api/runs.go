@@ -71,10 +71,10 @@ func (s *server) approvalRoutes() {
 	})
 	command(s, changing("approve", http.MethodPost, "/approvals/{id}/approve", "Agree to exactly what an approval shows"),
 		func(r *request, b run.Verdict) (commands.Answer, error) {
-			return s.Commands.Approve(r.ctx, r.call, id(r), b)
+			return s.Commands.Decide(r.ctx, r.call, id(r), run.Approved, b)
 		})
 	command(s, changing("deny", http.MethodPost, "/approvals/{id}/deny", "Refuse it; the run goes on without"),
 		func(r *request, b run.Verdict) (commands.Answer, error) {
-			return s.Commands.Deny(r.ctx, r.call, id(r), b)
+			return s.Commands.Decide(r.ctx, r.call, id(r), run.Declined, b)
 		})
 }

@@ -52,7 +52,7 @@ func buildoutNoun() *cobra.Command {
 
 func boardCommand(name string) command {
 	stage := flag{name: "stage", query: "stage", help: "only the cards in a `STAGE`: planning, building, qa or publishing",
-		complete: choices(buildout.Planning, buildout.Building, buildout.QA, buildout.Publishing)}
+		complete: choices(buildout.Stages...)}
 	only := flag{name: "buildout", query: "buildout_id", complete: buildouts, help: "only the versions of the buildout with this `ID`"}
 	return list(command{name: name, summary: "List the board: a card for each version of a buildout", flags: []flag{stage, only, workspaceFlag}},
 		"/board", "BUILDOUT NUMBER STAGE OWNER UPDATED NAME", func(k projections.Card) row {

@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"docket/transport/api"
 	"docket/transport/client"
 )
 
@@ -49,18 +50,25 @@ func newCall(ctx context.Context, cmd *cobra.Command, args []string) *call {
 }
 
 func (c *call) connect() (err error) {
-	common := func(name string) string { return c.cmd.Flag(name).Value.String() }
-	token := strings.TrimSpace(cmp.Or(common("token"), os.Getenv("DOCKET_TOKEN")))
+	token := strings.TrimSpace(cmp.Or(c.cmd.Flag("token").Value.String(), os.Getenv("DOCKET_TOKEN")))
 	if token == "" {
 		return errNoToken
 	}
 	if strings.ContainsFunc(token, isUnsafe) {
 		return errors.New("the token has a line break or a control character in it; check DOCKET_TOKEN or --token")
 	}
-	if c.api, err = client.New(cmp.Or(common("url"), os.Getenv("DOCKET_URL"), defaultURL), token); err != nil {
+	if c.api, err = client.New(c.address(), token); err != nil {
 		return fmt.Errorf("%w; check DOCKET_URL or --url", err)
 	}
 	return nil
+}
+
+func (c *call) address() string {
+	return cmp.Or(c.cmd.Flag("url").Value.String(), os.Getenv("DOCKET_URL"), defaultURL)
+}
+
+func (c *call) me() (api.Me, error) {
+	return client.Call[api.Me](c.ctx, c.api, client.Request{Route: "/me"})
 }
 
 // request takes a route's ids from the arguments, and its query from the flags.

@@ -79,8 +79,6 @@ func gist(f projections.Folio) string {
 	return f.Name + ": " + start
 }
 
-// export gives a file or a pipe the exact bytes, and a terminal only what is safe.
-
 const maxCandidates = 20
 
 func find(c *call) error {

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"errors"
-	"maps"
 	"slices"
 	"strings"
 
@@ -30,7 +29,7 @@ var (
 
 func eventsNoun() *cobra.Command {
 	filters := []flag{
-		{name: "type", query: "type", complete: eventTypes, help: "only events of a `TYPE`, such as bot.created"},
+		{name: "type", query: "type", complete: choices(projections.EventTypes()...), help: "only events of a `TYPE`, such as bot.created"},
 		{name: "stream", query: "stream", help: "only one `STREAM`, such as document-ID"},
 		{name: "actor", query: "actor", complete: people, help: "only what the actor with this `ID` did"},
 		{name: "correlation", query: "correlation", help: "only events with this correlation `ID`"},
@@ -90,16 +89,6 @@ func tail(c *call) error {
 }
 
 func (c *call) noteDropped(cause error) { c.note("The connection was lost (%v). Reconnecting.", cause) }
-
-func eventTypes(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
-	types := map[string]bool{}
-	for _, category := range projections.Categories {
-		for e := range category.Events() {
-			types[e.EventType()] = true
-		}
-	}
-	return choices(slices.Sorted(maps.Keys(types))...)(cmd, args, typed)
-}
 
 // topics completes the last of a list with commas between.
 func topics(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {

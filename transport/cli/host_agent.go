@@ -12,8 +12,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"docket/commands"
+	"docket/domain/access"
 	"docket/domain/input"
 	"docket/domain/lane"
+	"docket/transport/api"
 	"docket/transport/client"
 	"docket/workers/host"
 	"docket/workers/host/memory"
@@ -97,23 +100,17 @@ func (c *call) asHost(act func(*host.Host, lane.HostID) error) (err error) {
 	return act(h, id)
 }
 
-type hostIdentity struct {
-	ID    lane.HostID `json:"id"`
-	Kind  string      `json:"kind"`
-	Token string      `json:"token"`
-}
-
 // signInHost leaves the call with a host's token: the one given, or else the one kept, or else a new host's.
 func (c *call) signInHost(h *host.Host) (lane.HostID, error) {
 	notGiven := c.connect()
 	if notGiven == nil {
-		if me, err := client.Call[hostIdentity](c.ctx, c.api, client.Request{Route: "/me"}); err != nil || me.Kind == "host" {
-			return me.ID, err
+		if me, err := c.me(); err != nil || me.Kind == access.KindHost {
+			return lane.HostID(me.ID), err
 		}
 	} else if !errors.Is(notGiven, errNoToken) {
 		return "", notGiven
 	}
-	address := strings.TrimRight(cmp.Or(c.cmd.Flag("url").Value.String(), os.Getenv("DOCKET_URL"), defaultURL), "/")
+	address := strings.TrimRight(c.address(), "/")
 	file, err := h.TokenFile(address)
 	if err != nil {
 		return "", err
@@ -133,17 +130,15 @@ func (c *call) signInHost(h *host.Host) (lane.HostID, error) {
 	if c.api, err = client.New(address, token); err != nil {
 		return "", err
 	}
-	me, err := client.Call[hostIdentity](c.ctx, c.api, client.Request{Route: "/me"})
+	me, err := c.me()
 	if refusal, ok := errors.AsType[*client.Refusal](err); ok && refusal.Status == http.StatusUnauthorized {
 		return "", fmt.Errorf("the server no longer takes the token in %s; remove that file to register as a new host", file)
 	}
-	return me.ID, err
+	return lane.HostID(me.ID), err
 }
 
 func (c *call) registerHost(name string, file host.TokenFile) (token string, err error) {
-	created, err := client.Call[hostIdentity](c.ctx, c.api, client.Request{Method: http.MethodPost, Route: "/hosts", Body: struct {
-		Name string `json:"name"`
-	}{name}})
+	created, err := client.Call[commands.Answer](c.ctx, c.api, client.Request{Method: http.MethodPost, Route: "/hosts", Body: api.NewHost{Name: name}})
 	if err == nil {
 		err = file.Write(created.Token)
 	}

@@ -26,7 +26,7 @@ func jobNoun() *cobra.Command {
 		host  = flag{name: "host", query: "host_id", help: "run it on this `HOST`, whatever the file says", complete: hosts}
 		work  = flag{name: "work", help: "the work `FOLDER` (default .)", complete: files}
 		state = flag{name: "state", query: "state", help: "only those in a `STATE`",
-			complete: choices(run.Queued, run.Running, run.Waiting, run.Succeeded, run.Failed, run.Cancelled)}
+			complete: choices(run.States...)}
 	)
 	submit := changePrinting(command{name: "run", summary: "Start the job in a YAML or JSON file", args: []arg{fileArg}, flags: []flag{watch, host, workspaceFlag}},
 		"POST /jobs", func(c *call, r *client.Request) error {

@@ -4,14 +4,12 @@ import (
 	"errors"
 
 	"docket/domain/access"
-	"docket/transport/api"
-	"docket/transport/client"
 	"docket/transport/mcp"
 )
 
 func mcpCommand() command {
 	return command{name: "mcp", summary: "Serve a coworker's tools over stdio, as an MCP server. The token must be the coworker's"}.does(func(c *call) error {
-		me, err := client.Call[api.Me](c.ctx, c.api, client.Request{Route: "/me"})
+		me, err := c.me()
 		if err != nil {
 			return err
 		} else if me.Kind != access.KindBot {

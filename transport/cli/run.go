@@ -28,7 +28,7 @@ var (
 func runNoun() *cobra.Command {
 	var (
 		state = flag{name: "state", query: "state", help: "only those in a `STATE`: queued, running, waiting, succeeded, failed or cancelled",
-			complete: choices(run.Queued, run.Running, run.Waiting, run.Succeeded, run.Failed, run.Cancelled)}
+			complete: choices(run.States...)}
 		bot = flag{name: "bot", query: "bot_id", complete: botArg.complete, help: "only those of the coworker with this `ID`"}
 
 		description = flag{name: "description", help: "the `TEXT` that says what the case shows"}

@@ -11,6 +11,8 @@ import (
 	"unicode/utf16"
 
 	"github.com/go-json-experiment/json"
+
+	"docket/transport/prose"
 )
 
 // isUnsafe reports whether a character would drive a terminal, reorder a line or go unseen.
@@ -72,21 +74,8 @@ func (c *call) printIndented(depth int, text string) {
 
 func indent(depth int) string { return strings.Repeat("  ", depth) }
 
-const excerptLength = 60
-
-// excerpt returns the start of a text, with its white space closed up.
-func excerpt(text string) string {
-	var start []rune
-	for word := range strings.FieldsSeq(text) {
-		if len(start) > 0 {
-			start = append(start, ' ')
-		}
-		if start = append(start, []rune(word)...); len(start) > excerptLength {
-			return string(start[:excerptLength-1]) + "…"
-		}
-	}
-	return string(start)
-}
+// excerpt is as much of a text as suits a column.
+func excerpt(text string) string { return prose.Excerpt(text, 60) }
 
 // display is how a value reads in a table or a record.
 func display(value any) string {

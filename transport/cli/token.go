@@ -10,7 +10,6 @@ import (
 	"docket/commands"
 	"docket/domain/access"
 	"docket/projections"
-	"docket/transport/api"
 	"docket/transport/client"
 	"docket/transport/session"
 )
@@ -32,7 +31,7 @@ func forHolder(c *call, r *client.Request) error {
 	if err := newToken(c, r); err != nil || len(c.args) > 0 {
 		return err
 	}
-	me, err := client.Call[api.Me](c.ctx, c.api, client.Request{Route: "/me"})
+	me, err := c.me()
 	r.IDs = []string{me.ID}
 	return err
 }

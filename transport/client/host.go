@@ -14,6 +14,7 @@ import (
 	"docket/domain/lane"
 	"docket/domain/run"
 	"docket/eventstore"
+	"docket/transport/api"
 	"docket/workers/host"
 )
 
@@ -41,7 +42,7 @@ func (h Host) send(ctx context.Context, r Request) ([]byte, error) {
 		_, away := errors.AsType[*Unreachable](err)
 		refusal, refused := errors.AsType[*Refusal](err)
 		switch {
-		case refused && refusal.Code == "lease_lost":
+		case refused && refusal.Code == lane.ErrLeaseLost.Code:
 			return nil, host.ErrLeaseLost
 		case refused && (refusal.Code == string(lane.ReceiptInvalid) || refusal.Code == string(lane.ReviewInvalid)):
 			return nil, &host.InvalidReport{Fault: refusal.Detail}
@@ -114,9 +115,7 @@ func (h Host) Standing(ctx context.Context, a lane.Assignment) (lane.Standing, e
 
 // Renew extends a lease.
 func (h Host) Renew(ctx context.Context, a lane.Assignment, where string) error {
-	return h.command(ctx, leased(a, http.MethodPost, "renew", struct {
-		Where string `json:"where"`
-	}{where}))
+	return h.command(ctx, leased(a, http.MethodPost, "renew", api.Renewal{Where: where}))
 }
 
 // Ask puts a question in the inbox.

@@ -11,6 +11,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"docket/domain/run"
 	"docket/domain/tool"
 )
 
@@ -80,7 +81,7 @@ func readResult(raw []byte) (tool.Result, error) {
 		lines[i] = p.line()
 	}
 	structured, err := cleanJSON(answer.Structured)
-	return tool.Result{Text: clean(strings.Join(lines, "\n")), Structured: structured, Failed: answer.IsError}, err
+	return tool.Result{Text: run.Storable(strings.Join(lines, "\n")), Structured: structured, Failed: answer.IsError}, err
 }
 
 // A part is one item of a result's content.

@@ -4,18 +4,14 @@ import (
 	"bytes"
 	"errors"
 	"io"
-	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"docket/domain/run"
 )
 
-// lenient reads what a server sent; clean and cleanJSON then make it safe to store.
+// lenient reads what a server sent; run.Storable and cleanJSON then make it safe to store.
 var lenient = jsontext.AllowInvalidUTF8(true)
-
-// clean returns valid UTF-8 with no NUL, which PostgreSQL would refuse.
-func clean(text string) string {
-	return strings.ReplaceAll(strings.ToValidUTF8(text, "\uFFFD"), "\x00", "\uFFFD")
-}
 
 // cleanJSON cleans every string in a value, and leaves its numbers as they were written. It returns nil for null.
 func cleanJSON(v jsontext.Value) (jsontext.Value, error) {
@@ -33,7 +29,7 @@ func cleanJSON(v jsontext.Value) (jsontext.Value, error) {
 			return nil, err
 		}
 		if token.Kind() == '"' {
-			token = jsontext.String(clean(token.String()))
+			token = jsontext.String(run.Storable(token.String()))
 		}
 		if err := enc.WriteToken(token); err != nil {
 			return nil, err

@@ -19,7 +19,7 @@ func (s *session) overHTTP(client *http.Client, at tool.Address) error {
 	if err != nil || (origin.Scheme != "http" && origin.Scheme != "https") || origin.Host == "" {
 		return errors.New("its URL must be http or https, with a host")
 	}
-	c := &courier{session: s, next: client.Transport, origin: origin}
+	c := &carrier{session: s, next: client.Transport, origin: origin}
 	if c.next == nil {
 		c.next = http.DefaultTransport
 	}
@@ -40,8 +40,8 @@ func (s *session) overHTTP(client *http.Client, at tool.Address) error {
 	return nil
 }
 
-// A courier carries one session's HTTP requests.
-type courier struct {
+// A carrier carries one session's HTTP requests.
+type carrier struct {
 	session *session
 	next    http.RoundTripper
 	origin  *url.URL
@@ -50,7 +50,7 @@ type courier struct {
 	moved atomic.Pointer[url.URL]
 }
 
-func (c *courier) RoundTrip(req *http.Request) (*http.Response, error) {
+func (c *carrier) RoundTrip(req *http.Request) (*http.Response, error) {
 	ctx := req.Context()
 	x := exchangeOf(ctx)
 	once := x != nil && x.once

@@ -9,6 +9,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"docket/domain/run"
 	"docket/domain/tool"
 )
 
@@ -109,7 +110,7 @@ type listedTool struct {
 }
 
 func (t listedTool) definition() (d tool.Definition, err error) {
-	d.Name, d.Description = clean(t.Name), clean(t.Description)
+	d.Name, d.Description = run.Storable(t.Name), run.Storable(t.Description)
 	if d.Arguments, err = cleanJSON(t.Input); err != nil {
 		return d, err
 	}

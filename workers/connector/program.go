@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"docket/domain/tool"
 )
 
 // exitGrace is how long a program has to end after its input closes, and again after SIGTERM.
@@ -28,7 +30,7 @@ func (s *session) overStdio(p Program) (err error) {
 	cmd := exec.Command(p.Command[0], p.Command[1:]...) //nolint:noctx // it outlives the request, and ends with the session
 	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + os.Getenv("HOME")}
 	for name, value := range p.Env {
-		if strings.HasPrefix(value, secretPrefix) {
+		if strings.HasPrefix(value, tool.SecretPrefix) {
 			if value, err = s.secret(value); err != nil {
 				return err
 			}

@@ -4,17 +4,17 @@ import (
 	"fmt"
 	"os"
 	"strings"
+
+	"docket/domain/run"
+	"docket/domain/tool"
 )
 
-const (
-	secretPrefix  = "DOCKET_SECRET_"
-	maxErrorRunes = 2000
-)
+const maxErrorRunes = 2000
 
 // secret reads a variable that the operator has set aside for connectors, and remembers to keep it out of errors.
 func (s *session) secret(name string) (string, error) {
-	if !strings.HasPrefix(name, secretPrefix) {
-		return "", fmt.Errorf("a secret must be the name of a %s* variable", secretPrefix)
+	if !strings.HasPrefix(name, tool.SecretPrefix) {
+		return "", fmt.Errorf("a secret must be the name of a %s* variable", tool.SecretPrefix)
 	}
 	value := os.Getenv(name)
 	if value == "" {
@@ -30,7 +30,7 @@ func (s *session) redact(err error) error {
 	for _, secret := range s.secrets {
 		text = strings.ReplaceAll(text, secret, "[secret]")
 	}
-	return redacted{fmt.Sprintf("%.*s", maxErrorRunes, clean(text)), err}
+	return redacted{fmt.Sprintf("%.*s", maxErrorRunes, run.Storable(text)), err}
 }
 
 type redacted struct {

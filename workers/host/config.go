@@ -89,7 +89,7 @@ func (c Config) complete() (_ Config, err error) {
 	if c.Concurrency < 1 {
 		check.Fail("concurrency", "must be 1 or more")
 	}
-	fault.OneOf(&check, "highest_rung", c.HighestRung, lane.Tmux, lane.Native, lane.Subagent, lane.Serial)
+	fault.OneOf(&check, "highest_rung", c.HighestRung, lane.Substrates...)
 	checkRoutes(&check, c.Routing)
 	if c.Work, err = filepath.Abs(c.Work); err != nil {
 		return c, err

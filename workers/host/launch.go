@@ -7,6 +7,9 @@ import (
 	"io"
 	"time"
 
+	"os"
+	"strings"
+
 	"docket/domain/lane"
 	"docket/workers/host/wrapper"
 )
@@ -84,4 +87,15 @@ func drive(ctx context.Context, command []string, order wrapper.Order, ask wrapp
 		return wrapper.Outcome{}, err
 	}
 	return wrapper.Drive(ctx, link, order, ask, screen)
+}
+
+// environment is the host's own, less its way to the server and any tmux that it runs in.
+func environment() (env []string) {
+	for _, variable := range os.Environ() {
+		name, _, _ := strings.Cut(variable, "=")
+		if name != "DOCKET_TOKEN" && name != "DOCKET_URL" && name != "TMUX" && name != "TMUX_PANE" {
+			env = append(env, variable)
+		}
+	}
+	return env
 }

@@ -8,6 +8,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"docket/workers/secretfile"
 )
 
 // A TokenFile keeps a host's token between runs.
@@ -55,30 +57,4 @@ func (f TokenFile) Read() (string, error) {
 }
 
 // Write keeps a token where only this user can read it.
-func (f TokenFile) Write(token string) error {
-	dir := filepath.Dir(string(f))
-	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return err
-	}
-	draft, err := os.CreateTemp(dir, ".draft-*")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(draft.Name())
-	_, err = draft.WriteString(token + "\n")
-	if err = errors.Join(err, draft.Sync(), draft.Close()); err != nil {
-		return err
-	}
-	return os.Rename(draft.Name(), string(f))
-}
-
-// environment is the host's own, less its way to the server and any tmux that it runs in.
-func environment() (env []string) {
-	for _, variable := range os.Environ() {
-		name, _, _ := strings.Cut(variable, "=")
-		if name != "DOCKET_TOKEN" && name != "DOCKET_URL" && name != "TMUX" && name != "TMUX_PANE" {
-			env = append(env, variable)
-		}
-	}
-	return env
-}
+func (f TokenFile) Write(token string) error { return secretfile.Replace(string(f), token+"\n") }

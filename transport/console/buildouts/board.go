@@ -10,8 +10,6 @@ import (
 	"docket/transport/console/ui"
 )
 
-var stages = []buildout.Stage{buildout.Planning, buildout.Building, buildout.QA, buildout.Publishing}
-
 var stageWords = map[buildout.Stage]struct{ name, whenEmpty string }{
 	buildout.Planning:   {"Planning", "A new buildout or version starts here."},
 	buildout.Building:   {"Building", "Build a version to run its cases."},
@@ -37,7 +35,7 @@ func (b board) empty() bool {
 func showBoard(v *ui.Visit) (ui.Page, error) {
 	var b board
 	query := projections.BoardQuery{Buildout: ui.Path[buildout.ID](v, "id"), Scope: projections.Scope{Page: v.Newest()}}
-	title, shown := "Buildouts", stages
+	title, shown := "Buildouts", buildout.Stages
 	if query.Buildout != "" {
 		latest, err := latestVersion(v, query.Buildout)
 		if err != nil {
@@ -70,7 +68,7 @@ func latestVersion(v *ui.Visit, id buildout.ID) (projections.Card, error) {
 
 // lately returns a card's last few transitions, the newest first.
 func lately(c projections.Card) []projections.Transition {
-	last := slices.Clone(c.Transitions[max(0, len(c.Transitions)-len(stages)):])
+	last := slices.Clone(c.Transitions[max(0, len(c.Transitions)-len(buildout.Stages)):])
 	slices.Reverse(last)
 	return last
 }

@@ -1,7 +1,6 @@
 package buildouts
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"strconv"
@@ -74,8 +73,6 @@ func (ver version) tabs() []ui.Link {
 	}
 	return tabs
 }
-
-func thresholdOf(m buildout.Manifest) float64 { return *cmp.Or(m.Threshold, new(1.0)) }
 
 // percent rounds down, so that a rate just short of a threshold does not read as reaching it.
 func percent(rate float64) string { return fmt.Sprint(math.Floor(rate*1e4+1e-9)/100, "%") }

@@ -310,7 +310,7 @@ func profileThen(p roster.Profile) templ.Component {
 				}()
 			}
 			ctx = templ.InitializeContext(ctx)
-			templ_7745c5c3_Err = whole("Role description", p.RoleDescription).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.Whole("Role description", p.RoleDescription).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -68,7 +68,7 @@ func profileOf(p profile) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = whole("Instruction", p.Instruction).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.Whole("Instruction", p.Instruction).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -82,7 +82,7 @@ func profileOf(p profile) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = whole("Role description", p.RoleDescription).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.Whole("Role description", p.RoleDescription).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -285,7 +285,7 @@ func skill(s projections.Skill, holders []projections.Bot, replaceable bool) tem
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = whole("Instructions", s.Instructions).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.Whole("Instructions", s.Instructions).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

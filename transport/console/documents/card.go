@@ -11,6 +11,7 @@ import (
 
 	"docket/domain/folio"
 	"docket/projections"
+	"docket/transport/prose"
 )
 
 // A card is a folio as it is drawn. Cards are a flat list, and their depths give the tree.
@@ -52,11 +53,7 @@ func letters(text string) string {
 // opening returns the first words of a block.
 func (c card) opening(length int) string {
 	head := strings.ToValidUTF8(c.Text[:min(len(c.Text), 8*length)], "")
-	words := []rune(strings.Join(strings.Fields(strings.ReplaceAll(reading(head), "*", "")), " "))
-	if len(words) > length {
-		return string(words[:length]) + "…"
-	}
-	return string(words)
+	return prose.Excerpt(strings.ReplaceAll(reading(head), "*", ""), length)
 }
 
 // numberedOnly reports whether a name is no more than a clause's number, such as "4.2" or "(iv)".

@@ -3,8 +3,6 @@ package documents
 import (
 	"slices"
 
-	"github.com/go-json-experiment/json/jsontext"
-
 	"docket/domain/folio"
 	"docket/projections"
 	"docket/transport/console/ui"
@@ -34,11 +32,4 @@ func showEditor(v *ui.Visit) (ui.Page, error) {
 		e.Text, e.Fields, e.proposed = body.Text, body.Fields, true
 	}
 	return ui.Page{Bare: true, Body: editorForm(e)}, err
-}
-
-// indented keeps the fields' order, and each number as it was written.
-func indented(fields jsontext.Value) string {
-	fields = fields.Clone()
-	_ = fields.Indent(jsontext.WithIndent("  ")) // it has been through the log as JSON
-	return string(fields)
 }

@@ -5,7 +5,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"docket/domain/access"
@@ -19,21 +18,19 @@ type choice struct{ value, text string }
 
 func byText(names map[string]string) (choices []choice) {
 	for _, id := range slices.Sorted(maps.Keys(names)) {
-		choices = append(choices, choice{id, gist(names[id])})
+		choices = append(choices, choice{id, ui.Excerpt(names[id])})
 	}
 	slices.SortStableFunc(choices, func(a, b choice) int { return cmp.Compare(strings.ToLower(a.text), strings.ToLower(b.text)) })
 	return choices
 }
 
-var eventTypes = sync.OnceValue(func() []choice {
-	types := map[string]string{}
-	for _, category := range projections.Categories {
-		for e := range category.Events() {
-			types[e.EventType()] = e.EventType()
-		}
+// plainChoices are each shown as their value.
+func plainChoices[T ~string](values []T) (choices []choice) {
+	for _, value := range values {
+		choices = append(choices, choice{string(value), string(value)})
 	}
-	return byText(types)
-})
+	return choices
+}
 
 // including adds what the address asks for, if a menu lacks it, so that sending the form does not drop it.
 func including(choices []choice, chosen string) []choice {

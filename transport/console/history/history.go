@@ -7,14 +7,12 @@ import (
 	"docket/transport/console/ui"
 )
 
-const runsPath = "/dashboard/runs"
-
 // Pages adds the history's pages.
 func Pages(site *ui.Site) {
 	site.Page(ui.History.At(), showEvents)
 	site.Page(ui.History.At("events")+"/{id}", showEvent)
-	site.Page(runsPath, showRuns)
-	site.Page(runsPath+"/{id}", showRun)
+	site.Page(ui.Runs.At(), showRuns)
+	site.Page(ui.Runs.At()+"/{id}", showRun)
 	site.Page(ui.History.At("seal"), showSeal)
 	site.Page(ui.History.At("projections"), showProjections)
 }
@@ -25,7 +23,7 @@ func framed(title string, body templ.Component, topics ...string) ui.Page {
 }
 
 func tabs(v *ui.Visit) templ.Component {
-	links := []ui.Link{{Text: "Events", URL: ui.History.At()}, {Text: "Runs", URL: runsPath}, {Text: "Seal", URL: ui.History.At("seal")}}
+	links := []ui.Link{{Text: "Events", URL: ui.History.At()}, {Text: "Runs", URL: ui.Runs.At()}, {Text: "Seal", URL: ui.History.At("seal")}}
 	if v.By.Admin {
 		links = append(links, ui.Link{Text: "Projections", URL: ui.History.At("projections")})
 	}

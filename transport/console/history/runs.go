@@ -32,13 +32,6 @@ type runList struct {
 	coworkers []choice
 }
 
-func runStates() (choices []choice) {
-	for _, state := range []run.State{run.Queued, run.Running, run.Waiting, run.Succeeded, run.Failed, run.Cancelled} {
-		choices = append(choices, choice{string(state), string(state)})
-	}
-	return choices
-}
-
 func showRuns(v *ui.Visit) (ui.Page, error) {
 	n, l := narratorFor(v), runList{query: projections.RunQuery{
 		State: run.State(v.Query.Get("state")), Bot: roster.BotID(v.Query.Get("bot_id")), Scope: projections.Scope{Page: v.Newest()},
@@ -132,7 +125,7 @@ func stepTitle(s projections.RunStep) string {
 	case run.StepFinished{}.EventType():
 		return "Finished the step " + s.Step
 	case run.ModelCalled{}.EventType():
-		return "Called the model " + gist(s.Model)
+		return "Called the model " + ui.Excerpt(s.Model)
 	case run.ModelAnswered{}.EventType():
 		return "The model answered"
 	case run.ToolCalled{}.EventType():

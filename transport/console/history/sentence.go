@@ -56,11 +56,11 @@ func ofAccess(e event.Event, name func(string) string) string {
 	case access.WorkResumed:
 		return "Resumed " + whose(e.Bot)
 	case access.PersonCreated:
-		return fmt.Sprintf("Added %s as %s", gist(e.Name), e.Role)
+		return fmt.Sprintf("Added %s as %s", ui.Excerpt(e.Name), e.Role)
 	case access.EmailSet:
 		return "Set the person's email address"
 	case access.IdentityLinked:
-		return "Signed in for the first time through " + gist(e.Issuer)
+		return "Signed in for the first time through " + ui.Excerpt(e.Issuer)
 	case access.IdentityUnlinked:
 		return "Unlinked the person's account"
 	case access.PersonDisabled:
@@ -112,7 +112,7 @@ func ofRoster(e event.Event) string {
 	case tool.ToolsListed:
 		return "Listed " + ui.Count(len(e.Tools), "tool")
 	case tool.PolicySet:
-		return fmt.Sprintf("Set the policy of %s to %s", gist(e.Tool), e.Policy)
+		return fmt.Sprintf("Set the policy of %s to %s", ui.Excerpt(e.Tool), e.Policy)
 	case tool.ConnectorRemoved:
 		return "Removed the connector"
 	}
@@ -120,7 +120,7 @@ func ofRoster(e event.Event) string {
 }
 
 func ofConfiguration(e roster.ConfigurationChanged) string {
-	grant := fmt.Sprintf("the %s %s", e.Grant.Kind, gist(e.Grant.Ref))
+	grant := fmt.Sprintf("the %s %s", e.Grant.Kind, ui.Excerpt(e.Grant.Ref))
 	if e.Grant.Kind == roster.GrantFolio {
 		grant = "a folio"
 	}
@@ -242,7 +242,7 @@ func ofRun(e event.Event, name func(string) string) string {
 	case run.RunCancelled:
 		return "Cancelled the run"
 	case run.ModelCalled:
-		return "Called the model " + gist(e.Model)
+		return "Called the model " + ui.Excerpt(e.Model)
 	case run.ModelAnswered:
 		if len(e.Calls) > 0 {
 			return "The model asked for " + ui.Count(len(e.Calls), "tool call")
@@ -277,7 +277,7 @@ func ofJob(e event.Event) string {
 	case lane.JobCancelled:
 		return "Cancelled the job"
 	case lane.Degraded:
-		return fmt.Sprintf("Dropped from %s to %s%s", gist(e.From), gist(e.To), because(e.Reason))
+		return fmt.Sprintf("Dropped from %s to %s%s", ui.Excerpt(e.From), ui.Excerpt(e.To), because(e.Reason))
 	case lane.Queued:
 		return fmt.Sprintf("Lane %s was queued for %s", e.Task, e.Role)
 	case lane.Leased:

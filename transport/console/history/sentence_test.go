@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"docket/projections"
+	"docket/transport/console/ui"
 )
 
 func TestEveryKindOfEventHasASentence(t *testing.T) {
@@ -25,7 +26,7 @@ func TestAGistIsOneShortLineThatReordersNothing(t *testing.T) {
 		strings.Repeat("é", 90):  strings.Repeat("é", 90),
 		strings.Repeat("é", 900): strings.Repeat("é", 90) + "…",
 	} {
-		if got := gist(text); got != want {
+		if got := ui.Excerpt(text); got != want {
 			t.Errorf("%.20q: got %q, want %q", text, got, want)
 		}
 	}

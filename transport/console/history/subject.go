@@ -77,7 +77,7 @@ func (n narrator) who(id string) string {
 			name = n.subject(category.Stream(id)).Text
 		}
 	}
-	return gist(name)
+	return ui.Excerpt(name)
 }
 
 func (n narrator) subject(stream string) subject {
@@ -85,7 +85,7 @@ func (n narrator) subject(stream string) subject {
 	if !known {
 		category, id, _ := strings.Cut(stream, "-")
 		name, page := n.lookUp(category, id)
-		s = subject{kindOf(category), ui.Link{Text: cmp.Or(gist(name), ui.Short(cmp.Or(id, stream))), URL: page}}
+		s = subject{kindOf(category), ui.Link{Text: cmp.Or(ui.Excerpt(name), ui.Short(cmp.Or(id, stream))), URL: page}}
 		n.subjects[stream] = s
 	}
 	return s
@@ -177,5 +177,5 @@ func (n narrator) errand(t run.Ticket) string {
 	case t.Lane != nil:
 		return "Lane " + t.Lane.Task + " of " + quoted(n.subject(lane.Jobs.Stream(t.Lane.Job)).Text)
 	}
-	return cmp.Or(gist(t.Text), gist(string(t.Input)), ui.Short(string(t.ID)))
+	return cmp.Or(ui.Excerpt(t.Text), ui.Excerpt(string(t.Input)), ui.Short(string(t.ID)))
 }

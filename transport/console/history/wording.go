@@ -2,36 +2,17 @@ package history
 
 import (
 	"fmt"
-	"strings"
 	"time"
-	"unicode"
 
 	"docket/domain/run"
 	"docket/transport/console/ui"
 )
 
-// gist returns the start of a text, on one line, and without the controls that would turn round the words after it.
-func gist(text string) string {
-	const most = 90
-	var start []rune
-	for word := range strings.FieldsSeq(text) {
-		for _, r := range " " + word {
-			if len(start) > most {
-				return string(start[1:]) + "…"
-			}
-			if !unicode.Is(unicode.Bidi_Control, r) {
-				start = append(start, r)
-			}
-		}
-	}
-	return strings.TrimSpace(string(start))
-}
-
-func quoted(text string) string { return "“" + gist(text) + "”" }
+func quoted(text string) string { return "“" + ui.Excerpt(text) + "”" }
 
 // because ends a sentence with its reason, if it has one.
 func because(reason string) string {
-	if reason = gist(reason); reason == "" {
+	if reason = ui.Excerpt(reason); reason == "" {
 		return ""
 	}
 	return ": " + reason
@@ -57,5 +38,5 @@ func callOf(tool string) string {
 	if tool == run.AskPerson {
 		return "a person"
 	}
-	return gist(tool)
+	return ui.Excerpt(tool)
 }

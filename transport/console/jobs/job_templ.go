@@ -184,7 +184,7 @@ func whole(j projections.Job, waits []projections.Approval) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			for _, rung := range []lane.Substrate{lane.Tmux, lane.Native, lane.Subagent, lane.Serial} {
+			for _, rung := range lane.Substrates {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 8, "<li aria-current=\"")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err

@@ -651,7 +651,7 @@ func members(teams []team, everyone []projections.Person, next string) templ.Com
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					templ_7745c5c3_Err = choice("role", "Role of "+m.Name, m.Role, roles...).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = choice("role", "Role of "+m.Name, m.Role, access.Roles...).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
@@ -834,7 +834,7 @@ func manage(t team, everyone []projections.Person) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		templ_7745c5c3_Err = choice("role", "Role", access.Builder, roles...).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = choice("role", "Role", access.Builder, access.Roles...).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -6,7 +6,6 @@ import (
 
 	"github.com/a-h/templ"
 
-	"docket/domain/access"
 	"docket/projections"
 	"docket/transport/console/ui"
 )
@@ -88,5 +87,3 @@ func membersOf(v *ui.Visit) (templ.Component, error) {
 	}
 	return members(teams, everyone.Items, workspaces.Next), errors.Join(err1, err2)
 }
-
-var roles = []access.Role{access.Viewer, access.Builder, access.Owner}

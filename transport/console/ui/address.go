@@ -23,8 +23,11 @@ const (
 	Settings  Section = dashboard + "settings"
 )
 
-// Conversations has no entry of its own, and is reached from the roster.
-const Conversations Section = dashboard + "conversations"
+// These have no entry of their own, and are reached from the roster and the history.
+const (
+	Conversations Section = dashboard + "conversations"
+	Runs          Section = dashboard + "runs"
+)
 
 var navigation = []struct {
 	Section
@@ -35,7 +38,7 @@ var navigation = []struct {
 func (s Section) At(segments ...any) string { return string(s) + join(segments) }
 
 // RunPage returns the address of a run's steps.
-func RunPage(id any) string { return Section(dashboard + "runs").At(id) }
+func RunPage(id any) string { return Runs.At(id) }
 
 // FolioPage returns the address of a document's canvas, at one folio.
 func FolioPage(id folio.ID) string { return Documents.At(id.Document()) + "#folio-" + string(id) }

@@ -3,12 +3,14 @@ package ui
 import (
 	"cmp"
 	"context"
+	"errors"
 	"maps"
 	"net/http"
 	"net/url"
 	"slices"
 
 	"docket/domain/access"
+	"docket/domain/fault"
 	"docket/domain/lane"
 	"docket/domain/roster"
 	"docket/projections"
@@ -96,4 +98,10 @@ func Short(id string) string {
 func (v *Visit) workspaces() []projections.Workspace {
 	list, _ := v.Views.Workspaces(v.Ctx, v.By, Everything()) // with none, the API asks for one
 	return slices.DeleteFunc(list.Items, func(w projections.Workspace) bool { return !v.Builds(w.ID) })
+}
+
+// Absent reports whether a query failed only because its subject is gone, or hidden from the visitor.
+func Absent(err error) bool {
+	refusal, refused := errors.AsType[*fault.Error](err)
+	return refused && refusal.Kind == fault.Missing
 }

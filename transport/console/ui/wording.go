@@ -3,16 +3,19 @@ package ui
 import (
 	"strconv"
 	"strings"
+	"unicode"
+
+	"docket/transport/prose"
 )
 
-// Excerpt returns the beginning of a text, for a title.
+// Excerpt is as much of a text as suits a title, without the controls that would turn round the words after it.
 func Excerpt(text string) string {
-	const letters = 90
-	line, rest, _ := strings.Cut(strings.TrimSpace(text), "\n")
-	if all := []rune(line); len(all) > letters || rest != "" {
-		return string(all[:min(len(all), letters)]) + "…"
-	}
-	return line
+	return strings.Map(func(r rune) rune {
+		if unicode.Is(unicode.Bidi_Control, r) {
+			return -1
+		}
+		return r
+	}, prose.Excerpt(text, 90))
 }
 
 // Words turns a slug into them.

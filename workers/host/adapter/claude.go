@@ -16,7 +16,7 @@ type claude struct{ defaults }
 
 func (claude) profile() profile {
 	return profile{
-		versioned: true, permissions: allPermissions,
+		versioned: true, permissions: lane.AllPermissions,
 		support: lane.ToolSupport{AgentTeam: true, Subagent: true, IndependentAgents: true, MCP: true},
 	}
 }

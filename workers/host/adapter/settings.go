@@ -33,8 +33,6 @@ type Settings struct {
 
 const tokenVariable = "DOCKET_TOKEN"
 
-var allPermissions = []lane.Permission{lane.Deny, lane.Ask, lane.Allow}
-
 func (s Settings) check() error {
 	_, setsToken := s.Env[tokenVariable]
 	switch {
@@ -51,8 +49,8 @@ func (s Settings) check() error {
 		}
 	}
 	for _, p := range s.Permissions {
-		if !slices.Contains(allPermissions, p) {
-			return fmt.Errorf("permissions: %q is not one of %v", p, allPermissions)
+		if !slices.Contains(lane.AllPermissions, p) {
+			return fmt.Errorf("permissions: %q is not one of %v", p, lane.AllPermissions)
 		}
 	}
 	return nil

@@ -1,0 +1,21 @@
+package prose_test
+
+import (
+	"testing"
+
+	"docket/transport/prose"
+)
+
+func TestAnExcerptIsOneLineOfAtMostItsLength(t *testing.T) {
+	for text, want := range map[string]string{
+		" \n":           "",
+		" a\n\tb  c \n": "a b c",
+		"ééééé":         "ééééé",
+		"éééééé":        "éééé…",
+		"ab cd e":       "ab c…",
+	} {
+		if got := prose.Excerpt(text, 5); got != want {
+			t.Errorf("%q: got %q, want %q", text, got, want)
+		}
+	}
+}
