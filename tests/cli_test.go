@@ -549,6 +549,7 @@ func TestCLICompletion(t *testing.T) {
 		"buildout show " + buildout + " ": "1\tplanning",
 		"board --stage q":                 "qa\n",
 		"events list --type bot.c":        "bot.created\n",
+		"events tail --topics board,j":    "board,jobs",
 		"events tail --topics board,d":    "board,document:" + doc,
 		"projection rebuild board r":      "roster\tlive",
 	} {

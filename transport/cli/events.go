@@ -22,7 +22,7 @@ func eventRow(e eventstore.Event) row {
 }
 
 var (
-	topicsFlag = flag{name: "topics", complete: topics, help: "`TOPICS` with commas between: all, roster, board, approvals, document:ID, conversation:ID (default all)"}
+	topicsFlag = flag{name: "topics", complete: topics, help: "`TOPICS` with commas between: all, roster, board, jobs, approvals, proposals, settings, document:ID, conversation:ID (default all)"}
 	resumeFlag = flag{name: "after", help: "start after a `POSITION`, or from the start with 0 (default now)"}
 	countFlag  = flag{name: "count", kind: numberFlag, help: "exit after `N` events"}
 )
@@ -93,7 +93,11 @@ func (c *call) noteDropped(cause error) { c.note("The connection was lost (%v). 
 // topics completes the last of a list with commas between.
 func topics(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
 	before := typed[:strings.LastIndex(typed, ",")+1]
-	named, directive := choices(before+"all", before+"roster", before+"board", before+"approvals")(cmd, args, typed)
+	var whole []string
+	for _, topic := range []string{"all", "roster", "board", "jobs", "approvals", "proposals", "settings"} {
+		whole = append(whole, before+topic)
+	}
+	named, directive := choices(whole...)(cmd, args, typed)
 	documents, _ := listed("/documents", func(d projections.DocumentCover) suggestion {
 		return suggestion{before + folio.Documents.Name + ":" + string(d.ID), d.Title}
 	})(cmd, args, typed)

@@ -9,16 +9,17 @@ import (
 
 // answers says what each projection is for.
 var answers = map[string]string{
-	"access":  "People, tokens, workspaces and projects",
-	"roster":  "Coworkers, skills and connectors",
-	"threads": "Documents, threads and proposals",
-	"board":   "Buildouts",
-	"search":  "Buildouts' retrieval steps",
-	"runs":    "Conversations and runs",
-	"jobs":    "Jobs and their lanes",
-	"hosts":   "The hosts' support matrix",
-	"inbox":   "Approvals",
-	"history": "Events, and who may see each",
+	"access":        "People, tokens, workspaces and projects",
+	"roster":        "Coworkers, skills and connectors",
+	"threads":       "Documents, threads and proposals",
+	"board":         "Buildouts",
+	"search":        "Buildouts' retrieval steps",
+	"runs":          "Conversations and runs",
+	"jobs":          "Jobs and their lanes",
+	"hosts":         "The hosts' support matrix",
+	"inbox":         "Approvals",
+	"subscriptions": "Receivers of events",
+	"history":       "Events, and who may see each",
 }
 
 func showProjections(v *ui.Visit) (ui.Page, error) {
