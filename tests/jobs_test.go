@@ -99,6 +99,18 @@ func wantMention(t *testing.T, what, text string, parts ...string) {
 	}
 }
 
+func TestAClaimThatIsHeldBackPastItsTokensRevocationGetsNoLane(t *testing.T) {
+	t.Parallel()
+	c := newCast(t, harness.SQLite(t))
+	host := newPuppet(c.builder, "command", fullSupport)
+	c.builder.Post("/jobs", oneLane(nil))
+	held := startUpload(t, host.Client, "/hosts/"+host.id+"/claim", len("{}"), "Expect: 100-continue\r\n")
+	wantEqual(t, "its headers are admitted", held.status(), 100)
+	c.admin.Do(http.MethodDelete, "/tokens/"+host.Get("/me").Str("token_id"), nil).OK()
+	_, _ = held.Write([]byte("{}"))
+	wantEqual(t, "the claim", held.status(), 401)
+}
+
 func TestAJobGoesThroughEscalationReviewAndTheInbox(t *testing.T) {
 	harness.OnEach(t, func(t *testing.T, d *harness.Deployment) {
 		c := newCast(t, d)

@@ -55,7 +55,7 @@ func (s *server) authoringRoutes() {
 	s.document(check, http.StatusOK, nil, reflect.TypeFor[SectionCheck](), reflect.TypeFor[Validity]())
 	handle(s, check, http.StatusOK, func(r *request) (Validity, error) {
 		var body SectionCheck
-		data, _, err := r.read(check)
+		data, _, err := s.receive(r, check)
 		if err == nil {
 			err = input.JSON(data, &body)
 		}

@@ -59,7 +59,7 @@ func (s *server) hostRoutes() {
 	s.document(claim, http.StatusOK, params, nil, reflect.TypeFor[lane.Assignment]())
 	handle(s, claim, http.StatusOK, func(r *request) (claimed, error) {
 		q := claimQuery{Wait: new(usualWait)}
-		if _, _, err := r.read(claim); err != nil { // only then is a caller's hanging up noticed
+		if _, _, err := s.receive(r, claim); err != nil { // only then is a caller's hanging up noticed
 			return claimed{}, err
 		} else if err := params.bind(r, &q); err != nil {
 			return claimed{}, err

@@ -46,10 +46,7 @@ func (s *server) mcpRoute() {
 		r, err := s.admit(c)
 		var body []byte
 		if err == nil {
-			body, _, err = r.read(route{})
-		}
-		if err == nil { // a body can be held back, and must not carry its sender's rights past their revocation
-			r.by, err = s.Commands.Authenticate(r.ctx, r.token)
+			body, _, err = s.receive(r, route{})
 		}
 		c.Request.Body = io.NopCloser(bytes.NewReader(body))
 		switch {

@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"github.com/gin-gonic/gin"
@@ -85,7 +86,19 @@ func either[T ~string](r *request, name string, fromBody T) T {
 	return cmp.Or(fromBody, T(r.query.Get(name)))
 }
 
-// read returns a command's body and its media type.
+// bufferedRead is longer than it takes to read a body that came with its headers.
+const bufferedRead = 50 * time.Microsecond
+
+// receive returns a request's body and its media type. A body can be held back, and must not carry
+// its sender's rights past their revocation, so after any wait they are looked up again.
+func (s *server) receive(r *request, rt route) (data []byte, mediaType string, err error) {
+	admitted := time.Now()
+	if data, mediaType, err = r.read(rt); err == nil && time.Since(admitted) > bufferedRead {
+		r.by, err = s.Commands.Authenticate(r.ctx, r.token)
+	}
+	return data, mediaType, err
+}
+
 func (r *request) read(rt route) (data []byte, mediaType string, err error) {
 	limit, length := cmp.Or(rt.limit, maxBody), r.gin.Request.ContentLength
 	body := bytes.NewBuffer(make([]byte, 0, min(max(length, 0), 64<<10)+bytes.MinRead))

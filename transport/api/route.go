@@ -5,7 +5,6 @@ import (
 	"reflect"
 	"regexp"
 	"slices"
-	"time"
 
 	"github.com/gin-gonic/gin"
 	"github.com/go-json-experiment/json"
@@ -122,9 +121,6 @@ func public[R any](s *server, name, path, summary string, serve gin.HandlerFunc)
 	s.engine.GET(path, serve)
 }
 
-// bufferedRead is longer than it takes to read a body that came with its headers.
-const bufferedRead = 50 * time.Microsecond
-
 // command declares a route that changes something. B is its JSON body, which is zero if a file came instead.
 func command[B any](s *server, rt route, serve func(*request, B) (commands.Answer, error)) {
 	status := http.StatusOK
@@ -133,12 +129,7 @@ func command[B any](s *server, rt route, serve func(*request, B) (commands.Answe
 	}
 	s.document(rt, status, nil, reflect.TypeFor[B](), reflect.TypeFor[commands.Answer]())
 	handle(s, rt, status, func(r *request) (answer commands.Answer, err error) {
-		admitted := time.Now()
-		data, mediaType, err := r.read(rt)
-		if err == nil && time.Since(admitted) > bufferedRead {
-			// A body can be held back, and must not carry its sender's rights past their revocation.
-			r.by, err = s.Commands.Authenticate(r.ctx, r.token)
-		}
+		data, mediaType, err := s.receive(r, rt)
 		if err != nil {
 			return answer, err
 		}
