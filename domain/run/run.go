@@ -69,13 +69,17 @@ type Run struct {
 	underWay *ToolCalled // the first of them, if it has been begun
 	approvals
 
-	steps int
-	usage Usage
-	spent time.Duration
+	steps   int
+	usage   Usage
+	spent   time.Duration
+	movedIn int // the epoch in which anything but a lease was last recorded
 }
 
 // Evolve implements event.State.
 func (r *Run) Evolve(e event.Event, _ int64) {
+	if _, leased := e.(Leased); !leased {
+		r.movedIn = r.Lease.Epoch
+	}
 	switch e := e.(type) {
 	case Opened:
 		r.Ticket, r.State, r.Messages = e.Ticket, Queued, []Message{{Role: User, Text: e.Text}}
@@ -161,6 +165,9 @@ func (r *Run) Claim(t Ticket, worker string, now time.Time, term time.Duration, 
 	}
 	return append(events, Leased{Lease: Lease{Worker: worker, Epoch: r.Lease.Epoch + 1, Until: now.Add(term)}}), nil
 }
+
+// Tries counts the claims since the run last moved.
+func (r *Run) Tries() int { return r.Lease.Epoch - r.movedIn }
 
 // HeldUnder is the fence.
 func (r *Run) HeldUnder(l Lease) error {

@@ -67,9 +67,10 @@ func (w *worker) work(ctx context.Context) (err error) {
 			if w.invocation.see(now); now.Next() == run.Rest {
 				return nil
 			}
-			if err = w.step(ctx, now); hopeless(err) {
-				err = w.giveUp(ctx, now, err)
-			}
+			err = w.step(ctx, now)
+		}
+		if err != nil && ctx.Err() == nil && hopeless(err, now.Tries()) {
+			err = w.giveUp(ctx, now, err)
 		}
 		if err != nil {
 			if ctx.Err() != nil {
@@ -89,16 +90,23 @@ func survive(err *error) {
 	}
 }
 
-// hopeless reports whether a step would fail the same way however often it was taken.
-func hopeless(err error) bool {
-	f, refused := errors.AsType[*fault.Error](err)
-	return errors.Is(err, errBug) || refused && f.Kind != fault.Unavailable && !errors.Is(err, run.ErrLeaseLost)
+// maxTries is how many claims in a row may fail, for no known reason, at one step.
+const maxTries = 5
+
+// hopeless reports whether a step would fail the same way however often it was taken. An outage ends,
+// and what this node is too old to read another can, so those never are.
+func hopeless(err error, tries int) bool {
+	if f, refused := errors.AsType[*fault.Error](err); refused {
+		return f.Kind != fault.Unavailable && !errors.Is(err, run.ErrLeaseLost)
+	}
+	passing := errors.Is(err, eventstore.ErrUnavailable) || errors.Is(err, event.ErrTooNew)
+	return errors.Is(err, errBug) || !passing && tries >= maxTries
 }
 
 // giveUp fails the run, which would otherwise hold up its thread for ever. A call that the step left in doubt goes to a person first.
 func (w *worker) giveUp(ctx context.Context, before moment, cause error) error {
 	slog.ErrorContext(ctx, "a run cannot take its next step", "run", w.order.ID, "error", cause)
-	now, err := w.look(ctx)
+	now, err := w.Commands.Run(ctx, w.order.ID)
 	if err != nil || now.Next() == run.Resolve && before.Next() != run.Resolve {
 		return err
 	}
