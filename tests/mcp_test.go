@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"net/http"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -55,6 +56,36 @@ func (a outsideAgent) call(wantError, name string, args harness.Obj) (answer har
 		a.t.Fatalf("%s: want the error %q, got %s", name, wantError, text)
 	}
 	return answer
+}
+
+func TestCallsThatComeTogetherCannotPassTheLimitOnUnfinishedOnes(t *testing.T) {
+	t.Parallel()
+	box := mcptest.Start(t, mcptest.Tool{Name: "send"})
+	c := newCast(t, harness.SQLite(t), "--allow-host", box.Host)
+	bot := c.coworker(c.builder)
+	c.admin.Post("/connectors", harness.Obj{"name": "crm", "url": box.URL})
+	c.admin.Post("/bots/"+bot.id+"/grants", harness.Obj{"kind": "tool", "ref": "crm.send"})
+
+	var calls sync.WaitGroup
+	for range 140 {
+		calls.Go(func() {
+			bot.Do(http.MethodPost, "//mcp", rawJSON(`{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"crm.send"}}`),
+				"Accept", "application/json, text/event-stream")
+		})
+	}
+	calls.Wait()
+	wantEqual(t, "calls that were taken", len(c.builder.All("/runs")), 100)
+}
+
+func TestMCPNamesTheBuildsVersion(t *testing.T) {
+	t.Parallel()
+	c := newCast(t, harness.SQLite(t))
+	described, err := harness.Command(t.Context(), nil, "version").Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	agent := newOutsideAgent(t, c.coworker(c.builder).Client)
+	wantEqual(t, "the server's version", agent.InitializeResult().ServerInfo.Version, strings.Fields(string(described))[1])
 }
 
 func TestAnOutsideAgentWorksUnderItsCoworkersGrants(t *testing.T) {

@@ -42,6 +42,7 @@ func (s *server) mcpRoute() {
 		summary:   "Speak MCP's Streamable HTTP with a coworker's token, accepting both application/json and text/event-stream",
 		otherwise: map[int]string{http.StatusAccepted: "A notification was taken."},
 	}, http.StatusOK, nil, reflect.TypeFor[mcpRequest](), reflect.TypeFor[mcpResponse]())
+	desks := &runner.Desks{Commands: s.Commands, Views: s.Views}
 	s.engine.POST(mcp.Path, func(c *gin.Context) {
 		r, err := s.admit(c)
 		var body []byte
@@ -59,7 +60,7 @@ func (s *server) mcpRoute() {
 		case r.by.Kind != access.KindBot:
 			refuse(c, fault.Denied("MCP takes a coworker's token, so that an agent never has a person's rights. `docket bot token BOT` makes one."))
 		default:
-			mcp.Serve(c.Writer, c.Request, runner.Desk{Commands: s.Commands, Views: s.Views, By: r.by}, func(err error) error {
+			mcp.Serve(c.Writer, c.Request, runner.Desk{Desks: desks, By: r.by}, func(err error) error {
 				return errors.New(ProblemOf(c.Request, err).Detail)
 			})
 		}

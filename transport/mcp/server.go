@@ -13,6 +13,7 @@ import (
 
 	"docket/domain/run"
 	"docket/workers/runner"
+	"docket/workers/version"
 )
 
 // Path is where it is served.
@@ -27,7 +28,7 @@ type toolbox interface {
 	CallTool(context.Context, *sdk.CallToolParams) (*sdk.CallToolResult, error)
 }
 
-var self = &sdk.Implementation{Name: "docket", Title: "Docket", Version: "1"}
+var self = &sdk.Implementation{Name: "docket", Title: "Docket", Version: version.Number()}
 
 // newServer registers no tool, as what a coworker has can change between any two requests.
 func newServer(box toolbox) *sdk.Server {

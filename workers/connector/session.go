@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"docket/workers/version"
 )
 
 const (
@@ -29,7 +31,7 @@ type session struct {
 func (s *session) greet(ctx context.Context) (err error) {
 	ctx, cancel := context.WithTimeout(ctx, greetTimeout)
 	defer cancel()
-	client := mcp.NewClient(&mcp.Implementation{Name: "docket", Version: "1"}, &mcp.ClientOptions{
+	client := mcp.NewClient(&mcp.Implementation{Name: "docket", Version: version.Number()}, &mcp.ClientOptions{
 		Capabilities:   &mcp.ClientCapabilities{},                  // a server may ask nothing of us
 		MultiRoundTrip: &mcp.MultiRoundTripOptions{Disabled: true}, // it would repeat calls
 	})

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -30,9 +31,16 @@ const (
 // A Desk gives an outside agent the tools of the coworker whose token it holds. The agent thinks for itself, so
 // it has no run of its own; but each call of a connector's tool is one, and goes through the dispatcher.
 type Desk struct {
+	*Desks
+	By access.Principal
+}
+
+// Desks is what a node's desks share.
+type Desks struct {
 	Commands *commands.Service
 	Views    *projections.Views
-	By       access.Principal
+
+	starting sync.Map // a *sync.Mutex for each coworker
 }
 
 // Tools returns what the coworker may call now.
@@ -131,17 +139,25 @@ func (d Desk) proposal(ctx context.Context, args proposalReference, _ string) (a
 }
 
 func (d Desk) callConnector(ctx context.Context, name string, args jsontext.Value) (run.Result, error) {
+	started, err := d.start(ctx, name, args)
+	if err != nil {
+		return run.Result{}, err
+	}
+	return d.await(ctx, started.Run, func(s run.State) bool { return s.Over() || s == run.Waiting })
+}
+
+// start begins one of a coworker's calls at a time, or those that come together would all find room.
+func (d Desk) start(ctx context.Context, name string, args jsontext.Value) (commands.Answer, error) {
+	turn, _ := d.starting.LoadOrStore(d.By.ID, new(sync.Mutex))
+	turn.(*sync.Mutex).Lock()
+	defer turn.(*sync.Mutex).Unlock()
 	unfinished, err := d.Views.UnfinishedOf(ctx, roster.BotID(d.By.ID), maxWaiting)
 	if err != nil {
-		return run.Result{}, err
+		return commands.Answer{}, err
 	} else if len(unfinished) == maxWaiting {
-		return run.Refused(run.ToolFailed, "%d of your calls are unfinished. Make no more until some have their results.", maxWaiting), nil
+		return commands.Answer{}, refusal(run.ToolFailed, "%d of your calls are unfinished. Make no more until some have their results.", maxWaiting)
 	}
-	answer, err := d.Commands.CallTool(ctx, commands.Call{By: d.By}, name, args)
-	if err != nil {
-		return run.Result{}, err
-	}
-	return d.await(ctx, answer.Run, func(s run.State) bool { return s.Over() || s == run.Waiting })
+	return d.Commands.CallTool(ctx, commands.Call{By: d.By}, name, args)
 }
 
 // await returns the result of one of the coworker's own calls, or says that it has none yet.

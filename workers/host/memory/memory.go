@@ -16,6 +16,7 @@ import (
 
 	"docket/domain/lane"
 	"docket/workers/host/bus"
+	"docket/workers/version"
 )
 
 const (
@@ -34,7 +35,7 @@ func Serve(ctx context.Context, dir string) error {
 		return err
 	}
 	defer root.Close()
-	server := mcp.NewServer(&mcp.Implementation{Name: "docket-memory", Version: "1"}, nil)
+	server := mcp.NewServer(&mcp.Implementation{Name: "docket-memory", Version: version.Number()}, nil)
 	offer(server, "list_receipts", "Names the receipts that this job's lanes have handed over, one to a line.", func(struct{}) (string, error) {
 		return cmp.Or(strings.Join(receipts(root), "\n"), "There are no receipts yet."), nil
 	})
