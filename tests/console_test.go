@@ -95,6 +95,35 @@ func TestTheCookieServesOnlyTheConsolesOwnPages(t *testing.T) {
 	nobody.Do(http.MethodGet, "/me", nil, "Cookie", cookie).Problem(401, "unauthenticated")
 }
 
+func TestInChromiumAClickDecidesNothingThatAnUpdateHasJustMovedUnderIt(t *testing.T) {
+	t.Parallel()
+	c := newCast(t, harness.SQLite(t))
+	l := newLease(c.builder)
+	first := l.propose(c.builder, l.due, textEdit(l.due, "Rent is due weekly.")).OK().ID()
+	second := l.propose(c.builder, l.due, textEdit(l.due, "Rent is due yearly.")).OK().ID()
+	tab := browser.SignIn(c.builder.Client, "/")
+	tab.Live()
+
+	// The click is aimed at the first, and lands just after the update that takes it away.
+	tab.Eval(`(() => {
+		const {x, y, width, height} = document.querySelector(%s).getBoundingClientRect();
+		const at = {clientX: x + width / 2, clientY: y + height / 2};
+		document.addEventListener("docket:refreshed", () => document.getElementById(%s) || setTimeout(() => {
+			const button = document.elementFromPoint(at.clientX, at.clientY);
+			window.landed ??= [button.closest("article").id, button.textContent,
+				button.dispatchEvent(new MouseEvent("click", {...at, detail: 1, bubbles: true, cancelable: true}))].join(" ");
+		}));
+		return true;
+	})()`, "#proposal-"+first+" .primary", "proposal-"+first)
+	c.owner.Post(l.path+"/proposals/"+first+"/reject", nil)
+	tab.Wait("window.landed")
+	wantEqual(t, "where the click landed, and whether it counted", tab.Eval("window.landed").String(), `"proposal-`+second+` Accept false"`)
+
+	tab.Click("#proposal-" + second + " .danger")
+	tab.See(".empty", "Nothing waits for you")
+	wantEqual(t, "what a click does once the page is still", c.builder.Get(l.path+"/proposals/"+second).Str("state"), "rejected")
+}
+
 func TestInChromiumTheInboxShowsEachItemWholeAndStaysLive(t *testing.T) {
 	t.Parallel()
 	d := harness.SQLite(t)

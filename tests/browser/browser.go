@@ -192,7 +192,7 @@ func (tab *Tab) Click(selector string, text ...string) {
 	tab.t.Helper()
 	tab.Wait(`(() => {
 		const e = [...document.querySelectorAll(%s)].find((e) => e.checkVisibility() && !e.disabled && e.innerText.includes(%s));
-		if (!e || document.readyState != "complete" || document.body.matches(".loading")) return false;
+		if (!e || document.readyState != "complete" || document.body.matches(".loading, .settling")) return false;
 		e.scrollIntoView({block: "center", inline: "center"});
 		const box = e.getClientRects()[0];
 		window.aim = {x: box.x + box.width / 2, y: box.y + box.height / 2};

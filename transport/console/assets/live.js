@@ -5,6 +5,7 @@
 // model's words as they come. Cancelling "docket:events" says that they need no refresh.
 
 import { morph } from "./morph.js";
+import { steadily } from "./steady.js";
 
 /** @typedef {{id: string, type: string, stream: string, position: string, data: Record<string, unknown>}} LogEvent */
 /** @typedef {{type: "ready"} | {type: "events", events: LogEvent[]} | {type: "delta", run_id: string, text: string}} Frame */
@@ -72,9 +73,11 @@ async function load() {
     if (!next || (response.status >= 500 && !unready)) throw new Error(response.statusText);
     if (unready && response.ok) return location.reload(); // for the page's own styles and scripts
     localise(next);
-    morph(main, next);
-    report({ page: "" });
-    document.dispatchEvent(new Event("docket:refreshed"));
+    steadily(() => {
+      morph(main, next);
+      report({ page: "" });
+      document.dispatchEvent(new Event("docket:refreshed"));
+    });
     start();
   } catch {
     report({ page: "This page could not be updated, and may be out of date. Trying again…" });
