@@ -111,6 +111,17 @@ func TestInChromiumTheCanvasEditsByKeyboardAndLosesNobodysText(t *testing.T) {
 	wantCards(tab, "0Blank 1First.")
 }
 
+func TestInChromiumABuilderWithNoProjectCanMakeOneOnTheShelf(t *testing.T) {
+	t.Parallel()
+	c := newCast(t, harness.SQLite(t))
+	builder := c.member(c.admin.Post("/workspaces", harness.Obj{"name": "New"}).ID(), "builder")
+	tab := browser.SignIn(builder.Client, "/dashboard/documents")
+	tab.Fill("#new-project [name=name]", "Contracts")
+	tab.Click("#new-project button")
+	tab.See("#new-document", "New document")
+	tab.Gone("#new-project")
+}
+
 func TestInChromiumMovingOnAcceptsOnlyWhatTheCanvasHasShown(t *testing.T) {
 	t.Parallel()
 	replies := make(chan modeltest.Reply, 8)
