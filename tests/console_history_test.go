@@ -80,6 +80,7 @@ func TestInChromiumTheHistoryIsFilteredFollowedExplainedAndSealed(t *testing.T) 
 	tab.Look("history-seal")
 	page := c.viewer.Get("//dashboard/history/seal").Text
 	wantEqual(t, "what is for admins, to a viewer", strings.Contains(page, "/audit/export") || strings.Contains(page, "Projections"), false)
+	wantEqual(t, "a projection that is not described", strings.Contains(c.admin.Get("//dashboard/history/projections").Text, "<small></small>"), false)
 	wantEqual(t, "the projections, to a viewer", c.viewer.Do(http.MethodGet, "//dashboard/history/projections", nil).Status, 403)
 
 	tab.Click(".tabs a", "Projections")

@@ -20,7 +20,7 @@ var Documents = event.NewCategory("document",
 // The making of a document.
 type (
 	// DocumentStaged holds a part of an import that is too large for one append.
-	// The document does not exist until DocumentCreated brings the last part.
+	// The document does not exist until it is created, with the last part.
 	DocumentStaged struct {
 		ID        DocumentID         `json:"document_id"`
 		Workspace access.WorkspaceID `json:"workspace_id"`
