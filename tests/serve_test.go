@@ -89,6 +89,7 @@ func TestAServerThatCannotStartSaysWhy(t *testing.T) {
 		"rate_limt is not a known field":     {"--config", config},
 		"--db must be a postgres:// URL":     {"--db", "mysql://localhost"},
 		"neither agents.yaml nor skills":     {"--package", t.TempDir()},
+		`docket: --allow-host "no-port"`:     {"--allow-host", "no-port"},
 	} {
 		args := append([]string{"serve", "--data", d.Data, "--listen", "127.0.0.1:0"}, flags...)
 		if out, err := harness.Command(t.Context(), nil, args...).CombinedOutput(); err == nil || !strings.Contains(string(out), want) {
