@@ -5,10 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strconv"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"docket/domain/input"
 )
 
 const opening, closing = "{{", "}}"
@@ -119,13 +120,5 @@ func atPath(pointer jsontext.Pointer, err error) error {
 	if pointer == "" {
 		return err
 	}
-	var path strings.Builder
-	for token := range pointer.Tokens() {
-		if _, err := strconv.Atoi(token); err == nil {
-			path.WriteString("[" + token + "]")
-		} else {
-			path.WriteString("." + token)
-		}
-	}
-	return fmt.Errorf("at %s %w", strings.TrimPrefix(path.String(), "."), err)
+	return fmt.Errorf("at %s %w", input.FieldAt(pointer), err)
 }

@@ -48,7 +48,7 @@ func screen(data []byte) error {
 		case d.StackDepth() > MaxNesting:
 			return tooDeep(d.StackPointer())
 		case token.Kind() == '"' && strings.ContainsRune(token.String(), 0):
-			return fault.InField(fieldAt(d.StackPointer()), "contains a NUL character; remove it")
+			return fault.InField(FieldAt(d.StackPointer()), "contains a NUL character; remove it")
 		}
 	}
 }
@@ -57,12 +57,12 @@ func tooDeep(at jsontext.Pointer) error {
 	for strings.Count(string(at), "/") > 4 {
 		at = at.Parent()
 	}
-	return fault.InField(fieldAt(at), "nests more than %d levels deep; flatten it", MaxNesting)
+	return fault.InField(FieldAt(at), "nests more than %d levels deep; flatten it", MaxNesting)
 }
 
 func explain(data []byte, err error) error {
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
-		field := fieldAt(syntax.JSONPointer)
+		field := FieldAt(syntax.JSONPointer)
 		if errors.Is(err, jsontext.ErrDuplicateName) {
 			return fault.InField(field, "is given twice; keep one")
 		}
@@ -76,7 +76,7 @@ func explain(data []byte, err error) error {
 		return malformed
 	}
 	if semantic, ok := errors.AsType[*json.SemanticError](err); ok {
-		field := fieldAt(semantic.JSONPointer)
+		field := FieldAt(semantic.JSONPointer)
 		if errors.Is(err, json.ErrUnknownName) {
 			return fault.InField(field, "is not a known field; use one of: %s", strings.Join(fieldsOf(semantic.GoType), ", "))
 		}
@@ -85,8 +85,8 @@ func explain(data []byte, err error) error {
 	return err
 }
 
-// fieldAt turns /body/steps/2/type into body.steps[2].type.
-func fieldAt(pointer jsontext.Pointer) string {
+// FieldAt turns /body/steps/2/type into body.steps[2].type.
+func FieldAt(pointer jsontext.Pointer) string {
 	var path strings.Builder
 	for token := range pointer.Tokens() {
 		if _, err := strconv.Atoi(token); err == nil {

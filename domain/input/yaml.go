@@ -134,13 +134,13 @@ func (c *converter) members(mapping *yaml.Node, written map[string]bool, mergeDe
 		}
 		switch value := mapping.Content[i+1]; {
 		case key.Kind != yaml.ScalarNode:
-			return fault.InField(fieldAt(c.out.StackPointer()), "has a key that is not text at line %d; put quotes round a value that begins with {{", key.Line)
+			return fault.InField(FieldAt(c.out.StackPointer()), "has a key that is not text at line %d; put quotes round a value that begins with {{", key.Line)
 		case key.ShortTag() == "!!merge" && value.Kind == yaml.SequenceNode:
 			merged = append(merged, value.Content...)
 		case key.ShortTag() == "!!merge":
 			merged = append(merged, value)
 		case written[key.Value] && mergeDepth == 0:
-			return fault.InField(fieldAt(c.out.StackPointer().Parent().AppendToken(key.Value)), "is given again at line %d; keep one", key.Line)
+			return fault.InField(FieldAt(c.out.StackPointer().Parent().AppendToken(key.Value)), "is given again at line %d; keep one", key.Line)
 		case !written[key.Value]:
 			written[key.Value] = true
 			if err := c.out.WriteToken(jsontext.String(key.Value)); err != nil {
