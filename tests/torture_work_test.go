@@ -1,0 +1,199 @@
+//go:build torture
+
+package tests
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"net/http"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"docket/tests/harness"
+	"docket/tests/modeltest"
+)
+
+// What people and hosts do during a torture. Each piece of work is seen through to its end, and fails unless that is
+// the end that it would have had on a quiet day.
+
+// products are what the work leaves for the projections to be asked about.
+type products struct {
+	mu      sync.Mutex
+	players []*player
+	readers []string // installed coworkers that search a document
+}
+
+// slowScript is the cheap tier's model, slow enough for kills to land in its calls. It works lanes, reviews them, and otherwise echoes.
+func slowScript(r modeltest.Request) modeltest.Reply {
+	time.Sleep(rand.N(100 * time.Millisecond))
+	prompt := r.Last().Text
+	if hash := hashInPrompt.FindStringSubmatch(prompt); hash != nil {
+		return modeltest.Say("```guild.review_result.v1\n" + `{"decision": "pass", "receipt_hash": "` + hash[1] + `"}` + "\n```")
+	} else if lane := laneInPrompt.FindStringSubmatch(prompt); lane != nil {
+		return modeltest.Say(receiptText(lane[1], lane[2], "ok", "Done."))
+	}
+	return modeltest.Say(prompt)
+}
+
+func must(by actor, holds bool, format string, args ...any) {
+	by.T.Helper()
+	if !holds {
+		by.T.Fatalf(format, args...)
+	}
+}
+
+func (x *torture) editAtRandom(r *rand.Rand) {
+	p := playRandomly(x.t, x.admin.Client, r.Uint64(), 0)
+	for range 60 {
+		p.play()
+	}
+	x.made.mu.Lock()
+	defer x.made.mu.Unlock()
+	x.made.players = append(x.made.players, p)
+}
+
+// seeThrough gives a verdict on each approval that a run asks for, until it has succeeded.
+func (x *torture) seeThrough(run string, approves func(kind string) bool) harness.Reply {
+	for talkSettled(x.builder, run).Str("state") == "waiting" {
+		approval := x.builder.Get("/approvals?state=pending&run_id=" + run).At("items.0")
+		verb := "deny"
+		if approves(approval.Str("kind")) {
+			verb = "approve"
+		}
+		workDecide(x.builder, approval, verb).OK()
+	}
+	return talkAnswered(x.builder, run)
+}
+
+func (x *torture) interview(*rand.Rand) {
+	conversation := talkOpen(x.builder, "general-assistant")
+	name := "Drafted in " + conversation
+	run := talkSend(x.builder, conversation, "save_bot "+harness.JSON{Value: crashBot(name)}.String())
+	x.seeThrough(run, func(kind string) bool { return kind == "bot_card" })
+	made := talkWhere(x.builder.All("/bots"), "name", name)
+	must(x.builder, len(made) == 1, "run %s made %d coworkers", run, len(made))
+	x.builder.Do(http.MethodDelete, "/bots/"+made[0].ID(), nil).OK()
+}
+
+func (x *torture) askGoldie(r *rand.Rand) {
+	l := newLease(x.builder)
+	for range 4 {
+		text := fmt.Sprintf("Rent is due within %d days.", 31+r.Uint32())
+		run := talkTurn(x.builder, l.path, l.due, "file_proposal "+harness.JSON{Value: harness.Obj{"change": textEdit(l.due, text)}}.String())
+		talkAnswered(x.builder, run)
+		filed := x.builder.All(l.path + "/proposals?state=pending")
+		must(x.builder, len(filed) == 1, "run %s filed %d proposals", run, len(filed))
+		x.builder.Post(l.path+"/proposals/"+filed[0].ID()+"/accept", nil)
+		must(x.builder, talkFolio(x.builder, l.path, l.due).Str("text") == text, "%s does not show an accepted proposal", l.path)
+	}
+}
+
+func (x *torture) pay(*rand.Rand) { x.callTool("box.pay", true) }
+
+// refund needs an approval, and does not always get it.
+func (x *torture) refund(r *rand.Rand) { x.callTool("box.refund", r.IntN(4) > 0) }
+
+// callTool's person looks in the till when a call's outcome is unknown, and has it made again only if it had no effect.
+func (x *torture) callTool(tool string, allowed bool) {
+	payment := x.till.order(allowed)
+	x.seeThrough(talkSend(x.builder, talkOpen(x.builder, x.bot), tool+" "+payment), func(kind string) bool {
+		if kind == "outcome_unknown" {
+			return !x.till.hasMade(payment)
+		}
+		must(x.builder, !x.till.hasMade(payment), "%s was made before it was approved", payment)
+		return allowed
+	})
+}
+
+// release takes two versions of an agent that searches a document through their evals, and installs and upgrades it.
+func (x *torture) release(r *rand.Rand) {
+	l := newLease(x.builder)
+	bundle := func(version string) harness.Obj {
+		b := echoBundle("", 1, soundCases...)
+		b["manifest"] = harness.Obj{"sources": []harness.Obj{{"name": "lease", "document": l.id}}}
+		b["body"] = harness.Obj{"steps": []harness.Obj{
+			{"id": "found", "type": "retrieval", "source": "lease", "query": "{{ input.text }}"},
+			{"id": "said", "type": "llm", "tier": "cheap", "prompt": version + " {{ input.text }} {{ steps.found.text }}"},
+		}}
+		return b
+	}
+	first := newRelease(x.builder, bundle("first")).publish()
+	bot := first.Post(first.path+"/install", nil).ID()
+	first.Post("/bots/"+bot+"/grants", harness.Obj{"kind": "folio", "ref": l.root})
+	first.next(bundle("second")).publish()
+	first.Post("/bots/"+bot+"/upgrade", nil)
+
+	text := fmt.Sprintf("The landlord mends the roof within %d days.", r.Uint32())
+	l.change(x.builder, textEdit(l.roof, text))
+	said := askAboutTheRoof(x.builder, bot)
+	must(x.builder, strings.HasPrefix(said, "second") && strings.Contains(said, text), "coworker %s answered %q", bot, said)
+	x.made.mu.Lock()
+	defer x.made.mu.Unlock()
+	x.made.readers = append(x.made.readers, bot)
+}
+
+func askAboutTheRoof(by actor, bot string) string {
+	return runOn(by, bot, harness.Obj{"text": "roof"}).Str("output")
+}
+
+func (x *torture) runJob(r *rand.Rand, hosts []puppet) {
+	worker := r.IntN(2)
+	x.seeJobThrough(fmt.Sprintf(`
+objective: Ship the importer.
+host_id: %s
+lanes:
+  - {task_id: design, specialist: architect, prompt: Design it., review: {host_id: %s}}
+  - {task_id: notes, specialist: writer, prompt: Describe it.}
+  - {task_id: build, specialist: backend, prompt: Build it., depends_on: [design], review: {person_id: %s}}`,
+		hosts[worker].id, hosts[1-worker].id, x.builder.id))
+}
+
+func (x *torture) runCoworkersJob(*rand.Rand) {
+	x.seeJobThrough(strings.ReplaceAll(`
+objective: Tell the customer.
+lanes:
+  - {task_id: draft, specialist: BOT, tier: cheap, prompt: Draft it., review: {bot_id: general-assistant, tier: cheap}}
+  - {task_id: send, specialist: BOT, tier: cheap, prompt: Send it., depends_on: [draft]}`, "BOT", x.bot))
+}
+
+// seeJobThrough passes a job's gates, and lets its lanes go on however often they are interrupted.
+func (x *torture) seeJobThrough(spec string) {
+	id := x.builder.Post("/jobs", harness.YAML(spec)).ID()
+	harness.Eventually(x.builder.T, "job "+id+" succeeds", func() bool {
+		job := x.builder.Get("/jobs/" + id)
+		must(x.builder, !slices.Contains([]string{"failed", "cancelled"}, job.Str("state")), "a job did not succeed: %.3000s", job.Text)
+		if job.Str("state") == "waiting" {
+			for _, approval := range talkWhere(x.builder.All("/approvals?state=pending"), "job_id", id) {
+				workDecide(x.builder, approval, "approve").OK()
+			}
+		}
+		return job.Str("state") == "succeeded"
+	})
+}
+
+// workALane is a host's turn. Now and then it hands the lane back, or goes silent on it as a killed host would.
+func workALane(r *rand.Rand, host puppet) {
+	a := host.Post("/hosts/"+host.id+"/claim?wait=1", nil)
+	if a.Status == http.StatusNoContent {
+		return
+	}
+	okUnlessLate(host.Do(http.MethodPost, leasePath(a, "renew"), harness.Obj{}))
+	switch fate := r.IntN(20); {
+	case fate == 0:
+	case fate == 1:
+		okUnlessLate(host.Do(http.MethodPost, leasePath(a, "release"), nil))
+	case a.Str("role") == "review":
+		okUnlessLate(host.Do(http.MethodPost, leasePath(a, "review"), harness.Obj{"receipt_hash": a.Str("packet.receipt_hash"), "decision": "pass"}))
+	default:
+		okUnlessLate(host.hand(a, "ok", "Done."))
+	}
+}
+
+// okUnlessLate allows for an outage that outlasts a lease.
+func okUnlessLate(reply harness.Reply) {
+	if reply.Str("code") != "lease_lost" {
+		reply.OK()
+	}
+}
