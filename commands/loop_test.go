@@ -155,6 +155,38 @@ func TestAStaleCacheNeverDecides(t *testing.T) {
 	}
 }
 
+// numbered is labelled by its place, as a lane's lease is.
+type numbered struct {
+	N int `json:"n"`
+}
+
+func (numbered) EventType() string    { return "ticket.numbered" }
+func (e numbered) Label() event.Label { return event.Label(fmt.Sprint(e.N)) }
+func (e numbered) Cause() event.Label { return event.Label(fmt.Sprint(e.N - 1)) }
+
+type dispenser struct{ last int }
+
+func (d *dispenser) Evolve(event.Event, int64) { d.last++ }
+
+func TestANodeDoesNotTakeAnothersEventOfTheSameLabelForItsOwn(t *testing.T) {
+	log, tickets := newLog(t), event.NewCategory("ticket", event.Of[numbered]())
+	here, there := New(log, nil), New(log, nil)
+	for i, node := range []*Service{here, there, here} {
+		a := must(t)(execute(t.Context(), node, Call{}, on(tickets, "t"), func(d *dispenser) (outcome, error) {
+			return outcome{events: []event.Event{numbered{d.last + 1}, numbered{d.last + 2}}, number: d.last + 2}, nil
+		}))
+		if a.Number != 2*(i+1) {
+			t.Fatalf("command %d got %+v", i+1, a)
+		}
+	}
+	all := logtest.All(t, log, eventstore.Start)
+	for i, e := range all[1:] {
+		if e.CausationID != all[i].ID {
+			t.Errorf("event %d names %q as its cause, not %s", e.Version, e.CausationID, all[i].ID)
+		}
+	}
+}
+
 func TestARetryAfterALostReplyHasOneEffect(t *testing.T) {
 	log, ok := newLog(t), must(t)
 	log.loseReplyAt = 1

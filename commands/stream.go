@@ -28,8 +28,9 @@ type folded struct {
 	lastEvent   string // its id
 	traceparent string // of that event
 	keys        keyring
-	payload     int       // bytes, of all its events
-	readAt      time.Time // when the last whole read began
+	readAt      time.Time              // when the last whole read began
+	labelled    map[event.Label]string // the ids of the events that a later one may name as its cause
+	payload     int                    // bytes, of all its events
 }
 
 // catchUp folds whatever the log holds beyond the state, and reports whether there was any.
@@ -56,6 +57,12 @@ func (s *stream) evolve(e event.Event, stored *eventstore.Event, now time.Time) 
 	s.position, s.workspace, s.lastEvent = stored.Position, stored.WorkspaceID, stored.ID
 	s.traceparent = stored.Traceparent
 	s.payload += len(stored.Data)
+	if e, ok := e.(event.Labelled); ok {
+		if s.labelled == nil {
+			s.labelled = map[event.Label]string{}
+		}
+		s.labelled[e.Label()] = stored.ID
+	}
 	if stored.Request != nil {
 		s.keys.add(stored.Request.Key, s.version, stored.Time, now)
 	}
@@ -88,14 +95,15 @@ func (svc *Service) append(ctx context.Context, s *stream, call Call, out outcom
 	return nil
 }
 
-// envelop says of each event who did it, when, where and why.
+// envelop says of each event who did it, when, where and why. Every id is fresh: the log takes an append whose ids it
+// already holds for a repeat, so an id that another node could arrive at would turn a conflict into a success.
 func (s *stream) envelop(call Call, out outcome, now time.Time) ([]eventstore.Event, error) {
 	workspace := s.workspace
 	if founding, ok := out.events[0].(access.Founding); ok {
 		workspace = string(founding.Audience().Workspace)
 	}
 	stored := make([]eventstore.Event, len(out.events))
-	preceding := s.lastEvent
+	preceding, labelled := s.lastEvent, map[event.Label]string{}
 	for i, e := range out.events {
 		schema, data, err := s.category.Encode(e)
 		if err != nil {
@@ -103,8 +111,8 @@ func (s *stream) envelop(call Call, out outcome, now time.Time) ([]eventstore.Ev
 		}
 		next := &stored[i]
 		*next = eventstore.Event{ID: fresh(), Type: e.EventType(), Time: now, Data: data}
-		if labelled, ok := e.(event.Labelled); ok {
-			next.ID = s.idOf(labelled.Label())
+		if e, ok := e.(event.Labelled); ok {
+			labelled[e.Label()] = next.ID
 		}
 		next.Metadata = eventstore.Metadata{
 			Schema: schema, WorkspaceID: workspace,
@@ -116,7 +124,7 @@ func (s *stream) envelop(call Call, out outcome, now time.Time) ([]eventstore.Ev
 			case event.Preceding:
 				next.CausationID = preceding
 			default:
-				next.CausationID = s.idOf(cause)
+				next.CausationID = cmp.Or(labelled[cause], s.labelled[cause])
 			}
 		}
 		preceding = next.ID
@@ -125,12 +133,10 @@ func (s *stream) envelop(call Call, out outcome, now time.Time) ([]eventstore.Ev
 	return stored, nil
 }
 
-func (s *stream) idOf(label event.Label) string { return derive(s.name + "/" + string(label)) }
-
 // footprint estimates the bytes that the stream takes in memory.
 func (s *stream) footprint() int {
 	const base, perKey, smallState = 1 << 10, 150, 512 << 10
-	size := base + perKey*len(s.keys.versions)
+	size := base + perKey*(len(s.keys.versions)+len(s.labelled))
 	if large, ok := s.state.(interface{ Footprint() int }); ok {
 		return size + large.Footprint()
 	}
