@@ -52,6 +52,24 @@ func (p *Pool) Close() error {
 	return nil
 }
 
+// Forget ends the sessions of a connector that has been removed, once their calls are over. It leaves one that is being
+// taken up at this moment, as the connector may have been added again.
+func (p *Pool) Forget(name string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for at, slot := range p.slots {
+		if at.Name != name {
+			continue
+		}
+		select {
+		case slot.lock <- struct{}{}:
+			p.empty(slot)
+			<-slot.lock
+		default:
+		}
+	}
+}
+
 // bind returns a context that also ends with the pool.
 func (p *Pool) bind(ctx context.Context) (context.Context, func()) {
 	ctx, cancel := context.WithCancel(ctx)

@@ -18,6 +18,7 @@ import (
 	"docket/domain/folio"
 	"docket/domain/lane"
 	"docket/domain/run"
+	"docket/domain/tool"
 	"docket/eventstore"
 	"docket/projections"
 	"docket/workers/connector"
@@ -61,7 +62,8 @@ func NewPool(config Config) *Pool {
 	return &Pool{Config: config, name: strings.ToLower(rand.Text()[:10]), wake: eventstore.NewBell(), working: map[run.ID]context.CancelCauseFunc{}}
 }
 
-// Handler wakes the pool for events after a position, and stops work on a run that has been cancelled.
+// Handler wakes the pool for events after a position, stops work on a run that has been cancelled, and lets go of a
+// connector that has been removed.
 func (p *Pool) Handler(position eventstore.Position) eventstore.Handler {
 	return eventstore.Handler{
 		Name:       "runner",
@@ -87,6 +89,9 @@ func (p *Pool) notice(e *eventstore.Event) {
 		}
 		p.mu.Unlock()
 		p.wake.Ring()
+	case tool.ConnectorRemoved{}.EventType():
+		_, name := e.Subject()
+		p.Connectors.Forget(name)
 	case run.TurnAdded{}.EventType(), folio.TurnSent{}.EventType(), run.ApprovalClosed{}.EventType(), run.Released{}.EventType(),
 		run.RunSucceeded{}.EventType(), run.RunFailed{}.EventType(), access.WorkResumed{}.EventType(), buildout.BuildStarted{}.EventType(),
 		lane.Queued{}.EventType(), lane.Leased{}.EventType():
