@@ -3,9 +3,7 @@ package tests
 import (
 	"context"
 	"net/http"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -146,16 +144,12 @@ func TestWaitingRunsHoldNoGoroutines(t *testing.T) {
 	t.Parallel()
 	const runs = 30
 	w := workStart(t, harness.SQLite(t), workSettings("concurrency", 1), mcptest.Tool{Name: "write"})
-	goroutines := func() int {
-		count, _ := strconv.Atoi(regexp.MustCompile(`\ngo_goroutines (\d+)`).FindStringSubmatch(w.admin.Get("//metrics").Text)[1])
-		return count
-	}
 	w.await(w.say("box.write"), "waiting")
-	before := goroutines()
+	before := goroutines(w.admin.Client)
 	for range runs {
 		w.await(w.say("box.write"), "waiting")
 	}
-	harness.Eventually(t, "the workers have gone", func() bool { return goroutines() < before+runs/2 })
+	harness.Eventually(t, "the workers have gone", func() bool { return goroutines(w.admin.Client) < before+runs/2 })
 }
 
 func TestARunCanBeCancelledUntilItIsOver(t *testing.T) {

@@ -49,6 +49,7 @@ type Server struct {
 	// LoopCursor makes the last page lead back to the first.
 	LoopCursor bool
 
+	web     *httptest.Server
 	mu      sync.Mutex
 	session string
 	tools   []Tool
@@ -64,9 +65,12 @@ func Start(t testing.TB, tools ...Tool) *Server {
 		web.CloseClientConnections()
 		web.Close()
 	})
-	s.URL, s.Host = web.URL+"/mcp", web.Listener.Addr().String()
+	s.web, s.URL, s.Host = web, web.URL+"/mcp", web.Listener.Addr().String()
 	return s
 }
+
+// HangUp closes every connection, and keeps its sessions.
+func (s *Server) HangUp() { s.web.CloseClientConnections() }
 
 // Set replaces the tools.
 func (s *Server) Set(tools ...Tool) {

@@ -18,7 +18,7 @@ import (
 // A Server answers from a script.
 type Server struct {
 	t      testing.TB
-	url    string
+	web    *httptest.Server
 	script func(Request) Reply
 
 	mu       sync.Mutex
@@ -49,18 +49,21 @@ func Start(t testing.TB, script func(Request) Reply) *Server {
 	server.Config.BaseContext = func(net.Listener) context.Context { return t.Context() }
 	server.Start()
 	t.Cleanup(server.Close)
-	s.url = server.URL
+	s.web = server
 	return s
 }
 
 // OpenAIURL ends in /v1.
-func (s *Server) OpenAIURL() string { return s.url + "/v1" }
+func (s *Server) OpenAIURL() string { return s.web.URL + "/v1" }
 
 // AnthropicURL has no path.
-func (s *Server) AnthropicURL() string { return s.url }
+func (s *Server) AnthropicURL() string { return s.web.URL }
 
 // AGUIURL is a remote coworker's endpoint.
-func (s *Server) AGUIURL() string { return s.url + "/agui" }
+func (s *Server) AGUIURL() string { return s.web.URL + "/agui" }
+
+// HangUp closes every connection.
+func (s *Server) HangUp() { s.web.CloseClientConnections() }
 
 // Requests returns those that have reached the script, oldest first.
 func (s *Server) Requests() []Request {
