@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [agents, peers]
+  build-tags: [agents, peers, torture]
 
 linters:
   default: standard

@@ -4,7 +4,7 @@ GOTESTSUM     = bin/tools/gotestsum
 GOLANGCI_LINT = bin/tools/golangci-lint
 TEMPL         = bin/tools/templ
 
-.PHONY: run demo build dist generate test test-browser test-agents test-peers test-live fuzz lint bench
+.PHONY: run demo build dist generate test test-browser test-agents test-peers test-live torture fuzz lint bench
 
 # Serves on 127.0.0.1:8470, with its data in ./data. Pass flags as FLAGS="--db postgres://...".
 run: build
@@ -52,6 +52,13 @@ test-peers:
 # Runs the interview and Goldie on the model that DOCKET_MODEL_URL, DOCKET_MODEL and DOCKET_MODEL_KEY name.
 test-live:
 	go test -tags live -count=1 -timeout 1h -v -run '^TestARealModel' ./tests
+
+# Kills nodes, restarts PostgreSQL, rebuilds projections and drops sockets under mixed work, and then checks that nothing
+# was lost or doubled. It picks a seed and prints it, unless it is given one. See docs/architecture.md.
+KILLS = 200
+SEED  = 0
+torture:
+	go test -tags torture -count=1 -timeout 1h -v -run '^TestTorture$$' ./tests -kills $(KILLS) -seed $(SEED)
 
 # Fuzzes each of Docket's own parsers in turn. What it finds goes under testdata, and make test runs it from then on.
 FUZZTIME = 30s

@@ -16,7 +16,7 @@ func (x *torture) torment(r *rand.Rand, kills int, rebuilding bool) {
 		if len(x.deck) == 0 {
 			x.deck = x.shuffle(r)
 		}
-		enough := x.relay.answered() + 5 + r.IntN(30)
+		enough := x.relay.answered() + 3 + r.IntN(15)
 		harness.Eventually(x.t, "more commands are answered", func() bool { return x.relay.answered() >= enough || x.t.Failed() })
 		next := x.deck[0]
 		if x.deck = x.deck[1:]; rebuilding || !next.rebuilds {

@@ -44,6 +44,7 @@ type torture struct {
 	subscribers []*subscriber
 	made        products
 	deck        []blow
+	leases      sync.Map // that hosts have been given
 
 	restarts, rebuilds, drops int
 }
@@ -73,7 +74,8 @@ func (x *torture) run() {
 		x.subscribers = append(x.subscribers, subscribe(t, x.fleet, x.admin.Token))
 	}
 
-	stopHosts := x.repeat(func(r *rand.Rand) { workALane(r, hosts[0]) }, func(r *rand.Rand) { workALane(r, hosts[1]) })
+	first, second := x.workLanes(hosts[0]), x.workLanes(hosts[1])
+	stopHosts := x.repeat(first, first, second, second)
 	stopPeople := x.repeat(
 		x.editAtRandom, x.editAtRandom, x.interview, x.askGoldie, x.askGoldie, x.pay, x.pay, x.refund, x.refund, x.release, x.release,
 		func(r *rand.Rand) { x.runJob(r, hosts) }, x.runCoworkersJob, x.relay.repeatOne,

@@ -173,21 +173,26 @@ func (x *torture) seeJobThrough(spec string) {
 	})
 }
 
-// workALane is a host's turn. Now and then it hands the lane back, or goes silent on it as a killed host would.
-func workALane(r *rand.Rand, host puppet) {
-	a := host.Post("/hosts/"+host.id+"/claim?wait=1", nil)
-	if a.Status == http.StatusNoContent {
-		return
-	}
-	okUnlessLate(host.Do(http.MethodPost, leasePath(a, "renew"), harness.Obj{}))
-	switch fate := r.IntN(20); {
-	case fate == 0:
-	case fate == 1:
-		okUnlessLate(host.Do(http.MethodPost, leasePath(a, "release"), nil))
-	case a.Str("role") == "review":
-		okUnlessLate(host.Do(http.MethodPost, leasePath(a, "review"), harness.Obj{"receipt_hash": a.Str("packet.receipt_hash"), "decision": "pass"}))
-	default:
-		okUnlessLate(host.hand(a, "ok", "Done."))
+// workLanes returns a host's turn. Now and then it hands the lane back, or goes silent on it as a killed host would.
+func (x *torture) workLanes(host puppet) func(*rand.Rand) {
+	return func(r *rand.Rand) {
+		a := host.Post("/hosts/"+host.id+"/claim?wait=1", nil)
+		if a.Status == http.StatusNoContent {
+			return
+		}
+		_, taken := x.leases.LoadOrStore(leasePath(a, "lease"), true)
+		must(host.actor, !taken, "%s was given out twice", leasePath(a, "lease"))
+		dawdle(r, 100*time.Millisecond)
+		okUnlessLate(host.Do(http.MethodPost, leasePath(a, "renew"), harness.Obj{}))
+		switch fate := r.IntN(20); {
+		case fate == 0:
+		case fate == 1:
+			okUnlessLate(host.Do(http.MethodPost, leasePath(a, "release"), nil))
+		case a.Str("role") == "review":
+			okUnlessLate(host.Do(http.MethodPost, leasePath(a, "review"), harness.Obj{"receipt_hash": a.Str("packet.receipt_hash"), "decision": "pass"}))
+		default:
+			okUnlessLate(host.hand(a, "ok", "Done."))
+		}
 	}
 }
 
