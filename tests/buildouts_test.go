@@ -175,6 +175,7 @@ func TestASalesFollowUpUsesEveryStepAndSurvivesAKill(t *testing.T) {
 	decide(c.admin, review).Problem(http.StatusForbidden, "forbidden")
 	c.viewer.Do(http.MethodGet, "/runs/"+run, nil).Problem(http.StatusNotFound, "not_found")
 	decide(c.viewer, review).OK()
+	decide(c.viewer, review).Problem(http.StatusConflict, "approval_decided")
 
 	var send harness.JSON // the manifest's policy is the stricter
 	harness.Eventually(t, "the tool needs approval", func() bool {

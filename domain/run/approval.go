@@ -60,7 +60,7 @@ const (
 
 // approvals is a run's waits. Only one is open at a time.
 type approvals struct {
-	asked   int
+	asked   []access.PersonID // whom each has named as its approver, or nobody
 	open    ApprovalRequested
 	given   []string          // who has agreed to the open one
 	cleared ApprovalRequested // what was approved for the next call, until that call has its result
@@ -69,7 +69,7 @@ type approvals struct {
 func (r *Run) evolveApproval(e event.Event) {
 	switch e := e.(type) {
 	case ApprovalRequested:
-		r.State, r.asked, r.open, r.given = Waiting, r.asked+1, e, nil
+		r.State, r.asked, r.open, r.given = Waiting, append(r.asked, e.Approver), e, nil
 	case ApprovalGiven:
 		r.given = append(r.given, e.By)
 	case ApprovalClosed:
@@ -119,7 +119,7 @@ func (c Call) JSON() jsontext.Value {
 }
 
 func (r *Run) request(g Gate, expires time.Time) []event.Event {
-	asked := g.Request(ApprovalID(string(r.ID)+"."+strconv.Itoa(r.asked+1)), expires)
+	asked := g.Request(ApprovalID(string(r.ID)+"."+strconv.Itoa(len(r.asked)+1)), expires)
 	asked.Call = r.Call().ID
 	return []event.Event{asked}
 }
@@ -165,14 +165,14 @@ func (r *Run) Deny(by access.Principal, id ApprovalID, v Verdict, now time.Time)
 // decidable admits the run's person, while they are a builder, and admins; or else the one member who is named.
 func (r *Run) decidable(by access.Principal, id ApprovalID, v Verdict, now time.Time) error {
 	number, _ := strconv.Atoi(strings.TrimPrefix(string(id), string(r.ID)+"."))
-	if number < 1 || number > r.asked {
+	if number < 1 || number > len(r.asked) {
 		return fault.NotFound("approval")
 	}
-	named := id == r.open.ID && r.open.Approver != ""
-	if !named || by.ID != string(r.open.Approver) || !by.Holds(access.Viewer, r.Workspace) {
+	named := r.asked[number-1]
+	if named == "" || by.ID != string(named) || !by.Holds(access.Viewer, r.Workspace) {
 		if err := by.May(access.Builder, "approval", r.Audience()); err != nil {
 			return err
-		} else if named {
+		} else if named != "" && id == r.open.ID {
 			return fault.Denied("This step names its approver, and only they can decide it.")
 		}
 	}
