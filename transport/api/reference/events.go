@@ -83,7 +83,7 @@ func typeComments(root string) (map[string]comment, error) {
 	return comments, err
 }
 
-func (e *eventType) variantName() string { return payloadName(e) + "Event" }
+func (e *eventType) variantName() string { return payloadName(e.Event) + "Event" }
 
 // describeEvents makes an event a union, so that a client that has checked its type knows its data.
 // It is no oneOf, as a run and a job share the types of their approvals' events.

@@ -137,7 +137,7 @@ func (x *exampler) object(name string, given values) values {
 func (x *exampler) event(e *eventType) values {
 	id := x.of(&huma.Schema{Type: huma.TypeString}, "", e.categories[0]+"_id")
 	return x.object("Event", values{
-		"type": e.EventType(), "schema": e.schema, "stream": fmt.Sprint(e.categories[0], "-", id), "data": x.object(payloadName(e), nil),
+		"type": e.EventType(), "schema": e.schema, "stream": fmt.Sprint(e.categories[0], "-", id), "data": x.object(payloadName(e.Event), nil),
 	})
 }
 

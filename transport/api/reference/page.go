@@ -52,7 +52,7 @@ func (p *page) section(title string, events []*eventType, holds func(categories 
 	fmt.Fprintf(p, "\n## %s\n\n| Type | Meaning | Schema | Fields |\n|---|---|---|---|\n", title)
 	for _, e := range events {
 		if holds(e.categories) {
-			fmt.Fprintf(p, "| `%s` | %s | %d | %s |\n", e.EventType(), e.meaning, e.schema, p.fields(payloadName(e)))
+			fmt.Fprintf(p, "| `%s` | %s | %d | %s |\n", e.EventType(), e.meaning, e.schema, p.fields(payloadName(e.Event)))
 		}
 	}
 }

@@ -26,6 +26,21 @@ func TestTheCommittedReferenceIsWhatTheCodeSays(t *testing.T) {
 	}
 }
 
+func TestEventsThatShareANameHaveASchemaEach(t *testing.T) {
+	t.Parallel()
+	events, err := eventTypes("../../..")
+	if err != nil {
+		t.Fatal(err)
+	}
+	taken := map[string]*eventType{}
+	for _, e := range events {
+		if other := taken[e.variantName()]; other != nil {
+			t.Errorf("%T and %T are both described as %s", other.Event, e.Event, e.variantName())
+		}
+		taken[e.variantName()] = e
+	}
+}
+
 func TestEveryExampleFitsItsSchema(t *testing.T) {
 	t.Parallel()
 	document, err := jsonschema.UnmarshalJSON(bytes.NewReader(docs.OpenAPI))
