@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [agents, peers, torture]
+  build-tags: [agents, peers, torture, record]
 
 linters:
   default: standard

@@ -4,7 +4,7 @@ GOTESTSUM     = bin/tools/gotestsum
 GOLANGCI_LINT = bin/tools/golangci-lint
 TEMPL         = bin/tools/templ
 
-.PHONY: run demo build dist generate test test-browser test-agents test-peers test-live torture fuzz lint bench
+.PHONY: run demo build dist generate test test-browser test-agents test-peers test-live torture record fuzz lint bench
 
 # Serves on 127.0.0.1:8470, with its data in ./data. Pass flags as FLAGS="--db postgres://...".
 run: build
@@ -59,6 +59,10 @@ KILLS = 200
 SEED  = 0
 torture:
 	go test -tags torture -count=1 -timeout 1h -v -run '^TestTorture$$' ./tests -kills $(KILLS) -seed $(SEED)
+
+# Adds a kept log, tests/testdata/logs/NAME, by playing the scenes that match SCENES. See docs/changing.md.
+record:
+	go test -tags record -count=1 -run '^TestRecordALog$$' ./tests -name "$(NAME)" -scenes "$(SCENES)"
 
 # Fuzzes each of Docket's own parsers in turn. What it finds goes under testdata, and make test runs it from then on.
 FUZZTIME = 30s

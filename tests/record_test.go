@@ -1,0 +1,146 @@
+//go:build record
+
+package tests
+
+import (
+	"flag"
+	"net/http"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"docket/tests/harness"
+	"docket/tests/mcptest"
+	"docket/tests/modeltest"
+)
+
+var (
+	recordName   = flag.String("name", "", "the new log's folder, in testdata/logs")
+	recordScenes = flag.String("scenes", "", "a pattern for the scenes to play; by default, all")
+)
+
+// scenes fill a log. None needs another to have been played.
+var scenes = []struct {
+	name string
+	play func(*studio)
+}{
+	{"people", (*studio).people},
+	{"sign-on", (*studio).signOn},
+	{"roster", (*studio).roster},
+	{"package", (*studio).withdrawnPackage},
+	{"subscriptions", (*studio).subscriptions},
+	{"documents", (*studio).documents},
+	{"import", (*studio).interruptedImport},
+	{"tools", (*studio).tools},
+	{"interview", (*studio).interview},
+	{"buildouts", (*studio).buildouts},
+	{"lane-bounds", (*studio).laneBounds},
+	{"jobs", (*studio).jobs},
+	{"coworker-lanes", (*studio).coworkerLanes},
+	{"inbox", (*studio).inbox}, // last, as it pauses all work
+}
+
+// TestRecordALog adds a kept log: it plays scenes on the built binary, and writes down its export and its answers.
+func TestRecordALog(t *testing.T) {
+	kept := keptLogNamed(*recordName)
+	if _, err := os.Stat(string(kept)); err == nil || *recordName == "" {
+		t.Fatal("give the log a new name: one that is kept is never recorded again")
+	}
+	s, wanted := newStudio(t), regexp.MustCompile(*recordScenes)
+	for _, scene := range scenes {
+		if wanted.MatchString(scene.name) {
+			t.Log(scene.name)
+			scene.play(s)
+		}
+	}
+	s.settle()
+
+	export := s.admin.Get("/audit/export").Text
+	s.write(keptExport, export)
+	s.write(keptKey, s.admin.Get("/audit/key").Text)
+	s.writeExchanges(keptQueries, s.queries())
+	wantEqual(t, "events once the queries are answered", len(s.admin.All("/events")), len(s.draft.events(t)))
+	s.writeExchanges(keptCommands, s.commands())
+	if t.Failed() {
+		return
+	}
+	if err := os.CopyFS(string(kept), os.DirFS(string(s.draft))); err != nil {
+		t.Fatal(err)
+	}
+}
+
+// A studio is a deployment that is being recorded, with all that it talks to.
+type studio struct {
+	*cast
+	t          *testing.T
+	deployment *harness.Deployment
+	draft      keptLog
+	model      *modeltest.Server
+	crm        *mcptest.Server
+	hook       *receiver
+	retries    []exchange // keyed commands, which must give their first answers for good
+}
+
+var studioPackage = map[string]string{
+	"agents.yaml": `agents:
+  - {id: general-assistant, name: General Assistant, title: Help, role_description: Helps., skills: [bot-creator]}
+  - {id: goldie, name: Goldie, title: Drafting partner, role_description: Drafts., system_prompt: Propose what is asked for.}
+`,
+	"skills/bot-creator/SKILL.md": "---\nname: bot-creator\ndescription: Makes a coworker.\n---\n\nAsk what it is for, then show a card.\n",
+}
+
+func newStudio(t *testing.T) *studio {
+	d := harness.SQLite(t)
+	s := &studio{t: t, deployment: d, draft: keptLog(t.TempDir()), model: modeltest.Start(t, studioScript), crm: mcptest.Start(t, studioTools...)}
+	s.hook = newReceiver(t, d, 200)
+	for name, content := range studioPackage {
+		s.write(filepath.Join(keptPackage, name), content)
+	}
+	// The server writes no file for a token that it is given, and newCast reads one.
+	writeFile(t, filepath.Join(d.Data, "admin.token"), keptAdminToken)
+	d.Env = []string{"DOCKET_ADMIN_TOKEN=" + keptAdminToken, "DOCKET_SECRET_CRM=example", "DOCKET_SECRET_OIDC=test-secret", "DOCKET_SECRET_HOOK=" + signingSecret}
+	d.Flags = append(d.Flags, "--package", s.draft.file(keptPackage), "--allow-host", s.crm.Host, "--allow-host", talkHost(t, s.model.AGUIURL()))
+	s.cast = newCast(t, d, s.config(harness.Obj{})...)
+	// Kept answers name their people, and the cast's outsider has its owner's name.
+	s.outsider = s.signIn("/people/", s.admin.Post("/people", harness.Obj{"name": "Test outsider"}).ID())
+	s.admin.Do(http.MethodPut, "/workspaces/"+s.elsewhere+"/members/"+s.outsider.id, harness.Obj{"role": "builder"}).OK()
+	s.admin.Post("/connectors", harness.Obj{"name": "crm", "url": s.crm.URL, "secret": "DOCKET_SECRET_CRM"})
+	return s
+}
+
+// config returns the flag for some settings, and those that every scene has.
+func (s *studio) config(settings harness.Obj) []string {
+	settings["models"] = harness.Obj{
+		"small": harness.Obj{"url": s.model.OpenAIURL(), "model": "small"},
+		"large": harness.Obj{"provider": "anthropic", "url": s.model.AnthropicURL(), "model": "large"},
+	}
+	settings["tiers"] = harness.Obj{"mid": "small", "powerful": "large"}
+	settings["hosts"] = harness.Obj{"lease_seconds": 3, "silence_seconds": 9}
+	return []string{"--config", cliFile(s.t, "docket.yaml", harness.JSON{Value: settings}.String())}
+}
+
+// reopen starts the node again, on the same address.
+func (s *studio) reopen(settings harness.Obj, flags ...string) {
+	s.node = s.deployment.Start(s.t, append(append(s.config(settings), "--listen", strings.TrimPrefix(s.node.URL, "http://")), flags...)...)
+}
+
+// settle leaves nothing whose answer would change with the date. No scene leaves a job that has a deadline.
+func (s *studio) settle() {
+	s.admin.Post("/work/pause", nil)
+	harness.Eventually(s.t, "every host is silent", func() bool { return !strings.Contains(s.admin.Get("/hosts").Text, `"live":true`) })
+}
+
+func (s *studio) write(name, content string) { writeFile(s.t, s.draft.file(name), content) }
+
+func writeFile(t *testing.T, path, content string) {
+	t.Helper()
+	err := os.MkdirAll(filepath.Dir(path), 0o700)
+	if err == nil {
+		err = os.WriteFile(path, []byte(content), 0o600)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+}
