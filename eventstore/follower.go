@@ -41,6 +41,7 @@ type Follower struct {
 	tail       *Tail
 	checkpoint Checkpoint
 	pace       *Pace
+	ahead      *nextPage // of the batch last delivered, or nil
 
 	closed context.Context
 	close  context.CancelFunc
@@ -54,7 +55,7 @@ func NewFollower(tail *Tail, checkpoint Checkpoint, pace *Pace) *Follower {
 	return f
 }
 
-// Subscribe implements message.Subscriber. The log has one topic, so the name is ignored.
+// Subscribe implements message.Subscriber. The log has one topic, so the name is ignored. Call it once.
 func (f *Follower) Subscribe(ctx context.Context, _ string) (<-chan *message.Message, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	context.AfterFunc(f.closed, cancel)
@@ -76,12 +77,15 @@ func (f *Follower) deliverNext(ctx context.Context, messages chan<- *message.Mes
 	if err != nil {
 		return false
 	}
-	events, err := f.tail.Next(holds, after)
+	events, err := f.next(holds, after)
 	if err != nil || len(events) == 0 {
 		return holds.Err() != nil
 	}
 
 	batch := Batch{After: after, Events: events}
+	if _, held := f.tail.recent.After(batch.End()); !held {
+		f.readAhead(holds, batch.End())
+	}
 	msg := message.NewMessage(events[0].ID, nil)
 	middleware.SetCorrelationID(events[0].CorrelationID, msg)
 	msg.SetContext(context.WithValue(ctx, batchKey{}, batch))
@@ -98,6 +102,31 @@ func (f *Follower) deliverNext(ctx context.Context, messages chan<- *message.Mes
 	case <-msg.Nacked():
 		return false
 	}
+}
+
+// A nextPage is read from the log while the page before it is handled.
+type nextPage struct {
+	after  Position
+	events chan []*Event
+}
+
+func (f *Follower) readAhead(ctx context.Context, after Position) {
+	page := &nextPage{after, make(chan []*Event, 1)}
+	f.ahead = page
+	f.loops.Go(func() {
+		events, _ := f.tail.read(ctx, after) // with none, next reads again and meets the error itself
+		page.events <- events
+	})
+}
+
+func (f *Follower) next(ctx context.Context, after Position) ([]*Event, error) {
+	page := f.ahead
+	if f.ahead = nil; page != nil {
+		if events := <-page.events; page.after == after && len(events) > 0 {
+			return events, nil
+		}
+	}
+	return f.tail.Next(ctx, after)
 }
 
 // Close implements message.Subscriber.
