@@ -168,7 +168,11 @@ func (s source[T]) get(ctx context.Context, v *Views, p *projector.Projector, f 
 
 // list is page, on a projection that has caught up.
 func (s source[T]) list(ctx context.Context, v *Views, p *projector.Projector, f filter, page Page) (list List[T], err error) {
-	head, err := v.read(ctx, p, func(r projector.Reader) (err error) {
+	read := v.read
+	if len(f.key.values) > 1 { // or a page could pass over a row that came between two walks
+		read = v.snapshot
+	}
+	head, err := read(ctx, p, func(r projector.Reader) (err error) {
 		list, err = s.page(r, f, page)
 		return err
 	})
