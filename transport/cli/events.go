@@ -22,7 +22,7 @@ func eventRow(e eventstore.Event) row {
 }
 
 var (
-	topicsFlag = flag{name: "topics", complete: topics, help: "`TOPICS` with commas between: all, roster, board, jobs, approvals, proposals, settings, document:ID, conversation:ID (default all)"}
+	topicsFlag = flag{name: "topics", complete: topics, help: "`TOPICS` with commas between: " + live.TopicChoices + " (default all)"}
 	resumeFlag = flag{name: "after", help: "start after a `POSITION`, or from the start with 0 (default now)"}
 	countFlag  = flag{name: "count", kind: numberFlag, help: "exit after `N` events"}
 )
@@ -94,7 +94,7 @@ func (c *call) noteDropped(cause error) { c.note("The connection was lost (%v). 
 func topics(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
 	before := typed[:strings.LastIndex(typed, ",")+1]
 	var whole []string
-	for _, topic := range []string{"all", "roster", "board", "jobs", "approvals", "proposals", "settings"} {
+	for _, topic := range live.NamedTopics {
 		whole = append(whole, before+topic)
 	}
 	named, directive := choices(whole...)(cmd, args, typed)

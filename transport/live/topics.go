@@ -38,17 +38,22 @@ const (
 	maxTopics = 200
 )
 
-var (
-	namedTopics    = []topic{allTopic, rosterTopic, boardTopic, jobsTopic, approvalsTopic, proposalsTopic, settingsTopic}
-	resourceTopics = []string{folio.Documents.Name, run.Conversations.Name}
-)
+// NamedTopics are those that are not about one resource.
+var NamedTopics = []string{
+	string(allTopic), string(rosterTopic), string(boardTopic), string(jobsTopic), string(approvalsTopic), string(proposalsTopic), string(settingsTopic),
+}
+
+var resourceTopics = []string{folio.Documents.Name, run.Conversations.Name}
+
+// TopicChoices lists every form of topic, for a person.
+var TopicChoices = strings.Join(NamedTopics, ", ") + ", " + strings.Join(resourceTopics, ":ID, ") + ":ID"
 
 func parseTopics(list string) (topics []topic, err error) {
 	for name := range strings.SplitSeq(cmp.Or(list, string(allTopic)), ",") {
 		name = strings.TrimSpace(name)
 		kind, id, _ := strings.Cut(name, ":")
-		if !slices.Contains(namedTopics, topic(name)) && (id == "" || !slices.Contains(resourceTopics, kind)) {
-			return nil, fault.InField("topics", "has %.60q; use all, roster, board, jobs, approvals, proposals, settings, document:ID or conversation:ID, with commas between", name)
+		if !slices.Contains(NamedTopics, name) && (id == "" || !slices.Contains(resourceTopics, kind)) {
+			return nil, fault.InField("topics", "has %.60q; use any of %s, with commas between", name, TopicChoices)
 		}
 		if topics = append(topics, topic(name)); len(topics) > maxTopics {
 			return nil, fault.InField("topics", "has more than %d; use all", maxTopics)
