@@ -1,6 +1,7 @@
 package projections
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -8,6 +9,7 @@ import (
 	"docket/domain/folio"
 	"docket/domain/lane"
 	"docket/domain/roster"
+	"docket/eventstore"
 	"docket/eventstore/sqldb"
 	"docket/projections/projector"
 )
@@ -64,78 +66,101 @@ func searchHistory(r projector.Reader, by access.Principal, q EventQuery, limit 
 	return events.walk(r, walked, stretch.with(checks).with(slices.Delete(ks, i, i+1).filter()), q.Page, limit)
 }
 
-// plenty is where counting a key's events stops.
-const plenty = 5000
-
-// rarest returns which key has the fewest events in a stretch of the log. Of equals, it is the first.
+// rarest returns which key has the fewest events in a stretch of the log. Of equals, and of keys that all have plenty,
+// it is the first. It counts only a few at first, so that a rare key does not wait for a common one to be counted.
 func rarest(r projector.Reader, ks keys, stretch filter) (best int, err error) {
-	for i, fewest := 0, plenty; len(ks) > 1 && i < len(ks) && err == nil; i++ {
-		count := 0
-		for _, value := range ks[i].values {
-			f := stretch.and(ks[i].column+" = ?", value)
-			err = r.Each(`SELECT count(*) FROM (SELECT 1 FROM {events} t`+f.String()+` ORDER BY t.position LIMIT ?) counted`, append(f.args, fewest-count),
-				func(row sqldb.Row) error {
-					var n int
-					err := row.Scan(&n)
-					count += n
-					return err
-				})
-			if err != nil || count >= fewest {
-				break
+	if len(ks) == 1 {
+		return 0, nil
+	}
+	for _, plenty := range []int{300, 5000} {
+		fewest := plenty
+		for i, k := range ks {
+			count, err := countUpTo(r, k, stretch, fewest)
+			if err != nil {
+				return 0, err
+			}
+			if count < fewest {
+				best, fewest = i, count
 			}
 		}
-		if count < fewest {
-			best, fewest = i, count
+		if fewest < plenty {
+			break
 		}
 	}
-	return best, err
+	return best, nil
+}
+
+func countUpTo(r projector.Reader, k key, stretch filter, most int) (count int, err error) {
+	for _, value := range k.values {
+		if count >= most {
+			break
+		}
+		f := stretch.and(k.column+" = ?", value)
+		more, err := scanColumn[int](r, `SELECT count(*) FROM (SELECT 1 FROM {events} t`+f.String()+` ORDER BY t.position LIMIT ?) counted`, append(f.args, most-count)...)
+		if err != nil {
+			return 0, err
+		}
+		count += more[0]
+	}
+	return count, nil
 }
 
 // bounds turns from, to and after into one stretch of positions, and any checks of time that remain.
 func (q EventQuery) bounds(r projector.Reader) (stretch, checks filter, err error) {
-	// "g" sorts after every position. Only one bound is given at each end, or SQLite might seek by the looser.
-	from, above, to, below := q.After, ">", "g", "<="
-	if q.Backward {
-		from = ""
-	}
+	var (
+		// "g" sorts after every position. Only one bound is given at each end, or SQLite might seek by the looser.
+		low, high    eventstore.Position = "", "g"
+		above, below                     = ">=", "<="
+		first, last                      = time.Unix(-endOfTime, 0), time.Unix(endOfTime, 0)
+	)
 	if q.From != "" {
-		position, first, _, err := q.From.parse("from")
-		low, op := string(position), ">="
-		if err == nil && position == "" {
-			checks, op = checks.and("t.time >= ?", first.UnixMicro()), ">"
-			low, err = edgeOfSpans(r, `coalesce(min(low), 'g')`, first, first.Truncate(time.Hour).Add(time.Hour), true)
-		}
+		position, earliest, _, err := q.From.parse("from")
 		if err != nil {
 			return stretch, checks, err
 		}
-		if low > from {
-			from, above = low, op
+		if low = position; position == "" {
+			first, checks = earliest, checks.and("t.time >= ?", earliest.UnixMicro())
 		}
 	}
 	if q.To != "" {
-		position, _, last, err := q.To.parse("to")
-		if to = string(position); err == nil && position == "" {
-			checks = checks.and("t.time <= ?", last.UnixMicro())
-			to, err = edgeOfSpans(r, `coalesce(max(high), '')`, last.Truncate(time.Hour), last.Add(time.Second), false)
-		}
+		position, _, latest, err := q.To.parse("to")
 		if err != nil {
 			return stretch, checks, err
 		}
+		if high = cmp.Or(position, high); position == "" {
+			last, checks = latest, checks.and("t.time <= ?", latest.UnixMicro())
+		}
 	}
-	if q.Backward && q.After != "" && q.After <= to {
-		to, below = q.After, "<"
+	if len(checks.conditions) > 0 {
+		after, end, err := stretchOf(r, first, last)
+		if err != nil {
+			return stretch, checks, err
+		}
+		if high = min(high, end); after >= low {
+			low, above = after, ">"
+		}
 	}
-	return stretch.and("t.position "+above+" ? AND t.position "+below+" ?", from, to), checks, nil
+	switch cursor := eventstore.Position(q.After); {
+	case cursor == "":
+	case !q.Backward && cursor >= low:
+		low, above = cursor, ">"
+	case q.Backward && cursor <= high:
+		high, below = cursor, "<"
+	}
+	return stretch.and("t.position "+above+" ? AND t.position "+below+" ?", low, high), checks, nil
 }
 
-// edgeOfSpans aggregates over the seconds in [begin, end), and the whole hours either later or earlier.
-func edgeOfSpans(r projector.Reader, aggregate string, begin, end time.Time, later bool) (edge string, err error) {
-	hours, boundary := "start < ?", begin
-	if later {
-		hours, boundary = "start >= ?", end
-	}
-	err = r.Each(`SELECT `+aggregate+` FROM (SELECT low, high FROM {spans} WHERE width = ? AND start >= ? AND start < ?
-		UNION ALL SELECT low, high FROM {spans} WHERE width = ? AND `+hours+`) spans`,
-		[]any{second, begin.Unix(), end.Unix(), hour, boundary.Unix()}, func(row sqldb.Row) error { return row.Scan(&edge) })
-	return edge, err
+// endOfTime, in Unix seconds, is beyond any time that can be written.
+const endOfTime = 1 << 40
+
+// stretchOf returns positions between which lie all the events of a period. It reads the spans of the seconds in the
+// period's first and last hours, and of the whole hours between.
+func stretchOf(r projector.Reader, first, last time.Time) (after, end eventstore.Position, err error) {
+	const spans = `SELECT low, high FROM {spans} WHERE width = ? AND start >= ? AND start < ?`
+	begin, stop := first.Unix(), last.Unix()+1
+	whole, rest := first.Truncate(time.Hour).Unix()+hour, last.Truncate(time.Hour).Unix()
+	err = r.Each(`SELECT coalesce(min(low), 'g'), coalesce(max(high), '') FROM (`+spans+` UNION ALL `+spans+` UNION ALL `+spans+`) spans`,
+		[]any{second, begin, min(whole, stop), hour, whole, rest, second, max(rest, whole), stop},
+		func(row sqldb.Row) error { return row.Scan(&after, &end) })
+	return after, end, err
 }
