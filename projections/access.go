@@ -98,6 +98,6 @@ func applyAccess(w *projector.Writer, e projector.Event) error {
 // setVersion keeps a resource's version in step with its stream, whatever the event.
 func setVersion(w *projector.Writer, e projector.Event, table string) {
 	if e.Version > 1 {
-		w.Exec(`UPDATE `+table+` SET version = ? WHERE resource = ?`, e.Version, e.Resource)
+		w.Set(`UPDATE `+table+` SET version = ? WHERE resource = ?`, e.Resource, e.Version)
 	}
 }

@@ -51,11 +51,10 @@ var historyProjection = projector.Definition{
 	},
 	Apply: func(w *projector.Writer, e projector.Event) error {
 		err := applyAudience(w, e)
-		w.Exec(insertEvent, e.Position, e.ID, e.Type, e.Stream, e.Actor.ID, e.CorrelationID, e.Time.UnixMicro(), e.Stream, asJSON(e.Event))
+		w.Insert(eventRows, e.Position, e.ID, e.Type, e.Stream, e.Actor.ID, e.CorrelationID, e.Time.UnixMicro(), e.Stream, asJSON(e.Event))
 		for _, width := range []int64{second, hour} {
 			if span := [2]int64{width, e.Time.Unix() / width * width}; w.Once(span) {
-				w.Exec(`INSERT INTO {spans} VALUES (?, ?, ?, ?) ON CONFLICT (width, start) DO UPDATE SET high = excluded.high`,
-					span[0], span[1], w.Batch.After, w.Batch.End())
+				w.Insert(spanRows, span[0], span[1], w.Batch.After, w.Batch.End())
 			}
 		}
 		return err
@@ -67,7 +66,8 @@ const second, hour = 1, 3600
 
 var (
 	circleOfStream = `coalesce((SELECT ` + circleOf("a") + ` FROM {audiences} a WHERE a.stream = ?), '')`
-	insertEvent    = `INSERT INTO {events} VALUES (?, ?, ?, ?, ?, ?, ?, ` + circleOfStream + `, ?)`
+	eventRows      = projector.Rows{Table: "{events}", Values: `(?, ?, ?, ?, ?, ?, ?, ` + circleOfStream + `, ?)`}
+	spanRows       = projector.Rows{Table: "{spans}", Values: `(?, ?, ?, ?)`, OnConflict: `ON CONFLICT (width, start) DO UPDATE SET high = excluded.high`}
 	// The events are touched only if their circle has changed, which the first of them tells.
 	moveCircle = `UPDATE {events} SET circle = ` + circleOfStream + ` WHERE stream = (
 		SELECT stream FROM (SELECT stream, circle FROM {events} WHERE stream = ? ORDER BY position LIMIT 1) oldest WHERE circle <> ` + circleOfStream + `)`

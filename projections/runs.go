@@ -61,13 +61,15 @@ var runsProjection = projector.Definition{
 		case run.Runs.Name:
 			applyToRun(w, e)
 			if step, isStep := stepOf(e); isStep {
-				w.Exec(`INSERT INTO {steps} VALUES (?, ?, ?)`, e.Resource, e.Position, asJSON(step))
+				w.Insert(stepRows, e.Resource, e.Position, asJSON(step))
 			}
 			setVersion(w, e, "{runs}")
 		}
 		return nil
 	},
 }
+
+var stepRows = projector.Rows{Table: "{steps}", Values: `(?, ?, ?)`}
 
 // queueRun makes a run readable from its turn on, before its own stream has begun.
 func queueRun(w *projector.Writer, e projector.Event, t run.Ticket, nth int) {
@@ -79,11 +81,11 @@ func queueRun(w *projector.Writer, e projector.Event, t run.Ticket, nth int) {
 
 func applyToRun(w *projector.Writer, e projector.Event) {
 	becomes := func(state run.State, dueAt int64, worker string) {
-		w.Exec(`UPDATE {runs} SET state = ? WHERE resource = ?`, state, e.Resource)
+		w.Set(`UPDATE {runs} SET state = ? WHERE resource = ?`, e.Resource, state)
 		if state.Over() {
 			w.Exec(`DELETE FROM {due} WHERE run = ?`, e.Resource)
 		} else {
-			w.Exec(`UPDATE {due} SET at = ?, worker = ? WHERE run = ?`, dueAt, worker, e.Resource)
+			w.Set(`UPDATE {due} SET at = ?, worker = ? WHERE run = ?`, e.Resource, dueAt, worker)
 		}
 	}
 	switch body := e.Body.(type) {

@@ -77,10 +77,11 @@ func applyToTree(w *projector.Writer, e projector.Event) {
 	}
 }
 
+var folioRows = projector.Rows{Table: "{folios}", Values: `(?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`}
+
 func insertFolios(w *projector.Writer, folios []folio.Folio, revision int64) {
 	for _, f := range folios {
-		w.Exec(`INSERT INTO {folios} VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-			f.ID, f.ParentID, f.AfterID, f.Kind, f.Name, f.Text, f.Guide, string(f.Fields), asJSON(f.Layout), revision)
+		w.Insert(folioRows, f.ID, f.ParentID, f.AfterID, f.Kind, f.Name, f.Text, f.Guide, string(f.Fields), asJSON(f.Layout), revision)
 	}
 }
 

@@ -25,6 +25,8 @@ type DB interface {
 	Write(ctx context.Context, work func(Tx) error) error
 	// Alter is Write for creating and dropping tables. Only one node does so at a time.
 	Alter(ctx context.Context, work func(Tx) error) error
+	// Analyze tells the planner that some tables have grown, if it goes by their size.
+	Analyze(ctx context.Context, tables []string) error
 	// Translate puts a query into the database's dialect. Every query goes through it first.
 	Translate(query string) string
 	// CreateSearchable returns the statements that create a table with a full-text index, and the tables to drop in the end.

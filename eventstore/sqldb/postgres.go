@@ -75,6 +75,13 @@ func (db postgresDB) Alter(ctx context.Context, work func(Tx) error) error {
 	return postgres.Exclusively(ctx, db.pool, func(tx pgx.Tx) error { return work(postgresConn{tx, db.unprepared}) })
 }
 
+func (db postgresDB) Analyze(ctx context.Context, tables []string) error {
+	ctx, cancel := context.WithTimeout(ctx, writeTimeout)
+	defer cancel()
+	_, err := db.pool.Exec(ctx, `ANALYZE (SKIP_LOCKED) `+strings.Join(tables, ", "))
+	return err
+}
+
 func (db postgresDB) transact(ctx context.Context, timeout time.Duration, begin string, work func(Tx) error) error {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()

@@ -11,7 +11,6 @@ import (
 
 	"docket/domain/event"
 	"docket/eventstore"
-	"docket/eventstore/sqldb"
 )
 
 // A Definition says what a projection's tables are and how events change them.
@@ -44,30 +43,6 @@ type Event struct {
 	Body     event.Event
 }
 
-// A Writer collects the statements of one batch.
-type Writer struct {
-	Batch eventstore.Batch
-
-	generation *generation
-	current    *eventstore.Event
-	statements []sqldb.Statement
-	origins    []*eventstore.Event
-	done       map[any]bool
-}
-
-// Exec queues a statement.
-func (w *Writer) Exec(query string, args ...any) {
-	w.statements = append(w.statements, sqldb.Statement{SQL: w.generation.sql(query), Args: args})
-	w.origins = append(w.origins, w.current)
-}
-
-// Once reports whether this is the first time in the batch that it is asked about key.
-func (w *Writer) Once(key any) bool {
-	first := !w.done[key]
-	w.done[key] = true
-	return first
-}
-
 // An EventError names the event that a projection cannot get past.
 type EventError struct {
 	Event *eventstore.Event
@@ -96,8 +71,8 @@ func (d *Definition) wants(e *eventstore.Event) bool {
 }
 
 // write turns a batch into statements.
-func (d *Definition) write(g *generation, batch eventstore.Batch) (*Writer, error) {
-	w := &Writer{Batch: batch, generation: g, done: map[any]bool{}}
+func (d *Definition) write(g *generation, batch eventstore.Batch, rowByRow bool) (*Writer, error) {
+	w := &Writer{Batch: batch, generation: g, rowByRow: rowByRow, lastSet: map[setting]int{}, done: map[any]bool{}}
 	for _, stored := range batch.Events {
 		if !d.wants(stored) {
 			continue

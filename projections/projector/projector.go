@@ -18,6 +18,8 @@ const (
 	saveEvery = time.Second
 	// rest is how long events may gather for one transaction while no query wants them.
 	rest = 50 * time.Millisecond
+	// longCatchUp is after how many full batches the tables have outgrown what the planner knows of them.
+	longCatchUp = 10
 )
 
 // A Projector runs one projection in one process.
@@ -83,7 +85,10 @@ func (p *Projector) newGeneration(r record) *generation {
 
 // handler follows the log for one role.
 func (p *Projector) handler(r role) eventstore.Handler {
-	var handling *generation
+	var (
+		handling *generation
+		behind   int // how many full batches have come in a row
+	)
 	return eventstore.Handler{
 		Name:       p.Name + "." + string(r),
 		Checkpoint: func(ctx context.Context) (context.Context, eventstore.Position, error) { return p.resume(ctx, r) },
@@ -91,10 +96,20 @@ func (p *Projector) handler(r role) eventstore.Handler {
 			if handling = p.current(r); handling == nil {
 				return nil
 			}
-			if err := p.apply(ctx, handling, batch); err != nil || r == serving || batch.Full() {
+			if err := p.apply(ctx, handling, batch); err != nil {
 				return err
 			}
-			_ = p.finishBuild(ctx) // the batch is in, whatever becomes of this, and Supervise tries again
+			if batch.Full() {
+				behind++
+				return nil
+			}
+			// The batch is in, whatever becomes of these. The database and Supervise make up for them.
+			if behind >= longCatchUp {
+				_ = p.db.Analyze(ctx, p.tableNames(handling.number))
+			}
+			if behind = 0; r == building {
+				_ = p.finishBuild(ctx)
+			}
 			return nil
 		},
 		Failed: func(err error) { p.fail(handling, err) },
@@ -140,7 +155,10 @@ func (p *Projector) apply(ctx context.Context, g *generation, batch eventstore.B
 		return nil
 	}
 
-	reached, err := p.commit(ctx, g, batch)
+	reached, err := p.commit(ctx, g, batch, false)
+	if errors.Is(err, errSomeRow) {
+		reached, err = p.commit(ctx, g, batch, true)
+	}
 	if errors.Is(err, errRetired) {
 		_, err := p.sync(ctx)
 		return err
@@ -154,12 +172,15 @@ func (p *Projector) apply(ctx context.Context, g *generation, batch eventstore.B
 	return nil
 }
 
-var errRetired = errors.New("the generation has been retired")
+var (
+	errRetired = errors.New("the generation has been retired")
+	errSomeRow = errors.New("one of several rows was refused") // writing them row by row tells whose
+)
 
 // commit writes whatever part of a batch no node has written yet, and returns the stored checkpoint.
-func (p *Projector) commit(ctx context.Context, g *generation, batch eventstore.Batch) (reached eventstore.Position, err error) {
+func (p *Projector) commit(ctx context.Context, g *generation, batch eventstore.Batch, rowByRow bool) (reached eventstore.Position, err error) {
 	began, written := time.Now(), false
-	w, err := p.write(g, batch) // before the lock, which other nodes are waiting for
+	w, err := p.write(g, batch, rowByRow) // before the lock, which other nodes are waiting for
 	if err != nil {
 		return "", err
 	}
@@ -175,14 +196,17 @@ func (p *Projector) commit(ctx context.Context, g *generation, batch eventstore.
 		}
 		if stored > batch.After {
 			rest := slices.DeleteFunc(slices.Clone(batch.Events), func(e *eventstore.Event) bool { return e.Position <= stored })
-			if w, err = p.write(g, eventstore.Batch{After: stored, Events: rest}); err != nil {
+			if w, err = p.write(g, eventstore.Batch{After: stored, Events: rest}, rowByRow); err != nil {
 				return err
 			}
 		}
 		written = true
-		err = tx.Exec(ctx, append(w.statements, p.checkpoint(g, batch.Events[len(batch.Events)-1]))...)
-		if failed, ok := errors.AsType[*sqldb.StatementError](err); ok && failed.Index < len(w.origins) {
-			return &EventError{Event: w.origins[failed.Index], Err: err}
+		err = tx.Exec(ctx, append(w.statements(), p.checkpoint(g, batch.Events[len(batch.Events)-1]))...)
+		if failed, ok := errors.AsType[*sqldb.StatementError](err); ok && failed.Index < len(w.queue) {
+			if origin := w.queue[failed.Index].origin; origin != nil {
+				return &EventError{Event: origin, Err: err}
+			}
+			return errSomeRow
 		}
 		return err
 	})

@@ -112,6 +112,13 @@ func (p *Projector) tableName(generation int, table Table) string {
 	return fmt.Sprintf("docket_%s_v%d_g%d_%s", p.Name, p.Version, generation, table.Name)
 }
 
+func (p *Projector) tableNames(generation int) (names []string) {
+	for _, table := range p.Tables {
+		names = append(names, p.tableName(generation, table))
+	}
+	return names
+}
+
 func (p *Projector) retire(r role) sqldb.Statement {
 	return p.statement(`UPDATE docket_projections SET role = ? WHERE name = ? AND version = ? AND role = ?`, retired, p.Name, p.Version, r)
 }

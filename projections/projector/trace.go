@@ -25,7 +25,7 @@ func (p *Projector) trace(ctx context.Context, g *generation, w *Writer, began t
 	}
 	ended := time.Now()
 	var last *eventstore.Event
-	for _, e := range w.origins {
+	for _, e := range w.writing {
 		if e.Traceparent == "" || e.Time.Before(since) || last != nil && e.Traceparent == last.Traceparent {
 			continue
 		}
