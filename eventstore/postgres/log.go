@@ -8,7 +8,6 @@ import (
 	"sync"
 
 	"github.com/google/uuid"
-	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/stdlib"
 
 	"docket/eventstore"
@@ -40,65 +39,6 @@ type backend struct {
 	committed eventstore.Bell
 	announcer sync.WaitGroup
 	stop      context.CancelFunc
-}
-
-// Commit takes two round trips: one to lock and look, one to write and commit.
-func (b *backend) Commit(ctx context.Context, streams []string, admit func(int64, map[string]int64) []sqllog.Row) error {
-	ctx, cancel := context.WithTimeout(ctx, eventstore.Timeout)
-	defer cancel()
-	conn, err := b.pool.Acquire(ctx)
-	if err != nil {
-		return err
-	}
-	defer conn.Release() // a connection released inside a transaction is closed, which rolls it back
-
-	var (
-		head     int64
-		versions = make(map[string]int64, len(streams))
-		look     pgx.Batch
-	)
-	// Each statement must see what was committed while it waited for the lock, whatever the server's default.
-	look.Queue(`BEGIN ISOLATION LEVEL READ COMMITTED`)
-	look.Queue(LimitIdleTransaction)
-	look.Queue(`SELECT position FROM docket_head FOR UPDATE`).QueryRow(func(row pgx.Row) error { return row.Scan(&head) })
-	look.Queue(`SELECT s, coalesce((SELECT max(version) FROM docket_events WHERE stream = s), 0) FROM unnest($1::text[]) s`, streams).
-		Query(func(rows pgx.Rows) error {
-			var (
-				stream  string
-				version int64
-			)
-			_, err := pgx.ForEachRow(rows, []any{&stream, &version}, func() error {
-				versions[stream] = version
-				return nil
-			})
-			return err
-		})
-	if err := conn.SendBatch(ctx, &look).Close(); err != nil {
-		return err
-	}
-
-	var write pgx.Batch
-	if rows := admit(head, versions); len(rows) > 0 {
-		write.Queue(`INSERT INTO docket_events (`+sqllog.Columns+`) SELECT * FROM unnest(
-			$1::bigint[], $2::bigint[], $3::text[], $4::text[], $5::text[], $6::bigint[], $7::bytea[], $8::bytea[])`, columnsOf(rows)...)
-		write.Queue(`UPDATE docket_head SET position = $1`, head+int64(len(rows)))
-		defer b.committed.Ring()
-	}
-	write.Queue(`COMMIT`)
-	return conn.SendBatch(ctx, &write).Close()
-}
-
-func columnsOf(rows []sqllog.Row) []any {
-	n := len(rows)
-	positions, versions, times := make([]int64, n), make([]int64, n), make([]int64, n)
-	ids, streams, types := make([]string, n), make([]string, n), make([]string, n)
-	metadata, data := make([][]byte, n), make([][]byte, n)
-	for i, r := range rows {
-		positions[i], versions[i], times[i] = r.Position, r.Version, r.Time
-		ids[i], streams[i], types[i] = r.ID, r.Stream, r.Type
-		metadata[i], data[i] = r.Metadata, r.Data
-	}
-	return []any{positions, versions, ids, streams, types, times, metadata, data}
 }
 
 func (b *backend) Last(ctx context.Context) (last int64, err error) {

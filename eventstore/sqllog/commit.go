@@ -134,15 +134,56 @@ func (l *Log) gather(first *pendingAppend) []*pendingAppend {
 }
 
 func (l *Log) commit(group []*pendingAppend) {
+	// The commit belongs to no one caller, so no caller's context may cancel it.
+	ctx := context.Background()
+	head, err := l.commitAll(ctx, group)
+	if errors.Is(err, eventstore.ErrConflict) {
+		head, err = l.commitThoseThatFit(ctx, group)
+	}
+	committed := eventstore.Batch{After: format(head)}
+	for _, a := range group {
+		if err != nil {
+			a.err = eventstore.Unavailable(err)
+		}
+		for i := 0; a.err == nil && i < len(a.events); i++ {
+			head++
+			a.events[i].Position = format(head)
+			committed.Events = append(committed.Events, &a.events[i])
+		}
+	}
+	if hear := l.hear.Load(); hear != nil && len(committed.Events) > 0 {
+		(*hear)(committed)
+	}
+	for _, a := range group {
+		close(a.done)
+	}
+}
+
+// commitAll supposes that no append conflicts, if the backend can gain by that. It returns the head before the group.
+func (l *Log) commitAll(ctx context.Context, group []*pendingAppend) (head int64, err error) {
+	optimist, ok := l.backend.(Optimist)
+	if !ok {
+		return 0, eventstore.ErrConflict
+	}
+	rows, expected := make([]Row, 0, len(group)), make(map[string]int64, len(group))
+	for _, a := range group {
+		first := a.rows[0]
+		if _, twice := expected[first.Stream]; twice {
+			return 0, eventstore.ErrConflict
+		}
+		rows, expected[first.Stream] = append(rows, a.rows...), first.Version-1
+	}
+	return optimist.CommitAll(ctx, expected, rows)
+}
+
+// commitThoseThatFit marks the appends that conflict, and commits the others. It returns the head before them.
+func (l *Log) commitThoseThatFit(ctx context.Context, group []*pendingAppend) (before int64, err error) {
 	streams := make([]string, len(group))
 	for i, a := range group {
 		streams[i] = a.rows[0].Stream
 	}
-	var committed eventstore.Batch
-	// The commit belongs to no one caller, so no caller's context may cancel it.
-	err := l.backend.Commit(context.Background(), streams, func(head int64, versions map[string]int64) []Row {
+	err = l.backend.Commit(ctx, streams, func(head int64, versions map[string]int64) []Row {
 		rows := make([]Row, 0, len(group))
-		committed.After = format(head)
 		for _, a := range group {
 			first := a.rows[0]
 			if versions[first.Stream] != first.Version-1 {
@@ -150,22 +191,13 @@ func (l *Log) commit(group []*pendingAppend) {
 				continue
 			}
 			versions[first.Stream] += int64(len(a.rows))
-			for i := range a.rows {
-				head++
-				a.rows[i].Position, a.events[i].Position = head, format(head)
-				committed.Events = append(committed.Events, &a.events[i])
-			}
 			rows = append(rows, a.rows...)
 		}
+		for i := range rows {
+			rows[i].Position = head + int64(i) + 1
+		}
+		before = head
 		return rows
 	})
-	if hear := l.hear.Load(); hear != nil && err == nil && len(committed.Events) > 0 {
-		(*hear)(committed)
-	}
-	for _, a := range group {
-		if err != nil {
-			a.err = eventstore.Unavailable(err)
-		}
-		close(a.done)
-	}
+	return before, err
 }

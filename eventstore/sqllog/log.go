@@ -15,6 +15,13 @@ import (
 	"docket/eventstore"
 )
 
+// An Optimist is a Backend for which it is quicker to suppose that no append conflicts.
+type Optimist interface {
+	// CommitAll stores all the rows, in order, at the positions after the head, which it returns. If some stream is not at
+	// its expected version, it stores none and returns eventstore.ErrConflict.
+	CommitAll(ctx context.Context, expected map[string]int64, rows []Row) (head int64, err error)
+}
+
 // A Row is an event as the events table holds it.
 type Row struct {
 	Position, Version int64
