@@ -15,6 +15,7 @@ import (
 	"docket/domain/event"
 	"docket/domain/fault"
 	"docket/eventstore"
+	"docket/eventstore/disk"
 	"docket/eventstore/seal"
 )
 
@@ -46,6 +47,8 @@ var statuses = map[fault.Kind]int{
 var (
 	errUnavailable = fault.New(fault.Unavailable, "unavailable",
 		"The database cannot be reached or written. Try again shortly, with the same Idempotency-Key: a command may have taken effect.")
+	errDiskFull = fault.New(fault.Unavailable, "disk_full",
+		"The server's disk is full, and its operator must free some space. Then try again, with the same Idempotency-Key.")
 	errSealBroken = fault.New(fault.Unavailable, "seal_broken",
 		"The log is at odds with its last signed checkpoint: history has been altered or lost. An admin can see where at GET /audit/status.")
 	errSealBehind = fault.New(fault.Unavailable, "seal_behind", "The seal is still checking the log. Try again shortly.")
@@ -67,6 +70,8 @@ func ProblemOf(r *http.Request, err error) Problem {
 		level = slog.LevelInfo
 	case errors.Is(err, context.Canceled):
 		f, level = errUnavailable, slog.LevelDebug
+	case disk.Full(err):
+		f, level = errDiskFull, slog.LevelWarn
 	case errors.Is(err, eventstore.ErrUnavailable):
 		f, level = errUnavailable, slog.LevelWarn
 	case breach != nil:
