@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"docket/eventstore"
+	"docket/eventstore/disk"
 	"docket/eventstore/sqldb"
 )
 
@@ -162,6 +163,9 @@ func (p *Projector) apply(ctx context.Context, g *generation, batch eventstore.B
 	if errors.Is(err, errRetired) {
 		_, err := p.sync(ctx)
 		return err
+	} else if !changes && disk.Full(err) { // the tables are right as they are, so they can go on serving
+		p.advance(g, batch.End(), false)
+		return nil
 	} else if err != nil {
 		return err
 	}
@@ -202,7 +206,7 @@ func (p *Projector) commit(ctx context.Context, g *generation, batch eventstore.
 		}
 		written = true
 		err = tx.Exec(ctx, append(w.statements(), p.checkpoint(g, batch.Events[len(batch.Events)-1]))...)
-		if failed, ok := errors.AsType[*sqldb.StatementError](err); ok && failed.Index < len(w.queue) {
+		if failed, ok := errors.AsType[*sqldb.StatementError](err); ok && failed.Index < len(w.queue) && !disk.Full(err) {
 			if origin := w.queue[failed.Index].origin; origin != nil {
 				return &EventError{Event: origin, Err: err}
 			}
