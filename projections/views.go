@@ -14,6 +14,7 @@ import (
 	"docket/domain/event"
 	"docket/domain/fault"
 	"docket/eventstore"
+	"docket/eventstore/disk"
 	"docket/eventstore/sqldb"
 	"docket/projections/projector"
 )
@@ -101,6 +102,8 @@ func (v *Views) Ready(ctx context.Context) error {
 	statuses, err := v.Statuses(ctx)
 	for _, s := range statuses.Items {
 		switch {
+		case disk.Full(s.Failure):
+			return eventstore.Unavailable(s.Failure)
 		case errors.Is(s.Failure, event.ErrTooNew), !s.Serving && s.Name == v.access.Name && s.Failure != nil:
 			return fmt.Errorf("the %s projection has stopped, and the server's log says why", s.Name)
 		case !s.Serving && s.Failure == nil:

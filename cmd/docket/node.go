@@ -11,6 +11,7 @@ import (
 	"docket/commands"
 	"docket/commands/packages"
 	"docket/eventstore"
+	"docket/eventstore/disk"
 	"docket/eventstore/seal"
 	"docket/projections"
 	"docket/transport/eventformat"
@@ -22,6 +23,7 @@ import (
 // A node is the parts of one server.
 type node struct {
 	tail     *eventstore.Tail
+	room     func(context.Context) error
 	views    *projections.Views
 	seal     *seal.Seal
 	commands *commands.Service
@@ -83,7 +85,8 @@ func (n *node) openStorage(ctx context.Context, s *settings, guarded *http.Clien
 		return err
 	}
 	n.opened = append(n.opened, log)
-	if n.tail, err = eventstore.NewTail(ctx, log); err != nil {
+	watched := &disk.WatchedLog{Log: log}
+	if n.tail, err = eventstore.NewTail(ctx, watched); err != nil {
 		return err
 	}
 
@@ -92,6 +95,7 @@ func (n *node) openStorage(ctx context.Context, s *settings, guarded *http.Clien
 		return err
 	}
 	n.opened = append(n.opened, readModels)
+	n.room = func(ctx context.Context) error { return watched.Room(ctx, s.diskProbe(readModels)) }
 	if n.views, err = projections.Open(ctx, readModels, n.tail); err != nil {
 		return err
 	}

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 
 	"docket/eventstore"
+	"docket/eventstore/disk"
 	"docket/eventstore/esdb"
 	"docket/eventstore/postgres"
 	"docket/eventstore/sqldb"
@@ -35,4 +36,11 @@ func (s *settings) openReadModels(ctx context.Context) (sqldb.DB, error) {
 		return nil, fmt.Errorf("%w; if it is damaged, delete it and it is rebuilt", err)
 	}
 	return db, nil
+}
+
+func (s *settings) diskProbe(readModels sqldb.DB) disk.Probe {
+	if s.DB != "" {
+		return disk.InPostgres(readModels)
+	}
+	return disk.InFolder(s.Data)
 }

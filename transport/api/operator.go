@@ -50,7 +50,11 @@ func (s *server) operatorRoutes() {
 	// These need no token, and tell nothing of what users have stored.
 	public[health](s, "getHealth", "/healthz", "Say that the process is alive", func(c *gin.Context) { c.JSON(http.StatusOK, health{"alive"}) })
 	public[health](s, "getReadiness", "/readyz", "Say that this node can serve, or with 503 why not", func(c *gin.Context) {
-		switch err := s.Views.Ready(c.Request.Context()); {
+		err := s.Views.Ready(c.Request.Context())
+		if err == nil {
+			err = s.Room(c.Request.Context())
+		}
+		switch {
 		case s.Seal.Status().State == seal.Broken:
 			refuse(c, errSealBroken)
 		case err == nil:

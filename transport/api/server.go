@@ -30,6 +30,8 @@ type Config struct {
 	Live     *live.Hub
 	Seal     *seal.Seal
 	Courier  *courier.Courier
+	// Room returns an error while the disk is known to be full.
+	Room func(context.Context) error
 	// Stopping ends when the server is told to stop, and with it any request that is only waiting.
 	Stopping context.Context
 	// RateLimit is the requests a second allowed to each token. Zero allows any number.

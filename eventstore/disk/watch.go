@@ -1,0 +1,67 @@
+package disk
+
+import (
+	"context"
+	"log/slog"
+	"sync"
+	"time"
+
+	"docket/eventstore"
+)
+
+// probeEvery keeps those who ask often from causing many writes.
+const probeEvery = time.Second
+
+// A WatchedLog is a log that remembers having met a full disk.
+type WatchedLog struct {
+	eventstore.Log
+
+	mu       sync.Mutex
+	full     error // from the last append or probe that found no room, until a probe finds some
+	probedAt time.Time
+}
+
+// Append implements eventstore.Log. One that succeeds proves nothing: it may have fitted into a page that was half empty.
+func (w *WatchedLog) Append(ctx context.Context, stream string, expected int64, events []eventstore.Event) (eventstore.Position, error) {
+	position, err := w.Log.Append(ctx, stream, expected, events)
+	if err != nil && Full(err) {
+		w.note(ctx, err)
+	}
+	return position, err
+}
+
+// Room returns an error for as long as the disk is known to be full. It probes on its first call, and after an append
+// has been refused, as a node that is not ready is sent no command that could show that there is room again.
+func (w *WatchedLog) Room(ctx context.Context, probe Probe) error {
+	if w.takeTurn() {
+		if err := probe(ctx); err == nil || Full(err) {
+			w.note(ctx, eventstore.Unavailable(err))
+		}
+	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.full
+}
+
+// takeTurn reports whether the caller is to probe.
+func (w *WatchedLog) takeTurn() bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	due := w.probedAt.IsZero() || w.full != nil && time.Since(w.probedAt) >= probeEvery
+	if due {
+		w.probedAt = time.Now()
+	}
+	return due
+}
+
+func (w *WatchedLog) note(ctx context.Context, full error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	switch {
+	case full != nil && w.full == nil:
+		slog.ErrorContext(ctx, "the disk is full; commands are refused until space is freed", "error", full)
+	case full == nil && w.full != nil:
+		slog.InfoContext(ctx, "the disk has room again")
+	}
+	w.full = full
+}
