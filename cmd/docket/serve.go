@@ -17,6 +17,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"docket/eventstore"
+	"docket/eventstore/disk"
 	"docket/transport/api"
 	"docket/transport/console"
 	"docket/transport/console/ui"
@@ -57,7 +58,9 @@ func serve(ctx context.Context, s *settings, out io.Writer) (err error) {
 	defer flushSpans()
 	n := new(node)
 	defer func() { err = errors.Join(err, n.close()) }()
-	if err := n.assemble(ctx, s); err != nil {
+	if err := n.assemble(ctx, s); disk.Full(err) {
+		return fmt.Errorf("the disk is full; free some space, and start again: %w", err)
+	} else if err != nil {
 		return err
 	}
 	listener, address, err := s.listen(ctx, s.Listen)

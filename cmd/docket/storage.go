@@ -32,10 +32,10 @@ func (s *settings) openReadModels(ctx context.Context) (sqldb.DB, error) {
 		return sqldb.OpenPostgres(ctx, s.DB)
 	}
 	db, err := sqldb.OpenSQLite(ctx, filepath.Join(s.Data, "views.db"), sqlite.Disposable)
-	if err != nil {
+	if err != nil && !disk.Full(err) {
 		return nil, fmt.Errorf("%w; if it is damaged, delete it and it is rebuilt", err)
 	}
-	return db, nil
+	return db, err
 }
 
 func (s *settings) diskProbe(readModels sqldb.DB) disk.Probe {

@@ -10,6 +10,9 @@ import (
 
 // Create writes a file, unless there is one already.
 func Create(path, content string) (created bool, err error) {
+	if _, err := os.Lstat(path); err == nil { // no draft, for which a full disk has no room
+		return false, nil
+	}
 	if err = write(path, content, os.Link); errors.Is(err, fs.ErrExist) {
 		return false, nil
 	}
