@@ -17,6 +17,7 @@ import (
 	"golang.org/x/mod/sumdb/tlog"
 
 	"docket/eventstore"
+	"docket/eventstore/disk"
 	"docket/eventstore/sqldb"
 )
 
@@ -63,6 +64,7 @@ type Seal struct {
 	signed  signedTree
 	audited time.Time
 	breach  *Breach
+	full    error // while the tree cannot grow for want of space
 	moved   eventstore.Signal
 }
 
@@ -113,7 +115,9 @@ func (s *Seal) Handler() eventstore.Handler {
 			sealed, err := s.tiles.extend(ctx, batch)
 			if err == nil {
 				failing = false
-				s.update(func() { s.sealed = sealed })
+				s.update(func() { s.sealed, s.full = sealed, nil })
+			} else if disk.Full(err) {
+				s.update(func() { s.full = err })
 			}
 			return s.note(err)
 		},
@@ -276,12 +280,14 @@ func (s *Seal) await(ctx context.Context, holds func() bool) error {
 	for deadline := time.After(patience); ; {
 		moved := s.moved.Next()
 		s.mu.Lock()
-		done, breach := holds(), s.breach
+		done, breach, full := holds(), s.breach, s.full
 		s.mu.Unlock()
 		if breach != nil {
 			return breach
 		} else if done {
 			return nil
+		} else if full != nil {
+			return eventstore.Unavailable(full)
 		}
 		s.pace.Hurry()
 		select {
