@@ -172,7 +172,7 @@ func (s *Seal) Guard(ctx context.Context) {
 			_, err = s.Checkpoint(ctx)
 		}
 		if err != nil && ctx.Err() == nil && s.Status().State != Broken && !errors.Is(err, ErrBehind) {
-			slog.WarnContext(ctx, "could not sign a checkpoint; will try again", "error", err)
+			slog.Log(ctx, disk.RetryLevel(err), "could not sign a checkpoint; will try again", "error", err)
 		}
 	}
 }

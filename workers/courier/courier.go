@@ -18,6 +18,7 @@ import (
 	"docket/domain/access"
 	"docket/domain/run"
 	"docket/eventstore"
+	"docket/eventstore/disk"
 	"docket/eventstore/sqldb"
 	"docket/projections"
 )
@@ -120,7 +121,7 @@ func (c *Courier) Run(ctx context.Context) {
 				rounds.Go(func() {
 					defer c.busy.Delete(d.ID)
 					if err := c.round(ctx, d); err != nil && !errors.Is(err, errTaken) && ctx.Err() == nil {
-						slog.WarnContext(ctx, "left a delivery for later", "subscription", d.ID, "error", err)
+						slog.Log(ctx, disk.RetryLevel(err), "left a delivery for later", "subscription", d.ID, "error", err)
 					}
 				})
 			}

@@ -20,6 +20,7 @@ import (
 	"docket/domain/run"
 	"docket/domain/tool"
 	"docket/eventstore"
+	"docket/eventstore/disk"
 	"docket/projections"
 	"docket/workers/connector"
 )
@@ -160,7 +161,7 @@ func (p *Pool) work(pool, ctx context.Context, order run.Order) {
 	err := w.work(ctx)
 	stop(nil)
 	if err != nil && !errors.Is(err, run.ErrLeaseLost) && pool.Err() == nil {
-		slog.WarnContext(ctx, "left a run for later", "run", order.ID, "error", err)
+		slog.Log(ctx, disk.RetryLevel(err), "left a run for later", "run", order.ID, "error", err)
 		eventstore.Sleep(pool, lookEvery)
 	}
 	p.mu.Lock()
