@@ -7,6 +7,7 @@ import (
 
 	"docket/domain/fault"
 	"docket/eventstore"
+	"docket/eventstore/disk"
 	"docket/eventstore/sqldb"
 )
 
@@ -99,7 +100,7 @@ func (p *Projector) await(ctx context.Context, upTo eventstore.Position) (*gener
 		switch {
 		case g != nil && at.position >= upTo:
 			return g, at.changed, nil
-		case stuck:
+		case stuck, disk.Full(at.failure):
 			return nil, "", p.failed(at.failure)
 		case deadline != nil:
 		case g == nil || at.failure != nil:
