@@ -100,7 +100,8 @@ func TestChecks(t *testing.T) {
 		`{{ handlers[input.x] }}`: "!outright",
 		"{{ 1 +\n  inpt }}":       "!line 2, column 3: undeclared reference to 'inpt'",
 		`a {{ "}}`:                "!column 3: this {{ has no }}",
-		`{{ }}`:                   "!empty",
+		`{{ [1]` + strings.Repeat(".map(x, {x: x})", 25) + ` }}`: "", // its type would have 2^25 parts
+		`{{ }}`: "!empty",
 		"{{" + strings.Repeat("(", 99) + "1" + strings.Repeat(")", 99) + "}}": "!recursion",
 	} {
 		expect(t, template, "", s.CheckText(template), want)

@@ -53,7 +53,11 @@ func (x expression) compile() (*cel.Ast, error) {
 	if err != nil {
 		return nil, err
 	}
-	tree, issues := env.Compile(x.source())
+	tree, issues := env.Parse(x.source())
+	if issues.Err() == nil {
+		hideMapTypes(tree.NativeRep())
+		tree, issues = env.Check(tree)
+	}
 	if issues.Err() == nil {
 		return tree, nil
 	}
