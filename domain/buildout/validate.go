@@ -97,7 +97,7 @@ func (v *validation) body(b Body) {
 		v.Fail("body.steps", "must have from 1 to %d steps", maxSteps)
 		return
 	}
-	ids, scope := names{}, expr.Scope{Handlers: b.Handlers}
+	ids, scope := names{}, expr.Scope{Handlers: b.Handlers, Survey: new(expr.Survey)}
 	for i, step := range b.Steps {
 		at := fmt.Sprintf("body.steps[%d].", i)
 		if v.Required(at+"id", step.ID) && !stepID.MatchString(step.ID) {

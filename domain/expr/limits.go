@@ -23,6 +23,8 @@ const (
 	maxNesting      = 32  // of an expression's syntax
 	maxHandlerDepth = 16
 	maxRegexProgram = 2000
+	maxSurveyed     = 256 << 10 // bytes of a buildout's different expressions
+	maxPatterns     = 256       // in those, as compiling one can cost a thousand times its length
 	maxCost         = 1_000_000 // in CEL's units, for one field and the handlers that it uses
 	maxValue        = 8 << 20   // the size of a handler's result, and of what one call may add to a string
 )

@@ -1,6 +1,7 @@
 package expr
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -15,6 +16,7 @@ import (
 type Scope struct {
 	Steps    []string          // the ids of those that have run by this point
 	Handlers map[string]string // each one's CEL, by name
+	Survey   *Survey           // shared by a buildout's scopes; without one, each check has its own
 }
 
 // CheckText checks text with {{ CEL }} in it.
@@ -51,7 +53,10 @@ type checker struct {
 	sound map[string]bool
 }
 
-func (s Scope) checker() *checker { return &checker{Scope: s, sound: map[string]bool{}} }
+func (s Scope) checker() *checker {
+	s.Survey = cmp.Or(s.Survey, new(Survey))
+	return &checker{Scope: s, sound: map[string]bool{}}
+}
 
 func (c *checker) text(template string) error {
 	found, err := expressionsIn(template)
@@ -64,16 +69,16 @@ func (c *checker) text(template string) error {
 }
 
 func (c *checker) expression(x expression) (*cel.Type, error) {
-	tree, err := x.compile()
+	o, err := c.Survey.outline(x)
 	if err != nil {
 		return nil, err
 	}
-	for _, r := range referencesIn(tree) {
+	for _, r := range o.references {
 		if err := c.reference(r); err != nil {
 			return nil, x.fail(r.at, "%w", err)
 		}
 	}
-	return tree.OutputType(), nil
+	return o.gives, nil
 }
 
 func (c *checker) reference(r reference) error {
