@@ -22,9 +22,9 @@ func Check(c *fault.Check, at string, cases []Case) {
 		c.Fail(at, "has %d cases; keep at most %d", len(cases), maxCases)
 		return
 	}
-	attempts := 0
+	attempts, filled := 0, 0
 	for i, one := range cases {
-		one.check(c, fmt.Sprintf("%s[%d]", at, i))
+		one.check(c, fmt.Sprintf("%s[%d]", at, i), &filled)
 		attempts += min(one.Attempts(), maxRepeat)
 	}
 	if attempts > maxAttempts {
@@ -32,7 +32,7 @@ func Check(c *fault.Check, at string, cases []Case) {
 	}
 }
 
-func (c Case) check(check *fault.Check, at string) {
+func (c Case) check(check *fault.Check, at string, filled *int) {
 	check.Prose(at+".description", c.Description)
 	if kind := c.Vars.Kind(); !absent(c.Vars) && kind != '{' && kind != '"' { // text names a file, which is Unsupported
 		check.Fail(at+".vars", "must be an object of named fields")
@@ -45,7 +45,7 @@ func (c Case) check(check *fault.Check, at string) {
 		check.Fail(at+".assert", "has %d assertions; keep at most %d", count, maxAssertions)
 		return
 	}
-	checkAssertions(check, at, c.Assert, membersOf(c.Vars))
+	checkAssertions(check, at, c.Assert, c.variables(filled))
 }
 
 func (m Metadata) check(c *fault.Check, at string) {

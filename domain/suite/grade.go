@@ -31,7 +31,7 @@ func (c Case) Grade(o Observed) Verdict {
 	if names := Unsupported([]Case{c}); len(names) > 0 {
 		return Verdict{Reason: fmt.Sprintf("Docket cannot run: %.*s.", maxReason, strings.Join(names, ", "))}
 	}
-	g := grader{vars: membersOf(c.Vars), observed: o}
+	g := grader{vars: c.variables(new(int)), observed: o}
 	v, err := g.all(c.Assert, c.Threshold)
 	if err != nil {
 		v = Verdict{Reason: fmt.Sprintf("Could not grade %v.", err)}

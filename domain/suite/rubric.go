@@ -14,7 +14,7 @@ var rubricPrompt string
 
 // Rubrics lists what a model must judge, in the order in which Grade expects the judgements.
 func (c Case) Rubrics() (rubrics []string) {
-	vars := variables(membersOf(c.Vars))
+	vars := c.variables(new(int))
 	walk(c.Assert, func(a Assertion) {
 		if a.isRubric() {
 			rubric, _ := vars.text(a.Value) // Check reports the fault, and Grade fails on it

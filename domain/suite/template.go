@@ -25,8 +25,16 @@ func Exactly(text string) Assertion {
 	return Assertion{Type: kind, Value: value}
 }
 
-// variables are a case's vars, by name.
-type variables map[string]jsontext.Value
+// maxFilling bounds the bytes of vars that a suite's placeholders stand for.
+const maxFilling = 4 << 20
+
+// variables are a case's vars.
+type variables struct {
+	byName map[string]jsontext.Value
+	filled *int // the bytes that have been filled in, by all who share this count
+}
+
+func (c Case) variables(filled *int) variables { return variables{membersOf(c.Vars), filled} }
 
 // text reads an assertion's value as text, and fills in its placeholders.
 func (vars variables) text(value jsontext.Value) (string, error) {
@@ -38,7 +46,10 @@ func (vars variables) text(value jsontext.Value) (string, error) {
 	done := 0
 	for _, at := range placeholder.FindAllStringSubmatchIndex(template, -1) {
 		name := template[at[2]:at[3]]
-		filling, ok := scalarText(vars[name])
+		if *vars.filled += len(vars.byName[name]); *vars.filled > maxFilling {
+			return "", fmt.Errorf("is one too many: a suite's placeholders stand for at most %d MiB of vars in all", maxFilling>>20)
+		}
+		filling, ok := scalarText(vars.byName[name])
 		if !ok {
 			return "", fmt.Errorf("uses {{%.50s}}; give the case a var of that name that is text or a number", name)
 		}
