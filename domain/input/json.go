@@ -15,8 +15,12 @@ import (
 	"docket/domain/fault"
 )
 
-// MaxNesting bounds how deep JSON and YAML may nest.
-const MaxNesting = 100
+const (
+	// MaxNesting bounds how deep JSON and YAML may nest.
+	MaxNesting = 100
+	// maxValues bounds the values and keys in one document, as an empty object of two bytes is read into hundreds.
+	maxValues = 500_000
+)
 
 // JSON reads a JSON document into v, and refuses a field that v does not have.
 func JSON(data []byte, v any) error { return decode(data, v, json.RejectUnknownMembers(true)) }
@@ -32,19 +36,26 @@ func decode(data []byte, v any, options ...json.Options) error {
 	return explain(data, json.Unmarshal(data, v, options...))
 }
 
-// screen refuses what is valid JSON, but cannot be stored or is nested past the limit.
+// screen refuses what is valid JSON, but cannot be stored or is past a limit.
 func screen(data []byte) error {
-	if !bytes.Contains(data, []byte(`\u0000`)) && bytes.Count(data, []byte("{"))+bytes.Count(data, []byte("[")) <= MaxNesting {
+	const leastValue = len("0,")
+	if len(data) < leastValue*maxValues && !bytes.Contains(data, []byte(`\u0000`)) &&
+		bytes.Count(data, []byte("{"))+bytes.Count(data, []byte("[")) <= MaxNesting {
 		return nil
 	}
 	d := jsontext.NewDecoder(bytes.NewBuffer(data))
-	for {
+	for values := 0; ; {
 		token, err := d.ReadToken()
+		if kind := token.Kind(); err == nil && kind != '}' && kind != ']' {
+			values++
+		}
 		switch {
 		case errors.Is(err, io.EOF):
 			return nil
 		case err != nil:
 			return explain(data, err)
+		case values > maxValues:
+			return fault.InField("input", "has more than %d values and keys; send fewer at a time", maxValues)
 		case d.StackDepth() > MaxNesting:
 			return tooDeep(d.StackPointer())
 		case token.Kind() == '"' && strings.ContainsRune(token.String(), 0):
