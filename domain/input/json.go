@@ -3,6 +3,7 @@ package input
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"reflect"
 	"strconv"
@@ -103,7 +104,7 @@ func FieldAt(pointer jsontext.Pointer) string {
 		if _, err := strconv.Atoi(token); err == nil {
 			path.WriteString("[" + token + "]")
 		} else {
-			path.WriteString("." + strings.ReplaceAll(token, "\x00", `\u0000`))
+			fmt.Fprintf(&path, ".%.*s", fault.MaxLine, strings.ReplaceAll(token, "\x00", `\u0000`))
 		}
 	}
 	if path.Len() == 0 {
