@@ -3,6 +3,7 @@ package input
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"math"
 	"strings"
@@ -21,7 +22,8 @@ const (
 
 // plainly rewords the parser's complaint about the commonest slips.
 var plainly = strings.NewReplacer("yaml: ", "", "found character that cannot start any token",
-	"found a tab, backtick, @ or % where a key or value should begin; indent with spaces, remove any code fence, and quote such a value")
+	"found a tab, backtick, @ or % where a key or value should begin; indent with spaces, remove any code fence, and quote such a value",
+	"exceeded max depth of 10000", fmt.Sprintf("it nests more than %d levels deep; flatten it", MaxNesting))
 
 // YAML reads a YAML document into v by v's JSON tags, and refuses a field that v does not have.
 func YAML(text string, v any) error {
