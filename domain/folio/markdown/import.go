@@ -125,7 +125,7 @@ func nest(blocks []block, before int) ([]*clause, error) {
 			next = blocks[i+1].marker
 		}
 		open.add(c, next)
-		if open.depth() > folio.MaxDepth {
+		if c.depth > folio.MaxDepth {
 			return nil, fault.InField("file", "nests more than %d deep at line %d; flatten it", folio.MaxDepth, c.line)
 		}
 	}

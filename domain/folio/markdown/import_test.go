@@ -124,7 +124,7 @@ func TestFilesPastALimitAreRefused(t *testing.T) {
 	for name, c := range map[string]struct{ source, want string }{
 		"empty":          {" \n\n", "invalid file"},
 		"not text":       {"PK\x03\x04\x00", "invalid file"},
-		"deep":           {stairs(folio.MaxDepth - 1), ""},
+		"deep":           {stairs(folio.MaxDepth), ""},
 		"too deep":       {stairs(folio.MaxDepth + 1), "invalid file"},
 		"a huge block":   {strings.Repeat("x", folio.MaxFolioSize+1), "invalid file"},
 		"too many":       {strings.Repeat("x\n\n", folio.MaxFolios+1), "invalid file"},

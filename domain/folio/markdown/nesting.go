@@ -10,6 +10,7 @@ type clause struct {
 	*block
 	number   int // its place among the file's blocks
 	width    int // of its indentation
+	depth    int // beneath the document
 	children []*clause
 }
 
@@ -43,14 +44,12 @@ func (n *nesting) add(c *clause, next marker) {
 	}
 }
 
-func (n *nesting) depth() int { return len(n.sections) + len(n.clauses) }
-
 func (n *nesting) adopt(c *clause) {
 	parent := n.sections[len(n.sections)-1]
 	if len(n.clauses) > 0 {
 		parent = n.clauses[len(n.clauses)-1]
 	}
-	parent.children = append(parent.children, c)
+	parent.children, c.depth = append(parent.children, c), parent.depth+1
 }
 
 // closeFor closes the clauses that cannot hold a new one. Indentation decides first. At one
