@@ -40,12 +40,14 @@ func TestText(t *testing.T) {
 		`{{ input.tags }} {{ input.tags.map(k, k).join("-") }}`: `{"a":null,"b":1} a-b`,
 		`{{ "}}\"" + r'\' + '''a'}}''' }}{{ {"a":{"b":1}}}}`:    `}}"\a'}}{"a":{"b":1}}`,
 		`{{ handlers.tone.upperAscii().replace("F", "f") }}`:    "fIRM",
-		`{{ true ? 1 : handlers.broken }}`:                      "1",
-		`{{ handlers.broken }}`:                                 `!handlers.broken has an error at line 1, column 6: there is no key "nothing"`,
-		`{{ handlers.ping }}`:                                   "!cycle",
-		`{{ "\u0000" }}`:                                        "!NUL",
-		`{{ input.long }}{{ input.long }}`:                      "!256 KiB",
-		`{{ input.many.map(n, handlers.heavy).size() }}`:        "2001",
+		`{{ "%s, %d".format([input.name, input.days]) }} {{ [input.name].join() }} {{ 4 in [input.days] }} {{ [[1]][0] + [2] }}`: "{{ 1 }}, 4 {{ 1 }} true [1,2]",
+
+		`{{ true ? 1 : handlers.broken }}`:               "1",
+		`{{ handlers.broken }}`:                          `!handlers.broken has an error at line 1, column 6: there is no key "nothing"`,
+		`{{ handlers.ping }}`:                            "!cycle",
+		`{{ "\u0000" }}`:                                 "!NUL",
+		`{{ input.long }}{{ input.long }}`:               "!256 KiB",
+		`{{ input.many.map(n, handlers.heavy).size() }}`: "2001",
 	} {
 		got, err := values.Text(template)
 		expect(t, template, got, err, want)
@@ -100,7 +102,8 @@ func TestChecks(t *testing.T) {
 		`{{ handlers[input.x] }}`: "!outright",
 		"{{ 1 +\n  inpt }}":       "!line 2, column 3: undeclared reference to 'inpt'",
 		`a {{ "}}`:                "!column 3: this {{ has no }}",
-		`{{ [1]` + strings.Repeat(".map(x, {x: x})", 25) + ` }}`: "", // its type would have 2^25 parts
+		`{{ [1]` + strings.Repeat(".map(x, {x: x})", 25) + ` }}`:                    "", // its type would have 2^25 parts
+		`{{ [1]` + strings.Repeat(".map(x, [[[[[[[[[[[[x]]]]]]]]]]]])", 28) + ` }}`: "", // and this one be 365 deep
 		`{{ }}`: "!empty",
 		"{{" + strings.Repeat("(", 99) + "1" + strings.Repeat(")", 99) + "}}": "!recursion",
 	} {

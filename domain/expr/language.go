@@ -55,7 +55,7 @@ func (x expression) compile() (*cel.Ast, error) {
 	}
 	tree, issues := env.Parse(x.source())
 	if issues.Err() == nil {
-		hideMapTypes(tree.NativeRep())
+		hideNestedTypes(tree.NativeRep())
 		tree, issues = env.Check(tree)
 	}
 	if issues.Err() == nil {
