@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"io"
 	"slices"
 	"sync"
 	"time"
@@ -84,7 +85,10 @@ func (s *socket) listen(ctx context.Context) {
 	s.conn.SetReadLimit(4 << 10)
 	s.conn.SetPongHandler(extend)
 	for err := extend(""); err == nil; {
-		_, _, err = s.conn.NextReader()
+		var message io.Reader
+		if _, message, err = s.conn.NextReader(); err == nil {
+			_, err = io.Copy(io.Discard, message) // the limit counts all of a message's frames only if it is read
+		}
 	}
 }
 
