@@ -49,7 +49,6 @@ func (s *server) mcpRoute() {
 		if err == nil {
 			body, _, err = s.receive(r, route{})
 		}
-		c.Request.Body = io.NopCloser(bytes.NewReader(body))
 		switch {
 		case err != nil:
 			refuse(c, err)
@@ -60,6 +59,8 @@ func (s *server) mcpRoute() {
 		case r.by.Kind != access.KindBot:
 			refuse(c, fault.Denied("MCP takes a coworker's token, so that an agent never has a person's rights. `docket bot token BOT` makes one."))
 		default:
+			// Not before: net/http must see a body that was left unread, or it resets the connection on top of the refusal.
+			c.Request.Body = io.NopCloser(bytes.NewReader(body))
 			mcp.Serve(c.Writer, c.Request, runner.Desk{Desks: desks, By: r.by}, func(err error) error {
 				return errors.New(ProblemOf(c.Request, err).Detail)
 			})
