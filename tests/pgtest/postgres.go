@@ -48,7 +48,7 @@ func Database(t testing.TB) string {
 func NewDatabase() (database string, drop func(), err error) {
 	shared.once.Do(func() {
 		if shared.url = os.Getenv("DOCKET_TEST_POSTGRES"); shared.url == "" {
-			if shared.server, shared.err = newServer(); shared.err == nil {
+			if shared.server, shared.err = newServer(""); shared.err == nil {
 				shared.url = shared.server.URL()
 			}
 		}

@@ -23,7 +23,13 @@ type Server struct {
 // Private starts a server for one test, which may stop it and start it again.
 func Private(t testing.TB) *Server {
 	t.Helper()
-	s, err := newServer()
+	return PrivateIn(t, "")
+}
+
+// PrivateIn is Private with the server's data under a given folder.
+func PrivateIn(t testing.TB, parent string) *Server {
+	t.Helper()
+	s, err := newServer(parent)
 	need(t, err)
 	t.Cleanup(s.Remove)
 	return s
@@ -66,12 +72,12 @@ func FreePort() (int, error) {
 	return l.Addr().(*net.TCPAddr).Port, l.Close()
 }
 
-func newServer() (_ *Server, err error) {
+func newServer(parent string) (_ *Server, err error) {
 	s := &Server{}
 	if s.port, err = FreePort(); err != nil {
 		return nil, err
 	}
-	if s.dir, err = os.MkdirTemp("", "docket-postgres-"); err != nil {
+	if s.dir, err = os.MkdirTemp(parent, "docket-postgres-"); err != nil {
 		return nil, err
 	}
 	initdb, err := s.command("initdb", "-D", s.dir, "-U", "docket", "-A", "trust", "-E", "UTF8", "--locale=C", "--no-sync")
