@@ -1,0 +1,171 @@
+package tests
+
+import (
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+	"testing"
+
+	"github.com/gorilla/websocket"
+
+	"docket/tests/harness"
+	"docket/tests/modeltest"
+)
+
+const kib, mib = 1 << 10, 1 << 20
+
+// A limit is one that the docs state, and a way to make a request of any size in its unit.
+type limit struct {
+	name      string
+	most, far int
+	request   func(size int) probe
+	status    int
+	says      string
+	// unreachable says that a request of exactly the most is refused for another reason, or is too costly to make here.
+	unreachable bool
+	// records is the event that the refusal leaves in the log, if it is one at a gate.
+	records string
+}
+
+// A probe is a request that is ready to be sent. By default it is the admin's.
+type probe struct {
+	method, path string
+	body         any
+	headers      []string
+	by           *harness.Client
+}
+
+func posting(path string, body any) probe {
+	return probe{method: http.MethodPost, path: path, body: body}
+}
+
+// A cappedNode is a server that is ended if it wants more than half a GiB. As an operator would, the test tells Go to aim lower.
+type cappedNode struct{ actor }
+
+func newCappedNode(t *testing.T) cappedNode {
+	d := harness.SQLite(t)
+	d.Env = []string{"GOMEMLIMIT=256MiB", "DOCKET_MODEL_URL=" + modeltest.Start(t, talkEcho).OpenAIURL(), "DOCKET_MODEL=scripted", "DOCKET_SECRET_HOOK=" + signingSecret}
+	node := d.Start(t)
+	node.CapMemory(512)
+	t.Cleanup(func() {
+		if !t.Failed() {
+			t.Logf("the node held at most %d MiB, and worked for %v", node.PeakMemory(), node.CPU())
+		}
+	})
+	return cappedNode{actor{Client: node.Admin()}}
+}
+
+func (n cappedNode) send(p probe) harness.Reply {
+	if p.by == nil {
+		p.by = n.Client
+	}
+	return p.by.Do(p.method, p.path, p.body, p.headers...)
+}
+
+// storedBy returns the types of the events that are appended while something is done. Its queries also show that the server still answers.
+func (n cappedNode) storedBy(do func()) string {
+	head := n.Get("/workspaces").Str("position")
+	do()
+	return strings.Join(harness.Column(n.All("/events?from=" + head)[1:], "type"), " ")
+}
+
+// refused reports whether a reply is a problem, or its counterpart in MCP.
+func refused(r harness.Reply) bool {
+	return r.Header.Get("Content-Type") == "application/problem+json" || r.At("result.isError").Value == true
+}
+
+func (n cappedNode) check(t *testing.T, l limit) {
+	for _, size := range []int{l.most + 1, l.far} {
+		var reply harness.Reply
+		request := l.request(size)
+		stored := n.storedBy(func() { reply = n.send(request) })
+		if !refused(reply) || reply.Status != l.status || !strings.Contains(reply.Text, l.says) || len(reply.Text) > 64*kib {
+			t.Errorf("%s, at %d: want a short %d that says %q, got %d: %.400s", l.name, size, l.status, l.says, reply.Status, reply.Text)
+		}
+		wantEqual(t, fmt.Sprintf("%s, at %d: what was stored", l.name, size), stored, l.records)
+	}
+	if l.unreachable {
+		return
+	}
+	if reply := n.send(l.request(l.most)); refused(reply) || reply.Status/100 != 2 {
+		t.Errorf("%s, at %d: want it taken, got %d: %.400s", l.name, l.most, reply.Status, reply.Text)
+	}
+}
+
+func TestInputPastEachStatedLimitIsRefusedUnderAMemoryCap(t *testing.T) {
+	t.Parallel()
+	for area, limits := range map[string]func(cappedNode) []limit{
+		"requests": requestLimits, "formats": formatLimits, "roster": rosterLimits, "documents": documentLimits, "bundles": bundleLimits,
+		"expressions": expressionLimits, "suites": suiteLimits, "mcp": mcpLimits, "jobs": jobLimits,
+	} {
+		t.Run(area, func(t *testing.T) {
+			t.Parallel()
+			n := newCappedNode(t)
+			for _, l := range limits(n) {
+				n.check(t, l)
+			}
+			wantProjectionsLive(t, n.actor)
+		})
+	}
+}
+
+// spaces is an endless stream of them.
+type spaces struct{}
+
+func (spaces) Read(p []byte) (int, error) {
+	for i := range p {
+		p[i] = ' '
+	}
+	return len(p), nil
+}
+
+func TestWhatNeverEndsIsRefusedUnderAMemoryCap(t *testing.T) {
+	t.Parallel()
+	n := newCappedNode(t)
+	stored := n.storedBy(func() {
+		wantEqual(t, "a body that is only declared", startUpload(t, n.Client, "/documents", 1<<30).status(), 413)
+
+		chunked, err := http.NewRequestWithContext(t.Context(), http.MethodPost, n.URL+harness.Route("/documents"), spaces{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		chunked.Header.Set("Authorization", "Bearer "+n.Token)
+		response, err := http.DefaultClient.Do(chunked)
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer response.Body.Close()
+		problem, _ := io.ReadAll(response.Body) // the server hangs up in the end
+		wantEqual(t, "a chunked body", response.StatusCode, 413)
+		cliHas(t, string(problem), "at most 4 MiB")
+
+		wantEqual(t, "long headers", startUpload(t, n.Client, "/documents", 0, "X-Padding: "+letters(70*kib)+"\r\n").status(), 431)
+
+		for _, size := range []int{4*kib + 1, 64 * kib} {
+			feed := n.Live("")
+			_ = feed.Conn.WriteMessage(websocket.BinaryMessage, make([]byte, size)) // the server may hang up before its end
+			_, code := feed.Closed()
+			wantEqual(t, "a long websocket message", code, websocket.CloseMessageTooBig)
+		}
+	})
+	wantEqual(t, "what was stored", stored, "")
+}
+
+func TestWhatWaitsForAnAnswerIsLimited(t *testing.T) {
+	t.Parallel()
+	n := newCappedNode(t)
+	host := newPuppet(n.actor, "command", fullSupport)
+	n.Post("/jobs", oneLane(harness.Obj{"permission": "ask"}))
+	ask := posting(leasePath(host.claim(), "asks"), harness.Obj{"tool": "Bash"})
+	ask.by = host.Client
+	bot := n.Post("/bots", botProfile("private")).ID()
+	n.Post("/bots/"+bot+"/pause", nil)
+	for most, request := range map[int]probe{100: posting(talkOpen(n.actor, bot)+"/turns", harness.Obj{"text": "Well?"}), 200: ask} {
+		for range most {
+			n.send(request).OK()
+		}
+		stored := n.storedBy(func() { cliHas(t, n.send(request).Problem(409, "too_many_pending").Str("detail"), fmt.Sprint(most)) })
+		wantEqual(t, "what was stored", stored, "")
+	}
+}
