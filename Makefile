@@ -67,7 +67,7 @@ record:
 # Fuzzes each of Docket's own parsers in turn. What it finds goes under testdata, and make test runs it from then on.
 FUZZTIME = 30s
 fuzz:
-	for package in domain/input domain/folio/markdown domain/buildout domain/suite domain/lane eventstore/esdb eventstore/seal; do \
+	for package in domain/input domain/folio/markdown domain/buildout domain/suite domain/lane eventstore/esdb eventstore/seal projections; do \
 		go test -run '^$$' -fuzz . -fuzztime $(FUZZTIME) -fuzzminimizetime 20x ./$$package || exit 1; \
 	done
 

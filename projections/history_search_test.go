@@ -19,7 +19,7 @@ import (
 )
 
 // scatteredLog has five coworkers' streams, in different circles, and clocks that are sometimes hours out.
-func scatteredLog(t *testing.T, random *rand.Rand, batches int) *eventstore.Tail {
+func scatteredLog(t testing.TB, random *rand.Rand, batches int) *eventstore.Tail {
 	log := must(sqlite.Open(t.Context(), filepath.Join(t.TempDir(), "log.db")))
 	t.Cleanup(func() { _ = log.Close() })
 	bots := []roster.BotCreated{
