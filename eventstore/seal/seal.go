@@ -282,11 +282,12 @@ func (s *Seal) await(ctx context.Context, holds func() bool) error {
 		s.mu.Lock()
 		done, breach, full := holds(), s.breach, s.full
 		s.mu.Unlock()
-		if breach != nil {
+		switch {
+		case breach != nil:
 			return breach
-		} else if done {
+		case done:
 			return nil
-		} else if full != nil {
+		case full != nil:
 			return eventstore.Unavailable(full)
 		}
 		s.pace.Hurry()

@@ -160,13 +160,14 @@ func (p *Projector) apply(ctx context.Context, g *generation, batch eventstore.B
 	if errors.Is(err, errSomeRow) {
 		reached, err = p.commit(ctx, g, batch, true)
 	}
-	if errors.Is(err, errRetired) {
+	switch {
+	case errors.Is(err, errRetired):
 		_, err := p.sync(ctx)
 		return err
-	} else if !changes && disk.Full(err) { // the tables are right as they are, so they can go on serving
+	case !changes && disk.Full(err): // the tables are right as they are, so they can go on serving
 		p.advance(g, batch.End(), false)
 		return nil
-	} else if err != nil {
+	case err != nil:
 		return err
 	}
 	p.mu.Lock()
