@@ -154,16 +154,16 @@ type Scope struct {
 }
 
 // filter keeps what belongs to the whole deployment, which is in every workspace.
-func (s Scope) filter(by access.Principal, table string) filter {
+func (s Scope) filter(by access.Principal) filter {
 	if s.Workspace == "" {
-		return visibleTo(by, table)
+		return visibleTo(by, "t")
 	}
-	return visibleTo(by, table).among(table, table+".workspace", []string{string(s.Workspace), ""})
+	return visibleTo(by, "t").among("t", "t.workspace", []string{string(s.Workspace), ""})
 }
 
 // Projects lists projects.
 func (v *Views) Projects(ctx context.Context, by access.Principal, scope Scope) (List[Project], error) {
-	return projects.list(ctx, v, v.access, scope.filter(by, "t"), scope.Page)
+	return projects.list(ctx, v, v.access, scope.filter(by), scope.Page)
 }
 
 // Project returns one project.

@@ -86,7 +86,7 @@ func (v *Views) Board(ctx context.Context, by access.Principal, q BoardQuery) (L
 	if err := optionalEnum("stage", q.Stage, buildout.Planning, buildout.Building, buildout.QA, buildout.Publishing); err != nil {
 		return List[Card]{}, err
 	}
-	return cards.list(ctx, v, v.board, q.filter(by, "t").andIf("t.stage", string(q.Stage)).andIf("t.buildout", string(q.Buildout)), q.Page)
+	return cards.list(ctx, v, v.board, q.filter(by).andIf("t.stage", string(q.Stage)).andIf("t.buildout", string(q.Buildout)), q.Page)
 }
 
 // Version returns one version of a buildout.

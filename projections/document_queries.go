@@ -76,7 +76,7 @@ type Shelf struct {
 
 // Documents lists documents.
 func (v *Views) Documents(ctx context.Context, by access.Principal, shelf Shelf) (List[DocumentCover], error) {
-	return documents.list(ctx, v, v.threads, shelf.filter(by, "t").andIf("t.project", string(shelf.Project)), shelf.Page)
+	return documents.list(ctx, v, v.threads, shelf.filter(by).andIf("t.project", string(shelf.Project)), shelf.Page)
 }
 
 // DocumentCover returns a document without its folios.

@@ -92,7 +92,7 @@ var hosts = source[Host]{
 
 // Hosts lists the support matrix.
 func (v *Views) Hosts(ctx context.Context, by access.Principal, scope Scope) (List[Host], error) {
-	return hosts.list(ctx, v, v.hosts, scope.filter(by, "t"), scope.Page)
+	return hosts.list(ctx, v, v.hosts, scope.filter(by), scope.Page)
 }
 
 // Host returns one host.

@@ -101,7 +101,7 @@ func (v *Views) Jobs(ctx context.Context, by access.Principal, q JobQuery) (list
 		return list, err
 	}
 	head, err := v.snapshot(ctx, v.jobs, func(r projector.Reader) (err error) {
-		if list, err = jobs.page(r, q.filter(by, "t").andIf("t.state", string(q.State)), q.Page); err != nil {
+		if list, err = jobs.page(r, q.filter(by).andIf("t.state", string(q.State)), q.Page); err != nil {
 			return err
 		}
 		byID, ids := map[lane.JobID]*Job{}, []lane.JobID{}

@@ -54,7 +54,7 @@ var bots = source[Bot]{
 
 // Bots lists the roster.
 func (v *Views) Bots(ctx context.Context, by access.Principal, scope Scope) (List[Bot], error) {
-	return bots.list(ctx, v, v.roster, scope.filter(by, "t"), scope.Page)
+	return bots.list(ctx, v, v.roster, scope.filter(by), scope.Page)
 }
 
 // Bot returns one coworker.
@@ -84,12 +84,12 @@ var skills = source[Skill]{
 
 // Skills lists skills.
 func (v *Views) Skills(ctx context.Context, by access.Principal, scope Scope) (List[Skill], error) {
-	return skills.list(ctx, v, v.roster, scope.filter(by, "t"), scope.Page)
+	return skills.list(ctx, v, v.roster, scope.filter(by), scope.Page)
 }
 
 // Skill returns one skill: a workspace's own, or else the package's.
 func (v *Views) Skill(ctx context.Context, by access.Principal, in access.WorkspaceID, slug roster.Slug) (Skill, error) {
-	list, err := skills.list(ctx, v, v.roster, Scope{Workspace: in}.filter(by, "t").and("t.slug = ?", slug), Page{Limit: new(3)})
+	list, err := skills.list(ctx, v, v.roster, Scope{Workspace: in}.filter(by).and("t.slug = ?", slug), Page{Limit: new(3)})
 	if len(list.Items) > 1 {
 		list.Items = slices.DeleteFunc(list.Items, func(s Skill) bool { return s.Protected })
 	}

@@ -94,7 +94,7 @@ func (v *Views) Runs(ctx context.Context, by access.Principal, q RunQuery) (List
 	if err := optionalEnum("state", q.State, run.Queued, run.Running, run.Waiting, run.Succeeded, run.Failed, run.Cancelled); err != nil {
 		return List[Run]{}, err
 	}
-	return runs.list(ctx, v, v.runs, q.filter(by, "t").andIf("t.state", string(q.State)).andIf("t.bot", string(q.Bot)), q.Page)
+	return runs.list(ctx, v, v.runs, q.filter(by).andIf("t.state", string(q.State)).andIf("t.bot", string(q.Bot)), q.Page)
 }
 
 // A Conversation is a person's with a coworker.
@@ -115,7 +115,7 @@ var conversations = source[Conversation]{
 
 // Conversations lists conversations.
 func (v *Views) Conversations(ctx context.Context, by access.Principal, scope Scope) (List[Conversation], error) {
-	return conversations.list(ctx, v, v.runs, scope.filter(by, "t"), scope.Page)
+	return conversations.list(ctx, v, v.runs, scope.filter(by), scope.Page)
 }
 
 // A Transcript is a conversation and a page of its turns, each with everything that its run did.

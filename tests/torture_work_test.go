@@ -55,7 +55,7 @@ func (x *torture) editAtRandom(r *rand.Rand) {
 }
 
 // seeThrough gives a verdict on each approval that a run asks for, until it has succeeded.
-func (x *torture) seeThrough(run string, approves func(kind string) bool) harness.Reply {
+func (x *torture) seeThrough(run string, approves func(kind string) bool) {
 	for talkSettled(x.builder, run).Str("state") == "waiting" {
 		approval := x.builder.Get("/approvals?state=pending&run_id=" + run).At("items.0")
 		verb := "deny"
@@ -64,7 +64,7 @@ func (x *torture) seeThrough(run string, approves func(kind string) bool) harnes
 		}
 		workDecide(x.builder, approval, verb).OK()
 	}
-	return talkAnswered(x.builder, run)
+	talkAnswered(x.builder, run)
 }
 
 func (x *torture) interview(*rand.Rand) {

@@ -30,6 +30,13 @@ func (w *WatchedLog) Append(ctx context.Context, stream string, expected int64, 
 	return position, err
 }
 
+// Echo implements eventstore.Echoer, if the log beneath does.
+func (w *WatchedLog) Echo(hear func(eventstore.Batch)) {
+	if echoer, ok := w.Log.(eventstore.Echoer); ok {
+		echoer.Echo(hear)
+	}
+}
+
 // Room returns an error for as long as the disk is known to be full. It probes on its first call, and after an append
 // has been refused, as a node that is not ready is sent no command that could show that there is room again.
 func (w *WatchedLog) Room(ctx context.Context, probe Probe) error {
