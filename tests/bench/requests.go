@@ -34,7 +34,9 @@ func measureCommands(ctx context.Context, on backend) error {
 		return err
 	}
 	defer bare.stop()
-	return race("new coworkers a second, until projected and sealed", *runs, rate(ctx, createBot(d.server), d.settle), rate(ctx, createBot(bare), nil), atLeast(0.2))
+	path := func() string { return "/bots" }
+	return race("new coworkers a second, until projected and sealed", *runs,
+		d.requests(ctx, http.MethodPost, path, newBot.Content, d.settle), bare.requests(ctx, http.MethodPost, path, newBot.Content, nil), atLeast(0.2))
 }
 
 const (
@@ -101,8 +103,5 @@ func raceQuery(ctx context.Context, d *deployment, what string, path func() stri
 		return err
 	}
 	defer bare.stop()
-	reads := func(s server) trial {
-		return rate(ctx, func(ctx context.Context, _ int) error { return s.get(ctx, path()) }, nil)
-	}
-	return race(what, *runs, reads(d.server), reads(bare), t)
+	return race(what, *runs, d.requests(ctx, http.MethodGet, path, "", nil), bare.requests(ctx, http.MethodGet, path, "", nil), t)
 }

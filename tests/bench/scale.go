@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"strings"
 	"time"
 
 	"docket/domain/event"
@@ -61,10 +62,13 @@ func (m *mixedLog) queries() []query {
 		{"a page of jobs", "/jobs", false},
 		{"the roster of a small workspace", "/bots?workspace_id=" + m.shared, false},
 		{"the inbox", "/approvals?state=pending", true},
+		{"runs in a rare state", "/runs?state=failed", false},
+		{"the runs of one coworker", "/runs?bot_id=" + strings.TrimPrefix(m.made.bot, "/bots/"), false},
 		{"the roster of a member who sees little", "/bots", true},
 		{"that member's board", "/board", true},
 		{"that member's documents", "/documents", true},
 		{"that member's jobs", "/jobs", true},
+		{"that member's approvals", "/approvals", true},
 		{"that member's history", "/events?type=bot.created", true},
 		{"history of a rare type", "/events?type=person.created", false},
 		{"history of a rare actor", "/events?actor=" + m.member, false},

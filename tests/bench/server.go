@@ -83,11 +83,18 @@ func (s server) send(ctx context.Context, method, path string, body harness.File
 		return err
 	}
 	defer response.Body.Close()
+	if err := readAnswer(response, answer); err != nil {
+		return fmt.Errorf("%s %s: %w", method, path, err)
+	}
+	return nil
+}
+
+func readAnswer(response *http.Response, answer io.Writer) error {
 	if response.StatusCode/100 != 2 {
 		problem, _ := io.ReadAll(response.Body)
-		return &refusal{response.StatusCode, fmt.Sprintf("%s %s: %s: %s", method, path, response.Status, problem)}
+		return &refusal{response.StatusCode, fmt.Sprintf("%s: %s", response.Status, problem)}
 	}
-	_, err = io.Copy(answer, response.Body)
+	_, err := io.Copy(answer, response.Body)
 	return err
 }
 

@@ -71,22 +71,24 @@ func (sc *script) redraft(s server, document, clause string, n int) {
 	sc.post(s, document+"/changes", harness.Obj{"change": rewording(clause, n)})
 }
 
-// runJobs plays a host that completes a few jobs, and then retires it.
+// runJobs plays a host that completes a few jobs, and is blocked on one, which its person gives up. It then retires the host.
 func (sc *script) runJobs(s server, where string) {
 	enrolled := sc.post(s, "/hosts"+where, harness.Obj{"name": "Builder"})
 	host, path := s.as(enrolled.Str("token")), "/hosts/"+enrolled.ID()
 	sc.do(host, http.MethodPut, path+"/capability", asJSON(harness.Obj{"schema_version": "guild.host_capability.v1", "host_kind": "claude"}))
-	for range 5 {
+	for _, status := range []string{"ok", "ok", "ok", "ok", "blocked"} {
 		job := "/jobs/" + sc.post(s, "/jobs"+where, harness.Obj{"objective": "Ship the importer.", "lanes": []harness.Obj{
 			{"task_id": "only", "specialist": "writer", "tier": "cheap", "prompt": "Write its manual."},
 		}}).ID()
 		lease := sc.post(host, path+"/claim?wait=15", harness.Obj{}).Str("lease")
-		sc.do(host, http.MethodPost, job+"/lanes/only/receipt?lease="+lease, harness.Markdown(receipt))
+		sc.do(host, http.MethodPost, job+"/lanes/only/receipt?lease="+lease, harness.Markdown(fmt.Sprintf(receipt, status)))
 	}
+	blocked := sc.get(s, "/approvals"+where+"&state=pending").At("items.0")
+	sc.post(s, "/approvals/"+blocked.ID()+"/deny", harness.Obj{"hash": blocked.Str("hash"), "reason": "Leave it."})
 	sc.do(s, http.MethodDelete, path, harness.File{})
 }
 
 var receipt = strings.Join([]string{
 	"---", "schema_version: guild.handoff_receipt.v1", "task_id: only", "---", "", "```guild.handoff.v2",
-	`{"schema_version": "guild.handoff.v2", "task_id": "only", "tier": "cheap", "status": "ok", "summary": "Written.", "artifacts": []}`, "```", "",
+	`{"schema_version": "guild.handoff.v2", "task_id": "only", "tier": "cheap", "status": %q, "summary": "Written.", "artifacts": []}`, "```", "",
 }, "\n")
