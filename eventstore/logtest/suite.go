@@ -90,7 +90,7 @@ func roundTrip(t *testing.T, log eventstore.Log) {
 func exactVersion(t *testing.T, log eventstore.Log) {
 	stream := NewStream()
 	Append(t, log, stream, 0, Events(2)...)
-	for target, versions := range map[string][]int64{stream: {0, 1, 3}, NewStream(): {1}} {
+	for target, versions := range map[string][]int64{stream: {0, 1, 3}, NewStream(): {-1, 1}} {
 		for _, expected := range versions {
 			if _, err := log.Append(t.Context(), target, expected, Events(2)); !errors.Is(err, eventstore.ErrConflict) {
 				t.Errorf("expecting version %d: got %v, want a conflict", expected, err)

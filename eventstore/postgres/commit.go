@@ -33,7 +33,7 @@ func (b *backend) CommitAll(ctx context.Context, expected map[string]int64, rows
 	defer cancel()
 	streams, versions := []string{}, []int64{}
 	for stream, version := range expected {
-		if version > 0 {
+		if version != 0 {
 			streams, versions = append(streams, stream), append(versions, version)
 		}
 	}
