@@ -1,6 +1,7 @@
 package projections_test
 
 import (
+	"cmp"
 	"fmt"
 	"math/rand/v2"
 	"path/filepath"
@@ -50,7 +51,7 @@ func scatteredLog(t testing.TB, random *rand.Rand, batches int) *eventstore.Tail
 	return logtest.Tail(t, log)
 }
 
-func TestTheHistoryBackwardIsTheHistoryReversed(t *testing.T) {
+func TestASearchOfTheHistoryFindsWhatAScanWouldInEitherDirection(t *testing.T) {
 	for name, open := range map[string]func(*testing.T) (sqldb.DB, error){
 		"sqlite": func(t *testing.T) (sqldb.DB, error) {
 			return sqldb.OpenSQLite(t.Context(), filepath.Join(t.TempDir(), "views.db"), sqlite.Disposable)
@@ -68,7 +69,7 @@ func TestTheHistoryBackwardIsTheHistoryReversed(t *testing.T) {
 
 			admin := access.Principal{ID: "admin", Person: "admin", Kind: access.KindPerson, Admin: true}
 			member := access.Principal{ID: "member", Person: "member", Kind: access.KindPerson, Roles: map[access.WorkspaceID]access.Role{"w": access.Builder, "x": access.Viewer}}
-			all := must(views.Events(t.Context(), admin, projections.EventQuery{Page: projections.Page{Limit: new(1000)}})).Items
+			all := logtest.All(t, tail, eventstore.Start)
 			read := func(by access.Principal, q projections.EventQuery) (ids []string) {
 				for {
 					page := must(views.Events(t.Context(), by, q))
@@ -82,21 +83,44 @@ func TestTheHistoryBackwardIsTheHistoryReversed(t *testing.T) {
 			}
 			some := func() eventstore.Event { return all[random.IntN(len(all))] }
 			maybe := func(values ...string) string { return append(values, "", "", "")[random.IntN(len(values)+3)] }
-			moment := func() projections.Moment {
-				return projections.Moment(maybe(string(some().Position), some().Time.Format(time.RFC3339)))
+			// moment returns a bound, and whether an event is before it, at it or after it.
+			moment := func() (projections.Moment, func(eventstore.Event) int) {
+				at := some()
+				switch instant := at.Time.Add(time.Duration(random.IntN(3)-1) * time.Second / 2); random.IntN(6) {
+				case 0:
+					return projections.Moment(at.Position), func(e eventstore.Event) int { return cmp.Compare(e.Position, at.Position) }
+				case 1:
+					day := at.Time.Format(time.DateOnly)
+					return projections.Moment(day), func(e eventstore.Event) int { return cmp.Compare(e.Time.Format(time.DateOnly), day) }
+				case 2, 3:
+					return projections.Moment(instant.Format(time.RFC3339Nano)), func(e eventstore.Event) int { return e.Time.Compare(instant) }
+				}
+				return "", func(eventstore.Event) int { return 0 }
 			}
+			fits := func(filter, value string) bool { return filter == "" || filter == value }
 			paged := 0
-			for i := range 80 {
+			for i := range 120 {
 				by := []access.Principal{admin, member}[i%2]
+				from, sinceFrom := moment()
+				to, sinceTo := moment()
 				f := projections.EventFilter{
 					Type: maybe(some().Type), Stream: maybe(some().Stream), Actor: maybe(some().Actor.ID), Correlation: maybe(some().CorrelationID),
-					From: moment(), To: moment(),
+					From: from, To: to,
 				}
-				want := read(by, projections.EventQuery{EventFilter: f})
-				slices.Reverse(want)
+				var want []string
+				for _, e := range all {
+					seen := by.Admin || slices.Contains([]string{"bot-a", "bot-c", "bot-d"}, e.Stream)
+					if seen && sinceFrom(e) >= 0 && sinceTo(e) <= 0 &&
+						fits(f.Type, e.Type) && fits(f.Stream, e.Stream) && fits(f.Actor, e.Actor.ID) && fits(f.Correlation, e.CorrelationID) {
+						want = append(want, e.ID)
+					}
+				}
 				limit := 1 + len(want)/4
-				if got := read(by, projections.EventQuery{EventFilter: f, Page: projections.Page{Limit: &limit, Backward: true}}); !slices.Equal(got, want) {
-					t.Fatalf("%+v as %s: got %d events, want %d, newest first", f, by.ID, len(got), len(want))
+				for _, backward := range []bool{false, true} {
+					if got := read(by, projections.EventQuery{EventFilter: f, Page: projections.Page{Limit: &limit, Backward: backward}}); !slices.Equal(got, want) {
+						t.Fatalf("%+v as %s, backward=%v: got %d events, want %d", f, by.ID, backward, len(got), len(want))
+					}
+					slices.Reverse(want)
 				}
 				if len(want) > limit {
 					paged++

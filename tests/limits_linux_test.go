@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/gorilla/websocket"
 
@@ -41,7 +42,10 @@ func posting(path string, body any) probe {
 }
 
 // A cappedNode is a server that is ended if it wants more than half a GiB. As an operator would, the test tells Go to aim lower.
-type cappedNode struct{ actor }
+type cappedNode struct {
+	actor
+	process *harness.Node
+}
 
 func newCappedNode(t *testing.T) cappedNode {
 	d := harness.SQLite(t)
@@ -53,7 +57,7 @@ func newCappedNode(t *testing.T) cappedNode {
 			t.Logf("the node held at most %d MiB, and worked for %v", node.PeakMemory(), node.CPU())
 		}
 	})
-	return cappedNode{actor{Client: node.Admin()}}
+	return cappedNode{actor{Client: node.Admin()}, node}
 }
 
 func (n cappedNode) send(p probe) harness.Reply {
@@ -75,11 +79,20 @@ func refused(r harness.Reply) bool {
 	return r.Header.Get("Content-Type") == "application/problem+json" || r.At("result.isError").Value == true
 }
 
+// stall is far more processor time than any refusal needs, and far less than a parser takes once it has run away.
+const stall = 10 * time.Second
+
 func (n cappedNode) check(t *testing.T, l limit) {
 	for _, size := range []int{l.most + 1, l.far} {
 		var reply harness.Reply
 		request := l.request(size)
-		stored := n.storedBy(func() { reply = n.send(request) })
+		stored := n.storedBy(func() {
+			before := n.process.CPU()
+			reply = n.send(request)
+			if worked := n.process.CPU() - before; worked > stall {
+				t.Errorf("%s, at %d: the refusal took %v of processor time", l.name, size, worked)
+			}
+		})
 		if !refused(reply) || reply.Status != l.status || !strings.Contains(reply.Text, l.says) || len(reply.Text) > 64*kib {
 			t.Errorf("%s, at %d: want a short %d that says %q, got %d: %.400s", l.name, size, l.status, l.says, reply.Status, reply.Text)
 		}

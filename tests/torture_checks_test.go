@@ -122,7 +122,8 @@ func (x *torture) checkProjections(admin *harness.Client) {
 		return found
 	}
 	found := searches()
-	before := everythingAtWork(admin)
+	builder := x.fleet.client(x.builder.Token)
+	before := everythingAtWork(admin, builder)
 	old := admin.Get("/projections").List("items")
 	for _, projection := range old {
 		admin.Post("/projections/"+projection.Str("name")+"/rebuild", nil)
@@ -131,13 +132,16 @@ func (x *torture) checkProjections(admin *harness.Client) {
 	for i, projection := range admin.Get("/projections").List("items") {
 		wantEqual(t, "the generation of "+projection.Str("name"), projection.Int("generation"), old[i].Int("generation")+1)
 	}
-	expectSameAnswers(t, before, everythingAtWork(admin))
+	expectSameAnswers(t, before, everythingAtWork(admin, builder))
 	expectSameAnswers(t, found, searches())
 }
 
-// everythingAtWork adds to everything the answers about runs and jobs.
-func everythingAtWork(admin *harness.Client) []string {
+// everythingAtWork adds to everything the answers about runs and jobs, and a member's lists, which are found by other indexes.
+func everythingAtWork(admin, member *harness.Client) []string {
 	answers := everything(admin)
+	for _, list := range []string{"/events", "/bots", "/documents", "/board", "/runs", "/jobs", "/approvals"} {
+		answers = append(answers, fmt.Sprint(list, member.All(list)))
+	}
 	for _, list := range []string{"/runs", "/jobs", "/approvals", "/conversations", "/hosts", "/connectors"} {
 		for _, item := range admin.All(list) {
 			answers = append(answers, item.String())

@@ -96,7 +96,7 @@ func (x *torture) run() {
 	checkWorkIsFinished(t, admin)
 	export := x.operator().Get("/audit/export").Text
 	log := eventsOf(t, export)
-	replays := checkCommands(t, x.relay.commands, log)
+	answersLost := checkCommands(t, x.relay.commands, log)
 	checkStepsAreTakenOnce(t, log)
 	effects := x.till.check(t)
 	for _, s := range x.subscribers {
@@ -105,12 +105,12 @@ func (x *torture) run() {
 	auditor.verify(export, "--since", cliFile(t, "kept", kept)).exits(0)
 	x.fleet.checkSeals(x.admin.Token)
 	x.checkProjections(admin)
-	x.tally(log, replays, effects)
+	x.tally(log, answersLost, effects)
 	t.Logf("tormented for %v, and checked in %v", tormented.Round(time.Second), (time.Since(began) - tormented).Round(time.Second))
 }
 
 // tally says what happened, and fails if any of it never did.
-func (x *torture) tally(log []harness.JSON, replays, effects int) {
+func (x *torture) tally(log []harness.JSON, answersLost, effects int) {
 	line := ""
 	count := func(what string, n int) {
 		if line += fmt.Sprintf("%s=%d ", what, n); n == 0 {
@@ -127,10 +127,13 @@ func (x *torture) tally(log []harness.JSON, replays, effects int) {
 		count(area, x.relay.acknowledgedIn(area))
 	}
 	count("retries", int(x.relay.retries.Load()))
-	count("replays", replays+int(x.relay.repeats.Load()))
+	count("repeats", int(x.relay.repeats.Load()))
 	count("tool_effects", effects)
 	count("unknown_outcomes", len(talkWhere(talkWhere(log, "type", "approval.requested"), "data.kind", "outcome_unknown")))
-	x.t.Logf("%sanswers_lost=%d events=%d", line, replays, len(log))
+	if x.fleet.kills >= 100 { // few kills fall between a commit and its answer
+		count("answers_lost", answersLost)
+	}
+	x.t.Logf("%sevents=%d", line, len(log))
 }
 
 // operator is the admin, for the test's own goroutine.

@@ -21,6 +21,8 @@ type WatchedLog struct {
 	probedAt time.Time
 }
 
+var _ eventstore.Echoer = (*WatchedLog)(nil)
+
 // Append implements eventstore.Log. One that succeeds proves nothing: it may have fitted into a page that was half empty.
 func (w *WatchedLog) Append(ctx context.Context, stream string, expected int64, events []eventstore.Event) (eventstore.Position, error) {
 	position, err := w.Log.Append(ctx, stream, expected, events)
