@@ -1,6 +1,8 @@
 package projections
 
 import (
+	"strings"
+
 	"docket/domain/access"
 	"docket/domain/event"
 	"docket/projections/projector"
@@ -10,8 +12,16 @@ import (
 const resourceColumns = audienceColumns + `, position TEXT NOT NULL, version BIGINT NOT NULL, created_at BIGINT NOT NULL`
 
 // insertResource adds a row with resourceColumns, and the given values for the rest.
-func insertResource(w *projector.Writer, e projector.Event, a access.Audience, insert string, values ...any) {
-	w.Exec(insert, append([]any{a.Resource, a.Reach, a.Workspace, a.Owner, e.Position, e.Version, e.Time.UnixMicro()}, values...)...)
+func insertResource(w *projector.Writer, e projector.Event, a access.Audience, table string, values ...any) {
+	insertRow(w, table, resourceRow(e, a, values...)...)
+}
+
+func resourceRow(e projector.Event, a access.Audience, values ...any) []any {
+	return append([]any{a.Resource, a.Reach, a.Workspace, a.Owner, e.Position, e.Version, e.Time.UnixMicro()}, values...)
+}
+
+func insertRow(w *projector.Writer, table string, values ...any) {
+	w.Insert(projector.Rows{Table: table, Values: "(" + strings.Repeat("?, ", len(values)-1) + "?)"}, values...)
 }
 
 const coverColumns = resourceColumns + `, name TEXT NOT NULL, guide TEXT NOT NULL, PRIMARY KEY (resource)`
@@ -48,7 +58,7 @@ var accessProjection = projector.Definition{
 func applyAccess(w *projector.Writer, e projector.Event) error {
 	switch body := e.Body.(type) {
 	case access.PersonCreated:
-		insertResource(w, e, body.Audience(), `INSERT INTO {people} VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, '', 0)`, body.Name, body.Role, body.Email)
+		insertResource(w, e, body.Audience(), "{people}", body.Name, body.Role, body.Email, "", 0)
 	case access.EmailSet:
 		w.Exec(`UPDATE {people} SET email = ? WHERE resource = ?`, body.Email, e.Resource)
 	case access.IdentityUnlinked:
@@ -62,14 +72,14 @@ func applyAccess(w *projector.Writer, e projector.Event) error {
 	case access.PersonEnabled:
 		w.Exec(`UPDATE {people} SET disabled = 0 WHERE resource = ?`, e.Resource)
 	case access.TokenIssued:
-		insertResource(w, e, body.Audience(), `INSERT INTO {tokens} VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+		insertResource(w, e, body.Audience(), "{tokens}",
 			body.Name, body.Holder.ID, body.Holder.Kind, body.Hash, body.Purpose, max(body.Expires.UnixMicro(), 0), map[bool]int{true: 1}[body.ReadOnly])
 	case access.LinkRedeemed:
 		w.Exec(`UPDATE {tokens} SET hash = ?, purpose = ?, expires_at = ?, version = ? WHERE resource = ?`, body.Hash, access.Session, body.Expires.UnixMicro(), e.Version, e.Resource)
 	case access.TokenRevoked:
 		w.Exec(`DELETE FROM {tokens} WHERE resource = ?`, e.Resource)
 	case access.WorkspaceCreated:
-		insertResource(w, e, body.Audience(), `INSERT INTO {workspaces} VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`, body.Name, body.Guide)
+		insertResource(w, e, body.Audience(), "{workspaces}", body.Name, body.Guide)
 	case access.WorkspaceEdited:
 		w.Exec(`UPDATE {workspaces} SET name = ?, guide = ? WHERE resource = ?`, body.Name, body.Guide, e.Resource)
 	case access.RulesSet:
@@ -80,7 +90,7 @@ func applyAccess(w *projector.Writer, e projector.Event) error {
 	case access.MemberRemoved:
 		w.Exec(`DELETE FROM {members} WHERE person = ? AND workspace = ?`, body.Person, e.Resource)
 	case access.ProjectCreated:
-		insertResource(w, e, body.Audience(), `INSERT INTO {projects} VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`, body.Name, body.Guide)
+		insertResource(w, e, body.Audience(), "{projects}", body.Name, body.Guide)
 	case access.ProjectEdited:
 		w.Exec(`UPDATE {projects} SET name = ?, guide = ? WHERE resource = ?`, body.Name, body.Guide, e.Resource)
 	}

@@ -3,6 +3,7 @@ package projections
 import (
 	"cmp"
 	"context"
+	"maps"
 	"time"
 
 	"docket/domain/access"
@@ -158,7 +159,16 @@ func (s Scope) filter(by access.Principal) filter {
 	if s.Workspace == "" {
 		return visibleTo(by, "t")
 	}
-	return visibleTo(by, "t").among("t", "t.workspace", []string{string(s.Workspace), ""})
+	return visibleTo(s.narrow(by), "t").among("t", "t.workspace", []string{string(s.Workspace), ""})
+}
+
+// narrow leaves out a person's other workspaces, so that their rows are not walked.
+func (s Scope) narrow(by access.Principal) access.Principal {
+	if s.Workspace != "" {
+		by.Roles = maps.Clone(by.Roles)
+		maps.DeleteFunc(by.Roles, func(w access.WorkspaceID, _ access.Role) bool { return w != s.Workspace })
+	}
+	return by
 }
 
 // Projects lists projects.

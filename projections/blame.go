@@ -23,7 +23,7 @@ func applyToBlame(w *projector.Writer, e projector.Event) {
 	default:
 		return
 	}
-	w.Exec(`INSERT INTO {revisions} VALUES (?, ?, ?, ?, ?, ?, ?)`, e.Resource, e.Version, e.ID, e.Type, asJSON(e.Actor), e.Time.UnixMicro(), proposal)
+	insertRow(w, "{revisions}", e.Resource, e.Version, e.ID, e.Type, asJSON(e.Actor), e.Time.UnixMicro(), proposal)
 }
 
 // An Authorship is one change to a document's folios, and who answers for it.

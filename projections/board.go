@@ -28,7 +28,7 @@ var boardProjection = projector.Definition{
 	Apply: func(w *projector.Writer, e projector.Event) error {
 		switch body := e.Body.(type) {
 		case buildout.Created:
-			insertResource(w, e, body.Audience(), `INSERT INTO {buildouts} VALUES (?, ?, ?, ?, ?, ?, ?)`)
+			insertResource(w, e, body.Audience(), "{buildouts}")
 		case interface{ VersionNumber() int }:
 			applyToCard(w, e, body.VersionNumber())
 		}
@@ -46,7 +46,7 @@ func applyToCard(w *projector.Writer, e projector.Event, number int) {
 		w.Exec(`INSERT INTO {cards} (resource, reach, workspace, owner, buildout, number, position, name, author, digest)
 			SELECT resource, reach, workspace, owner, resource, ?, ?, ?, ?, ? FROM {buildouts} WHERE resource = ?`,
 			number, e.Position, body.Bundle.Name, body.Owner, body.Digest, e.Resource)
-		w.Exec(`INSERT INTO {bundles} VALUES (?, ?, ?, ?)`, e.Resource, number, asJSON(body.Bundle.Manifest), asJSON(body.Bundle))
+		insertRow(w, "{bundles}", e.Resource, number, asJSON(body.Bundle.Manifest), asJSON(body.Bundle))
 	case buildout.VersionRevised:
 		change(`UPDATE {cards} SET name = ?, digest = ?, failure = ''`, body.Bundle.Name, body.Digest)
 		change(`UPDATE {bundles} SET manifest = ?, bundle = ?`, asJSON(body.Bundle.Manifest), asJSON(body.Bundle))
@@ -54,7 +54,7 @@ func applyToCard(w *projector.Writer, e projector.Event, number int) {
 		change(`UPDATE {cards} SET total = ?, failure = ''`, len(body.Attempts))
 	case buildout.CaseGraded:
 		change(`UPDATE {cards} SET graded = graded + 1, passed = passed + ?`, map[bool]int{true: 1}[body.Result.Pass])
-		w.Exec(`INSERT INTO {results} VALUES (?, ?, ?)`, e.Resource, number, asJSON(body.Result))
+		insertRow(w, "{results}", e.Resource, number, asJSON(body.Result))
 	case buildout.BuildFailed:
 		change(`UPDATE {cards} SET total = 0, graded = 0, passed = 0, failure = ?`, body.Reason)
 		change(`DELETE FROM {results}`)

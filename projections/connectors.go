@@ -16,7 +16,7 @@ var (
 func applyConnector(w *projector.Writer, e projector.Event) {
 	switch body := e.Body.(type) {
 	case tool.ConnectorAdded:
-		insertResource(w, e, access.Audience{Resource: e.Resource}, `INSERT INTO {connectors} VALUES (?, ?, ?, ?, ?, ?, ?, ?, '')`, asJSON(body.Address))
+		insertResource(w, e, access.Audience{Resource: e.Resource}, "{connectors}", asJSON(body.Address), "")
 	case tool.ToolsListed:
 		w.Exec(`UPDATE {connectors} SET tools = ? WHERE resource = ?`, asJSON(body.Tools), e.Resource)
 	case tool.PolicySet:

@@ -9,8 +9,8 @@ import (
 type filter struct {
 	conditions []string
 	args       []any
-	// key is the first of them that has an index in the order of positions, if any has.
-	key key
+	// walks are keys, with indexes in the order of positions, that between them have every row that matches.
+	walks []key
 }
 
 // A key is an indexed column, and the values that it may have.
@@ -20,20 +20,28 @@ type key struct {
 }
 
 func (f filter) and(condition string, args ...any) filter {
-	return filter{append(slices.Clip(f.conditions), condition), append(slices.Clip(f.args), args...), f.key}
+	return filter{append(slices.Clip(f.conditions), condition), append(slices.Clip(f.args), args...), f.walks}
 }
 
 func (f filter) with(other filter) filter {
-	return filter{slices.Concat(f.conditions, other.conditions), slices.Concat(f.args, other.args), f.key}
+	return filter{slices.Concat(f.conditions, other.conditions), slices.Concat(f.args, other.args), f.walks}
 }
 
 // among holds a table's column to some values. The check cannot use the column's index, which is left for a walk
 // if the table is the source's own.
 func (f filter) among(table, column string, values []string) filter {
-	if f.key.column == "" && table == "t" {
-		f.key = key{column, values}
+	if f.walks == nil && table == "t" {
+		f.walks = []key{{column, values}}
 	}
 	return f.and(column+" || '' IN list(?)", asJSON(values))
+}
+
+// walked returns how many times an index would be walked.
+func (f filter) walked() (times int) {
+	for _, k := range f.walks {
+		times += len(k.values)
+	}
+	return times
 }
 
 // andIf adds an equality that the caller may have left out.

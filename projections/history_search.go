@@ -62,7 +62,7 @@ func searchHistory(r projector.Reader, by access.Principal, q EventQuery, limit 
 	if err != nil {
 		return nil, err
 	}
-	walked := ks[i]
+	walked := keys{ks[i]}
 	return events.walk(r, walked, stretch.with(checks).with(slices.Delete(ks, i, i+1).filter()), q.Page, limit)
 }
 

@@ -23,7 +23,7 @@ var hostsProjection = projector.Definition{
 	Apply: func(w *projector.Writer, e projector.Event) error {
 		switch body := e.Body.(type) {
 		case lane.HostRegistered:
-			insertResource(w, e, body.Audience(), `INSERT INTO {hosts} VALUES (?, ?, ?, ?, ?, ?, ?, ?, '', '', 0, '')`, body.Name)
+			insertResource(w, e, body.Audience(), "{hosts}", body.Name, "", "", 0, "")
 		case lane.HostAdvertised:
 			w.Exec(`UPDATE {hosts} SET manifest = ?, digest = ? WHERE resource = ?`, asJSON(body.Manifest), body.Digest, e.Resource)
 		case lane.HostSeen:

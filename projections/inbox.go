@@ -16,7 +16,7 @@ import (
 
 var inboxProjection = projector.Definition{
 	Name:    "inbox",
-	Version: 3,
+	Version: 4,
 	Follows: []event.Category{run.Runs, lane.Jobs},
 	Tables: []projector.Table{
 		{Name: "runs", Columns: resourceColumns + `, bot TEXT NOT NULL, PRIMARY KEY (resource)`},
@@ -24,14 +24,14 @@ var inboxProjection = projector.Definition{
 			Name: "approvals",
 			Columns: `id TEXT PRIMARY KEY, run TEXT NOT NULL, position TEXT NOT NULL, kind TEXT NOT NULL, preview TEXT NOT NULL, hash TEXT NOT NULL,
 				needs BIGINT NOT NULL, created_at BIGINT NOT NULL, expires_at BIGINT NOT NULL, state TEXT NOT NULL, given TEXT NOT NULL, reason TEXT NOT NULL,
-				approver TEXT NOT NULL, task TEXT NOT NULL`,
-			Indexes: []string{"position", "state, position"},
+				approver TEXT NOT NULL, task TEXT NOT NULL, ` + audienceColumns,
+			Indexes: listed("state, position", "run, position", "approver, position"),
 		},
 	},
 	Apply: func(w *projector.Writer, e projector.Event) error {
 		open := func(a run.ApprovalRequested, task lane.TaskID) {
-			w.Exec(`INSERT INTO {approvals} VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, '', '', ?, ?)`, a.ID, e.Resource, e.Position, a.Kind,
-				string(a.Preview), a.Hash, a.Needs, e.Time.UnixMicro(), a.Expires.UnixMicro(), run.Pending, a.Approver, task)
+			w.Exec(`INSERT INTO {approvals} SELECT ?, resource, ?, ?, ?, ?, ?, ?, ?, ?, '', '', ?, ?, resource, reach, workspace, owner FROM {runs} WHERE resource = ?`,
+				a.ID, e.Position, a.Kind, string(a.Preview), a.Hash, a.Needs, e.Time.UnixMicro(), a.Expires.UnixMicro(), run.Pending, a.Approver, task, e.Resource)
 		}
 		give := func(id run.ApprovalID, by string) {
 			w.Exec(`UPDATE {approvals} SET given = given || ',' || ? WHERE id = ?`, asJSON(by), id)
@@ -39,10 +39,9 @@ var inboxProjection = projector.Definition{
 		end := func(a run.ApprovalClosed) {
 			w.Exec(`UPDATE {approvals} SET state = ?, reason = ? WHERE id = ?`, a.State, a.Reason, a.ID)
 		}
-		const insert = `INSERT INTO {runs} VALUES (?, ?, ?, ?, ?, ?, ?, ?)`
 		switch body := e.Body.(type) {
 		case run.Opened:
-			insertResource(w, e, body.Audience(), insert, body.Bot)
+			insertResource(w, e, body.Audience(), "{runs}", body.Bot)
 		case run.ApprovalRequested:
 			open(body, "")
 		case run.ApprovalGiven:
@@ -53,7 +52,7 @@ var inboxProjection = projector.Definition{
 		case lane.Submitted: // its workspace sees a job, but what it asks waits for its person
 			a := body.Audience()
 			a.Reach = access.ReachOwner
-			insertResource(w, e, a, insert, "")
+			insertResource(w, e, a, "{runs}", "")
 		case lane.Asked:
 			open(body.ApprovalRequested, body.Task)
 		case lane.Answered:
@@ -104,11 +103,12 @@ var approvals = source[Approval]{
 
 // inboxOf adds, to the approvals of the runs that a person sees, those that name them. They see no more of such a run.
 func inboxOf(by access.Principal) filter {
-	seen := visibleTo(by, "r")
+	seen := visibleTo(by, "t")
 	if by.Admin || by.Confined() {
 		return seen
 	}
-	return filter{}.and("("+seen.conditions[0]+" OR t.approver = ? AND r.workspace IN list(?))", append(seen.args, by.Person, asJSON(circles(by)))...)
+	return filter{walks: append(seen.walks, key{"t.approver", []string{string(by.Person)}})}.
+		and("("+seen.conditions[0]+" OR t.approver = ? AND t.workspace IN list(?))", append(seen.args, by.Person, asJSON(circles(by)))...)
 }
 
 // An InboxQuery asks for a page of approvals.
@@ -123,7 +123,14 @@ func (v *Views) Approvals(ctx context.Context, by access.Principal, q InboxQuery
 	if err := optionalEnum("state", q.State, run.Pending, run.Approved, run.Declined, run.Expired, run.Withdrawn); err != nil {
 		return List[Approval]{}, err
 	}
-	return approvals.list(ctx, v, v.inbox, inboxOf(by).andIf("r.workspace", string(q.Workspace)).andIf("t.state", string(q.State)).andIf("t.run", string(q.Run)), q.Page)
+	f := inboxOf(q.narrow(by)).andIf("t.state", string(q.State)).andIf("t.run", string(q.Run))
+	if q.Workspace != "" {
+		f = f.among("t", "t.workspace", []string{string(q.Workspace)})
+	}
+	if q.State == run.Pending || q.Run != "" {
+		f.walks = nil // these are few, however long the log
+	}
+	return approvals.list(ctx, v, v.inbox, f, q.Page)
 }
 
 // Approval returns one approval.

@@ -38,7 +38,7 @@ var jobsProjection = projector.Definition{
 		ends := func(state run.State) { w.Exec(`UPDATE {jobs} SET state = ? WHERE resource = ?`, state, e.Resource) }
 		switch body := e.Body.(type) {
 		case lane.Submitted:
-			insertResource(w, e, body.Audience(), `INSERT INTO {jobs} VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`, body.Objective, body.Notes, asJSON(body.Routes), run.Queued)
+			insertResource(w, e, body.Audience(), "{jobs}", body.Objective, body.Notes, asJSON(body.Routes), run.Queued)
 			for i, t := range body.Lanes {
 				prompt := t.Prompt
 				t.Prompt = ""
@@ -46,9 +46,9 @@ var jobsProjection = projector.Definition{
 					e.Resource, t.ID, i, e.Position, asJSON(t), prompt, run.Queued, t.Tier, never)
 			}
 		case lane.HostRetired:
-			w.Exec(`INSERT INTO {retired} VALUES (?)`, e.Resource)
+			insertRow(w, "{retired}", e.Resource)
 		case lane.Degraded:
-			w.Exec(`INSERT INTO {drops} VALUES (?, ?, ?)`, e.Resource, e.Position, asJSON(body))
+			insertRow(w, "{drops}", e.Resource, e.Position, asJSON(body))
 		case lane.JobSucceeded:
 			ends(run.Succeeded)
 		case lane.JobFailed:
@@ -98,12 +98,12 @@ func applyToLane(w *projector.Writer, e projector.Event) {
 		gist := lane.Receipt{Hash: body.Hash, Handoff: lane.Handoff{Schema: body.Schema, Task: body.Task, Tier: body.Tier, Status: body.Status, Summary: body.Summary}}
 		set(body.Task, `receipt = ?, gist = ?`, asJSON(body.Receipt), asJSON(gist))
 	case lane.Reviewed:
-		w.Exec(`INSERT INTO {reviews} VALUES (?, ?, ?, ?)`, e.Resource, body.Task, e.Position, asJSON(body))
+		insertRow(w, "{reviews}", e.Resource, body.Task, e.Position, asJSON(body))
 	case lane.Asked:
 		if body.Kind != run.ToolUse { // its agent goes on running
 			becomes(body.Task, run.Waiting, "", body.Expires.UnixMicro())
 		}
-		w.Exec(`INSERT INTO {pending} VALUES (?, ?, ?, ?)`, e.Resource, body.Task, body.ID, e.Position)
+		insertRow(w, "{pending}", e.Resource, body.Task, body.ID, e.Position)
 	case lane.Answered:
 		w.Exec(`DELETE FROM {pending} WHERE job = ? AND id = ?`, e.Resource, body.ID)
 	case lane.Succeeded:

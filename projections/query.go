@@ -108,8 +108,8 @@ func (s source[T]) page(r projector.Reader, f filter, page Page) (list List[T], 
 	} else {
 		f = f.and("t.position > ?", page.After)
 	}
-	if walked := len(f.key.values); walked > 0 && walked <= maxWalks {
-		positions, err := s.walk(r, f.key, f, page, limit+1)
+	if walked := f.walked(); walked > 0 && walked <= maxWalks {
+		positions, err := s.walk(r, f.walks, f, page, limit+1)
 		if err != nil || len(positions) == 0 {
 			return list, err
 		}
@@ -136,21 +136,23 @@ func (s source[T]) page(r projector.Reader, f filter, page Page) (list List[T], 
 // maxWalks is the most values for which a key's index is used. Whoever is in more circles than this sees much.
 const maxWalks = 64
 
-// walk returns the positions of a page's rows. It walks a key's index once for each of its values, and so never
+// walk returns the positions of a page's rows. It walks each key's index once for each of its values, and so never
 // passes over the rows that have another.
-func (s source[T]) walk(r projector.Reader, k key, f filter, page Page, limit int) (positions []string, err error) {
-	for _, value := range k.values {
-		more, err := s.positions(r, f.and(k.column+" = ?", value), page, limit)
-		if err != nil {
-			return nil, err
+func (s source[T]) walk(r projector.Reader, ks []key, f filter, page Page, limit int) (positions []string, err error) {
+	for _, k := range ks {
+		for _, value := range k.values {
+			more, err := s.positions(r, f.and(k.column+" = ?", value), page, limit)
+			if err != nil {
+				return nil, err
+			}
+			positions = append(positions, more...)
 		}
-		positions = append(positions, more...)
-		if slices.Sort(positions); page.Backward {
-			slices.Reverse(positions)
-		}
-		positions = positions[:min(len(positions), limit)]
 	}
-	return positions, nil
+	if slices.Sort(positions); page.Backward {
+		slices.Reverse(positions)
+	}
+	positions = slices.Compact(positions)
+	return positions[:min(len(positions), limit)], nil
 }
 
 func (s source[T]) positions(r projector.Reader, f filter, page Page, limit int) ([]string, error) {
@@ -169,7 +171,7 @@ func (s source[T]) get(ctx context.Context, v *Views, p *projector.Projector, f 
 // list is page, on a projection that has caught up.
 func (s source[T]) list(ctx context.Context, v *Views, p *projector.Projector, f filter, page Page) (list List[T], err error) {
 	read := v.read
-	if len(f.key.values) > 1 { // or a page could pass over a row that came between two walks
+	if f.walked() > 1 { // or a page could pass over a row that came between two walks
 		read = v.snapshot
 	}
 	head, err := read(ctx, p, func(r projector.Reader) (err error) {

@@ -50,7 +50,7 @@ var rosterProjection = projector.Definition{
 func applyBot(w *projector.Writer, e projector.Event) {
 	switch body := e.Body.(type) {
 	case roster.BotCreated:
-		insertResource(w, e, body.Audience(), `INSERT INTO {bots} VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+		insertResource(w, e, body.Audience(), "{bots}",
 			body.Name, body.Title, body.RoleDescription, body.Visibility, body.Endpoint, body.SystemPrompt, body.Origin, body.DuplicateOf,
 			body.Tier, body.By, body.Approval, asJSON(body.Installation))
 	case roster.ConfigurationChanged:
@@ -62,7 +62,7 @@ func applyBot(w *projector.Writer, e projector.Event) {
 		case roster.Upgraded, roster.RolledBack:
 			w.Exec(`UPDATE {bots} SET installation = ? WHERE resource = ?`, asJSON(body.Installation), e.Resource)
 		case roster.Granted:
-			w.Exec(`INSERT INTO {grants} VALUES (?, ?, ?)`, e.Resource, asJSON(body.Grant), e.Version)
+			insertRow(w, "{grants}", e.Resource, asJSON(body.Grant), e.Version)
 		case roster.Revoked:
 			w.Exec(`DELETE FROM {grants} WHERE bot = ? AND item = ?`, e.Resource, asJSON(body.Grant))
 		}
@@ -79,9 +79,9 @@ const setReach = `reach = CASE reach WHEN 'everyone' THEN reach ELSE ? END`
 func applySkill(w *projector.Writer, e projector.Event) {
 	switch body := e.Body.(type) {
 	case roster.SkillSaved:
-		insertResource(w, e, body.Audience(), `INSERT INTO {skills} VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (resource)
+		w.Exec(`INSERT INTO {skills} VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (resource)
 			DO UPDATE SET name = excluded.name, description = excluded.description, instructions = excluded.instructions`,
-			body.Slug, body.Text.Name, body.Text.Description, body.Text.Instructions)
+			resourceRow(e, body.Audience(), body.Slug, body.Text.Name, body.Text.Description, body.Text.Instructions)...)
 	case roster.SkillWithdrawn:
 		w.Exec(`DELETE FROM {skills} WHERE resource = ?`, e.Resource)
 	}

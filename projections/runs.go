@@ -16,19 +16,19 @@ import (
 
 var runsProjection = projector.Definition{
 	Name:    "runs",
-	Version: 5,
+	Version: 6,
 	Follows: []event.Category{run.Conversations, run.Runs},
 	Also: map[string]event.Category{
 		folio.TurnSent{}.EventType(): folio.Documents, buildout.BuildStarted{}.EventType(): buildout.Buildouts, lane.Leased{}.EventType(): lane.Jobs,
 	},
 	Tables: []projector.Table{
-		{Name: "conversations", Columns: resourceColumns + `, bot TEXT NOT NULL, PRIMARY KEY (resource)`, Indexes: listed()},
+		{Name: "conversations", Columns: resourceColumns + `, bot TEXT NOT NULL, PRIMARY KEY (resource)`, Indexes: listed("bot, position")},
 		{
 			Name: "runs",
 			Columns: resourceColumns + `, thread TEXT NOT NULL, bot TEXT NOT NULL, work TEXT NOT NULL, state TEXT NOT NULL, digest TEXT NOT NULL,
 				output TEXT NOT NULL, error_code TEXT NOT NULL, error TEXT NOT NULL,
 				input_tokens BIGINT NOT NULL, output_tokens BIGINT NOT NULL, estimates BIGINT NOT NULL, PRIMARY KEY (resource)`,
-			Indexes: listed("thread, position"),
+			Indexes: listed("thread, position", "bot, position", "state, position"),
 		},
 		{Name: "steps", Columns: `run TEXT NOT NULL, position TEXT NOT NULL, step TEXT NOT NULL, PRIMARY KEY (run, position)`},
 		// The runs that are not over, and when each next needs a worker.
@@ -41,7 +41,7 @@ var runsProjection = projector.Definition{
 	Apply: func(w *projector.Writer, e projector.Event) error {
 		switch body := e.Body.(type) {
 		case run.ConversationStarted:
-			insertResource(w, e, body.Audience(), `INSERT INTO {conversations} VALUES (?, ?, ?, ?, ?, ?, ?, ?)`, body.Bot)
+			insertResource(w, e, body.Audience(), "{conversations}", body.Bot)
 		case run.TurnAdded:
 			queueRun(w, e, body.Turn, 0)
 		case folio.TurnSent:
@@ -61,15 +61,13 @@ var runsProjection = projector.Definition{
 		case run.Runs.Name:
 			applyToRun(w, e)
 			if step, isStep := stepOf(e); isStep {
-				w.Insert(stepRows, e.Resource, e.Position, asJSON(step))
+				insertRow(w, "{steps}", e.Resource, e.Position, asJSON(step))
 			}
 			setVersion(w, e, "{runs}")
 		}
 		return nil
 	},
 }
-
-var stepRows = projector.Rows{Table: "{steps}", Values: `(?, ?, ?)`}
 
 // queueRun makes a run readable from its turn on, before its own stream has begun.
 func queueRun(w *projector.Writer, e projector.Event, t run.Ticket, nth int) {

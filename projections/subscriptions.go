@@ -20,7 +20,7 @@ var subscriptionsProjection = projector.Definition{
 	Apply: func(w *projector.Writer, e projector.Event) error {
 		switch body := e.Body.(type) {
 		case delivery.Subscribed:
-			w.Exec(`INSERT INTO {subscriptions} VALUES (?, ?, ?, ?, ?)`, body.ID, e.Position, e.Version, e.Time.UnixMicro(), asJSON(body.Terms))
+			insertRow(w, "{subscriptions}", body.ID, e.Position, e.Version, e.Time.UnixMicro(), asJSON(body.Terms))
 		case delivery.Unsubscribed:
 			w.Exec(`DELETE FROM {subscriptions} WHERE id = ?`, e.Resource)
 		}

@@ -8,10 +8,10 @@ import (
 
 var threadsProjection = projector.Definition{
 	Name:    "threads",
-	Version: 5,
+	Version: 6,
 	Follows: []event.Category{folio.Documents},
 	Tables: []projector.Table{
-		{Name: "documents", Columns: resourceColumns + `, title TEXT NOT NULL, project TEXT NOT NULL, PRIMARY KEY (resource)`, Indexes: listed()},
+		{Name: "documents", Columns: resourceColumns + `, title TEXT NOT NULL, project TEXT NOT NULL, PRIMARY KEY (resource)`, Indexes: listed("project, position")},
 		{
 			// Siblings are a linked list, so that an insertion or a move touches three rows however long the document.
 			Name: "folios",
@@ -50,7 +50,7 @@ func applyToTree(w *projector.Writer, e projector.Event) {
 		insertFolios(w, body.Folios, e.Version)
 	case folio.DocumentCreated:
 		insertFolios(w, body.Folios, e.Version)
-		insertResource(w, e, body.Audience(), `INSERT INTO {documents} VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`, body.Title, body.Project)
+		insertResource(w, e, body.Audience(), "{documents}", body.Title, body.Project)
 	case folio.TextEdited:
 		w.Exec(`UPDATE {folios} SET text = ?, revision = ? WHERE id = ?`, body.Text, e.Version, body.Folio)
 	case folio.FieldsEdited:
@@ -77,11 +77,9 @@ func applyToTree(w *projector.Writer, e projector.Event) {
 	}
 }
 
-var folioRows = projector.Rows{Table: "{folios}", Values: `(?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`}
-
 func insertFolios(w *projector.Writer, folios []folio.Folio, revision int64) {
 	for _, f := range folios {
-		w.Insert(folioRows, f.ID, f.ParentID, f.AfterID, f.Kind, f.Name, f.Text, f.Guide, string(f.Fields), asJSON(f.Layout), revision)
+		insertRow(w, "{folios}", f.ID, f.ParentID, f.AfterID, f.Kind, f.Name, f.Text, f.Guide, string(f.Fields), asJSON(f.Layout), revision)
 	}
 }
 

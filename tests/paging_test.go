@@ -25,7 +25,7 @@ func TestAMembersPagesInterleaveAllThatTheySee(t *testing.T) {
 		c := newCast(t, d)
 		c.admin.Do(http.MethodPut, "/workspaces/"+c.elsewhere+"/members/"+c.builder.id, harness.Obj{"role": "builder"}).OK()
 		builtIn := pagesOf(c.builder, "/bots?")
-		seen, seenElsewhere := slices.Clone(builtIn), builtIn
+		seen, seenElsewhere := slices.Clone(builtIn), slices.Clone(builtIn)
 		for range 3 {
 			for _, visibility := range []string{"private", "public"} {
 				here, there := "/bots?workspace_id="+c.workspace, "/bots?workspace_id="+c.elsewhere
@@ -36,6 +36,7 @@ func TestAMembersPagesInterleaveAllThatTheySee(t *testing.T) {
 		}
 		wantList(t, "the roster", pagesOf(c.builder, "/bots?"), seen...)
 		wantList(t, "one workspace's", pagesOf(c.builder, "/bots?workspace_id="+c.elsewhere+"&"), seenElsewhere...)
+		wantList(t, "a workspace that they are not in", pagesOf(c.viewer, "/bots?workspace_id="+c.elsewhere+"&"), builtIn...)
 
 		// Past some number of workspaces a list is found in another way.
 		for i := range 32 {

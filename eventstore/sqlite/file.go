@@ -22,7 +22,7 @@ const (
 
 const (
 	readers           = 8
-	statementsPerConn = 200
+	statementsPerConn = 300
 )
 
 // A File is a SQLite database with one writing connection beside a pool of readers.

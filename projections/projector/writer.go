@@ -60,7 +60,7 @@ type heldRows struct {
 }
 
 // rowsPerInsert lists few sizes, as each is a statement to prepare.
-var rowsPerInsert = []int{64, 8, 1}
+var rowsPerInsert = []int{16, 1}
 
 // Insert queues a row. It is held back to share a statement with others, until its table is next named.
 func (w *Writer) Insert(shape Rows, args ...any) {
