@@ -40,12 +40,13 @@ func behindPooler(ctx context.Context, config *pgx.ConnConfig) (bool, error) {
 
 // steerPlans readies a session for prepared statements. A plan that was made while a table was small is kept while it
 // grows, so it must use an index. The planner then overprices any scan that it cannot avoid, and must not compile it.
+// No query is long enough to repay starting workers, either.
 func steerPlans(ctx context.Context, conn *pgx.Conn, more []string) error {
 	if err := requireDirect(ctx, conn); err != nil { // the address may have been given to a pooler since the start
 		return err
 	}
 	ctx, cancel := context.WithTimeout(ctx, eventstore.Timeout)
 	defer cancel()
-	_, err := conn.Exec(ctx, "SET "+strings.Join(append([]string{"enable_seqscan = off", "jit = off"}, more...), "; SET "))
+	_, err := conn.Exec(ctx, "SET "+strings.Join(append([]string{"enable_seqscan = off", "jit = off", "max_parallel_workers_per_gather = 0"}, more...), "; SET "))
 	return err
 }
