@@ -136,7 +136,8 @@ func (v *Views) Unfinished(ctx context.Context, id access.PersonID) ([]lane.JobI
 // JobsDue returns those that need tending.
 func (v *Views) JobsDue(ctx context.Context, now time.Time) ([]lane.JobID, error) {
 	return column[lane.JobID](ctx, v, v.jobs, `SELECT job FROM (SELECT job, position FROM {lanes} WHERE due <= ?
-		UNION SELECT job, position FROM {lanes} WHERE offered > '' AND EXISTS (SELECT 1 FROM {retired} WHERE host = offered)) due ORDER BY position LIMIT ?`, now.UnixMicro(), maxLimit)
+		UNION ALL SELECT job, position FROM {lanes} WHERE offered > '' AND EXISTS (SELECT 1 FROM {retired} WHERE host = offered)) due
+		GROUP BY position, job ORDER BY position LIMIT ?`, now.UnixMicro(), maxLimit)
 }
 
 // UntilJobsChange returns a way to wait until some job has changed from how it is now, or a context ends.

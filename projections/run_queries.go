@@ -163,7 +163,7 @@ func (v *Views) Unanswered(ctx context.Context, thread string) (count int, err e
 
 // UnfinishedOf returns some of a coworker's runs that are not over.
 func (v *Views) UnfinishedOf(ctx context.Context, bot roster.BotID, limit int) ([]run.ID, error) {
-	return column[run.ID](ctx, v, v.runs, `SELECT d.run FROM {due} d JOIN {runs} t ON t.resource = d.run WHERE t.bot = ? LIMIT ?`, bot, limit)
+	return column[run.ID](ctx, v, v.runs, `SELECT run FROM {due} WHERE (SELECT bot FROM {runs} WHERE resource = run) = ? LIMIT ?`, bot, limit)
 }
 
 // Due returns runs that need a worker, oldest first, each the first unfinished one of its thread.
