@@ -1,6 +1,10 @@
 package run
 
-import "github.com/go-json-experiment/json/jsontext"
+import (
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
 
 // A Role is who speaks in a transcript.
 type Role string
@@ -19,6 +23,7 @@ type Message struct {
 	// An assistant's.
 	Calls  []Call
 	Opaque jsontext.Value
+	Fault  Failure // why the reply was no answer, if it was none
 	// A tool's: the id of the call that it answers, and whether that went wrong.
 	CallID string
 	Failed bool
@@ -36,12 +41,46 @@ type Call struct {
 
 // A Reply is what a model answered.
 type Reply struct {
-	Text   string         `json:"text"`
-	Calls  []Call         `json:"tool_calls,omitempty"`
-	Opaque jsontext.Value `json:"opaque,omitzero"`
-	// Truncated says that the model was cut off at its limit of output.
-	Truncated bool  `json:"truncated,omitzero"`
-	Usage     Usage `json:"usage"`
+	Text string `json:"text"`
+	// Reasoning is what the model thought on its way to the reply. It is no part of the answer.
+	Reasoning string         `json:"reasoning,omitempty"`
+	Calls     []Call         `json:"tool_calls,omitempty"`
+	Opaque    jsontext.Value `json:"opaque,omitzero"`
+	// Truncated says that the model was cut off before the reply's end.
+	Truncated bool `json:"truncated,omitzero"`
+	// Refused says that the model declined, or that its provider's filter stopped it.
+	Refused bool `json:"refused,omitzero"`
+	// Dropped holds the calls of a reply that was cut off or refused, as far as they got. They are never made.
+	Dropped []Call `json:"dropped_calls,omitempty"`
+	Usage   Usage  `json:"usage"`
+}
+
+// The failures of a run whose model replied, but with no answer.
+const (
+	ReplyCutOff  Failure = "reply_cut_off"
+	ReplyRefused Failure = "reply_refused"
+	ReplyEmpty   Failure = "reply_empty"
+)
+
+// Partial reports whether the text is less than an answer, and must be shown as such.
+func (r Reply) Partial() bool { return r.Truncated || r.Refused }
+
+// Fault says why the reply is no answer. It is empty for one that is.
+func (r Reply) Fault() Failure {
+	switch {
+	case r.Refused:
+		return ReplyRefused
+	case r.Truncated:
+		return ReplyCutOff
+	case strings.TrimSpace(r.Text) == "" && len(r.Calls) == 0:
+		return ReplyEmpty
+	}
+	return ""
+}
+
+// Message returns the reply as an entry of the transcript.
+func (r Reply) Message() Message {
+	return Message{Role: Assistant, Text: r.Text, Calls: r.Calls, Opaque: r.Opaque, Fault: r.Fault()}
 }
 
 // Usage counts tokens.

@@ -21,6 +21,7 @@ const (
 	Resolve              // a person, as a call was interrupted
 	Proceed              // to begin or end a step of its program
 	Conclude             // only to hand over its answer
+	Abandon              // only to fail, as its model's last reply was no answer
 )
 
 // Next reads the next step from the recorded ones, so a step that was recorded is never taken twice.
@@ -32,6 +33,8 @@ func (r *Run) Next() Step {
 		return Brief
 	case r.underWay != nil && !r.underWay.Repeatable:
 		return Resolve
+	case r.replyFault() != "":
+		return Abandon
 	case len(r.pending) > 0:
 		return Act
 	case r.Brief.Program != nil && (r.Step == "" || r.Messages[0].Role == Tool || r.Messages[len(r.Messages)-1].Role == Assistant):
@@ -40,6 +43,22 @@ func (r *Run) Next() Step {
 		return Conclude
 	}
 	return Think
+}
+
+// replyFault returns the fault of the reply that the run would act on next, if it has one.
+func (r *Run) replyFault() Failure {
+	for i, m := range slices.Backward(r.Messages) {
+		if m.Role == Assistant && (i == len(r.Messages)-1 || len(r.pending) > 0) {
+			return m.Fault
+		}
+	}
+	return ""
+}
+
+var replyFaults = map[Failure]string{
+	ReplyCutOff:  "The model's reply was cut off before its end. Ask for less at once, or give the model a larger max_output_tokens or context.",
+	ReplyRefused: "The model refused to answer, or its provider's filter stopped the reply.",
+	ReplyEmpty:   "The model's reply was empty.",
 }
 
 // Pin fixes the run's instruction and limits.
@@ -56,6 +75,8 @@ func (r *Run) TimeLeft() time.Duration {
 // Exhausted returns the failure of a run that may make no further call, or nil.
 func (r *Run) Exhausted() []event.Event {
 	switch limits := r.Brief.Limits; {
+	case r.replyFault() != "":
+		return r.Fail(r.replyFault(), "%s", replyFaults[r.replyFault()])
 	case r.steps >= limits.Steps:
 		return r.Fail(StepLimit, "The run reached its limit of %d steps.", limits.Steps)
 	case r.usage.Total() >= limits.Tokens:
@@ -81,9 +102,15 @@ func (r *Run) Ask(model string, tools []string) []event.Event {
 	return []event.Event{ModelCalled{Model: model, Digest: r.Brief.Digest, Tools: tools}}
 }
 
+// maxReasoning bounds what is kept of a reply's reasoning, in bytes.
+const maxReasoning = 64 << 10
+
 // Hear records a model's reply to a request of the given size. Usage that is missing is estimated, never free.
+// A reply that is no answer fails the run in the same append: its text is kept, and none of its calls is made.
 func (r *Run) Hear(reply Reply, requestSize int, took time.Duration) []event.Event {
 	reply.Text, reply.Calls = Storable(reply.Text), slices.Clone(reply.Calls)
+	thought := len(reply.Reasoning)
+	reply.Reasoning = Shorten(Storable(reply.Reasoning), maxReasoning)
 	ids := map[string]bool{"": true}
 	for _, m := range r.Messages {
 		ids[m.CallID] = true
@@ -100,9 +127,14 @@ func (r *Run) Hear(reply Reply, requestSize int, took time.Duration) []event.Eve
 		reply.Usage.Input, reply.Usage.Estimated = requestSize/BytesPerToken+1, true
 	}
 	if reply.Usage.Output <= 0 {
-		reply.Usage.Output, reply.Usage.Estimated = Message{Text: reply.Text, Calls: reply.Calls}.Size()/BytesPerToken+1, true
+		reply.Usage.Output, reply.Usage.Estimated = (thought+Message{Text: reply.Text, Calls: reply.Calls}.Size())/BytesPerToken+1, true
 	}
-	return []event.Event{ModelAnswered{Reply: reply, Digest: r.Brief.Digest, Milliseconds: took.Milliseconds()}}
+	var failure []event.Event
+	if fault := reply.Fault(); fault != "" {
+		reply.Dropped, reply.Calls, reply.Opaque = reply.Calls, nil, nil
+		failure = r.Fail(fault, "%s", replyFaults[fault])
+	}
+	return append([]event.Event{ModelAnswered{Reply: reply, Digest: r.Brief.Digest, Milliseconds: took.Milliseconds()}}, failure...)
 }
 
 // Call returns the tool call that is next.
