@@ -14,15 +14,16 @@ import (
 	"docket/eventstore"
 )
 
-// keyLife is how long a key is honoured: a day, and an hour for clocks that differ.
+// keyLife is how long a client's key is honoured: a day, and an hour for clocks that differ.
 const keyLife = 25 * time.Hour
 
 // ErrKeyReused refuses a second request under one key.
 var ErrKeyReused = fault.New(fault.Invalid, "idempotency_key_reused",
 	"This Idempotency-Key was already used for a different request. Use a new key.")
 
-// A keyring finds the event that carries a key. A stream's first key never expires:
-// the stream's id may derive from it, so it could not be used afresh.
+// A keyring finds the event that carries a key. Two kinds never expire. A stream's id may derive from its first key,
+// which therefore could not be used afresh. And a key with no request behind it is a worker's own, derived from work
+// that may be taken up again at any time.
 type keyring struct {
 	versions map[string]int64
 	expiring []expiringKey // oldest first
@@ -38,13 +39,15 @@ func (k *keyring) find(key string) (int64, bool) {
 	return version, ok
 }
 
-func (k *keyring) add(key string, version int64, used, now time.Time) {
+func (k *keyring) add(r *eventstore.Request, version int64, used, now time.Time) {
 	if k.versions == nil {
-		k.versions = map[string]int64{key: version}
+		k.versions = map[string]int64{r.Key: version}
 		return
 	}
-	k.versions[key] = version
-	k.expiring = append(k.expiring, expiringKey{key, used.Add(keyLife)})
+	k.versions[r.Key] = version
+	if r.Hash != "" {
+		k.expiring = append(k.expiring, expiringKey{r.Key, used.Add(keyLife)})
+	}
 	for len(k.expiring) > 0 && k.expiring[0].at.Before(now) {
 		delete(k.versions, k.expiring[0].key)
 		k.expiring = k.expiring[1:]

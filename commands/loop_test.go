@@ -212,18 +212,31 @@ func TestKeysLastADayAndTheFirstForEver(t *testing.T) {
 	svc, ok := New(newLog(t), nil), must(t)
 	now := time.Now()
 	svc.now = func() time.Time { return now }
-	ok(add(svc, Call{Key: "first"}, "c"))
-	ok(add(svc, Call{Key: "second"}, "c"))
+	ok(add(svc, Call{Key: "first", Hash: "h"}, "c"))
+	ok(add(svc, Call{Key: "second", Hash: "h"}, "c"))
 
 	now = now.Add(24 * time.Hour)
-	ok(add(svc, Call{Key: "third"}, "c"))
-	if a := ok(add(svc, Call{Key: "second"}, "c")); a.Version != 2 {
+	ok(add(svc, Call{Key: "third", Hash: "h"}, "c"))
+	if a := ok(add(svc, Call{Key: "second", Hash: "h"}, "c")); a.Version != 2 {
 		t.Errorf("after a day: %+v", a)
 	}
 	now = now.Add(2 * time.Hour)
-	ok(add(svc, Call{Key: "fourth"}, "c"))
-	if first, second := ok(add(svc, Call{Key: "first"}, "c")), ok(add(svc, Call{Key: "second"}, "c")); first.Version != 1 || second.Version != 5 {
+	ok(add(svc, Call{Key: "fourth", Hash: "h"}, "c"))
+	if first, second := ok(add(svc, Call{Key: "first", Hash: "h"}, "c")), ok(add(svc, Call{Key: "second", Hash: "h"}, "c")); first.Version != 1 || second.Version != 5 {
 		t.Errorf("after 26 hours: %+v and %+v", first, second)
+	}
+}
+
+func TestAWorkersKeyNeverExpires(t *testing.T) {
+	log, ok := newLog(t), must(t)
+	ok(add(New(log, nil), Call{Key: "first", Hash: "h"}, "c"))
+	ok(add(New(log, nil), Call{Key: "run/reply"}, "c"))
+
+	nextYear := New(log, nil)
+	nextYear.now = func() time.Time { return time.Now().AddDate(1, 0, 0) }
+	ok(add(nextYear, Call{Key: "later", Hash: "h"}, "c"))
+	if a := ok(add(nextYear, Call{Key: "run/reply"}, "c")); a.Version != 2 {
+		t.Errorf("the step was taken again: %+v", a)
 	}
 }
 

@@ -64,7 +64,7 @@ func (s *stream) evolve(e event.Event, stored *eventstore.Event, now time.Time) 
 		s.labelled[e.Label()] = stored.ID
 	}
 	if stored.Request != nil {
-		s.keys.add(stored.Request.Key, s.version, stored.Time, now)
+		s.keys.add(stored.Request, s.version, stored.Time, now)
 	}
 }
 
