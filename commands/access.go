@@ -16,7 +16,7 @@ var ErrUnauthenticated = fault.New(fault.Unauthenticated, "unauthenticated",
 	"Send a valid token as Authorization: Bearer TOKEN. The first admin's is in admin.token in the data folder.")
 
 // NewToken returns a secret with 130 random bits, under a prefix that secret scanners can look for.
-func NewToken() string { return "dkt_" + rand.Text() }
+func NewToken() string { return access.TokenPrefix + rand.Text() }
 
 // Authenticate returns the holder of a token, with their rights as they are now.
 func (svc *Service) Authenticate(ctx context.Context, token access.TokenHash) (access.Principal, error) {

@@ -53,6 +53,8 @@ type Surroundings struct {
 	// EventTypes are all that there are, and CanSign says why a variable holds no secret to sign deliveries with, or nil.
 	EventTypes []string
 	CanSign    func(variable string) error
+	// OperatorToken is the admin's token, if the operator chose it: no shape would give it away in a text.
+	OperatorToken string
 	// RestoredAt is the version that the deployment's stream had when the log was restored, or 0.
 	RestoredAt int64
 }

@@ -74,6 +74,9 @@ func (svc *Service) append(ctx context.Context, s *stream, call Call, out outcom
 	if err != nil {
 		return err
 	}
+	if out.events, err = svc.screen(ctx, call.By, s.category, out.events, stored); err != nil {
+		return err
+	}
 	last := &stored[len(stored)-1]
 	if call.Key != "" && !out.more {
 		if last.Request, err = remember(call, out, refusal); err != nil {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"docket/domain/access"
 	"docket/domain/lane"
 	"docket/domain/run"
 	"docket/eventstore"
@@ -35,6 +36,9 @@ type Host struct {
 // send repeats a request, under one key, until the server gives an answer that is its last word.
 func (h Host) send(ctx context.Context, r Request) ([]byte, error) {
 	r.Key = rand.Text()
+	if err := strikeTokens(&r); err != nil {
+		return nil, err
+	}
 	for wait := firstRetry; ; wait = min(2*wait, latestRetry) {
 		try, cancel := context.WithTimeout(ctx, hostRequestTime)
 		answer, err := h.Client.Send(try, r)
@@ -57,6 +61,20 @@ func (h Host) send(ctx context.Context, r Request) ([]byte, error) {
 			return nil, ctx.Err()
 		}
 	}
+}
+
+// strikeTokens takes out any token that an agent came upon and repeated, for which the server would refuse its whole report.
+func strikeTokens(r *Request) (err error) {
+	file, isFile := r.Body.(File)
+	if r.Body == nil {
+		return nil
+	} else if !isFile {
+		file.MediaType = "application/json"
+		file.Content, err = json.Marshal(r.Body)
+	}
+	file.Content = access.StrikeTokens(file.Content, func(string) bool { return true })
+	r.Body = file
+	return err
 }
 
 func (h Host) command(ctx context.Context, r Request) error {
