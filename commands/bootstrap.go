@@ -96,7 +96,7 @@ func (svc *Service) Ship(ctx context.Context, p roster.Package) error {
 	}
 	for _, skill := range p.Skills {
 		_, err := execute(ctx, svc, asSystem, on(roster.Skills, roster.SkillID("", skill.Slug())), func(s *roster.Skill) (outcome, error) {
-			return decided(s.Save(access.System, "", skill))
+			return decided(s.Ship(skill), nil)
 		})
 		if err != nil {
 			return err

@@ -9,7 +9,7 @@ import (
 
 var rosterProjection = projector.Definition{
 	Name:    "roster",
-	Version: 4,
+	Version: 5,
 	Follows: []event.Category{roster.Bots, roster.Skills, tool.Connectors},
 	Tables: []projector.Table{
 		{
@@ -23,7 +23,7 @@ var rosterProjection = projector.Definition{
 		{
 			Name: "skills",
 			Columns: resourceColumns + `, slug TEXT NOT NULL, name TEXT NOT NULL, description TEXT NOT NULL, instructions TEXT NOT NULL,
-				PRIMARY KEY (resource)`,
+				editor TEXT NOT NULL, PRIMARY KEY (resource)`,
 			Indexes: listed("slug"),
 		},
 		connectorsTable, rulingsTable,
@@ -79,9 +79,13 @@ const setReach = `reach = CASE reach WHEN 'everyone' THEN reach ELSE ? END`
 func applySkill(w *projector.Writer, e projector.Event) {
 	switch body := e.Body.(type) {
 	case roster.SkillSaved:
-		w.Exec(`INSERT INTO {skills} VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (resource)
-			DO UPDATE SET name = excluded.name, description = excluded.description, instructions = excluded.instructions`,
-			resourceRow(e, body.Audience(), body.Slug, body.Text.Name, body.Text.Description, body.Text.Instructions)...)
+		var editor string
+		if body.Workspace != "" && e.Actor.ID != string(body.Author) {
+			editor = e.Actor.ID
+		}
+		w.Exec(`INSERT INTO {skills} VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (resource)
+			DO UPDATE SET name = excluded.name, description = excluded.description, instructions = excluded.instructions, editor = excluded.editor`,
+			resourceRow(e, body.Audience(), body.Slug, body.Text.Name, body.Text.Description, body.Text.Instructions, editor)...)
 	case roster.SkillWithdrawn:
 		w.Exec(`DELETE FROM {skills} WHERE resource = ?`, e.Resource)
 	}

@@ -69,13 +69,14 @@ type Skill struct {
 	Protected bool               `json:"protected" doc:"It belongs to the deployment's package, and changes only there."`
 	Workspace access.WorkspaceID `json:"workspace_id,omitempty"`
 	Author    access.PersonID    `json:"author_id,omitempty"`
+	Editor    access.PersonID    `json:"edited_by,omitempty" doc:"Who saved its present text, if not its author."`
 	Stamp
 }
 
 var skills = source[Skill]{
-	what: "skill", columns: stampColumns + `, t.slug, t.name, t.description, t.instructions, t.workspace, t.owner`, from: `{skills} t`,
+	what: "skill", columns: stampColumns + `, t.slug, t.name, t.description, t.instructions, t.workspace, t.owner, t.editor`, from: `{skills} t`,
 	fields: func(s *Skill) ([]any, func() int) {
-		return s.before(&s.ID, &s.Name, &s.Description, &s.Instructions, &s.Workspace, &s.Author), func() int {
+		return s.before(&s.ID, &s.Name, &s.Description, &s.Instructions, &s.Workspace, &s.Author, &s.Editor), func() int {
 			s.Protected = s.Workspace == ""
 			return len(s.Description) + len(s.Instructions)
 		}

@@ -1,6 +1,8 @@
 package roster
 
 import (
+	"fmt"
+	"iter"
 	"regexp"
 	"strings"
 
@@ -9,7 +11,6 @@ import (
 	"docket/domain/access"
 	"docket/domain/event"
 	"docket/domain/fault"
-	"docket/domain/input"
 )
 
 // Skills is the category of skills' streams.
@@ -29,6 +30,7 @@ func SkillID(in access.WorkspaceID, slug Slug) string {
 
 const (
 	maxSlug         = 64
+	maxNamesakes    = 100
 	maxDescription  = 4 << 10
 	maxInstructions = 256 << 10
 )
@@ -40,31 +42,27 @@ type SkillText struct {
 	Instructions string `json:"instructions" required:"false"`
 }
 
-// ParseSkill reads a SKILL.md.
-func ParseSkill(file []byte) (SkillText, error) {
-	text, err := input.Text(file)
-	if err != nil {
-		return SkillText{}, err
-	}
-	front, body, found := input.FrontMatter(text)
-	if !found {
-		return SkillText{}, fault.InField("file", "must begin with name and description between two --- lines")
-	}
-	var head struct {
-		Name        string `json:"name"`
-		Description string `json:"description"`
-	}
-	if err := input.OpenYAML(front, &head); err != nil {
-		return SkillText{}, err
-	}
-	return SkillText{Name: strings.TrimSpace(head.Name), Description: strings.TrimSpace(head.Description), Instructions: strings.TrimSpace(body)}, nil
+var (
+	notInSlug  = regexp.MustCompile(`[^\pL\pM\pN]+`)
+	wordBreaks = regexp.MustCompile(`[\s\pZ\p{Pd}_]+`)
+)
+
+// hyphenated returns the name in lower case, with one hyphen for each gap.
+func (s SkillText) hyphenated(gaps *regexp.Regexp) string {
+	return strings.Trim(gaps.ReplaceAllString(norm.NFC.String(strings.ToLower(s.Name)), "-"), "-")
 }
 
-var notInSlug = regexp.MustCompile(`[^\pL\pM\pN]+`)
+// Slug derives from the name, less its punctuation.
+func (s SkillText) Slug() Slug { return Slug(s.hyphenated(notInSlug)) }
 
-// Slug derives from the name: "Ticket Triage" and "ticket-triage" are one skill.
-func (s SkillText) Slug() Slug {
-	return Slug(strings.Trim(notInSlug.ReplaceAllString(norm.NFC.String(strings.ToLower(s.Name)), "-"), "-"))
+// Slugs yields the ids that the skill may have, best first. "C++ review" and "C# review" are two skills with one Slug,
+// so whichever comes second is c-review-2.
+func (s SkillText) Slugs() iter.Seq[Slug] {
+	return func(yield func(Slug) bool) {
+		for n, slug := 1, s.Slug(); n <= maxNamesakes && yield(slug); n++ {
+			slug = Slug(fmt.Sprintf("%s-%d", s.Slug(), n+1))
+		}
+	}
 }
 
 // Check validates the text.
@@ -120,23 +118,51 @@ func (s *Skill) Evolve(e event.Event, _ int64) {
 	}
 }
 
+// Fits reports whether a text belongs in this skill's place: it is free, or has the same name.
+// "Ticket Triage" and "ticket-triage" are the same name.
+func (s *Skill) Fits(text SkillText) bool {
+	return !s.Active || s.Text.hyphenated(wordBreaks) == text.hyphenated(wordBreaks)
+}
+
+// ErrSlugTaken refuses a skill that would take the place of one with another name.
+var ErrSlugTaken = fault.New(fault.Conflict, "name_taken", "Another skill's name differs from this one only in its punctuation. Choose another name.")
+
+// A SkillUpload asks for a skill to be saved.
+type SkillUpload struct {
+	Workspace access.WorkspaceID
+	Text      SkillText
+	// Replace says that the caller means to replace a colleague's skill, and has not just hit on its name.
+	Replace bool
+}
+
 // Save adds or replaces a skill. Replacing one changes every coworker that holds it,
-// so that is for its author and the workspace's owners.
-func (s *Skill) Save(by access.Principal, in access.WorkspaceID, text SkillText) ([]event.Event, error) {
-	saved := SkillSaved{Slug: text.Slug(), Workspace: in, Author: by.Person, Text: text}
-	if err := text.Check(); err != nil {
+// so that is for its author, and for a workspace's owner who asks to.
+func (s *Skill) Save(by access.Principal, slug Slug, upload SkillUpload) ([]event.Event, error) {
+	saved := SkillSaved{Slug: slug, Workspace: upload.Workspace, Author: s.Author, Text: upload.Text}
+	switch err := upload.Text.Check(); {
+	case err != nil:
 		return nil, err
-	}
-	if s.Active {
-		if text == s.Text {
-			return nil, nil
-		}
-		if by.Person != s.Author && !by.Holds(access.Owner, in) {
-			return nil, fault.New(fault.Conflict, "name_taken", "Someone else's skill is called %s. Choose another name.", s.Slug)
-		}
-		saved.Author = s.Author
+	case !s.Active:
+		saved.Author = by.Person
+	case !s.Fits(upload.Text):
+		return nil, ErrSlugTaken
+	case upload.Text == s.Text:
+		return nil, nil
+	case by.Person == s.Author:
+	case !by.Holds(access.Owner, upload.Workspace):
+		return nil, fault.New(fault.Conflict, "name_taken", "Someone else's skill is called %s. Choose another name.", s.Slug)
+	case !upload.Replace:
+		return nil, fault.New(fault.Conflict, "name_taken", "Someone else's skill is called %s. Choose another name, or ask to replace theirs.", s.Slug)
 	}
 	return []event.Event{saved}, nil
+}
+
+// Ship brings a skill into line with the package.
+func (s *Skill) Ship(text SkillText) []event.Event {
+	if s.Active && text == s.Text {
+		return nil
+	}
+	return []event.Event{SkillSaved{Slug: text.Slug(), Text: text}}
 }
 
 // Withdraw removes a skill that has left the package.

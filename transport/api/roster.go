@@ -2,9 +2,11 @@ package api
 
 import (
 	"net/http"
+	"strconv"
 
 	"docket/commands"
 	"docket/domain/access"
+	"docket/domain/fault"
 	"docket/domain/roster"
 	"docket/projections"
 )
@@ -25,6 +27,7 @@ type Duplicate struct {
 type NewSkill struct {
 	roster.SkillText
 	InWorkspace
+	Replace bool `json:"replace,omitzero" doc:"Lets a workspace's owner replace a colleague's skill of the same name."`
 }
 
 // asOf asks for something as it once stood.
@@ -83,13 +86,18 @@ func (s *server) rosterRoutes() {
 	query(s, "getSkill", "/skills/{id}", "Get a skill", func(r *request, q inWorkspace) (projections.Skill, error) {
 		return s.Views.Skill(r.ctx, r.by, q.Workspace, path[roster.Slug](r, "id"))
 	})
-	command(s, creating("saveSkill", "/skills", "Add a skill, or replace the one of the same name").taking(markdownTypes, maxSkillFile, "workspace_id"),
+	command(s, creating("saveSkill", "/skills", "Add a skill, or replace the one of the same name").taking(markdownTypes, maxSkillFile, "workspace_id", "replace"),
 		func(r *request, b NewSkill) (_ commands.Answer, err error) {
 			if r.file != nil {
 				if b.SkillText, err = roster.ParseSkill(r.file); err != nil {
 					return commands.Answer{}, err
 				}
 			}
-			return s.Commands.SaveSkill(r.ctx, r.call, b.of(r), b.SkillText)
+			if asked := r.query.Get("replace"); asked != "" {
+				if b.Replace, err = strconv.ParseBool(asked); err != nil {
+					return commands.Answer{}, fault.InField("replace", "must be true or false")
+				}
+			}
+			return s.Commands.SaveSkill(r.ctx, r.call, roster.SkillUpload{Workspace: b.of(r), Text: b.SkillText, Replace: b.Replace})
 		})
 }

@@ -13,9 +13,10 @@ import (
 var skills = listed("/skills", func(s projections.Skill) suggestion { return suggestion{string(s.ID), s.Description} })
 
 func skillNoun() *cobra.Command {
+	replace := flag{name: "replace", kind: switchFlag, query: "replace", help: "as a workspace's owner, replace a colleague's skill of the same name"}
 	return noun("skill", "Add and read the skills that coworkers can be granted",
-		change(command{name: "add", summary: "Add a SKILL.md, or replace the skill of the same name",
-			args: []arg{{name: "FILE|DIR", complete: files}}, flags: []flag{workspaceFlag}},
+		change(command{name: "add", summary: "Add a SKILL.md, or replace your skill of the same name",
+			args: []arg{{name: "FILE|DIR", complete: files}}, flags: []flag{workspaceFlag, replace}},
 			"POST /skills", func(c *call, r *client.Request) error {
 				path := c.args[0]
 				if info, err := os.Stat(path); path != "-" && err == nil && info.IsDir() {
@@ -29,7 +30,7 @@ func skillNoun() *cobra.Command {
 			"/skills/{}", func(c *call, s projections.Skill) error {
 				c.printRecord(record{
 					{"Slug", s.ID}, {"Name", s.Name}, {"Protected", s.Protected}, {"Workspace", s.Workspace}, {"Author", s.Author},
-					{"Version", s.Version}, {"Created", s.CreatedAt},
+					{"Edited by", s.Editor}, {"Version", s.Version}, {"Created", s.CreatedAt},
 				})
 				c.printSection("Description", s.Description)
 				c.printSection("Instructions", s.Instructions)

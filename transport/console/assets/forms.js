@@ -64,7 +64,27 @@ function exactJSON(text) {
   const { rawJSON } = /** @type {{rawJSON?: (text: string) => unknown}} */ (JSON);
   /** @type {(key: string, value: unknown, context?: {source: string}) => unknown} */
   const asTyped = (_, value, context) => (typeof value === "number" && rawJSON && context ? rawJSON(context.source) : value);
-  return JSON.parse(text, asTyped);
+  const value = JSON.parse(text, asTyped);
+  refuseRepeatedKeys(text);
+  return value;
+}
+
+/**
+ * Throws if an object has a key twice, of which JSON.parse would silently keep the last.
+ * @param {string} text Valid JSON.
+ */
+function refuseRepeatedKeys(text) {
+  /** @type {Set<string>[]} */
+  const open = [];
+  for (const [token, string, colon] of text.matchAll(/[{}]|("[^"\\]*(?:\\.[^"\\]*)*")\s*(:)?/g)) {
+    if (token === "{") open.push(new Set());
+    else if (token === "}") open.pop();
+    else if (colon) {
+      const [keys, key] = [open[open.length - 1], JSON.parse(string)];
+      if (keys.has(key)) throw new SyntaxError(`${string} is given twice; keep one`);
+      keys.add(key);
+    }
+  }
 }
 
 /**
