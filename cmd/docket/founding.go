@@ -21,6 +21,7 @@ const minTokenLength = 24
 // It returns the file that the token is in, if this node knows of one.
 func found(ctx context.Context, svc *commands.Service, dataDir string) (string, error) {
 	if chosen := strings.TrimSpace(os.Getenv("DOCKET_ADMIN_TOKEN")); chosen != "" {
+		svc.OperatorToken = chosen
 		if len(chosen) < minTokenLength {
 			slog.WarnContext(ctx, "DOCKET_ADMIN_TOKEN is short enough to guess; use at least 24 random characters")
 		}
