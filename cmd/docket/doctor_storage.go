@@ -66,6 +66,9 @@ func (s *settings) examineDatabase(ctx context.Context) (finding, *postgres.Pool
 	}
 	pool, err := postgres.Connect(ctx, s.DB)
 	if err != nil {
+		if errors.Is(err, postgres.ErrReadOnly) {
+			return wrong(subject, postgres.ErrReadOnly, "Point --db at the primary, as a user who may write, or name every server in it, with commas between them."), nil
+		}
 		if mayQuotePassword(s.DB, err) {
 			return wrong(subject, errors.New("--db is malformed, names a file that cannot be read, or leads to no server; the reason could show its password"),
 				"Check that PostgreSQL is up. Write postgres://user:password@host:5432/database, percent-encode the password, and check each setting after the ?."), nil
@@ -73,11 +76,11 @@ func (s *settings) examineDatabase(ctx context.Context) (finding, *postgres.Pool
 		return wrong(subject, err, "Check that PostgreSQL is up, and the host, user and password in --db. The database must exist: Docket makes only its tables."), nil
 	}
 	config := pool.Config().ConnConfig
-	switch err := pool.CheckWritable(ctx); {
+	switch err := pool.CheckMayCreate(ctx); {
 	case errors.Is(err, postgres.ErrMayNotCreate):
 		return wrong(subject, err, "Make "+config.User+" the database's owner, or grant it CREATE on the schema."), pool
 	case err != nil:
-		return wrong(subject, err, "Point --db at the primary, as a user who may write."), pool
+		return wrong(subject, err, "Check that PostgreSQL is up."), pool
 	}
 	return fine(subject, "PostgreSQL at %s lets %s write", config.Host, config.User), pool
 }

@@ -24,6 +24,7 @@ import (
 type node struct {
 	tail     *eventstore.Tail
 	room     func(context.Context) error
+	storage  func(context.Context) error
 	views    *projections.Views
 	seal     *seal.Seal
 	commands *commands.Service
@@ -96,6 +97,7 @@ func (n *node) openStorage(ctx context.Context, s *settings, guarded *http.Clien
 	}
 	n.opened = append(n.opened, readModels)
 	n.room = func(ctx context.Context) error { return watched.Room(ctx, s.diskProbe(readModels)) }
+	n.storage = readModels.CheckWritable
 	if n.views, err = projections.Open(ctx, readModels, n.tail); err != nil {
 		return err
 	}

@@ -9,8 +9,6 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
-	"os"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -18,11 +16,7 @@ import (
 
 	"docket/eventstore"
 	"docket/eventstore/disk"
-	"docket/transport/api"
-	"docket/transport/console"
-	"docket/transport/console/ui"
 	"docket/transport/session"
-	"docket/transport/sso"
 )
 
 // drainTime is how long requests under way may take to finish once the server is told to stop.
@@ -107,28 +101,6 @@ func (n *node) work(ctx context.Context, s *settings, listener net.Listener, add
 		fmt.Fprintf(out, "To act as the admin: export DOCKET_TOKEN=$(cat %s)\n", n.tokenFile)
 	}
 	return group.Wait()
-}
-
-// routes joins the ways in. Whatever is no other's is the API's, which answers for what does not exist.
-func (n *node) routes(stopping context.Context, s *settings, public string) http.Handler {
-	var (
-		theAPI     = api.New(api.Config{Commands: n.commands, Views: n.views, Live: n.hub, Seal: n.seal, Courier: n.courier, Room: n.room, Stopping: stopping, RateLimit: s.RateLimit})
-		theConsole = console.New(ui.Sources{Commands: n.commands, Views: n.views, Seal: n.seal, Courier: n.courier, SingleSignOn: s.OIDC != nil})
-		door       = theAPI
-	)
-	if s.OIDC != nil {
-		door = sso.New(*s.OIDC, os.Getenv(s.OIDC.ClientSecret), public, n.commands)
-	}
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		switch path := r.URL.Path; {
-		case ui.Owns(path):
-			theConsole.ServeHTTP(w, r)
-		case strings.HasPrefix(path, sso.Prefix):
-			door.ServeHTTP(w, r)
-		default:
-			theAPI.ServeHTTP(w, r)
-		}
-	})
 }
 
 // serveHTTP serves until ctx ends, and then lets the requests under way finish.

@@ -9,7 +9,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"docket/eventstore"
@@ -25,11 +24,11 @@ const (
 
 var errSilent = errors.New("PostgreSQL has stopped answering")
 
-// A link is every socket between one pool and its server. A timeout alone cannot tell a silent server
+// A link is every socket between one pool and one server. A timeout alone cannot tell a silent server
 // from a full pool or a long wait for a lock, so the link knocks, on a new connection. If that too gets no
 // answer, it closes every socket, which fails whatever is waiting, and opens none until a knock is answered.
 type link struct {
-	server *pgconn.Config // dials past the link
+	server *pgconn.Config // dials past the link, and only this server
 	born   time.Time
 	heard  atomic.Int64 // when any socket last read something
 
@@ -45,9 +44,9 @@ func newLink(server *pgconn.Config) *link {
 // now is a monotonic time that fits in an atomic.
 func (l *link) now() int64 { return int64(time.Since(l.born)) }
 
-// watch runs until ctx ends. discardIdle empties the pool.
-func (l *link) watch(ctx context.Context, discardIdle func()) {
-	for eventstore.Sleep(ctx, watchEvery) {
+// watch runs until ctx ends or the link is forgotten. discardIdle empties the pool.
+func (l *link) watch(ctx context.Context, discardIdle func(), forgotten func() bool) {
+	for eventstore.Sleep(ctx, watchEvery) && !forgotten() {
 		if !l.isSilent() && !l.suspect() {
 			continue
 		}
@@ -61,7 +60,7 @@ func (l *link) watch(ctx context.Context, discardIdle func()) {
 		case answered: // the old connections may lead nowhere, as after a failover
 			discardIdle()
 			eventstore.Sleep(ctx, suspectAfter)
-		default:
+		case !l.isSilent():
 			l.setSilent(true)
 			discardIdle()
 		}
@@ -85,12 +84,12 @@ func (l *link) suspect() bool {
 
 // knock reports whether the server answers in time. A refusal is an answer: it keeps nobody waiting.
 func (l *link) knock(ctx context.Context, toConnect, toReply time.Duration) bool {
-	config := l.server.Copy()
-	config.ConnectTimeout = toConnect
-	conn, err := pgconn.ConnectConfig(ctx, config)
+	connecting, stop := context.WithTimeout(ctx, toConnect)
+	defer stop()
+	conn, err := pgconn.ConnectConfig(connecting, l.server)
 	if err != nil {
 		failure, ok := errors.AsType[net.Error](err)
-		return ctx.Err() == nil && !pgconn.Timeout(err) && (!ok || !failure.Timeout())
+		return connecting.Err() == nil && !pgconn.Timeout(err) && (!ok || !failure.Timeout())
 	}
 	defer conn.Close(ctx)
 	ctx, cancel := context.WithTimeout(ctx, toReply)
@@ -101,7 +100,7 @@ func (l *link) knock(ctx context.Context, toConnect, toReply time.Duration) bool
 }
 
 // admit comes before each new connection. A knock of its own lets in the first caller after an outage.
-func (l *link) admit(ctx context.Context, _ *pgx.ConnConfig) error {
+func (l *link) admit(ctx context.Context) error {
 	if !l.isSilent() {
 		return nil
 	}
@@ -110,6 +109,12 @@ func (l *link) admit(ctx context.Context, _ *pgx.ConnConfig) error {
 	}
 	l.setSilent(false)
 	return nil
+}
+
+func (l *link) unused() bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return len(l.sockets) == 0
 }
 
 func (l *link) isSilent() bool {
@@ -137,6 +142,9 @@ func (l *link) setSilent(silent bool) {
 }
 
 func (l *link) dial(ctx context.Context, network, address string) (_ net.Conn, err error) {
+	if err := l.admit(ctx); err != nil {
+		return nil, err
+	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	s := &socket{link: l}

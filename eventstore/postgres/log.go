@@ -44,8 +44,11 @@ type backend struct {
 func (b *backend) Last(ctx context.Context) (last int64, err error) {
 	ctx, cancel := context.WithTimeout(ctx, eventstore.Timeout)
 	defer cancel()
-	err = b.pool.QueryRow(ctx, `SELECT position FROM docket_head`).Scan(&last)
-	return last, err
+	var readOnly bool // a standby's head may be behind, which would look like a loss of events
+	if err := b.pool.QueryRow(ctx, `SELECT position, `+isReadOnly+` FROM docket_head`).Scan(&last, &readOnly); err != nil {
+		return 0, err
+	}
+	return last, b.pool.leaveIfReadOnly(readOnly)
 }
 
 // Select has the server apply the size bound too, or it would send rows that the reader throws away.

@@ -20,7 +20,7 @@ const (
 )
 
 // A Pool prepares its statements, unless it is behind a pooler: there it keeps no state in its sessions.
-// While its server is silent it fails at once, and it recovers by itself.
+// It connects only to the primary, among the hosts that its URL names. While that server is silent it fails at once, and it recovers by itself.
 type Pool struct {
 	*pgxpool.Pool
 	stop    context.CancelFunc
@@ -40,6 +40,7 @@ func Connect(ctx context.Context, url string, planning ...string) (*Pool, error)
 	conn := config.ConnConfig
 	conn.ConnectTimeout = cmp.Or(conn.ConnectTimeout, connectTimeout)
 	conn.RuntimeParams["application_name"] = cmp.Or(conn.RuntimeParams["application_name"], "docket")
+	conn.ValidateConnect = requirePrimary
 	pooled, err := behindPooler(ctx, conn)
 	switch {
 	case err != nil:
@@ -51,19 +52,24 @@ func Connect(ctx context.Context, url string, planning ...string) (*Pool, error)
 		config.AfterConnect = func(ctx context.Context, conn *pgx.Conn) error { return steerPlans(ctx, conn, planning) }
 	}
 
-	link := newLink(conn.Config.Copy())
-	conn.DialFunc, config.BeforeConnect = link.dial, link.admit
+	keeping, stop := context.WithCancel(context.WithoutCancel(ctx))
+	p, opened := &Pool{stop: stop}, make(chan struct{})
+	defer close(opened)
+	conn.DialFunc = newLinks(conn.Config.Copy(), func(l *link, forgotten func() bool) {
+		p.keepers.Go(func() {
+			<-opened // a pool with pool_min_conns dials before it is returned
+			l.watch(keeping, p.Reset, forgotten)
+		})
+	}).dial
 	// The pool replaces a connection that fails its ping, so no request pays for a restart of the server.
 	config.ShouldPing = func(_ context.Context, c pgxpool.ShouldPingParams) bool {
 		return c.IdleDuration > trustedIdle || hungUp(c.Conn.PgConn().Conn())
 	}
-	p := &Pool{}
 	if p.Pool, err = pgxpool.NewWithConfig(ctx, config); err != nil {
+		stop()
 		return nil, err
 	}
-	var keeping context.Context
-	keeping, p.stop = context.WithCancel(context.WithoutCancel(ctx))
-	p.keepers.Go(func() { link.watch(keeping, p.Reset) })
+	p.keepers.Go(func() { p.watchPrimary(keeping) })
 	p.keepers.Go(func() { p.evictStalled(keeping) })
 	return p, nil
 }

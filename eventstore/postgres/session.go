@@ -25,8 +25,6 @@ func requireDirect(ctx context.Context, conn *pgx.Conn) error {
 }
 
 func behindPooler(ctx context.Context, config *pgx.ConnConfig) (bool, error) {
-	ctx, cancel := context.WithTimeout(ctx, eventstore.Timeout)
-	defer cancel()
 	conn, err := pgx.ConnectConfig(ctx, config)
 	if err != nil {
 		return false, err

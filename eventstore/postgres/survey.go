@@ -10,26 +10,17 @@ import (
 	"docket/eventstore/sqllog"
 )
 
-// The ways in which a database that answers is still of no use.
-var (
-	ErrReadOnly     = errors.New("the database is read-only")
-	ErrMayNotCreate = errors.New("the user may not create tables")
-)
+// ErrMayNotCreate means that a database which answers is still of no use.
+var ErrMayNotCreate = errors.New("the user may not create tables")
 
-// CheckWritable finds out, without writing, whether Docket could keep its tables here.
-func (p *Pool) CheckWritable(ctx context.Context) error {
-	var readOnly, mayCreate bool
-	err := p.QueryRow(ctx, `SELECT current_setting('transaction_read_only')::boolean, coalesce(has_schema_privilege(current_schema(), 'CREATE'), false)`).
-		Scan(&readOnly, &mayCreate)
-	switch {
-	case err != nil:
-		return err
-	case readOnly:
-		return ErrReadOnly
-	case !mayCreate:
+// CheckMayCreate finds out, without writing, whether Docket could keep its tables here.
+func (p *Pool) CheckMayCreate(ctx context.Context) error {
+	var mayCreate bool
+	err := p.QueryRow(ctx, `SELECT coalesce(has_schema_privilege(current_schema(), 'CREATE'), false)`).Scan(&mayCreate)
+	if err == nil && !mayCreate {
 		return ErrMayNotCreate
 	}
-	return nil
+	return err
 }
 
 // Survey looks at the database's log, which need not exist.

@@ -33,6 +33,8 @@ type DB interface {
 	CreateSearchable(table, columns string) (statements, tables []string)
 	// Shared reports whether other processes may be using the database.
 	Shared() bool
+	// CheckWritable returns an error while the database is one that takes no writes, such as a standby.
+	CheckWritable(ctx context.Context) error
 	Close() error
 }
 

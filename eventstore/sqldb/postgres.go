@@ -55,6 +55,8 @@ func (postgresDB) Translate(query string) string {
 
 func (postgresDB) Shared() bool { return true }
 
+func (db postgresDB) CheckWritable(ctx context.Context) error { return db.pool.CheckPrimary(ctx) }
+
 func (db postgresDB) Close() error {
 	db.pool.Close()
 	return nil

@@ -45,6 +45,8 @@ func (db sqliteDB) Write(ctx context.Context, work func(Tx) error) error {
 
 func (db sqliteDB) Alter(ctx context.Context, work func(Tx) error) error { return db.Write(ctx, work) }
 
+func (sqliteDB) CheckWritable(context.Context) error { return nil }
+
 func (sqliteDB) Analyze(context.Context, []string) error { return nil }
 
 type sqliteConn struct{ conn *sqlite.Conn }

@@ -17,7 +17,8 @@ type Proxy struct {
 	URL string // the database, through the proxy
 
 	// era is odd during a silence. A connection carries bytes only in the era in which it was made.
-	era atomic.Int64
+	era    atomic.Int64
+	target atomic.Pointer[string]
 }
 
 // NewProxy forwards to a database until the test ends.
@@ -31,6 +32,7 @@ func NewProxy(t testing.TB, database string) *Proxy {
 	need(t, err)
 	u.Host = listener.Addr().String()
 	p := &Proxy{URL: u.String()}
+	p.MoveTo(net.JoinHostPort(server.Host, fmt.Sprint(server.Port)))
 
 	ctx, stop := context.WithCancel(context.Background())
 	var running sync.WaitGroup
@@ -45,11 +47,14 @@ func NewProxy(t testing.TB, database string) *Proxy {
 			if err != nil {
 				return
 			}
-			running.Go(func() { p.serve(ctx, client, net.JoinHostPort(server.Host, fmt.Sprint(server.Port))) })
+			running.Go(func() { p.serve(ctx, client, *p.target.Load()) })
 		}
 	})
 	return p
 }
+
+// MoveTo sends new connections to another server, and leaves the old ones where they are, as a change of DNS does.
+func (p *Proxy) MoveTo(address string) { p.target.Store(&address) }
 
 // Silence drops every byte from now on, and tells neither side.
 func (p *Proxy) Silence() { p.era.Add(1) }

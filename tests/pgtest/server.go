@@ -72,7 +72,35 @@ func FreePort() (int, error) {
 	return l.Addr().(*net.TCPAddr).Port, l.Close()
 }
 
-func newServer(parent string) (_ *Server, err error) {
+// Standby starts a copy of a server, which replays its WAL until it is promoted.
+func (s *Server) Standby(t testing.TB) *Server {
+	t.Helper()
+	standby, err := startServer("", "pg_basebackup", "-d", s.URL(), "--write-recovery-conf", "--checkpoint=fast", "--no-sync")
+	need(t, err)
+	t.Cleanup(standby.Remove)
+	return standby
+}
+
+// Promote makes a standby the primary.
+func (s *Server) Promote(t testing.TB) {
+	t.Helper()
+	Exec(t, s.URL(), `SELECT pg_promote()`)
+}
+
+// Demote stops a primary, once its standbys have all of its WAL, and starts it again as a standby.
+func (s *Server) Demote(t testing.TB) {
+	t.Helper()
+	s.stop(syscall.SIGINT)
+	need(t, os.WriteFile(filepath.Join(s.dir, "standby.signal"), nil, 0o644))
+	need(t, s.Start())
+}
+
+func newServer(parent string) (*Server, error) {
+	return startServer(parent, "initdb", "-U", "docket", "-A", "trust", "-E", "UTF8", "--locale=C", "--no-sync")
+}
+
+// startServer starts a server on the data that a program makes.
+func startServer(parent, program string, args ...string) (_ *Server, err error) {
 	s := &Server{}
 	if s.port, err = FreePort(); err != nil {
 		return nil, err
@@ -80,10 +108,10 @@ func newServer(parent string) (_ *Server, err error) {
 	if s.dir, err = os.MkdirTemp(parent, "docket-postgres-"); err != nil {
 		return nil, err
 	}
-	initdb, err := s.command("initdb", "-D", s.dir, "-U", "docket", "-A", "trust", "-E", "UTF8", "--locale=C", "--no-sync")
+	fill, err := s.command(program, append(args, "-D", s.dir)...)
 	if err == nil {
-		if out, failed := initdb.CombinedOutput(); failed != nil {
-			err = fmt.Errorf("initdb: %w: %s", failed, out)
+		if out, failed := fill.CombinedOutput(); failed != nil {
+			err = fmt.Errorf("%s: %w: %s", program, failed, out)
 		}
 	}
 	if err == nil {
@@ -104,9 +132,12 @@ func (s *Server) command(name string, args ...string) (*osexec.Cmd, error) {
 	return Unprivileged(s.dir, program, args...)
 }
 
+// Address returns the server's host and port.
+func (s *Server) Address() string { return fmt.Sprint("127.0.0.1:", s.port) }
+
 // URL returns the address of the server's own database.
 func (s *Server) URL() string {
-	return fmt.Sprintf("postgres://docket@127.0.0.1:%d/postgres?sslmode=disable", s.port)
+	return "postgres://docket@" + s.Address() + "/postgres?sslmode=disable"
 }
 
 // Start starts the server, and waits until it answers. A benchmark's syncs its commits. A test's does not: tests kill
@@ -125,9 +156,11 @@ func (s *Server) Start() (err error) {
 }
 
 // Crash stops the server without a checkpoint, as a power cut would.
-func (s *Server) Crash() {
+func (s *Server) Crash() { s.stop(syscall.SIGQUIT) }
+
+func (s *Server) stop(how syscall.Signal) {
 	if s.process != nil {
-		_ = s.process.Process.Signal(syscall.SIGQUIT)
+		_ = s.process.Process.Signal(how)
 		_ = s.process.Wait()
 		s.process = nil
 	}

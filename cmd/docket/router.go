@@ -1,0 +1,35 @@
+package main
+
+import (
+	"context"
+	"net/http"
+	"os"
+	"strings"
+
+	"docket/transport/api"
+	"docket/transport/console"
+	"docket/transport/console/ui"
+	"docket/transport/sso"
+)
+
+// routes joins the ways in. Whatever is no other's is the API's, which answers for what does not exist.
+func (n *node) routes(stopping context.Context, s *settings, public string) http.Handler {
+	var (
+		theAPI     = api.New(api.Config{Commands: n.commands, Views: n.views, Live: n.hub, Seal: n.seal, Courier: n.courier, Room: n.room, Stopping: stopping, RateLimit: s.RateLimit})
+		theConsole = console.New(ui.Sources{Commands: n.commands, Views: n.views, Seal: n.seal, Courier: n.courier, SingleSignOn: s.OIDC != nil})
+		door       = theAPI
+	)
+	if s.OIDC != nil {
+		door = sso.New(*s.OIDC, os.Getenv(s.OIDC.ClientSecret), public, n.commands)
+	}
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		switch path := r.URL.Path; {
+		case ui.Owns(path):
+			theConsole.ServeHTTP(w, r)
+		case strings.HasPrefix(path, sso.Prefix):
+			door.ServeHTTP(w, r)
+		default:
+			theAPI.ServeHTTP(w, r)
+		}
+	})
+}
