@@ -1,12 +1,12 @@
-# Docket with its log in EventStoreDB and its read models in PostgreSQL, for one machine.
-# EventStoreDB has no TLS and no users here, so every port is published on loopback only.
+# Docket with its log in KurrentDB (EventStoreDB) and its read models in PostgreSQL, for one machine.
+# KurrentDB has no TLS and no users here, so every port is published on loopback only.
 name: docket
 
 services:
   docket:
     build: .
     environment:
-      DOCKET_LOG: esdb://eventstoredb:2113?tls=false
+      DOCKET_LOG: kurrentdb://eventstoredb:2113?tls=false
       DOCKET_DB: postgres://docket:${POSTGRES_PASSWORD:-docket}@postgres:5432/docket?sslmode=disable
     ports: ["127.0.0.1:8470:8470"]
     volumes: ["docket:/data"]
@@ -37,13 +37,14 @@ services:
     restart: unless-stopped
 
   eventstoredb:
-    image: eventstore/eventstore:23.10.1-bookworm-slim
+    # A long-term support release, of January 2026. Each is supported for at least two years.
+    image: kurrentplatform/kurrentdb:26.0.3
     platform: linux/amd64
     environment:
-      EVENTSTORE_INSECURE: "true"
-      EVENTSTORE_RUN_PROJECTIONS: None
+      KURRENTDB_INSECURE: "true"
+      KURRENTDB_RUN_PROJECTIONS: None
     ports: ["127.0.0.1:2113:2113"]
-    volumes: ["eventstoredb:/var/lib/eventstore"]
+    volumes: ["eventstoredb:/var/lib/kurrentdb"]
     healthcheck:
       test: [CMD, curl, -fsS, "http://127.0.0.1:2113/health/live"]
       interval: 5s

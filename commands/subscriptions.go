@@ -3,6 +3,7 @@ package commands
 import (
 	"context"
 
+	"docket/domain/access"
 	"docket/domain/delivery"
 	"docket/domain/fault"
 )
@@ -25,4 +26,12 @@ func (svc *Service) Subscribe(ctx context.Context, call Call, terms delivery.Ter
 // Unsubscribe ends that.
 func (svc *Service) Unsubscribe(ctx context.Context, call Call, id delivery.ID) (Answer, error) {
 	return execute(ctx, svc, call, on(delivery.Subscriptions, id), func(s *delivery.Subscription) (outcome, error) { return decided(s.Unsubscribe(call.By)) })
+}
+
+// EndSubscription records that a receiver answered an event with 410 Gone.
+func (svc *Service) EndSubscription(ctx context.Context, id delivery.ID, eventID string) error {
+	by := access.System
+	by.Via = "webhook"
+	_, err := execute(ctx, svc, Call{By: by}, on(delivery.Subscriptions, id), func(s *delivery.Subscription) (outcome, error) { return decided(s.End(eventID), nil) })
+	return err
 }

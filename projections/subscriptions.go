@@ -2,6 +2,7 @@ package projections
 
 import (
 	"context"
+	"time"
 
 	"docket/domain/access"
 	"docket/domain/delivery"
@@ -12,15 +13,18 @@ import (
 
 var subscriptionsProjection = projector.Definition{
 	Name:    "subscriptions",
-	Version: 1,
+	Version: 2,
 	Follows: []event.Category{delivery.Subscriptions},
 	Tables: []projector.Table{
-		{Name: "subscriptions", Columns: `id TEXT PRIMARY KEY, position TEXT NOT NULL, version BIGINT NOT NULL, created_at BIGINT NOT NULL, terms TEXT NOT NULL`},
+		{Name: "subscriptions", Columns: `id TEXT PRIMARY KEY, position TEXT NOT NULL, version BIGINT NOT NULL, created_at BIGINT NOT NULL, terms TEXT NOT NULL,
+			ended_at BIGINT NOT NULL`},
 	},
 	Apply: func(w *projector.Writer, e projector.Event) error {
 		switch body := e.Body.(type) {
 		case delivery.Subscribed:
-			insertRow(w, "{subscriptions}", body.ID, e.Position, e.Version, e.Time.UnixMicro(), asJSON(body.Terms))
+			insertRow(w, "{subscriptions}", body.ID, e.Position, e.Version, e.Time.UnixMicro(), asJSON(body.Terms), 0)
+		case delivery.Ended:
+			w.Exec(`UPDATE {subscriptions} SET version = ?, ended_at = ? WHERE id = ?`, e.Version, e.Time.UnixMicro(), e.Resource)
 		case delivery.Unsubscribed:
 			w.Exec(`DELETE FROM {subscriptions} WHERE id = ?`, e.Resource)
 		}
@@ -32,13 +36,16 @@ var subscriptionsProjection = projector.Definition{
 type Subscription struct {
 	ID delivery.ID `json:"id"`
 	delivery.Terms
-	Since eventstore.Position `json:"since" doc:"It is sent what follows this position."`
+	Since   eventstore.Position `json:"since" doc:"It is sent what follows this position."`
+	EndedAt time.Time           `json:"ended_at,omitzero" doc:"When its receiver answered 410 Gone."`
 	Stamp
 }
 
 var subscriptions = source[Subscription]{
-	what: "subscription", columns: stampColumns + `, t.id, t.terms, t.position`, from: `{subscriptions} t`,
-	fields: func(s *Subscription) ([]any, func() int) { return s.before(&s.ID, asJSON(&s.Terms), &s.Since), nil },
+	what: "subscription", columns: stampColumns + `, t.id, t.terms, t.position, t.ended_at`, from: `{subscriptions} t`,
+	fields: func(s *Subscription) ([]any, func() int) {
+		return s.before(&s.ID, asJSON(&s.Terms), &s.Since, (*micros)(&s.EndedAt)), nil
+	},
 }
 
 // Subscriptions lists them, for admins.

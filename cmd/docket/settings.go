@@ -39,7 +39,7 @@ func (s *settings) declare(flags *pflag.FlagSet) {
 	flags.StringVar(&s.Listen, "listen", "127.0.0.1:8470", "address to listen on")
 	flags.StringVar(&s.Data, "data", "data", "folder for the SQLite files and admin.token")
 	flags.StringVar(&s.DB, "db", "", "postgres:// URL, to use PostgreSQL instead of SQLite")
-	flags.StringVar(&s.Log, "log", "", "esdb:// URL, to keep the log in EventStoreDB; --db then holds the read models")
+	flags.StringVar(&s.Log, "log", "", "kurrentdb:// or esdb:// URL, to keep the log in KurrentDB or EventStoreDB; --db then holds the read models")
 	flags.StringVar(&s.Package, "package", "", "folder with your own agents.yaml and skills/")
 	flags.StringSliceVar(&s.AllowOrigins, "allow-origin", nil, "another origin whose pages may open the live feed and call /mcp")
 	flags.StringSliceVar(&s.AllowHosts, "allow-host", nil, "a private or loopback HOST:PORT that endpoints and connectors may use")
@@ -75,7 +75,7 @@ func (s *settings) resolve(flags *pflag.FlagSet) (err error) {
 	case s.DB != "" && !strings.HasPrefix(s.DB, "postgres://") && !strings.HasPrefix(s.DB, "postgresql://"):
 		return errors.New("--db must be a postgres:// URL; leave it out to use SQLite")
 	case s.Log != "" && !esdb.IsURL(s.Log):
-		return errors.New("--log must be an esdb:// or esdb+discover:// URL; for how much is logged, see --log-level")
+		return errors.New("--log must be an esdb://, esdb+discover://, kurrentdb:// or kurrentdb+discover:// URL; for how much is logged, see --log-level")
 	case s.Log != "" && s.DB == "":
 		return errors.New("--log needs --db postgres://... as well, for the read models")
 	}

@@ -13,7 +13,7 @@ import (
 )
 
 // Subscriptions is the category of subscriptions' streams. Only admins see them.
-var Subscriptions = event.NewCategory("subscription", event.Of[Subscribed](), event.Of[Unsubscribed]())
+var Subscriptions = event.NewCategory("subscription", event.Of[Subscribed](), event.Of[Ended](), event.Of[Unsubscribed]())
 
 // An ID identifies a subscription.
 type ID string
@@ -39,23 +39,30 @@ type (
 		ID ID `json:"subscription_id"`
 		Terms
 	}
+	// Ended says that the receiver answered an event with 410 Gone. It is sent nothing more.
+	Ended struct {
+		Event string `json:"event_id"`
+	}
 	// Unsubscribed ends a subscription, also for the events that it has not been sent.
 	Unsubscribed struct{}
 )
 
 func (Subscribed) EventType() string   { return "subscription.created" }
+func (Ended) EventType() string        { return "subscription.ended" }
 func (Unsubscribed) EventType() string { return "subscription.removed" }
 
 // A Subscription is one receiver.
-type Subscription struct{ active bool }
+type Subscription struct{ exists, ended bool }
 
 // Evolve implements event.State.
 func (s *Subscription) Evolve(e event.Event, _ int64) {
 	switch e.(type) {
 	case Subscribed:
-		s.active = true
+		s.exists = true
+	case Ended:
+		s.ended = true
 	case Unsubscribed:
-		s.active = false
+		s.exists = false
 	}
 }
 
@@ -86,11 +93,19 @@ func Subscribe(by access.Principal, id ID, t Terms, known []string) ([]event.Eve
 	return []event.Event{Subscribed{ID: id, Terms: t}}, nil
 }
 
+// End follows the receiver's 410 Gone to an event. The subscription stays listed, so that an admin can see why it stopped.
+func (s *Subscription) End(eventID string) []event.Event {
+	if !s.exists || s.ended {
+		return nil
+	}
+	return []event.Event{Ended{Event: eventID}}
+}
+
 // Unsubscribe is for admins.
 func (s *Subscription) Unsubscribe(by access.Principal) ([]event.Event, error) {
 	if err := by.RequireAdmin(); err != nil {
 		return nil, err
-	} else if !s.active {
+	} else if !s.exists {
 		return nil, fault.NotFound("subscription")
 	}
 	return []event.Event{Unsubscribed{}}, nil

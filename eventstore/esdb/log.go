@@ -23,7 +23,7 @@ type Log struct {
 	gaps   *gaps
 }
 
-// Open connects to the server that an esdb:// or esdb+discover:// URL names, and checks that its
+// Open connects to the server that a URL names, and checks that its
 // log can be read. No error repeats the URL, which may hold a password.
 func Open(ctx context.Context, url string) (*Log, error) {
 	config, namespace, err := parseURL(url)

@@ -28,19 +28,26 @@ var clientSettings = []string{
 
 var errMalformed = errors.New("is malformed: write esdb://user:password@host:2113?setting=value, and percent-encode the password")
 
-// IsURL reports whether a URL has one of EventStoreDB's schemes.
+// clientSchemes gives the client's name for each scheme. EventStoreDB is called KurrentDB from version 25 on.
+var clientSchemes = map[string]string{
+	"esdb": "esdb", "esdb+discover": "esdb+discover",
+	"kurrentdb": "esdb", "kurrentdb+discover": "esdb+discover",
+}
+
+// IsURL reports whether a URL has one of EventStoreDB's or KurrentDB's schemes.
 func IsURL(s string) bool {
-	return strings.HasPrefix(s, "esdb://") || strings.HasPrefix(s, "esdb+discover://")
+	scheme, _, found := strings.Cut(s, "://")
+	return found && clientSchemes[scheme] != ""
 }
 
 // parseURL words its own errors, to follow "the URL", because the client's quote the password.
 func parseURL(raw string) (config *client.Configuration, namespace string, err error) {
 	// An unescaped password would be taken for a host's name, and be printed as one.
-	_, rest, _ := strings.Cut(raw, "://")
+	scheme, rest, _ := strings.Cut(raw, "://")
 	if end := strings.IndexAny(rest, "/?#"); end >= 0 && strings.Contains(rest[end:], "@") {
 		return nil, "", errMalformed
 	}
-	address, query, _ := strings.Cut(raw, "?")
+	address, query, _ := strings.Cut(clientSchemes[scheme]+"://"+rest, "?")
 	settings, err := url.ParseQuery(query)
 	if err != nil {
 		return nil, "", errMalformed

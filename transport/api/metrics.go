@@ -79,6 +79,7 @@ func (p projectionCollector) Collect(out chan<- prometheus.Metric) {
 var (
 	deliveryLagMetric      = prometheus.NewDesc("docket_delivery_lag", "Events in the log that a subscription has not got past.", []string{"subscription"}, nil)
 	deliveryFailuresMetric = prometheus.NewDesc("docket_delivery_failures", "A subscription's failures in a row.", []string{"subscription"}, nil)
+	deliveryEndedMetric    = prometheus.NewDesc("docket_delivery_ended", "1 if a subscription's receiver has ended it with 410 Gone.", []string{"subscription"}, nil)
 )
 
 type deliveryCollector struct{ courier *courier.Courier }
@@ -86,6 +87,7 @@ type deliveryCollector struct{ courier *courier.Courier }
 func (deliveryCollector) Describe(out chan<- *prometheus.Desc) {
 	out <- deliveryLagMetric
 	out <- deliveryFailuresMetric
+	out <- deliveryEndedMetric
 }
 
 func (d deliveryCollector) Collect(out chan<- prometheus.Metric) {
@@ -95,6 +97,7 @@ func (d deliveryCollector) Collect(out chan<- prometheus.Metric) {
 	for _, s := range list.Items {
 		out <- prometheus.MustNewConstMetric(deliveryLagMetric, prometheus.GaugeValue, float64(s.Lag), string(s.ID))
 		out <- prometheus.MustNewConstMetric(deliveryFailuresMetric, prometheus.GaugeValue, float64(s.Failures), string(s.ID))
+		out <- flag(deliveryEndedMetric, s.State == courier.Ended, string(s.ID))
 	}
 }
 

@@ -68,8 +68,8 @@ func Open(ctx context.Context, config Config) (*Courier, error) {
 type Delivery struct {
 	projections.Subscription
 	Progress
-	State   State     `json:"state" enum:"live,failing"`
-	Lag     int64     `json:"lag" doc:"Events in the log after position, wanted or not."`
+	State   State     `json:"state" enum:"live,failing,ended"`
+	Lag     int64     `json:"lag" doc:"Events in the log after position, wanted or not. 0 once it has ended."`
 	RetryAt time.Time `json:"retry_at,omitzero"`
 }
 
@@ -80,6 +80,7 @@ type State string
 const (
 	Live    State = "live"
 	Failing State = "failing"
+	Ended   State = "ended"
 )
 
 func (c *Courier) deliveries(ctx context.Context, by access.Principal, page projections.Page) (list projections.List[Delivery], _ error) {
@@ -90,7 +91,10 @@ func (c *Courier) deliveries(ctx context.Context, by access.Principal, page proj
 	rows, err := c.ledger.all(ctx)
 	for _, s := range subscriptions.Items {
 		d := Delivery{Subscription: s, Progress: rows[s.ID], State: Live}
-		if d.Position = cmp.Or(d.Position, s.Since); d.Failures > 0 {
+		switch d.Position = cmp.Or(d.Position, s.Since); {
+		case !s.EndedAt.IsZero():
+			d.State, d.Error = Ended, errGone.Error()
+		case d.Failures > 0:
 			d.State, d.RetryAt = Failing, d.until.UTC()
 		}
 		list.Items = append(list.Items, d)
@@ -102,7 +106,9 @@ func (c *Courier) deliveries(ctx context.Context, by access.Principal, page proj
 func (c *Courier) Deliveries(ctx context.Context, by access.Principal, page projections.Page) (projections.List[Delivery], error) {
 	list, err := c.deliveries(ctx, by, page)
 	for i := 0; i < len(list.Items) && err == nil; i++ {
-		list.Items[i].Lag, err = c.Log.Backlog(ctx, list.Items[i].Position)
+		if d := &list.Items[i]; d.State != Ended {
+			d.Lag, err = c.Log.Backlog(ctx, d.Position)
+		}
 	}
 	return list, err
 }
@@ -137,7 +143,7 @@ func (c *Courier) due(ctx context.Context) (due []Delivery, _ error) {
 		}
 		due = append(due, slices.DeleteFunc(list.Items, func(d Delivery) bool {
 			heldByTheDead := !c.DB.Shared() && d.holder != ""
-			return d.Position >= list.Position || time.Now().Before(d.until) && !heldByTheDead
+			return d.State == Ended || d.Position >= list.Position || time.Now().Before(d.until) && !heldByTheDead
 		})...)
 		if page.After = list.Next; page.After == "" {
 			break
@@ -178,7 +184,11 @@ func (c *Courier) round(ctx context.Context, d Delivery) error {
 				} else if err != nil {
 					slog.WarnContext(ctx, "an event could not be delivered", "subscription", d.ID, "event", e.ID, "error", err)
 					d.Failures, d.FailedEvent, d.Error = d.Failures+1, e.ID, run.Storable(fmt.Sprintf("%.500v", err))
-					return save("", min(max(firstWait<<min(d.Failures-1, 20), asked), lastWait))
+					saved := save("", min(max(firstWait<<min(d.Failures-1, 20), asked), lastWait))
+					if errors.Is(err, errGone) { // if this fails, the event is sent again, and gets the same answer
+						return errors.Join(saved, c.Commands.EndSubscription(ctx, d.ID, e.ID))
+					}
+					return saved
 				}
 				d.Failures, d.FailedEvent, d.Error = 0, "", ""
 			}

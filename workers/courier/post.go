@@ -40,6 +40,9 @@ func CanSign(variable string) error {
 	return err
 }
 
+// errGone is how a receiver asks to be sent nothing more.
+var errGone = errors.New("the receiver answered 410 Gone")
+
 // post sends one event. If the receiver refuses it, it may say how long to wait.
 func (c *Courier) post(ctx context.Context, to delivery.Terms, e *eventstore.Event) (wait time.Duration, _ error) {
 	key, err := signingKey(to.Secret)
@@ -70,6 +73,9 @@ func (c *Courier) post(ctx context.Context, to delivery.Terms, e *eventstore.Eve
 	_, _ = io.CopyN(io.Discard, response.Body, 64<<10) // so that the connection can be used again
 	if response.StatusCode/100 == 2 {
 		return 0, nil
+	}
+	if response.StatusCode == http.StatusGone {
+		return 0, errGone
 	}
 	seconds, _ := strconv.ParseInt(response.Header.Get("Retry-After"), 10, 32)
 	return time.Duration(seconds) * time.Second, fmt.Errorf("the receiver answered %d", response.StatusCode)
