@@ -1,6 +1,7 @@
 package commands
 
 import (
+	"cmp"
 	"context"
 	"strings"
 
@@ -18,15 +19,44 @@ func (svc *Service) AddConnector(ctx context.Context, call Call, a tool.Address)
 	if _, err := inspect(ctx, svc, t, func(c *tool.Connector) (bool, error) { return true, c.MayAdd(call.By, a) }); err != nil {
 		return Answer{}, err
 	}
-	listed, err := svc.Tools(ctx, a)
+	listed, err := svc.toolsAt(ctx, a)
 	if err != nil {
-		return Answer{}, fault.InField("url", "cannot be used: %.400s", strings.ToValidUTF8(err.Error(), "?"))
+		return Answer{}, err
 	}
 	return execute(ctx, svc, call, t, func(c *tool.Connector) (outcome, error) {
 		if err := c.MayAdd(call.By, a); err != nil {
 			return outcome{}, err
 		}
-		return outcome{events: c.Add(a, listed)}, nil
+		return outcome{events: c.Connect(a, listed)}, nil
+	})
+}
+
+// toolsAt tries an address that someone has just given.
+func (svc *Service) toolsAt(ctx context.Context, a tool.Address) ([]tool.Definition, error) {
+	listed, err := svc.Tools(ctx, a)
+	if err != nil {
+		return nil, fault.InField("url", "cannot be used: %.400s", strings.ToValidUTF8(err.Error(), "?"))
+	}
+	return listed, nil
+}
+
+// EditConnector moves a connector to another address or secret, once the server there has listed its tools.
+func (svc *Service) EditConnector(ctx context.Context, call Call, name string, edit tool.AddressEdit) (Answer, error) {
+	t := on(tool.Connectors, name)
+	var listed []tool.Definition
+	tried, failure := inspect(ctx, svc, t, func(c *tool.Connector) (tool.Address, error) { return c.Edited(call.By, edit) })
+	if failure == nil {
+		listed, failure = svc.toolsAt(ctx, tried)
+	}
+	// A failure is given from within the loop, so that a retry of an edit that was made still gets its first answer.
+	return execute(ctx, svc, call, t, func(c *tool.Connector) (outcome, error) {
+		a, err := c.Edited(call.By, edit)
+		if err = cmp.Or(err, failure); err != nil {
+			return outcome{}, err
+		} else if a != tried {
+			return outcome{}, fault.New(fault.Conflict, "connector_changed", "Someone else changed this connector meanwhile. Read it again, then retry.")
+		}
+		return outcome{events: c.Connect(a, listed)}, nil
 	})
 }
 
@@ -36,7 +66,7 @@ func (svc *Service) RecordTools(ctx context.Context, call Call, a tool.Address, 
 		if !c.Active || c.Address != a {
 			return outcome{}, fault.NotFound("connector")
 		}
-		return outcome{events: c.Add(a, listed)}, nil
+		return outcome{events: c.Connect(a, listed)}, nil
 	})
 }
 

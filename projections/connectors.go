@@ -4,26 +4,38 @@ import (
 	"context"
 
 	"docket/domain/access"
+	"docket/domain/roster"
 	"docket/domain/tool"
+	"docket/eventstore/sqldb"
 	"docket/projections/projector"
 )
 
 var (
 	connectorsTable = projector.Table{Name: "connectors", Columns: resourceColumns + `, address TEXT NOT NULL, tools TEXT NOT NULL, PRIMARY KEY (resource)`}
-	rulingsTable    = projector.Table{Name: "rulings", Columns: `tool TEXT PRIMARY KEY, connector TEXT NOT NULL, ruling TEXT NOT NULL`}
+	// Beside each ruling is what would be left of it if its connector were removed.
+	rulingsTable = projector.Table{Name: "rulings", Columns: `tool TEXT PRIMARY KEY, connector TEXT NOT NULL, ruling TEXT NOT NULL, cautious TEXT NOT NULL`}
+	// The grants that were held when their connector was removed. A program's are only set aside, as it is
+	// removed by any node that starts without it: they lapse if its name goes to a server at a URL.
+	lapsedTable = projector.Table{
+		Name: "lapsed", Columns: `bot TEXT NOT NULL, item TEXT NOT NULL, version BIGINT NOT NULL, connector TEXT NOT NULL, program BIGINT NOT NULL,
+			PRIMARY KEY (bot, item, version)`,
+	}
 )
 
 func applyConnector(w *projector.Writer, e projector.Event) {
 	switch body := e.Body.(type) {
 	case tool.ConnectorAdded:
 		insertResource(w, e, access.Audience{Resource: e.Resource}, "{connectors}", asJSON(body.Address), "")
+	case tool.ConnectorEdited:
+		w.Exec(`UPDATE {connectors} SET address = ? WHERE resource = ?`, asJSON(body.Address), e.Resource)
 	case tool.ToolsListed:
 		w.Exec(`UPDATE {connectors} SET tools = ? WHERE resource = ?`, asJSON(body.Tools), e.Resource)
 	case tool.PolicySet:
-		w.Exec(`INSERT INTO {rulings} VALUES (?, ?, ?) ON CONFLICT (tool) DO UPDATE SET ruling = excluded.ruling`, body.Tool, e.Resource, asJSON(body))
+		w.Exec(`INSERT INTO {rulings} VALUES (?, ?, ?, ?) ON CONFLICT (tool) DO UPDATE SET ruling = excluded.ruling, cautious = excluded.cautious`,
+			body.Tool, e.Resource, asJSON(body), asJSON(tool.PolicySet{Tool: body.Tool, Ruling: body.Cautious()}))
 	case tool.ConnectorRemoved:
 		w.Exec(`DELETE FROM {connectors} WHERE resource = ?`, e.Resource)
-		w.Exec(`DELETE FROM {rulings} WHERE connector = ?`, e.Resource)
+		w.Exec(`UPDATE {rulings} SET ruling = cautious WHERE connector = ?`, e.Resource)
 	}
 	setVersion(w, e, "{connectors}")
 }
@@ -67,4 +79,24 @@ func (v *Views) Connectors(ctx context.Context, by access.Principal, page Page) 
 		return List[Connector]{}, err
 	}
 	return connectors.list(ctx, v, v.roster, filter{}, page)
+}
+
+// LapsedGrants implements the commands' directory. The package's coworkers hold what the operator's files say, and so have none.
+func (v *Views) LapsedGrants(ctx context.Context, replaced string) (map[roster.BotID][]roster.Grant, error) {
+	lapsed := map[roster.BotID][]roster.Grant{}
+	_, err := v.read(ctx, v.roster, func(r projector.Reader) error {
+		clear(lapsed)
+		return r.Each(`SELECT l.bot, l.item FROM {lapsed} l JOIN {grants} g ON g.bot = l.bot AND g.item = l.item AND g.version = l.version
+			JOIN {bots} b ON b.resource = l.bot WHERE (l.program = 0 OR l.connector = ?) AND b.origin <> ? ORDER BY l.version`,
+			[]any{replaced, roster.FromPackage}, func(row sqldb.Row) error {
+				var (
+					bot   roster.BotID
+					grant roster.Grant
+				)
+				err := row.Scan(&bot, asJSON(&grant))
+				lapsed[bot] = append(lapsed[bot], grant)
+				return err
+			})
+	})
+	return lapsed, err
 }

@@ -1,6 +1,7 @@
 package tool
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -12,11 +13,13 @@ import (
 
 // Connectors is the category of connectors' streams. They belong to the deployment, and only admins see them.
 var Connectors = event.NewCategory("connector",
-	event.Of[ConnectorAdded](), event.Of[ToolsListed](), event.Of[PolicySet](), event.Of[ConnectorRemoved]())
+	event.Of[ConnectorAdded](), event.Of[ConnectorEdited](), event.Of[ToolsListed](), event.Of[PolicySet](), event.Of[ConnectorRemoved]())
 
 type (
 	// ConnectorAdded names an MCP server. One with no URL is a program in the operator's configuration.
 	ConnectorAdded struct{ Address }
+	// ConnectorEdited gives a connector a new address. Its policies and the grants of its tools stay.
+	ConnectorEdited struct{ Address }
 	// ToolsListed is what the server offers now, each named CONNECTOR.TOOL.
 	ToolsListed struct {
 		Tools []Definition `json:"tools"`
@@ -26,11 +29,12 @@ type (
 		Tool string `json:"tool"`
 		Ruling
 	}
-	// ConnectorRemoved forgets a server and the rulings on its tools.
+	// ConnectorRemoved forgets a server and any trust in its tools. What was forbidden stays so, should its name be used again.
 	ConnectorRemoved struct{}
 )
 
 func (ConnectorAdded) EventType() string   { return "connector.added" }
+func (ConnectorEdited) EventType() string  { return "connector.edited" }
 func (ToolsListed) EventType() string      { return "connector.tools_listed" }
 func (PolicySet) EventType() string        { return "connector.policy_set" }
 func (ConnectorRemoved) EventType() string { return "connector.removed" }
@@ -67,15 +71,20 @@ type Connector struct {
 func (c *Connector) Evolve(e event.Event, _ int64) {
 	switch e := e.(type) {
 	case ConnectorAdded:
-		*c = Connector{Address: e.Address, Active: true, rulings: map[string]Ruling{}}
+		c.Address, c.Active = e.Address, true
+		if c.rulings == nil {
+			c.rulings = map[string]Ruling{}
+		}
+	case ConnectorEdited:
+		c.Address = e.Address
 	case ToolsListed:
 		c.tools = e.Tools
 	case PolicySet:
 		c.rulings[e.Tool] = e.Ruling
 	case ConnectorRemoved:
-		removed := *c
-		if *c = (Connector{}); removed.URL == "" {
-			c.rulings = removed.rulings
+		*c = Connector{rulings: c.rulings}
+		for name, r := range c.rulings {
+			c.rulings[name] = r.Cautious()
 		}
 	}
 }
@@ -101,6 +110,16 @@ func (c *Connector) MayAdd(by access.Principal, a Address) error {
 	if err := by.RequireAdmin(); err != nil {
 		return err
 	}
+	if err := a.check(by); err != nil {
+		return err
+	}
+	if c.Active && c.Address != a {
+		return fault.New(fault.Conflict, "name_taken", "Another connector is called %s. Edit it, or choose another name.", a.Name)
+	}
+	return nil
+}
+
+func (a Address) check(by access.Principal) error {
 	var check fault.Check
 	if !IsConnectorName(a.Name) {
 		check.Fail("name", "must be from 1 to 40 letters, digits, hyphens and underscores")
@@ -111,17 +130,32 @@ func (c *Connector) MayAdd(by access.Principal, a Address) error {
 	if a.Secret != "" && !IsSecretName(a.Secret) {
 		check.Fail("secret", "must be the name of a %s* variable on the server, and never the secret itself", SecretPrefix)
 	}
-	if err := check.Err(); err != nil {
-		return err
-	}
-	if c.Active && c.Address != a {
-		return fault.New(fault.Conflict, "name_taken", "Another connector is called %s. Remove it, or choose another name.", a.Name)
-	}
-	return nil
+	return check.Err()
 }
 
-// Add records a connector that MayAdd has allowed, with the tools that its server lists. For one that exists, it records any change in them.
-func (c *Connector) Add(a Address, listed []Definition) (events []event.Event) {
+// An AddressEdit changes only what it gives.
+type AddressEdit struct {
+	URL    *string `json:"url,omitzero"`
+	Secret *string `json:"secret,omitzero" doc:"The name of a DOCKET_SECRET_* variable, or empty for none."`
+}
+
+// Edited returns the address that an admin's edit would give the connector.
+func (c *Connector) Edited(by access.Principal, edit AddressEdit) (Address, error) {
+	if err := c.ManageableBy(by); err != nil {
+		return Address{}, err
+	}
+	if c.URL == "" {
+		return Address{}, errConfigured
+	}
+	a := Address{Name: c.Name, URL: *cmp.Or(edit.URL, &c.URL), Secret: *cmp.Or(edit.Secret, &c.Secret)}
+	return a, a.check(by)
+}
+
+var errConfigured = fault.New(fault.Forbidden, "protected",
+	"This connector is in the operator's configuration, and is changed or removed there. You can deny its tools.")
+
+// Connect records an address that MayAdd or Edited has allowed and the tools that its server lists, as far as either is new.
+func (c *Connector) Connect(a Address, listed []Definition) (events []event.Event) {
 	tools := make([]Definition, len(listed))
 	for i, d := range listed {
 		d.Name = a.Name + "." + d.Name
@@ -130,15 +164,11 @@ func (c *Connector) Add(a Address, listed []Definition) (events []event.Event) {
 	slices.SortFunc(tools, func(a, b Definition) int { return strings.Compare(a.Name, b.Name) })
 	if !c.Active {
 		events = append(events, ConnectorAdded{a})
+	} else if a != c.Address {
+		events = append(events, ConnectorEdited{a})
 	}
 	if Digest(tools) != Digest(c.tools) {
 		events = append(events, ToolsListed{tools})
-	}
-	// One node started with the wrong configuration removes a program. Its return must not lift what an admin forbade.
-	for _, d := range tools {
-		if r := c.rulings[d.Name]; !c.Active && a.URL == "" && r.Policy.Approvals() > Approve.Approvals() {
-			events = append(events, PolicySet{Tool: d.Name, Ruling: Ruling{Policy: r.Policy, Digest: d.Digest()}})
-		}
 	}
 	return events
 }
@@ -181,7 +211,7 @@ func (c *Connector) Remove(by access.Principal) ([]event.Event, error) {
 		return nil, err
 	}
 	if c.URL == "" && by.Kind != access.KindSystem {
-		return nil, fault.New(fault.Forbidden, "protected", "This connector is in the operator's configuration, and is removed there. You can deny its tools.")
+		return nil, errConfigured
 	}
 	return []event.Event{ConnectorRemoved{}}, nil
 }

@@ -38,20 +38,24 @@ func TestTrustEndsWhenAToolChangesAndCautionDoesNot(t *testing.T) {
 	}
 }
 
-func TestAProgramThatComesBackKeepsCautionAndNotTrust(t *testing.T) {
-	for before, after := range map[tool.Policy]tool.Policy{tool.Auto: tool.Approve, tool.ApproveDual: tool.ApproveDual, tool.Deny: tool.Deny} {
-		var c tool.Connector
-		apply := func(list ...event.Event) {
-			for _, e := range list {
-				c.Evolve(e, 0)
+func TestAConnectorThatComesBackKeepsCautionAndNotTrust(t *testing.T) {
+	program, here, there := tool.Address{Name: "box"}, tool.Address{Name: "box", URL: "https://here"}, tool.Address{Name: "box", URL: "https://there"}
+	for _, at := range [][2]tool.Address{{program, program}, {here, here}, {here, there}, {here, program}, {program, here}} {
+		for before, after := range map[tool.Policy]tool.Policy{tool.Auto: tool.Approve, tool.ApproveDual: tool.ApproveDual, tool.Deny: tool.Deny} {
+			var c tool.Connector
+			apply := func(list ...event.Event) {
+				for _, e := range list {
+					c.Evolve(e, 0)
+				}
 			}
-		}
-		program, listed := tool.Address{Name: "box"}, []tool.Definition{{Name: "send", Arguments: send.Arguments}}
-		apply(c.Add(program, listed)...)
-		apply(tool.PolicySet{Tool: send.Name, Ruling: tool.Ruling{Policy: before, Digest: send.Digest()}}, tool.ConnectorRemoved{})
-		apply(c.Add(program, listed)...)
-		if offer, _ := c.Offer(send.Name); offer.Ruling.Policy != after {
-			t.Errorf("%q came back as %q, want %q", before, offer.Ruling.Policy, after)
+			listed := []tool.Definition{{Name: "send", Arguments: send.Arguments}}
+			apply(c.Connect(at[0], listed)...)
+			apply(tool.PolicySet{Tool: send.Name, Ruling: tool.Ruling{Policy: before, Repeatable: true, Digest: send.Digest()}}, tool.ConnectorRemoved{})
+			apply(c.Connect(at[1], nil)...) // the tool itself may come back later still
+			apply(c.Connect(at[1], listed)...)
+			if offer, _ := c.Offer(send.Name); offer.Ruling.Policy != after || offer.Ruling.Repeatable {
+				t.Errorf("%v: %q came back as %+v, want %q", at, before, offer.Ruling, after)
+			}
 		}
 	}
 }

@@ -31,7 +31,12 @@ type Ruling struct {
 // that earned it, but caution does; and a tool of which nothing was said needs approval.
 func (r Ruling) On(d Definition) Ruling {
 	if digest := d.Digest(); r.Digest != digest {
-		return Ruling{Policy: Policies[max(r.Policy.Approvals(), Approve.Approvals())], Digest: digest}
+		return Ruling{Policy: r.Cautious().Policy, Digest: digest}
 	}
 	return r
+}
+
+// Cautious returns what is left of the ruling once its tool has changed, or its connector has been removed.
+func (r Ruling) Cautious() Ruling {
+	return Ruling{Policy: Policies[max(r.Policy.Approvals(), Approve.Approvals())]}
 }

@@ -16,11 +16,15 @@ func (s *server) connectorRoutes() {
 	command(s, creating("addConnector", "/connectors", "Add an MCP server, and list its tools"), func(r *request, b tool.Address) (commands.Answer, error) {
 		return s.Commands.AddConnector(r.ctx, r.call, b)
 	})
+	command(s, changing("editConnector", http.MethodPatch, "/connectors/{id}", "Change a connector's address or secret, keeping its policies and grants"),
+		func(r *request, b tool.AddressEdit) (commands.Answer, error) {
+			return s.Commands.EditConnector(r.ctx, r.call, path[string](r, "id"), b)
+		})
 	command(s, changing("refreshConnector", http.MethodPost, "/connectors/{id}/refresh", "List a connector's tools again"),
 		func(r *request, _ none) (commands.Answer, error) {
 			return s.Commands.RefreshConnector(r.ctx, r.call, path[string](r, "id"))
 		})
-	command(s, changing("removeConnector", http.MethodDelete, "/connectors/{id}", "Remove a connector"), func(r *request, _ none) (commands.Answer, error) {
+	command(s, changing("removeConnector", http.MethodDelete, "/connectors/{id}", "Remove a connector, and revoke the grants of its tools"), func(r *request, _ none) (commands.Answer, error) {
 		return s.Commands.RemoveConnector(r.ctx, r.call, path[string](r, "id"))
 	})
 	command(s, changing("setPolicy", http.MethodPut, "/tools/{name}/policy", "Say what must happen before a tool is called"),

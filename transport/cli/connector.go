@@ -25,6 +25,7 @@ var (
 func connectorNoun() *cobra.Command {
 	var (
 		secret     = flag{name: "secret", help: "the name of the server's " + tool.SecretPrefix + "* `VARIABLE` that holds its bearer token"}
+		address    = flag{name: "address", help: "the MCP server's new `URL`"}
 		repeatable = flag{name: "repeatable", kind: switchFlag, help: "a call that was interrupted may be made again without asking"}
 		named      = []arg{{name: "NAME", complete: connectors}}
 	)
@@ -34,11 +35,15 @@ func connectorNoun() *cobra.Command {
 			"POST /connectors", body(func(c *call) tool.Address {
 				return tool.Address{Name: c.args[0], URL: c.args[1], Secret: c.text(secret)}
 			})),
+		change(command{name: "edit", summary: "Change a connector's address or secret, keeping its policies and grants", args: named, anyOf: []flag{address, secret}},
+			"PATCH /connectors/{}", body(func(c *call) tool.AddressEdit {
+				return tool.AddressEdit{URL: optional[string](c, address), Secret: optional[string](c, secret)}
+			})),
 		list(command{name: "list", summary: "List connectors"},
 			"/connectors", "NAME TOOLS SECRET URL", func(k projections.Connector) row { return row{k.Name, len(k.Tools), k.Secret, k.URL} }),
 		command{name: "tools", summary: "List tools, each with its policy", args: []arg{{name: "NAME", complete: connectors, optional: true}}}.does(listTools),
 		change(command{name: "refresh", summary: "Ask a connector for its tools again", args: named}, "POST /connectors/{}/refresh", noBody),
-		change(command{name: "remove", summary: "Remove a connector", args: named}, "DELETE /connectors/{}", noBody),
+		change(command{name: "remove", summary: "Remove a connector, and revoke the grants of its tools", args: named}, "DELETE /connectors/{}", noBody),
 		change(command{name: "policy", summary: "Say what must happen before a tool is called: auto, approve, approve-dual or deny",
 			args: []arg{{name: "TOOL", complete: tools}, {name: "POLICY", complete: choices(tool.Policies...)}}, flags: []flag{repeatable}},
 			"PUT /tools/{}/policy", body(func(c *call) tool.Ruling {
