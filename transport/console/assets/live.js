@@ -13,6 +13,7 @@ import { steadily } from "./steady.js";
 const main = /** @type {HTMLElement} */ (document.querySelector("main"));
 const banner = /** @type {HTMLElement} */ (document.querySelector("#connection"));
 const accessEnded = 4401;
+const viewChanged = 4409;
 
 /** What keeps the page from being live. */
 const trouble = { socket: "", page: "" };
@@ -70,7 +71,7 @@ async function load() {
     if (address.split("#")[0] !== location.href.split("#")[0]) return;
     // What was true a moment ago is more use than an error.
     const unready = main.querySelector(":scope > .state.loading");
-    if (!next || (response.status >= 500 && !unready)) throw new Error(response.statusText);
+    if (!next || response.status === 429 || (response.status >= 500 && !unready)) throw new Error(response.statusText);
     if (unready && response.ok) return location.reload(); // for the page's own styles and scripts
     localise(next);
     steadily(() => {
@@ -126,6 +127,7 @@ function listen(after, failures) {
   };
   socket.onclose = async ({ code }) => {
     delete document.body.dataset.live;
+    if (code === viewChanged) return listen("", 0); // which reads the page again
     if (code === accessEnded || failures > 0) await refresh();
     if (!trouble.page.startsWith("You are signed out")) report({ socket: "Disconnected. What you see may be out of date. Reconnecting…" });
     await pause(Math.min(250 * 2 ** failures, 5000) * (0.5 + Math.random() / 2));
