@@ -75,3 +75,21 @@ func (svc *Service) onRun(ctx context.Context, call Call, id run.ID, answer stri
 func (svc *Service) CancelRun(ctx context.Context, call Call, id run.ID) (Answer, error) {
 	return svc.onRun(ctx, call, id, string(id), func(r *run.Run, o run.Order) ([]event.Event, error) { return r.Cancel(call.By, o.Ticket) })
 }
+
+// ResumeRun has a failed turn go on from where it stopped.
+func (svc *Service) ResumeRun(ctx context.Context, call Call, id run.ID) (Answer, error) {
+	return svc.onRun(ctx, call, id, string(id), func(r *run.Run, o run.Order) ([]event.Event, error) {
+		events, err := r.Resume(call.By, o.Ticket)
+		if err == nil && o.InConversation() {
+			_, err = inspect(ctx, svc, on(run.Conversations, id.Thread()), func(c *run.Conversation) (bool, error) { return true, c.MayResume(id) })
+		}
+		if err != nil {
+			return nil, err
+		}
+		bot, err := svc.Coworker(ctx, o.Bot)
+		if err = cmp.Or(err, bot.VisibleTo(call.By), svc.readyForTurn(ctx, o.Bot, id)); err != nil {
+			return nil, err
+		}
+		return events, nil
+	})
+}

@@ -1,6 +1,7 @@
 package projections
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -27,8 +28,9 @@ type Run struct {
 	Lane      *run.Errand     `json:"lane,omitzero" doc:"For a specialist or a reviewer of a job."`
 	State     run.State       `json:"state" enum:"queued,running,waiting,succeeded,failed,cancelled"`
 	Output    string          `json:"output"`
+	Partial   bool            `json:"partial,omitzero" doc:"The output is only as far as the model got before it was cut off or refused."`
 	Error     string          `json:"error"`
-	ErrorCode run.Failure     `json:"error_code,omitempty" enum:"step_limit,token_limit,time_limit,model_error,no_model,access_ended,stuck,step_failed,declined,not_supplied,build_ended,lane_ended"`
+	ErrorCode run.Failure     `json:"error_code,omitempty" enum:"step_limit,token_limit,time_limit,model_error,no_model,access_ended,stuck,step_failed,declined,not_supplied,build_ended,lane_ended,reply_cut_off,reply_refused,reply_empty"`
 	Digest    string          `json:"instruction_digest,omitempty"`
 	Usage     run.Usage       `json:"usage"`
 	Steps     []RunStep       `json:"steps"`
@@ -37,9 +39,18 @@ type Run struct {
 	order run.Order
 }
 
+// Resumable reports whether the run has failed in a way that its person can take up again.
+func (r Run) Resumable() bool {
+	var last run.Outcome
+	for _, s := range r.Steps {
+		last = cmp.Or(s.Outcome, last)
+	}
+	return r.order.Resumable(r.ErrorCode, last)
+}
+
 // A RunStep is one of a run's calls, results or waits. Its type is its event's.
 type RunStep struct {
-	Type  string    `json:"type" enum:"step.started,step.finished,model.called,model.answered,tool.called,tool.returned,approval.requested,approval.closed"`
+	Type  string    `json:"type" enum:"step.started,step.finished,model.called,model.answered,tool.called,tool.returned,approval.requested,approval.closed,run.resumed"`
 	Event string    `json:"event_id"`
 	Time  time.Time `json:"time"`
 	Text  string    `json:"text,omitempty"`
@@ -49,6 +60,10 @@ type RunStep struct {
 	Offered []string   `json:"tools,omitempty"`
 	Calls   []run.Call `json:"tool_calls,omitempty"`
 	Usage   run.Usage  `json:"usage,omitzero"`
+
+	Reasoning string     `json:"reasoning,omitempty" doc:"What the model thought, which is no part of its answer."`
+	Partial   bool       `json:"partial,omitzero" doc:"The reply was cut off or refused."`
+	Dropped   []run.Call `json:"dropped_calls,omitempty" doc:"The calls of a partial reply, which were not made."`
 
 	Call    string         `json:"call_id,omitempty"`
 	Tool    string         `json:"tool,omitempty"`
@@ -62,16 +77,17 @@ type RunStep struct {
 
 var runs = source[Run]{
 	what: "run",
-	columns: stampColumns + `, t.work, t.state, t.output, t.error, t.error_code, t.digest, t.input_tokens, t.output_tokens, t.estimates,
+	columns: stampColumns + `, t.work, t.state, t.output, t.partial, t.error, t.error_code, t.digest, t.input_tokens, t.output_tokens, t.estimates,
 		(SELECT '[' || string_agg(step, ',' ORDER BY position) || ']' FROM {steps} WHERE run = t.resource)`,
 	from: `{runs} t`,
 	fields: func(r *Run) ([]any, func() int) {
-		var estimates int
+		var estimates, partial int
 		steps := weighed{jsonColumn: asJSON(&r.Steps)}
-		return r.before(asJSON(&r.order), &r.State, &r.Output, &r.Error, &r.ErrorCode, &r.Digest, &r.Usage.Input, &r.Usage.Output, &estimates, &steps),
+		return r.before(asJSON(&r.order), &r.State, &r.Output, &partial, &r.Error, &r.ErrorCode, &r.Digest, &r.Usage.Input, &r.Usage.Output, &estimates, &steps),
 			func() int {
 				r.ID, r.Bot, r.Person, r.Anchor, r.Text = r.order.ID, r.order.Bot, r.order.Person, r.order.Anchor, r.order.Text
 				r.Input, r.Trial, r.Lane, r.Direct, r.Usage.Estimated = r.order.Input, r.order.Trial, r.order.Lane, r.order.Direct, estimates > 0
+				r.Partial = partial > 0
 				return len(r.Text) + len(r.Output) + steps.size
 			}
 	},

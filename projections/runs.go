@@ -16,7 +16,7 @@ import (
 
 var runsProjection = projector.Definition{
 	Name:    "runs",
-	Version: 6,
+	Version: 7,
 	Follows: []event.Category{run.Conversations, run.Runs},
 	Also: map[string]event.Category{
 		folio.TurnSent{}.EventType(): folio.Documents, buildout.BuildStarted{}.EventType(): buildout.Buildouts, lane.Leased{}.EventType(): lane.Jobs,
@@ -26,7 +26,7 @@ var runsProjection = projector.Definition{
 		{
 			Name: "runs",
 			Columns: resourceColumns + `, thread TEXT NOT NULL, bot TEXT NOT NULL, work TEXT NOT NULL, state TEXT NOT NULL, digest TEXT NOT NULL,
-				output TEXT NOT NULL, error_code TEXT NOT NULL, error TEXT NOT NULL,
+				output TEXT NOT NULL, partial BIGINT NOT NULL, error_code TEXT NOT NULL, error TEXT NOT NULL,
 				input_tokens BIGINT NOT NULL, output_tokens BIGINT NOT NULL, estimates BIGINT NOT NULL, PRIMARY KEY (resource)`,
 			Indexes: listed("thread, position", "bot, position", "state, position"),
 		},
@@ -71,11 +71,14 @@ var runsProjection = projector.Definition{
 
 // queueRun makes a run readable from its turn on, before its own stream has begun.
 func queueRun(w *projector.Writer, e projector.Event, t run.Ticket, nth int) {
-	a, position := t.Audience(), fmt.Sprintf("%s%04x", e.Position, nth) // one event can queue many, and each needs a place of its own
-	w.Exec(`INSERT INTO {runs} VALUES (?, ?, ?, ?, ?, 0, ?, ?, ?, ?, ?, '', '', '', '', 0, 0, 0)`, t.ID, a.Reach, a.Workspace, a.Owner,
+	a, position := t.Audience(), placeInQueue(e, nth)
+	w.Exec(`INSERT INTO {runs} VALUES (?, ?, ?, ?, ?, 0, ?, ?, ?, ?, ?, '', '', 0, '', '', 0, 0, 0)`, t.ID, a.Reach, a.Workspace, a.Owner,
 		position, e.Time.UnixMicro(), t.ID.Thread(), t.Bot, asJSON(run.Order{Ticket: t, Cause: e.ID, Correlation: e.CorrelationID, Traceparent: e.Traceparent}), run.Queued)
 	w.Exec(`INSERT INTO {due} VALUES (?, ?, ?, 0, '')`, t.ID, t.ID.Thread(), position)
 }
+
+// placeInQueue orders runs. One event can queue many, and each needs a place of its own.
+func placeInQueue(e projector.Event, nth int) string { return fmt.Sprintf("%s%04x", e.Position, nth) }
 
 func applyToRun(w *projector.Writer, e projector.Event) {
 	becomes := func(state run.State, dueAt int64, worker string) {
@@ -96,9 +99,12 @@ func applyToRun(w *projector.Writer, e projector.Event) {
 	case run.Briefed:
 		w.Exec(`UPDATE {runs} SET digest = ? WHERE resource = ?`, body.Digest, e.Resource)
 	case run.ModelAnswered:
-		estimates := map[bool]int{true: 1}[body.Usage.Estimated]
-		w.Exec(`UPDATE {runs} SET input_tokens = input_tokens + ?, output_tokens = output_tokens + ?, estimates = estimates + ? WHERE resource = ?`,
-			body.Usage.Input, body.Usage.Output, estimates, e.Resource)
+		estimates, output, partial := map[bool]int{true: 1}[body.Usage.Estimated], "", 0
+		if body.Partial() && body.Text != "" {
+			output, partial = body.Text, 1
+		}
+		w.Exec(`UPDATE {runs} SET input_tokens = input_tokens + ?, output_tokens = output_tokens + ?, estimates = estimates + ?, output = ?, partial = ?
+			WHERE resource = ?`, body.Usage.Input, body.Usage.Output, estimates, output, partial, e.Resource)
 	case run.RunSucceeded:
 		becomes(run.Succeeded, 0, "")
 		w.Exec(`UPDATE {runs} SET output = ? WHERE resource = ?`, body.Output, e.Resource)
@@ -107,6 +113,10 @@ func applyToRun(w *projector.Writer, e projector.Event) {
 		w.Exec(`UPDATE {runs} SET error_code = ?, error = ? WHERE resource = ?`, body.Code, body.Detail, e.Resource)
 	case run.RunCancelled:
 		becomes(run.Cancelled, 0, "")
+	case run.Resumed: // it queues behind whatever its thread has been asked since
+		w.Exec(`INSERT INTO {due} VALUES (?, ?, ?, 0, '')`, e.Resource, run.ID(e.Resource).Thread(), placeInQueue(e, 0))
+		becomes(run.Queued, 0, "")
+		w.Exec(`UPDATE {runs} SET output = '', partial = 0, error_code = '', error = '' WHERE resource = ?`, e.Resource)
 	}
 }
 
@@ -123,11 +133,8 @@ func stepOf(e projector.Event) (step RunStep, isStep bool) {
 	case run.ModelCalled:
 		step.Model, step.Offered = body.Model, body.Tools
 	case run.ModelAnswered:
-		step.Text, step.Usage = body.Text, body.Usage
-		for _, call := range body.Calls {
-			call.Opaque = nil
-			step.Calls = append(step.Calls, call)
-		}
+		step.Text, step.Reasoning, step.Partial, step.Usage = body.Text, body.Reasoning, body.Partial(), body.Usage
+		step.Calls, step.Dropped = withoutOpaque(body.Calls), withoutOpaque(body.Dropped)
 	case run.ToolCalled:
 		step.Call, step.Tool, step.Approval = body.Call, body.Tool, body.Approval
 	case run.ToolReturned:
@@ -139,8 +146,17 @@ func stepOf(e projector.Event) (step RunStep, isStep bool) {
 		step.Call, step.Approval, step.Preview, step.State = body.Call, body.ID, body.Preview, run.Pending
 	case run.ApprovalClosed:
 		step.Approval, step.State, step.Text = body.ID, body.State, body.Reason
+	case run.Resumed:
 	default:
 		return step, false
 	}
 	return step, true
+}
+
+func withoutOpaque(calls []run.Call) (plain []run.Call) {
+	for _, call := range calls {
+		call.Opaque = nil
+		plain = append(plain, call)
+	}
+	return plain
 }

@@ -23,6 +23,7 @@ var everyWorkRoute = []struct{ statuses, request, body string }{
 	{"200 200 200 200 200 200 200", "GET /runs", ""},
 	{"200 404 200 404 404 404 404", "GET /runs/$waitingRun", ""},
 	{"200 404 200 404 404 404 404", "POST /runs/$waitingRun/cancel", ""},
+	{"403 404 409 404 404 404 404", "POST /runs/$waitingRun/resume", ""},
 
 	{"200 200 200 200 200 200 200", "GET /approvals", ""},
 	{"200 404 200 404 404 404 404", "GET /approvals/$approval", ""},
@@ -31,6 +32,7 @@ var everyWorkRoute = []struct{ statuses, request, body string }{
 
 	{"200 403 403 403 403 403 403", "GET /connectors", ""},
 	{"201 403 403 403 403 403 403", "POST /connectors", `{"name":"$unique","url":"$server"}`},
+	{"200 403 403 403 403 403 403", "PATCH /connectors/$connector", `{"url":"$server"}`},
 	{"200 403 403 403 403 403 403", "POST /connectors/$connector/refresh", ""},
 	{"200 403 403 403 403 403 403", "PUT /tools/$tool/policy", `{"policy":"approve"}`},
 	{"200 403 403 403 403 403 403", "DELETE /connectors/$connector", ""},

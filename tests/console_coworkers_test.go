@@ -118,7 +118,7 @@ func TestInChromiumAnInterviewInTheConsoleEndsInAWholeCardThatOutlastsAReload(t 
 	tab.See(".failure", "Out of order.")
 	tab.Look("chat-failed")
 	tab.Click("button", "Send it again")
-	tab.Wait(`document.querySelectorAll(".failure").length == 2`)
+	harness.Eventually(t, "the turn has failed again", func() bool { return len(c.builder.All("/events?type=run.failed")) == 2 })
 
 	conversation, _, _ := strings.Cut(card.Str("run_id"), "_")
 	c.restart(t, d, func(away *harness.Node) {

@@ -15,7 +15,7 @@ var Runs = event.NewCategory("run",
 	event.Of[StepStarted](), event.Of[StepFinished](),
 	event.Of[ModelCalled](), event.Of[ModelAnswered](), event.Of[ToolCalled](), event.Of[ToolReturned](),
 	event.Of[ApprovalRequested](), event.Of[ApprovalGiven](), event.Of[ApprovalClosed](),
-	event.Of[RunSucceeded](), event.Of[RunFailed](), event.Of[RunCancelled](),
+	event.Of[RunSucceeded](), event.Of[RunFailed](), event.Of[RunCancelled](), event.Of[Resumed](),
 )
 
 // Each of a run's events follows from the one before it.
@@ -55,11 +55,13 @@ type (
 	// RunFailed ends a run without an answer.
 	RunFailed struct {
 		sequel
-		Code   Failure `json:"code" enum:"step_limit,token_limit,time_limit,model_error,no_model,access_ended,stuck,lane_ended,step_failed,declined,not_supplied,build_ended"`
+		Code   Failure `json:"code" enum:"step_limit,token_limit,time_limit,model_error,no_model,access_ended,stuck,lane_ended,step_failed,declined,not_supplied,build_ended,reply_cut_off,reply_refused,reply_empty"`
 		Detail string  `json:"detail"`
 	}
 	// RunCancelled ends a run because a person said so.
 	RunCancelled struct{}
+	// Resumed takes up a failed run where it stopped, with its limits afresh.
+	Resumed struct{}
 )
 
 func (Opened) EventType() string       { return "run.opened" }
@@ -69,6 +71,7 @@ func (Briefed) EventType() string      { return "run.briefed" }
 func (RunSucceeded) EventType() string { return "run.succeeded" }
 func (RunFailed) EventType() string    { return "run.failed" }
 func (RunCancelled) EventType() string { return "run.cancelled" }
+func (Resumed) EventType() string      { return "run.resumed" }
 
 // Its steps. Intent is recorded before each call, and the result after it.
 type (

@@ -1,10 +1,12 @@
 package run
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
 	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 // An Outcome is how a tool call went. A model must never take one of these for another, or for an empty answer.
@@ -26,6 +28,20 @@ const (
 type Result struct {
 	Outcome Outcome `json:"outcome" enum:"ok,failed,not_granted,denied,invalid_arguments,invalid_result,out_of_scope,outcome_unknown"`
 	Content string  `json:"content"`
+	// Structured is the JSON that a tool gave, where Content holds its text as well.
+	Structured jsontext.Value `json:"structured,omitzero"`
+}
+
+// Data returns what a program should read of the result.
+func (r Result) Data() string { return cmp.Or(string(r.Structured), r.Content) }
+
+// Value returns the value of a buildout's step that was this call.
+func (r Result) Value() Value {
+	v := TextValue(r.Content)
+	if r.Structured != nil {
+		v.Result = r.Structured
+	}
+	return v
 }
 
 // MaxResultSize is how much of a tool's answer is kept, in bytes.
@@ -36,7 +52,17 @@ func Answered(content string) Result {
 	if strings.TrimSpace(content) == "" {
 		content = `{"ok":true,"note":"The tool succeeded, and its answer is empty."}`
 	}
-	return Result{OK, Shorten(Storable(content), MaxResultSize)}
+	return Result{Outcome: OK, Content: Shorten(Storable(content), MaxResultSize)}
+}
+
+// AnsweredWith returns the result of a call that gave both text and JSON. If they are too long, neither crowds out the other.
+func AnsweredWith(text string, structured jsontext.Value) Result {
+	text = Shorten(Storable(text), max(MaxResultSize/2, MaxResultSize-len(structured)))
+	r := Result{Outcome: OK, Content: text + "\n\n" + Shorten(string(structured), max(MaxResultSize/2, MaxResultSize-len(text)))}
+	if len(structured) <= MaxResultSize {
+		r.Structured = structured
+	}
+	return r
 }
 
 const inProgress, awaitingApproval Outcome = "in_progress", "awaiting_approval"
@@ -55,7 +81,7 @@ func Unfinished(id ID, state State) Result {
 		Call   ID      `json:"call_id"`
 		Detail string  `json:"detail"`
 	}{outcome, id, detail + " Do not make it again. Ask get_call for it."})
-	return Result{outcome, string(content)}
+	return Result{Outcome: outcome, Content: string(content)}
 }
 
 // Refused returns the result of a call that did not, as a structured error.
@@ -64,7 +90,7 @@ func Refused(outcome Outcome, format string, args ...any) Result {
 		Error  Outcome `json:"error"`
 		Detail string  `json:"detail"`
 	}{outcome, Shorten(Storable(fmt.Sprintf(format, args...)), MaxResultSize)})
-	return Result{outcome, string(content)}
+	return Result{Outcome: outcome, Content: string(content)}
 }
 
 // Shorten cuts text to about a size in bytes, and says that it did.

@@ -69,10 +69,11 @@ type Run struct {
 	underWay *ToolCalled // the first of them, if it has been begun
 	approvals
 
-	steps   int
-	usage   Usage
-	spent   time.Duration
-	movedIn int // the epoch in which anything but a lease was last recorded
+	allowance Limits // what it may use from its start, and again each time that it is resumed
+	steps     int
+	usage     Usage
+	spent     time.Duration
+	movedIn   int // the epoch in which anything but a lease was last recorded
 }
 
 // Evolve implements event.State.
@@ -92,15 +93,16 @@ func (r *Run) Evolve(e event.Event, _ int64) {
 	case Released:
 		r.State = Queued
 	case Briefed:
-		r.Brief = e
+		r.Brief, r.allowance = e, e.Limits
 
 	case StepStarted, StepFinished:
 		r.evolveProgram(e)
 
 	case ModelCalled:
 		r.steps++
+		r.evolveProgram(e)
 	case ModelAnswered:
-		r.Messages, r.pending = append(r.Messages, Message{Role: Assistant, Text: e.Text, Calls: e.Calls, Opaque: e.Opaque}), e.Calls
+		r.Messages, r.pending = append(r.Messages, e.Message()), e.Calls
 		r.usage, r.spent = r.usage.Plus(e.Usage), r.spent+time.Duration(e.Milliseconds)*time.Millisecond
 	case ToolCalled:
 		r.steps, r.underWay = r.steps+1, &e
@@ -122,6 +124,8 @@ func (r *Run) Evolve(e event.Event, _ int64) {
 		r.State, r.Failure = Failed, e
 	case RunCancelled:
 		r.State = Cancelled
+	case Resumed:
+		r.evolveResumed()
 	}
 }
 
@@ -198,12 +202,25 @@ func (r *Run) Cancel(by access.Principal, t Ticket) ([]event.Event, error) {
 	case r.State.Over():
 		return nil, fault.New(fault.Conflict, "run_over", "The run has already %s.", r.State)
 	}
+	return append(r.windUp(t), RunCancelled{}), nil
+}
+
+// End fails a run that is not over, whether it is queued, waiting or being worked on.
+func (r *Run) End(t Ticket, code Failure, detail string) []event.Event {
+	if r.State.Over() {
+		return nil
+	}
+	return append(r.windUp(t), r.Fail(code, "%s", detail)...)
+}
+
+// windUp closes what a run has open when something other than its worker ends it.
+func (r *Run) windUp(t Ticket) []event.Event {
 	events := r.opening(t)
 	if r.State == Waiting {
 		events = append(events, ApprovalClosed{ID: r.open.ID, State: Withdrawn})
 	}
 	if r.underWay != nil {
-		events = append(events, r.Return(Refused(Unknown, "The run was cancelled during this call, which may have taken effect."), 0)...)
+		events = append(events, r.Return(Refused(Unknown, "The run was ended during this call, which may have taken effect."), 0)...)
 	}
-	return append(events, RunCancelled{}), nil
+	return events
 }

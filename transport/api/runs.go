@@ -42,6 +42,10 @@ func (s *server) runRoutes() {
 	command(s, changing("cancelRun", http.MethodPost, "/runs/{id}/cancel", "Cancel a run"), func(r *request, _ none) (commands.Answer, error) {
 		return s.Commands.CancelRun(r.ctx, r.call, path[run.ID](r, "id"))
 	})
+	command(s, changing("resumeRun", http.MethodPost, "/runs/{id}/resume", "Have a failed turn go on from where it stopped"),
+		func(r *request, _ none) (commands.Answer, error) {
+			return s.Commands.ResumeRun(r.ctx, r.call, path[run.ID](r, "id"))
+		})
 
 	query(s, "getPauses", "/work", "Say whose runs are paused", func(r *request, _ none) (access.Pauses, error) {
 		if err := r.by.RequireAdmin(); err != nil {

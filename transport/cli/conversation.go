@@ -54,7 +54,7 @@ func printTurn(c *call, r projections.Run) {
 	c.printSection("Person", r.Text)
 	for _, s := range r.Steps {
 		if s.Type == modelAnswered {
-			c.printSection("Coworker", s.Text)
+			c.printSection(markPartial("Coworker", s.Partial), s.Text)
 		}
 		if remark := remarkOn(s); remark != "" {
 			c.printLine("")

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"slices"
 
 	"github.com/go-json-experiment/json"
 
@@ -19,7 +20,7 @@ import (
 	"docket/transport/live"
 )
 
-// turn declares a command that sends a turn to the thread that its route names, and follows the run that answers.
+// turn declares a command that sends a turn to the thread that its route names, or resumes one, and follows the run that answers.
 func turn(d command, route string, prepare preparer) command {
 	noWait := flag{name: "no-wait", kind: switchFlag, help: "print the run's id and return"}
 	d.flags = append(d.flags, noWait, keyFlag, ifMatchFlag)
@@ -36,7 +37,7 @@ func turn(d command, route string, prepare preparer) command {
 				return nil
 			})
 		}
-		return follow(c, r.IDs[0], func(subscribed eventstore.Position) (run.ID, bool, error) {
+		return follow(c, run.ID(r.IDs[0]).Thread(), func(subscribed eventstore.Position) (run.ID, bool, error) {
 			a, err := client.Call[commands.Answer](c.ctx, c.api, r)
 			return a.Run, a.Position > subscribed, err // a key that was used before answers with an old run
 		})
@@ -125,7 +126,7 @@ func (f *follower) readRecord() (err error) {
 	if f.last, err = client.Call[projections.Run](f.c.ctx, f.c.api, client.Request{Route: "/runs/{}", IDs: []string{string(f.id)}}); err != nil {
 		return err
 	}
-	for _, s := range f.last.Steps {
+	for _, s := range sinceResumed(f.last.Steps) {
 		f.step(s)
 	}
 	if f.last.State.Over() || f.last.State == run.Waiting {
@@ -135,6 +136,16 @@ func (f *follower) readRecord() (err error) {
 		f.miss()
 	}
 	return nil
+}
+
+// sinceResumed leaves out the steps of attempts that failed.
+func sinceResumed(steps []projections.RunStep) []projections.RunStep {
+	for i, s := range slices.Backward(steps) {
+		if s.Type == resumed {
+			return steps[i+1:]
+		}
+	}
+	return steps
 }
 
 func (f *follower) event(e live.Event) error {
@@ -184,8 +195,14 @@ func (f *follower) conclude() error {
 			return err
 		}
 	}
+	if r.Partial {
+		f.note("That is a partial reply, and not an answer.")
+	}
 	switch r.State {
 	case run.Failed:
+		if r.Resumable() {
+			f.note(fmt.Sprintf("To have it go on from where it stopped: docket run resume %s", r.ID))
+		}
 		return fmt.Errorf("run %s failed: %s (%s)", r.ID, safeLine(r.Error), r.ErrorCode)
 	case run.Cancelled:
 		return fmt.Errorf("run %s was cancelled", r.ID)
@@ -202,7 +219,7 @@ func (f *follower) conclude() error {
 }
 
 func lastReply(r projections.Run) (text string) {
-	for _, s := range r.Steps {
+	for _, s := range sinceResumed(r.Steps) {
 		if s.Type == modelAnswered {
 			text = s.Text
 		}

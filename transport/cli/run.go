@@ -23,6 +23,7 @@ var (
 	toolReturned      = run.ToolReturned{}.EventType()
 	approvalRequested = run.ApprovalRequested{}.EventType()
 	approvalClosed    = run.ApprovalClosed{}.EventType()
+	resumed           = run.Resumed{}.EventType()
 )
 
 func runNoun() *cobra.Command {
@@ -34,13 +35,14 @@ func runNoun() *cobra.Command {
 		description = flag{name: "description", help: "the `TEXT` that says what the case shows"}
 		kind        = flag{name: "kind", help: "the case's `KIND`: happy, edge or abuse", complete: choices(suite.Happy, suite.Edge, suite.Abuse)}
 	)
-	return noun("run", "Read, follow and cancel coworkers' runs",
+	return noun("run", "Read, follow, cancel and resume coworkers' runs",
 		list(command{name: "list", summary: "List runs", flags: []flag{state, bot, workspaceFlag}},
 			"/runs", "ID STATE BOT CREATED TOKENS TEXT", func(r projections.Run) row {
 				return row{r.ID, r.State, r.Bot, r.CreatedAt, r.Usage.Total(), excerpt(r.Text)}
 			}),
 		show(command{name: "show", summary: "Show a run's steps and usage", args: []arg{runArg}}, "/runs/{}", printRun),
 		change(command{name: "cancel", summary: "Cancel a run", args: []arg{runArg}}, "POST /runs/{}/cancel", noBody),
+		turn(command{name: "resume", summary: "Have a failed turn go on from where it stopped, and print the answer", args: []arg{runArg}}, "/runs/{}/resume", noBody),
 		changePrinting(command{name: "save", summary: "Save a buildout's run as a case of its next version, and print that number", args: []arg{runArg}, flags: []flag{description, kind}},
 			"POST /runs/{}/case", body(func(c *call) api.NewCase {
 				return api.NewCase{Description: c.text(description), Kind: suite.Kind(c.text(kind))}
@@ -55,22 +57,35 @@ func printRun(c *call, r projections.Run) error {
 		{"Instruction", r.Digest}, {"Usage", tokensUsed(r.Usage)}, {"Created", r.CreatedAt},
 	})
 	c.printSection("Text", r.Text)
-	c.printSection("Output", r.Output)
+	c.printSection(markPartial("Output", r.Partial), r.Output)
 	c.printSection("Error", r.Error)
+	for _, s := range r.Steps {
+		c.printSection("Reasoning", s.Reasoning)
+	}
 	c.printLine("")
 	t := newTable(c.out, "TIME STEP SUBJECT RESULT TEXT")
 	for _, s := range r.Steps {
 		result := cmp.Or(string(s.Outcome), string(s.State))
 		if s.Type == modelAnswered {
-			result = tokensUsed(s.Usage)
+			result = markPartial(tokensUsed(s.Usage), s.Partial)
 		}
 		t.add(row{s.Time, s.Type, cmp.Or(s.Model, s.Tool, string(s.Approval), s.Step), result, excerpt(s.Text)})
 		for _, asked := range s.Calls {
 			t.add(row{s.Time, indent(1) + "asks for", asked.Tool, "", excerpt(asked.Arguments)})
 		}
+		for _, dropped := range s.Dropped {
+			t.add(row{s.Time, indent(1) + "asks for", dropped.Tool, "not made", excerpt(dropped.Arguments)})
+		}
 	}
 	t.flush()
 	return nil
+}
+
+func markPartial(label string, partial bool) string {
+	if partial {
+		return label + " (partial)"
+	}
+	return label
 }
 
 func tokensUsed(u run.Usage) string {
@@ -92,6 +107,8 @@ func remarkOn(s projections.RunStep) string {
 		return fmt.Sprintf("Asked for approval %s.", s.Approval)
 	case approvalClosed:
 		return fmt.Sprintf("Approval %s: %s.", s.Approval, s.State)
+	case resumed:
+		return "The run failed here, and was resumed."
 	}
 	return ""
 }

@@ -65,7 +65,7 @@ func checked(act action, schema jsontext.Value) action {
 			return result, err
 		}
 		quoted, _ := json.Marshal(result.Content)
-		if err := tool.Conforms(jsontext.Value(result.Content), schema); err != nil && tool.Conforms(quoted, schema) != nil {
+		if err := tool.Conforms(jsontext.Value(result.Data()), schema); err != nil && tool.Conforms(quoted, schema) != nil {
 			return run.Refused(run.InvalidResult, "The tool ran, but its result does not match the manifest: %v", err), nil
 		}
 		return result, nil

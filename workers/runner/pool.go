@@ -93,7 +93,7 @@ func (p *Pool) notice(e *eventstore.Event) {
 	case tool.ConnectorRemoved{}.EventType():
 		_, name := e.Subject()
 		p.Connectors.Forget(name)
-	case run.TurnAdded{}.EventType(), folio.TurnSent{}.EventType(), run.ApprovalClosed{}.EventType(), run.Released{}.EventType(),
+	case run.TurnAdded{}.EventType(), folio.TurnSent{}.EventType(), run.ApprovalClosed{}.EventType(), run.Released{}.EventType(), run.Resumed{}.EventType(),
 		run.RunSucceeded{}.EventType(), run.RunFailed{}.EventType(), access.WorkResumed{}.EventType(), buildout.BuildStarted{}.EventType(),
 		lane.Queued{}.EventType(), lane.Leased{}.EventType():
 		p.wake.Ring()

@@ -74,13 +74,15 @@ func (i *invocation) endChat(span trace.Span, events []event.Event) {
 		tracing.Fail(span, interrupted)
 		return
 	}
-	switch e := events[0].(type) {
-	case run.ModelAnswered:
-		i.usage = i.usage.Plus(e.Usage)
-		setUsage(span, e.Usage)
-		setUsage(i.span, i.usage)
-	case run.RunFailed:
-		tracing.Fail(span, string(e.Code))
+	for _, e := range events {
+		switch e := e.(type) {
+		case run.ModelAnswered:
+			i.usage = i.usage.Plus(e.Usage)
+			setUsage(span, e.Usage)
+			setUsage(i.span, i.usage)
+		case run.RunFailed:
+			tracing.Fail(span, string(e.Code))
+		}
 	}
 }
 

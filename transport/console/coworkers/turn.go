@@ -28,8 +28,10 @@ const (
 
 // An act is one thing that the coworker did: it said some words, or it did some work, which may have waited for people.
 type act struct {
-	id    string
-	words string
+	id        string
+	words     string
+	partial   bool // the words are not a whole reply
+	reasoning string
 
 	work           string
 	name           string
@@ -62,8 +64,8 @@ func turnOf(v *ui.Visit, r projections.Run) (turn, error) {
 		case run.ModelCalled{}.EventType():
 			t.thinking = s.Event
 		case run.ModelAnswered{}.EventType():
-			if s.Text != "" && step == nil { // a step's words are its result, and not yet the answer
-				said = add(act{id: s.Event, words: s.Text}).words
+			if s.Text+s.Reasoning != "" && (step == nil || s.Partial) { // a step's words are its result, and not yet the answer
+				said = add(act{id: s.Event, words: s.Text, partial: s.Partial, reasoning: s.Reasoning}).words
 			}
 		case run.ToolReturned{}.EventType():
 			if call := calls[s.Call]; call != nil {
@@ -85,7 +87,7 @@ func turnOf(v *ui.Visit, r projections.Run) (turn, error) {
 		}
 	}
 	if r.Output != "" && r.Output != said {
-		add(act{id: string(r.ID), words: r.Output})
+		add(act{id: string(r.ID), words: r.Output, partial: r.Partial})
 	}
 	return t, nil
 }

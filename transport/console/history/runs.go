@@ -127,6 +127,9 @@ func stepTitle(s projections.RunStep) string {
 	case run.ModelCalled{}.EventType():
 		return "Called the model " + ui.Excerpt(s.Model)
 	case run.ModelAnswered{}.EventType():
+		if s.Partial {
+			return "The model gave a partial reply"
+		}
 		return "The model answered"
 	case run.ToolCalled{}.EventType():
 		return "Called " + callOf(s.Tool)
@@ -136,6 +139,8 @@ func stepTitle(s projections.RunStep) string {
 		return "Asked for an approval"
 	case run.ApprovalClosed{}.EventType():
 		return "The approval closed"
+	case run.Resumed{}.EventType():
+		return "Failed, and was resumed"
 	}
 	return s.Type
 }
