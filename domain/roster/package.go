@@ -25,6 +25,7 @@ type Agent struct {
 	RoleDescription string   `json:"role_description"`
 	SystemPrompt    string   `json:"system_prompt"`
 	Endpoint        string   `json:"endpoint"`
+	Secret          string   `json:"secret"`
 	Tier            Tier     `json:"tier"`
 	Skills          []Slug   `json:"skills"`
 	Tools           []string `json:"tools"`
@@ -84,7 +85,7 @@ func (p Package) ships(slug Slug) bool {
 }
 
 func (a Agent) profile() Profile {
-	return Profile{Name: cmp.Or(a.Name, string(a.ID)), Title: a.Title, RoleDescription: a.RoleDescription, Visibility: Public, Endpoint: a.Endpoint, Tier: a.Tier}
+	return Profile{Name: cmp.Or(a.Name, string(a.ID)), Title: a.Title, RoleDescription: a.RoleDescription, Visibility: Public, Endpoint: a.Endpoint, Secret: a.Secret, Tier: a.Tier}
 }
 
 func (a Agent) grants() (grants []Grant) {

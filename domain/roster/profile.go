@@ -1,7 +1,9 @@
 package roster
 
 import (
+	"docket/domain/access"
 	"docket/domain/fault"
+	"docket/domain/tool"
 )
 
 // A Visibility says whether a coworker is seen beyond its owner.
@@ -43,6 +45,7 @@ type Profile struct {
 	RoleDescription string     `json:"role_description" doc:"For a built-in coworker, also the instruction that it runs on."`
 	Visibility      Visibility `json:"visibility,omitempty" enum:"private,public"`
 	Endpoint        string     `json:"endpoint,omitempty" doc:"The address of a remote coworker."`
+	Secret          string     `json:"secret,omitempty" doc:"The name of a DOCKET_SECRET_* variable on the server, whose value is sent to the endpoint in the Authorization header. Only an admin sets it."`
 	Tier            Tier       `json:"tier,omitempty" enum:"cheap,mid,powerful" doc:"By default, mid."`
 }
 
@@ -78,6 +81,21 @@ func (p Profile) check(c *fault.Check, prefix string) {
 	if p.Endpoint != "" {
 		c.URL(prefix+"endpoint", p.Endpoint)
 	}
+	switch {
+	case p.Secret == "":
+	case !tool.IsSecretName(p.Secret):
+		c.Fail(prefix+"secret", "must be the name of a %s* variable on the server, and never the secret itself", tool.SecretPrefix)
+	case p.Endpoint == "":
+		c.Fail(prefix+"secret", "needs an endpoint to be sent to")
+	}
+}
+
+// mayLend lets only an admin decide where one of the server's secrets is sent.
+func (p Profile) mayLend(by access.Principal, before Profile) error {
+	if p.Secret == "" || by.Admin || p.Secret == before.Secret && p.Endpoint == before.Endpoint {
+		return nil
+	}
+	return fault.Denied("Only an admin may give a coworker a secret, or change the endpoint of one that has a secret.")
 }
 
 // A ProfileEdit changes the parts of a profile that it names.
@@ -87,6 +105,7 @@ type ProfileEdit struct {
 	RoleDescription *string     `json:"role_description,omitzero"`
 	Visibility      *Visibility `json:"visibility,omitzero" enum:"private,public"`
 	Endpoint        *string     `json:"endpoint,omitzero"`
+	Secret          *string     `json:"secret,omitzero"`
 	Tier            *Tier       `json:"tier,omitzero" enum:"cheap,mid,powerful"`
 }
 
@@ -96,6 +115,7 @@ func (e ProfileEdit) on(p Profile) Profile {
 	set(&p.RoleDescription, e.RoleDescription)
 	set(&p.Visibility, e.Visibility)
 	set(&p.Endpoint, e.Endpoint)
+	set(&p.Secret, e.Secret)
 	set(&p.Tier, e.Tier)
 	return p
 }

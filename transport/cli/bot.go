@@ -20,16 +20,17 @@ func botNoun() *cobra.Command {
 		role       = flag{name: "role", kind: proseFlag, help: "the `TEXT` that describes its role, and that a built-in coworker runs on"}
 		visibility = flag{name: "visibility", help: "`WHO` sees it: private or public", complete: choices(roster.Private, roster.Public)}
 		endpoint   = flag{name: "endpoint", help: "the `URL` of a remote coworker"}
+		secret     = flag{name: "secret", help: "the `NAME` of a DOCKET_SECRET_* variable on the server, to authorize calls of the endpoint; for admins"}
 		tier       = flag{name: "tier", help: "the `TIER` of model that it runs on: cheap, mid or powerful", complete: choices(roster.Tiers...)}
 		kind       = arg{name: "KIND", complete: choices(roster.GrantSkill, roster.GrantTool, roster.GrantFolio)}
 	)
 	return noun("bot", "Manage the roster of coworkers", append(installedCommands(),
 		change(command{name: "create", summary: "Create a coworker, private by default and granted nothing",
-			flags: []flag{nameFlag.needed(), title.needed(), role.needed(), visibility, endpoint, tier, workspaceFlag}},
+			flags: []flag{nameFlag.needed(), title.needed(), role.needed(), visibility, endpoint, secret, tier, workspaceFlag}},
 			"POST /bots", body(func(c *call) api.NewBot {
 				return api.NewBot{InWorkspace: inWorkspace(c), Profile: roster.Profile{
 					Name: c.text(nameFlag), Title: c.text(title), RoleDescription: c.text(role),
-					Visibility: roster.Visibility(c.text(visibility)), Endpoint: c.text(endpoint), Tier: roster.Tier(c.text(tier)),
+					Visibility: roster.Visibility(c.text(visibility)), Endpoint: c.text(endpoint), Secret: c.text(secret), Tier: roster.Tier(c.text(tier)),
 				}}
 			})),
 		list(command{name: "list", summary: "List the roster", flags: []flag{workspaceFlag}},
@@ -39,11 +40,12 @@ func botNoun() *cobra.Command {
 		show(command{name: "show", summary: "Show a coworker's profile and grants", args: []arg{botArg}, flags: []flag{asOfFlag}},
 			"/bots/{}", printBot),
 		change(command{name: "edit", summary: "Change a coworker's profile", args: []arg{botArg},
-			anyOf: []flag{nameFlag, title, role, visibility, endpoint, tier}},
+			anyOf: []flag{nameFlag, title, role, visibility, endpoint, secret, tier}},
 			"PATCH /bots/{}", body(func(c *call) roster.ProfileEdit {
 				return roster.ProfileEdit{
 					Name: optional[string](c, nameFlag), Title: optional[string](c, title), RoleDescription: optional[string](c, role),
-					Visibility: optional[roster.Visibility](c, visibility), Endpoint: optional[string](c, endpoint), Tier: optional[roster.Tier](c, tier),
+					Visibility: optional[roster.Visibility](c, visibility), Endpoint: optional[string](c, endpoint),
+					Secret: optional[string](c, secret), Tier: optional[roster.Tier](c, tier),
 				}
 			})),
 		change(command{name: "duplicate", summary: "Make a private copy of a coworker, granted nothing", args: []arg{botArg},
@@ -69,7 +71,7 @@ func printBot(c *call, b projections.Bot) error {
 		b.Tier = cmp.Or(b.Tier, roster.Mid)
 	}
 	c.printRecord(record{
-		{"ID", b.ID}, {"Name", b.Name}, {"Title", b.Title}, {"Kind", b.Kind}, {"Endpoint", b.Endpoint}, {"Visibility", b.Visibility},
+		{"ID", b.ID}, {"Name", b.Name}, {"Title", b.Title}, {"Kind", b.Kind}, {"Endpoint", b.Endpoint}, {"Secret", b.Secret}, {"Visibility", b.Visibility},
 		{"Tier", b.Tier}, {"Origin", b.Origin}, {"Drafted by", b.By}, {"Approval", b.Approval},
 		{"Duplicate of", b.DuplicateOf}, {"Protected", b.Protected}, {"Workspace", b.Workspace}, {"Owner", b.Owner},
 		{"Version", b.Version}, {"Created", b.CreatedAt},
