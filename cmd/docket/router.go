@@ -15,7 +15,7 @@ import (
 // routes joins the ways in. Whatever is no other's is the API's, which answers for what does not exist.
 func (n *node) routes(stopping context.Context, s *settings, public string) http.Handler {
 	var (
-		theAPI     = api.New(api.Config{Commands: n.commands, Views: n.views, Live: n.hub, Seal: n.seal, Courier: n.courier, Room: n.room, Stopping: stopping, RateLimit: s.RateLimit})
+		theAPI     = api.New(api.Config{Commands: n.commands, Views: n.views, Live: n.hub, Seal: n.seal, Courier: n.courier, Room: n.room, Storage: n.storage, Stopping: stopping, RateLimit: s.RateLimit})
 		theConsole = console.New(ui.Sources{Commands: n.commands, Views: n.views, Seal: n.seal, Courier: n.courier, SingleSignOn: s.OIDC != nil})
 		door       = theAPI
 	)

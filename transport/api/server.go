@@ -32,6 +32,8 @@ type Config struct {
 	Courier  *courier.Courier
 	// Room returns an error while the disk is known to be full.
 	Room func(context.Context) error
+	// Storage returns an error while storage is known to be damaged, or PostgreSQL has no primary.
+	Storage func(context.Context) error
 	// Stopping ends when the server is told to stop, and with it any request that is only waiting.
 	Stopping context.Context
 	// RateLimit is the requests a second allowed to each token. Zero allows any number.
