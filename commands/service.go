@@ -36,6 +36,10 @@ type Directory interface {
 	PeopleLinkedTo(ctx context.Context, identity access.Identity) ([]access.PersonID, error)
 	// Unfinished returns a person's jobs and runs that are not over.
 	Unfinished(ctx context.Context, id access.PersonID) ([]lane.JobID, []run.ID, error)
+	// UnfinishedOf returns some of a coworker's runs that are not over.
+	UnfinishedOf(ctx context.Context, bot roster.BotID, limit int) ([]run.ID, error)
+	// LapsedGrants returns the grants that outlived their connector. Those of a program count only if it is the one being replaced.
+	LapsedGrants(ctx context.Context, replaced string) (map[roster.BotID][]roster.Grant, error)
 	// LiveHosts returns a workspace's hosts that are not silent.
 	LiveHosts(ctx context.Context, workspace access.WorkspaceID, now time.Time) ([]lane.HostID, error)
 	// JobsFor returns jobs in which a lane waits for a host, oldest first.

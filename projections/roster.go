@@ -26,7 +26,7 @@ var rosterProjection = projector.Definition{
 				editor TEXT NOT NULL, PRIMARY KEY (resource)`,
 			Indexes: listed("slug"),
 		},
-		connectorsTable, rulingsTable,
+		connectorsTable, rulingsTable, lapsedTable,
 		// The keys of commands on streams that derive from names.
 		{Name: "requests", Columns: `key TEXT PRIMARY KEY, resource TEXT NOT NULL`},
 	},
