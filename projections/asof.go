@@ -71,7 +71,7 @@ func (v *Views) BotAsOf(ctx context.Context, by access.Principal, id roster.BotI
 		b.Evolve(e, stored.Version)
 		stamp.follow(e, stored)
 	})
-	if err == nil && !b.Active {
+	if err == nil && (!b.Active || !by.Sees(b.Audience())) { // what it was while private stays its owner's
 		err = notThen(bots.what)
 	}
 	view := Bot{

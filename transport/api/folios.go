@@ -92,7 +92,7 @@ func (s *server) folioRoutes() {
 			if r.file != nil {
 				return s.Commands.ImportDocument(r.ctx, r.call, shelf, r.query.Get("title"), r.file)
 			}
-			return s.Commands.CreateDocument(r.ctx, r.call, shelf, b.Title, b.Guide)
+			return s.Commands.CreateDocument(r.ctx, r.call, shelf, either(r, "title", b.Title), b.Guide)
 		})
 	command(s, changing("changeDocument", http.MethodPost, "/documents/{id}/changes", "Make a builder's own change"),
 		func(r *request, b Edit) (commands.Answer, error) {
