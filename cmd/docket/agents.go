@@ -36,6 +36,7 @@ type runSettings struct {
 	MaxSteps        int `json:"max_steps"`
 	MaxTokens       int `json:"max_tokens"`
 	MaxSeconds      int `json:"max_seconds"`
+	SilenceSeconds  int `json:"silence_seconds"`
 	ApprovalSeconds int `json:"approval_seconds"`
 	LeaseSeconds    int `json:"lease_seconds"`
 	Concurrency     int `json:"concurrency"`
@@ -67,7 +68,7 @@ const (
 // prepareWork checks the settings for runs, and returns as much of the workers' configuration as follows from them.
 func (s *settings) prepareWork() (c runner.Config, err error) {
 	r := s.Runs
-	if all := []int{r.MaxSteps, r.MaxTokens, r.MaxSeconds, r.ApprovalSeconds, r.LeaseSeconds, r.Concurrency, s.Hosts.LeaseSeconds, s.Hosts.SilenceSeconds}; slices.Min(all) < 0 || slices.Max(all) > maxRunSetting {
+	if all := []int{r.MaxSteps, r.MaxTokens, r.MaxSeconds, r.SilenceSeconds, r.ApprovalSeconds, r.LeaseSeconds, r.Concurrency, s.Hosts.LeaseSeconds, s.Hosts.SilenceSeconds}; slices.Min(all) < 0 || slices.Max(all) > maxRunSetting {
 		return c, fmt.Errorf("each setting under runs and hosts must be from 1 to %d", maxRunSetting)
 	}
 	addresses, err := guard.New(s.AllowHosts)
@@ -93,6 +94,7 @@ func (s *settings) prepareWork() (c runner.Config, err error) {
 		Connectors:   connector.NewPool(addresses.Client(), programs),
 		Models:       runner.Models{Remote: addresses.Client()},
 	}
+	c.Connectors.Silence = cmp.Or(time.Duration(r.SilenceSeconds)*time.Second, connector.DefaultSilence)
 	c.Models.Tiers, err = s.tiers()
 	return c, err
 }

@@ -4,6 +4,7 @@ package tool
 import (
 	"crypto/sha256"
 	"encoding/hex"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -44,4 +45,26 @@ type Result struct {
 	Structured jsontext.Value
 	// Failed says that the tool ran, and reported an error.
 	Failed bool
+}
+
+// TextAdds reports whether the text says anything that the structured result does not. Servers commonly
+// give the same twice: the JSON again as text, or the text as one of the JSON's members.
+func (r Result) TextAdds() bool {
+	text := strings.TrimSpace(r.Text)
+	if r.Structured == nil || text == "" {
+		return text != ""
+	}
+	same := func(v jsontext.Value) bool {
+		var quoted string
+		return json.Unmarshal(v, &quoted) == nil && strings.TrimSpace(quoted) == text ||
+			jsontext.Value(text).IsValid() && Digest(jsontext.Value(text)) == Digest(v)
+	}
+	var members map[string]jsontext.Value
+	_ = json.Unmarshal(r.Structured, &members) // what is not an object has none
+	for _, member := range members {
+		if same(member) {
+			return false
+		}
+	}
+	return !same(r.Structured)
 }

@@ -1,8 +1,8 @@
 package connector
 
 import (
-	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"strings"
@@ -18,7 +18,7 @@ import (
 // ErrOutcomeUnknown is wrapped by any error after which the call may have reached the tool.
 var ErrOutcomeUnknown = errors.New("the tool may or may not have run")
 
-// Call sends one call, at most once. Only ctx limits how long it may take.
+// Call sends one call, at most once. It may take as long as ctx allows, provided that the server reports progress.
 func (p *Pool) Call(ctx context.Context, at tool.Address, name string, args jsontext.Value) (tool.Result, error) {
 	ctx, release := p.bind(ctx)
 	defer release()
@@ -45,7 +45,8 @@ func (s *session) call(ctx context.Context, name string, args jsontext.Value) (t
 		}
 		params.Arguments = args
 	}
-	x := &exchange{once: true}
+	x := &exchange{about: "tools/call " + name, progressToken: rand.Text(), once: true}
+	params.SetProgressToken(x.progressToken)
 	raw, err := s.ask(ctx, x, func(ctx context.Context) error {
 		_, err := s.client.CallTool(ctx, params)
 		return err
@@ -78,28 +79,8 @@ func readResult(raw []byte) (tool.Result, error) {
 	}
 	lines := make([]string, len(answer.Content))
 	for i, p := range answer.Content {
-		lines[i] = p.line()
+		lines[i] = p.text()
 	}
 	structured, err := cleanJSON(answer.Structured)
 	return tool.Result{Text: run.Storable(strings.Join(lines, "\n")), Structured: structured, Failed: answer.IsError}, err
-}
-
-// A part is one item of a result's content.
-type part struct {
-	Type     string `json:"type"`
-	Text     string `json:"text"`
-	MIMEType string `json:"mimeType"`
-	URI      string `json:"uri"`
-	Resource struct {
-		MIMEType string `json:"mimeType"`
-		URI      string `json:"uri"`
-	} `json:"resource"`
-}
-
-func (p part) line() string {
-	if p.Type == "text" {
-		return p.Text
-	}
-	about := fmt.Sprintf("%.40s %.100s %.500s", p.Type, cmp.Or(p.MIMEType, p.Resource.MIMEType), cmp.Or(p.URI, p.Resource.URI))
-	return "[not shown: " + strings.Join(strings.Fields(about), " ") + "]"
 }

@@ -1,11 +1,13 @@
 package connector
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -14,6 +16,10 @@ import (
 // An exchange records what became of one request. The SDK's errors do not say whether it was sent, and the SDK's
 // results round large numbers.
 type exchange struct {
+	about string // for the server's log
+	// progressToken, if the request has one, is quoted by the reports that put off its limit on silence.
+	progressToken string
+	silence       *time.Timer
 	// once forbids sending the request again, even to follow a redirect.
 	once bool
 	// inDoubt holds from when the server may have the request until it answers or turns it away.
@@ -30,7 +36,7 @@ func exchangeOf(ctx context.Context) *exchange {
 
 // ask makes one request through send, and returns the result as the server wrote it.
 func (s *session) ask(ctx context.Context, x *exchange, send func(context.Context) error) ([]byte, error) {
-	sending, done := context.WithCancel(context.WithValue(ctx, exchangeKey{}, x))
+	sending, done := s.untilSilent(context.WithValue(ctx, exchangeKey{}, x), x)
 	defer done()
 	err := send(sending)
 
@@ -45,8 +51,8 @@ func (s *session) ask(ctx context.Context, x *exchange, send func(context.Contex
 			return nil, fmt.Errorf("the server answered with error %d: %w", refusal.Code, refusal)
 		}
 	}
-	if ctx.Err() != nil {
-		return nil, ctx.Err()
+	if sending.Err() != nil {
+		return nil, cmp.Or(ctx.Err(), context.Cause(sending))
 	}
 	s.broken.Store(true)
 	if err == nil {
@@ -97,6 +103,7 @@ func (t *tap) Read(ctx context.Context) (jsonrpc.Message, error) {
 	if err != nil {
 		t.session.broken.Store(true)
 	}
+	t.noteProgress(msg)
 	if answer, ok := msg.(*jsonrpc.Response); ok {
 		if x, ok := t.waiting.LoadAndDelete(answer.ID); ok {
 			x.(*exchange).answer.Store(answer)

@@ -33,7 +33,7 @@ func (p *Pool) Tools(ctx context.Context, at tool.Address) ([]tool.Definition, e
 		if err == nil {
 			return tools, nil
 		}
-		if errors.Is(err, context.DeadlineExceeded) {
+		if errors.Is(err, context.DeadlineExceeded) || errors.Is(err, errSilent) {
 			s.broken.Store(true) // or a program that hangs would never be replaced
 		}
 		// Only using a session shows that its server has restarted, and listing is safe to repeat.
@@ -92,7 +92,7 @@ type toolPage struct {
 }
 
 func (s *session) page(ctx context.Context, cursor string) (page toolPage, err error) {
-	raw, err := s.ask(ctx, &exchange{}, func(ctx context.Context) error {
+	raw, err := s.ask(ctx, &exchange{about: "tools/list"}, func(ctx context.Context) error {
 		_, err := s.client.ListTools(ctx, &mcp.ListToolsParams{Cursor: cursor})
 		return err
 	})

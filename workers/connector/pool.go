@@ -5,8 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"net/http"
 	"sync"
+	"time"
 
 	"docket/domain/tool"
 )
@@ -15,6 +17,9 @@ var errClosed = errors.New("the connectors have been shut down")
 
 // A Pool keeps one session with each server that it has been asked about. It is safe for concurrent use.
 type Pool struct {
+	// Silence is how long a server may go without answering a request or reporting progress on it. Set it before the first use.
+	Silence time.Duration
+
 	client   *http.Client
 	programs map[string]Program
 
@@ -35,7 +40,7 @@ type slot struct {
 // NewPool reaches URLs through client, and any other connector by running the program that has its name.
 func NewPool(client *http.Client, programs map[string]Program) *Pool {
 	life, end := context.WithCancel(context.Background())
-	return &Pool{client: client, programs: programs, life: life, end: end, slots: map[tool.Address]*slot{}}
+	return &Pool{Silence: DefaultSilence, client: client, programs: programs, life: life, end: end, slots: map[tool.Address]*slot{}}
 }
 
 // Close interrupts the calls in flight, and ends every session and program.
@@ -52,7 +57,7 @@ func (p *Pool) Close() error {
 	return nil
 }
 
-// Forget ends the sessions of a connector that has been removed, once their calls are over. It leaves one that is being
+// Forget ends the sessions of a connector that has been removed or edited, once their calls are over. It leaves one that is being
 // taken up at this moment, as the connector may have been added again.
 func (p *Pool) Forget(name string) {
 	p.mu.Lock()
@@ -87,6 +92,19 @@ func (p *Pool) session(ctx context.Context, at tool.Address) (s *session, reused
 	}
 	p.mu.Unlock()
 
+	// The limit covers the wait for another caller's greeting too, or each would wait out all who came before.
+	limit := p.Silence
+	if at.URL == "" {
+		limit = max(limit, greetTimeout)
+	}
+	ctx, cancel := context.WithTimeoutCause(ctx, limit, errSilent)
+	defer cancel()
+	defer func() {
+		if err != nil && errors.Is(context.Cause(ctx), errSilent) {
+			slog.WarnContext(ctx, "a connector has gone silent; giving up on connecting", "connector", at.Name, "after", limit)
+			err = fmt.Errorf("connecting: %w for %v", errSilent, limit)
+		}
+	}()
 	select {
 	case held.lock <- struct{}{}:
 		defer func() { <-held.lock }()
@@ -113,7 +131,7 @@ func (p *Pool) empty(slot *slot) {
 }
 
 func (p *Pool) open(ctx context.Context, at tool.Address) (*session, error) {
-	s := &session{}
+	s := &session{name: at.Name, silence: p.Silence}
 	var err error
 	if at.URL != "" {
 		err = s.overHTTP(p.client, at)

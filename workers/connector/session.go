@@ -2,6 +2,7 @@ package connector
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -19,6 +20,8 @@ const (
 
 // A session is one connection to a server.
 type session struct {
+	name      string // the connector's
+	silence   time.Duration
 	transport mcp.Transport
 	client    *mcp.ClientSession
 	secrets   []string
@@ -29,8 +32,6 @@ type session struct {
 }
 
 func (s *session) greet(ctx context.Context) (err error) {
-	ctx, cancel := context.WithTimeout(ctx, greetTimeout)
-	defer cancel()
 	client := mcp.NewClient(&mcp.Implementation{Name: "docket", Version: version.Number()}, &mcp.ClientOptions{
 		Capabilities:   &mcp.ClientCapabilities{},                  // a server may ask nothing of us
 		MultiRoundTrip: &mcp.MultiRoundTripOptions{Disabled: true}, // it would repeat calls
@@ -61,7 +62,10 @@ func (s *session) observe(next mcp.MethodHandler) mcp.MethodHandler {
 // alive asks a server that keeps sessions whether it still has this one.
 func (s *session) alive(ctx context.Context) bool {
 	if s.client.ID() != "" {
-		_, _ = s.ask(ctx, &exchange{}, func(ctx context.Context) error { return s.client.Ping(ctx, nil) })
+		_, err := s.ask(ctx, &exchange{about: "ping"}, func(ctx context.Context) error { return s.client.Ping(ctx, nil) })
+		if errors.Is(err, errSilent) {
+			s.broken.Store(true)
+		}
 	}
 	return !s.broken.Load()
 }

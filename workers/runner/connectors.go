@@ -55,16 +55,25 @@ func (w *worker) callConnector(ctx context.Context, offer tool.Offer, args jsont
 		return run.Result{}, err
 	case err != nil:
 		return run.Refused(run.ToolFailed, "%v", err), nil
-	case result.Failed:
+	case result.Failed && result.Structured == nil:
 		return run.Refused(run.ToolFailed, "%s", result.Text), nil
+	case result.Failed:
+		return run.Refused(run.ToolFailed, "%s", whole(result).Content), nil
 	case offer.Result != nil:
-		// Only what has been checked is passed on.
 		if err := tool.Conforms(result.Structured, offer.Result); err != nil {
 			return run.Refused(run.InvalidResult, "The tool ran, but its result does not match its own schema: %v", err), nil
 		}
-		return run.Answered(string(result.Structured)), nil
-	case result.Text == "":
-		return run.Answered(string(result.Structured)), nil
 	}
-	return run.Answered(result.Text), nil
+	return whole(result), nil
+}
+
+// whole passes on all that a tool gave, and nothing twice.
+func whole(r tool.Result) run.Result {
+	switch {
+	case r.Structured == nil:
+		return run.Answered(r.Text)
+	case r.TextAdds():
+		return run.AnsweredWith(r.Text, r.Structured)
+	}
+	return run.Answered(string(r.Structured))
 }
