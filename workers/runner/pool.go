@@ -8,6 +8,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"log/slog"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -39,7 +40,7 @@ type Config struct {
 	ApprovalLife time.Duration
 	// LeaseTerm is how long a dead node's runs wait for another. A shorter one costs more events, as it is renewed at each third.
 	LeaseTerm time.Duration
-	// Concurrency bounds the runs that this node works on at once.
+	// Concurrency bounds the runs that this node works on at once, less those in a slow call, and all those of any one coworker.
 	Concurrency int
 	// Alone says that there can be no other node.
 	Alone bool
@@ -51,20 +52,18 @@ const lookEvery = 500 * time.Millisecond
 // A Pool is one node's workers.
 type Pool struct {
 	Config
-	name string
-	wake eventstore.Bell
-
-	mu      sync.Mutex
-	working map[run.ID]context.CancelCauseFunc
+	name   string
+	wake   eventstore.Bell
+	places *places
 }
 
 // NewPool returns a pool that works while Run and its Handler are running.
 func NewPool(config Config) *Pool {
-	return &Pool{Config: config, name: strings.ToLower(rand.Text()[:10]), wake: eventstore.NewBell(), working: map[run.ID]context.CancelCauseFunc{}}
+	return &Pool{Config: config, name: strings.ToLower(rand.Text()[:10]), wake: eventstore.NewBell(), places: newPlaces(config.Concurrency)}
 }
 
-// Handler wakes the pool for events after a position, stops work on a run that has been cancelled, and lets go of a
-// connector that has been removed.
+// Handler wakes the pool for events after a position, stops work on a run that has been ended, and lets go of a
+// connector's old address.
 func (p *Pool) Handler(position eventstore.Position) eventstore.Handler {
 	return eventstore.Handler{
 		Name:       "runner",
@@ -82,19 +81,17 @@ func (p *Pool) Handler(position eventstore.Position) eventstore.Handler {
 
 func (p *Pool) notice(e *eventstore.Event) {
 	switch e.Type {
-	case run.RunCancelled{}.EventType():
-		_, id := e.Subject()
-		p.mu.Lock()
-		if stop := p.working[run.ID(id)]; stop != nil {
-			stop(run.ErrLeaseLost)
+	case run.RunCancelled{}.EventType(), run.RunFailed{}.EventType():
+		// A worker that fails its own run has stopped, and by now another may have the run, resumed.
+		if _, id := e.Subject(); e.Actor.Kind != string(access.KindBot) {
+			p.places.stop(run.ID(id), run.ErrLeaseLost)
 		}
-		p.mu.Unlock()
 		p.wake.Ring()
-	case tool.ConnectorRemoved{}.EventType():
+	case tool.ConnectorRemoved{}.EventType(), tool.ConnectorEdited{}.EventType():
 		_, name := e.Subject()
 		p.Connectors.Forget(name)
 	case run.TurnAdded{}.EventType(), folio.TurnSent{}.EventType(), run.ApprovalClosed{}.EventType(), run.Released{}.EventType(), run.Resumed{}.EventType(),
-		run.RunSucceeded{}.EventType(), run.RunFailed{}.EventType(), access.WorkResumed{}.EventType(), buildout.BuildStarted{}.EventType(),
+		run.RunSucceeded{}.EventType(), access.WorkResumed{}.EventType(), buildout.BuildStarted{}.EventType(),
 		lane.Queued{}.EventType(), lane.Leased{}.EventType():
 		p.wake.Ring()
 	}
@@ -115,7 +112,8 @@ func (p *Pool) Run(ctx context.Context) {
 			slog.DebugContext(ctx, "could not look for runs; will try again", "error", err)
 		}
 		for _, order := range due {
-			if working, taken := p.take(ctx, order.ID); taken {
+			// The context outlives the pool's, so that a call under way can be recorded.
+			if working, taken := p.places.take(context.WithoutCancel(ctx), order.Ticket, time.Now()); taken {
 				workers.Go(func() { p.work(ctx, working, order) })
 			}
 		}
@@ -139,24 +137,11 @@ func (p *Pool) due(ctx context.Context) ([]run.Order, error) {
 	if p.Alone {
 		successor = p.name
 	}
-	return p.Views.Due(ctx, time.Now(), successor, pauses.Bots, p.Concurrency)
-}
-
-// take reserves a place for a run. The context outlives the pool's, so that a call under way can be recorded.
-func (p *Pool) take(ctx context.Context, id run.ID) (context.Context, bool) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if p.working[id] != nil || len(p.working) >= p.Concurrency {
-		return nil, false
-	}
-	ctx, p.working[id] = context.WithCancelCause(context.WithoutCancel(ctx))
-	return ctx, true
+	return p.Views.Due(ctx, time.Now(), successor, slices.Concat(pauses.Bots, p.places.full()), p.Concurrency)
 }
 
 func (p *Pool) work(pool, ctx context.Context, order run.Order) {
-	p.mu.Lock()
-	stop := p.working[order.ID]
-	p.mu.Unlock()
+	stop := func(cause error) { p.places.stop(order.ID, cause) }
 	w := &worker{Pool: p, order: order, stopping: pool, stop: stop}
 	err := w.work(ctx)
 	stop(nil)
@@ -164,8 +149,6 @@ func (p *Pool) work(pool, ctx context.Context, order run.Order) {
 		slog.Log(ctx, disk.RetryLevel(err), "left a run for later", "run", order.ID, "error", err)
 		eventstore.Sleep(pool, lookEvery)
 	}
-	p.mu.Lock()
-	delete(p.working, order.ID)
-	p.mu.Unlock()
+	p.places.leave(order.ID)
 	p.wake.Ring()
 }

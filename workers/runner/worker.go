@@ -231,12 +231,17 @@ func (w *worker) record(ctx context.Context, events []event.Event) error {
 	}
 }
 
-// within bounds a call by the run's time, and by how long it may outlast the order to stop.
+// within bounds a call by the run's time, and by how long it may outlast the order to stop. If it is slow, another run may have its place.
 func (w *worker) within(ctx context.Context, now moment, grace time.Duration) (context.Context, context.CancelFunc) {
 	ctx, cancel := context.WithTimeout(ctx, now.TimeLeft())
 	unwatch := context.AfterFunc(w.stopping, func() {
 		eventstore.Sleep(ctx, grace)
 		cancel()
 	})
-	return ctx, func() { unwatch(); cancel() }
+	w.places.calling(w.order.ID, time.Now())
+	return ctx, func() {
+		w.places.calling(w.order.ID, time.Time{})
+		unwatch()
+		cancel()
+	}
 }
