@@ -67,7 +67,7 @@ type RunStep struct {
 
 	Call    string         `json:"call_id,omitempty"`
 	Tool    string         `json:"tool,omitempty"`
-	Outcome run.Outcome    `json:"outcome,omitempty" enum:"ok,failed,not_granted,denied,invalid_arguments,invalid_result,out_of_scope,outcome_unknown"`
+	Outcome run.Outcome    `json:"outcome,omitempty" enum:"ok,failed,not_granted,denied,invalid_arguments,invalid_result,out_of_scope,outcome_unknown,proposal_stale"`
 	Result  jsontext.Value `json:"result,omitzero" doc:"The text again, if it is a JSON object; or a finished step's value."`
 
 	Approval run.ApprovalID    `json:"approval_id,omitempty"`

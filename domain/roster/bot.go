@@ -52,6 +52,9 @@ func (b *Bot) Evolve(e event.Event, _ int64) {
 
 // Create makes a coworker from a form, in a workspace where the caller has been found to be a builder.
 func Create(by access.Principal, id BotID, in access.WorkspaceID, profile Profile) ([]event.Event, error) {
+	if err := profile.mayLend(by, Profile{}); err != nil {
+		return nil, err
+	}
 	return create(BotCreated{ID: id, Workspace: in, Owner: by.Person, Profile: profile, Origin: FromForm})
 }
 
@@ -82,7 +85,7 @@ func (b *Bot) Duplicate(by access.Principal, id BotID, in access.WorkspaceID, na
 	original := []rune(b.Name)
 	profile := b.Profile
 	profile.Name = cmp.Or(name, string(original[:min(len(original), fault.MaxLine-len(suffix))])+suffix)
-	profile.Visibility = Private
+	profile.Visibility, profile.Secret = Private, ""
 	// The copy has no system prompt, so its role description must be the text that the original runs on.
 	profile.RoleDescription = cmp.Or(b.SystemPrompt, b.RoleDescription)
 	return create(BotCreated{ID: id, Workspace: in, Owner: by.Person, Profile: profile, Origin: FromDuplicate, DuplicateOf: b.ID, Installation: b.Installation})
@@ -116,6 +119,9 @@ func (b *Bot) Edit(by access.Principal, edit ProfileEdit) ([]event.Event, error)
 		return nil, err
 	}
 	profile := edit.on(b.Profile)
+	if err := profile.mayLend(by, b.Profile); err != nil {
+		return nil, err
+	}
 	var c fault.Check
 	profile.check(&c, "")
 	if b.Installation != nil && profile.Endpoint != "" {

@@ -63,6 +63,7 @@ type approvals struct {
 	asked   []access.PersonID // whom each has named as its approver, or nobody
 	open    ApprovalRequested
 	given   []string          // who has agreed to the open one
+	words   string            // what the person said in closing the last one
 	cleared ApprovalRequested // what was approved for the next call, until that call has its result
 }
 
@@ -78,7 +79,7 @@ func (r *Run) evolveApproval(e event.Event) {
 		} else if e.State == Approved {
 			r.cleared = r.open
 		}
-		r.State, r.open = Queued, ApprovalRequested{}
+		r.State, r.open, r.words = Queued, ApprovalRequested{}, e.Reason
 	}
 }
 
@@ -139,6 +140,9 @@ type Verdict struct {
 // Approve adds one person's agreement. With enough of them, the run goes on.
 func (r *Run) Approve(by access.Principal, id ApprovalID, v Verdict, now time.Time) ([]event.Event, error) {
 	if err := r.decidable(by, id, v, now); err != nil {
+		return nil, err
+	}
+	if err := r.admitsAnswer(v.Reason); err != nil {
 		return nil, err
 	}
 	if r.open.Kind == BotCard && by.Person != r.Person {

@@ -43,6 +43,8 @@ type (
 		Digest      string `json:"instruction_digest"`
 		// Briefing is what the model is told of its surroundings, after its instruction.
 		Briefing string `json:"briefing,omitempty"`
+		// DocumentVersion is that of the document which the briefing describes.
+		DocumentVersion int64 `json:"document_version,omitzero"`
 		// Program is set instead of an instruction when the run carries out a buildout, and Digest is then its version's.
 		Program *Program `json:"program,omitzero"`
 		Limits  Limits   `json:"limits"`

@@ -7,6 +7,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"docket/domain/folio"
 )
 
 // An Outcome is how a tool call went. A model must never take one of these for another, or for an empty answer.
@@ -22,14 +24,17 @@ const (
 	InvalidResult    Outcome = "invalid_result"
 	OutOfScope       Outcome = "out_of_scope"
 	Unknown          Outcome = "outcome_unknown"
+	ProposalStale    Outcome = "proposal_stale"
 )
 
 // A Result is what a model is told of a tool call.
 type Result struct {
-	Outcome Outcome `json:"outcome" enum:"ok,failed,not_granted,denied,invalid_arguments,invalid_result,out_of_scope,outcome_unknown"`
+	Outcome Outcome `json:"outcome" enum:"ok,failed,not_granted,denied,invalid_arguments,invalid_result,out_of_scope,outcome_unknown,proposal_stale"`
 	Content string  `json:"content"`
 	// Structured is the JSON that a tool gave, where Content holds its text as well.
 	Structured jsontext.Value `json:"structured,omitzero"`
+	// Shown names the folios that the content gives, each with its document's version then. A later proposal is pinned to that.
+	Shown map[folio.ID]int64 `json:"shown,omitempty"`
 }
 
 // Data returns what a program should read of the result.

@@ -10,6 +10,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"docket/commands"
+	"docket/domain/buildout"
 	"docket/domain/fault"
 	"docket/domain/input"
 	"docket/domain/roster"
@@ -170,12 +171,23 @@ func (w *worker) find(ctx context.Context, now moment) (usable, error) {
 	} else if now.Brief.Program != nil {
 		return w.declaredTool(ctx, now, name)
 	}
+	if _, asks := now.Call().Question(); asks && now.bot.Kind() == roster.Remote {
+		return questionTool(now), nil
+	}
 	for _, t := range w.builtIn(now) {
 		if t.Name == name {
 			return t, nil
 		}
 	}
 	return w.grantedTool(ctx, now, name)
+}
+
+// questionTool puts a remote coworker's question to its person, and answers with what they said.
+func questionTool(now moment) usable {
+	return usable{buildout.Tool{Name: run.AskPerson}.Definition(), func(_ context.Context, question jsontext.Value) (run.Gate, action, error) {
+		return run.Gate{Kind: run.Human, Needs: 1, Preview: question, Repeatable: true},
+			func(context.Context, string) (run.Result, error) { return now.AnswerGiven() }, nil
+	}}
 }
 
 func (w *worker) grantedTool(ctx context.Context, now moment, name string) (usable, error) {

@@ -41,7 +41,7 @@ func (w *worker) interviewTools(now moment) []usable {
 				wanted = string(bots.Items[i].ID)
 			}
 			bot, err := w.Views.Bot(ctx, now.person, roster.BotID(wanted))
-			bot.Endpoint = "" // an address may be a credential, and a card cannot use one
+			bot.Endpoint, bot.Secret = "", "" // an address may be a credential, and a card cannot use one
 			return bot, err
 		}),
 		builtInTool("list_bot_skills", func(ctx context.Context, _ struct{}, _ string) (any, error) {

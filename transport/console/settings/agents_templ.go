@@ -535,7 +535,7 @@ func models(names map[roster.Tier]string, pauses access.Pauses) templ.Component 
 				return templ_7745c5c3_Err
 			}
 			if pauses.Restored {
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 40, "<p class=\"muted\">The log was restored, and may lack the end of what its runs did.</p>")
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 40, "<p class=\"muted\">The log was restored, or storage was lost, so the log may lack the end of what its runs did.</p>")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

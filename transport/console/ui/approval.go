@@ -58,3 +58,9 @@ func (v *Visit) Awaits(a projections.Approval) bool {
 	}
 	return a.Person == me || a.Kind != run.BotCard
 }
+
+// asksQuestion reports whether the words that are given with a decision go to a remote coworker as its answer.
+func asksQuestion(a projections.Approval) bool {
+	_, asks := run.Call{Tool: run.AskPerson, Arguments: string(a.Preview)}.Question()
+	return asks && a.Kind == run.Human
+}
