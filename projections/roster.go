@@ -15,7 +15,7 @@ var rosterProjection = projector.Definition{
 		{
 			Name: "bots",
 			Columns: resourceColumns + `, name TEXT NOT NULL, title TEXT NOT NULL, role_description TEXT NOT NULL, visibility TEXT NOT NULL,
-				endpoint TEXT NOT NULL, system_prompt TEXT NOT NULL, origin TEXT NOT NULL, duplicate_of TEXT NOT NULL,
+				endpoint TEXT NOT NULL, secret TEXT NOT NULL, system_prompt TEXT NOT NULL, origin TEXT NOT NULL, duplicate_of TEXT NOT NULL,
 				tier TEXT NOT NULL, drafted_by TEXT NOT NULL, approval TEXT NOT NULL, installation TEXT NOT NULL, PRIMARY KEY (resource)`,
 			Indexes: listed(),
 		},
@@ -51,14 +51,14 @@ func applyBot(w *projector.Writer, e projector.Event) {
 	switch body := e.Body.(type) {
 	case roster.BotCreated:
 		insertResource(w, e, body.Audience(), "{bots}",
-			body.Name, body.Title, body.RoleDescription, body.Visibility, body.Endpoint, body.SystemPrompt, body.Origin, body.DuplicateOf,
+			body.Name, body.Title, body.RoleDescription, body.Visibility, body.Endpoint, body.Secret, body.SystemPrompt, body.Origin, body.DuplicateOf,
 			body.Tier, body.By, body.Approval, asJSON(body.Installation))
 	case roster.ConfigurationChanged:
 		switch p := body.Profile; body.Change {
 		case roster.Edited:
-			w.Exec(`UPDATE {bots} SET name = ?, title = ?, role_description = ?, visibility = ?, endpoint = ?, system_prompt = ?, tier = ?, `+
+			w.Exec(`UPDATE {bots} SET name = ?, title = ?, role_description = ?, visibility = ?, endpoint = ?, secret = ?, system_prompt = ?, tier = ?, `+
 				setReach+` WHERE resource = ?`,
-				p.Name, p.Title, p.RoleDescription, p.Visibility, p.Endpoint, body.SystemPrompt, p.Tier, p.Visibility.Reach(), e.Resource)
+				p.Name, p.Title, p.RoleDescription, p.Visibility, p.Endpoint, p.Secret, body.SystemPrompt, p.Tier, p.Visibility.Reach(), e.Resource)
 		case roster.Upgraded, roster.RolledBack:
 			w.Exec(`UPDATE {bots} SET installation = ? WHERE resource = ?`, asJSON(body.Installation), e.Resource)
 		case roster.Granted:

@@ -37,13 +37,13 @@ func (b *Bot) derive(systemPrompt string) {
 
 var bots = source[Bot]{
 	what: "coworker",
-	columns: stampColumns + `, t.resource, t.name, t.title, t.role_description, t.visibility, t.endpoint, t.system_prompt,
+	columns: stampColumns + `, t.resource, t.name, t.title, t.role_description, t.visibility, t.endpoint, t.secret, t.system_prompt,
 		t.origin, t.duplicate_of, t.tier, t.drafted_by, t.approval, t.installation, t.workspace, t.owner,
 		(SELECT '[' || string_agg(item, ',' ORDER BY version) || ']' FROM {grants} WHERE bot = t.resource)`,
 	from: `{bots} t`,
 	fields: func(b *Bot) ([]any, func() int) {
 		var systemPrompt string
-		return b.before(&b.ID, &b.Name, &b.Title, &b.RoleDescription, &b.Visibility, &b.Endpoint, &systemPrompt,
+		return b.before(&b.ID, &b.Name, &b.Title, &b.RoleDescription, &b.Visibility, &b.Endpoint, &b.Secret, &systemPrompt,
 				&b.Origin, &b.DuplicateOf, &b.Tier, &b.By, &b.Approval, asJSON(&b.Installation), &b.Workspace, &b.Owner, asJSON(&b.Grants)),
 			func() int {
 				b.derive(systemPrompt)
