@@ -24,6 +24,9 @@ type Views struct {
 	log *eventstore.Tail
 	all []*projector.Projector
 
+	// Shown is what outside agents have read.
+	Shown Shown
+
 	access, roster, threads, board, runs, inbox, history, search, hosts, jobs, subscriptions *projector.Projector
 
 	principals *lru.Cache[access.TokenHash, cachedPrincipal]
@@ -47,7 +50,9 @@ func Open(ctx context.Context, db sqldb.DB, log *eventstore.Tail) (*Views, error
 		}
 		*p.field, v.all = opened, append(v.all, opened)
 	}
-	return v, nil
+	var err error
+	v.Shown, err = openShown(ctx, db)
+	return v, err
 }
 
 // Handlers returns what must follow the log for queries to be answered.
