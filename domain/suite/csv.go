@@ -26,14 +26,49 @@ var (
 	almostExpected = regexp.MustCompile(`(?i)^_expected\d*$`)
 )
 
+// A dialect is how a file sets its cells apart.
+type dialect struct {
+	comma  rune
+	spaced bool // a space follows each comma, and is no part of the value
+}
+
+func (d dialect) reader(text string) *csv.Reader {
+	rows := csv.NewReader(strings.NewReader(text))
+	rows.Comma, rows.TrimLeadingSpace, rows.FieldsPerRecord = d.comma, d.spaced, -1
+	return rows
+}
+
+// parseCSV also takes JSON that nobody has quoted, unless its commas could as well be the ones between cells.
 func parseCSV(text string) ([]Case, error) {
-	rows, header, err := findHeader(text)
+	header, d, rows, err := findHeader(text)
 	if err != nil {
 		return nil, err
 	}
 	if err := checkHeader(header); err != nil {
 		return nil, err
 	}
+	asWritten, errAsWritten := casesInRows(header, d, rows)
+	quoted := quoteJSON(rows, d)
+	if quoted == rows {
+		return asWritten, errAsWritten
+	}
+	cases, err := casesInRows(header, d, quoted)
+	switch {
+	case errAsWritten != nil:
+		return cases, err
+	case err != nil:
+		return asWritten, nil
+	}
+	same := 0
+	for same < len(rows) && rows[same] == quoted[same] {
+		same++
+	}
+	return nil, fault.InField("file", "can be read in two ways at line %d, where JSON could be one cell or several; put each cell of that row in quotes",
+		1+strings.Count(rows[:same], "\n"))
+}
+
+func casesInRows(header []string, d dialect, text string) ([]Case, error) {
+	rows := d.reader(text)
 	var cases []Case
 	budget := len(text) + maxExpansion // every case repeats the header's names
 	for {
@@ -41,7 +76,7 @@ func parseCSV(text string) ([]Case, error) {
 		if errors.Is(err, io.EOF) {
 			break
 		} else if err != nil {
-			return nil, fault.InField("file", `is not valid CSV: %v; put a cell that has quotes in quotes, and write each of its own as ""`, err)
+			return nil, fault.InField("file", `is not valid CSV: %v; unless a cell's quotes are all inside valid JSON, put it in quotes, and write each of its own as ""`, err)
 		}
 		if blank(row) || slices.Equal(row, header) {
 			continue
@@ -71,11 +106,11 @@ func parseCSV(text string) ([]Case, error) {
 }
 
 // findHeader takes the first line with an __expected column, which also shows the separator. What is above is a title.
-func findHeader(text string) (rows *csv.Reader, header []string, err error) {
+func findHeader(text string) (header []string, d dialect, rows string, err error) {
 	offset, above := 0, 0
 	for line := range strings.Lines(text) {
 		for _, comma := range ",;\t|" {
-			cells := reading(line, comma)
+			cells := dialect{comma: comma}.reader(line)
 			cells.LazyQuotes = true
 			header, _ = cells.Read()
 			for i := range header {
@@ -85,24 +120,17 @@ func findHeader(text string) (rows *csv.Reader, header []string, err error) {
 				for header[len(header)-1] == "" {
 					header = header[:len(header)-1]
 				}
-				// Empty lines stand in for those above, so that a fault names the line of the file.
-				rows = reading(strings.Repeat("\n", above+1)+text[offset+len(line):], comma)
 				// A space after a separator is part of the value, unless the header has one after each.
-				rows.TrimLeadingSpace = comma != '\t' && len(header) > 1 && strings.Count(line, string(comma)+" ") >= len(header)-1
-				return rows, header, nil
+				d = dialect{comma, comma != '\t' && len(header) > 1 && strings.Count(line, string(comma)+" ") >= len(header)-1}
+				// Empty lines stand in for those above, so that a fault names the line of the file.
+				return header, d, strings.Repeat("\n", above+1) + text[offset+len(line):], nil
 			}
 		}
 		if offset, above = offset+len(line), above+1; above > maxTitleLines {
 			break
 		}
 	}
-	return nil, nil, fault.InField("file", "has no header with an __expected column (two underscores), so its cases would assert nothing; add one")
-}
-
-func reading(text string, comma rune) *csv.Reader {
-	rows := csv.NewReader(strings.NewReader(text))
-	rows.Comma, rows.FieldsPerRecord = comma, -1
-	return rows
+	return nil, d, "", fault.InField("file", "has no header with an __expected column (two underscores), so its cases would assert nothing; add one")
 }
 
 func checkHeader(header []string) error {
