@@ -56,7 +56,7 @@ func (svc *Service) ReviseVersion(ctx context.Context, call Call, v VersionRef, 
 	return svc.onVersion(ctx, call, v, func(b *buildout.Buildout) ([]event.Event, error) { return b.Revise(call.By, v.Number, bundle) })
 }
 
-// SetEvals replaces the suite of a version in Planning.
+// SetEvals replaces the suite of a version in Planning, apart from the cases that were saved from runs.
 func (svc *Service) SetEvals(ctx context.Context, call Call, v VersionRef, cases []suite.Case) (Answer, error) {
 	answer, err := svc.onVersion(ctx, call, v, func(b *buildout.Buildout) ([]event.Event, error) { return b.SetEvals(call.By, v.Number, cases) })
 	answer.Cases, answer.Unsupported = new(len(cases)), append([]string{}, suite.Unsupported(cases)...)
@@ -84,8 +84,8 @@ func (svc *Service) SaveAsCase(ctx context.Context, call Call, id run.ID, c suit
 
 // Build runs a version's suite.
 func (svc *Service) Build(ctx context.Context, call Call, v VersionRef) (Answer, error) {
-	return svc.onVersion(ctx, call, v, func(b *buildout.Buildout) ([]event.Event, error) {
-		means := buildout.Means{HasModel: len(svc.Models) > 0, Readable: map[folio.DocumentID]bool{}}
+	return svc.atGate(ctx, call, v, func(b *buildout.Buildout, conditions buildout.Conditions) ([]event.Event, error) {
+		means := buildout.Means{Conditions: conditions, Readable: map[folio.DocumentID]bool{}}
 		version, _ := b.Version(v.Number) // Build says if there is none
 		for _, source := range version.Bundle.Manifest.Sources {
 			readable, err := inspect(ctx, svc, on(folio.Documents, source.Document), func(d *folio.Document) (bool, error) {
@@ -102,9 +102,38 @@ func (svc *Service) Build(ctx context.Context, call Call, v VersionRef) (Answer,
 
 // Grade records the results of a build's runs that are over.
 func (svc *Service) Grade(ctx context.Context, call Call, v VersionRef) (Answer, error) {
-	return svc.onVersion(ctx, call, v, func(b *buildout.Buildout) ([]event.Event, error) {
-		return b.Grade(v.Number, func(id string) (buildout.Attempt, error) {
-			return inspect(ctx, svc, on(run.Runs, id), func(r *run.Run) (buildout.Attempt, error) { return r.Attempt(), nil })
-		})
+	return svc.onVersion(ctx, call, v, func(b *buildout.Buildout) ([]event.Event, error) { return b.Grade(v.Number, svc.attemptOf(ctx)) })
+}
+
+func (svc *Service) attemptOf(ctx context.Context) func(run string) (buildout.Attempt, error) {
+	return func(id string) (buildout.Attempt, error) {
+		return inspect(ctx, svc, on(run.Runs, id), func(r *run.Run) (buildout.Attempt, error) { return r.Attempt(), nil })
+	}
+}
+
+// CancelBuild sends a version back to Planning, and ends the runs that its build was waiting for.
+func (svc *Service) CancelBuild(ctx context.Context, call Call, v VersionRef) (Answer, error) {
+	return svc.endBuild(ctx, call, v, func(b *buildout.Buildout) ([]event.Event, error) { return b.CancelBuild(call.By, v.Number) })
+}
+
+// GiveUpBuild fails a build that cannot be graded.
+func (svc *Service) GiveUpBuild(ctx context.Context, call Call, v VersionRef, cause error) error {
+	_, err := svc.endBuild(ctx, call, v, func(b *buildout.Buildout) ([]event.Event, error) { return b.GiveUp(v.Number, cause.Error()) })
+	return err
+}
+
+func (svc *Service) endBuild(ctx context.Context, call Call, v VersionRef, end func(*buildout.Buildout) ([]event.Event, error)) (Answer, error) {
+	var runs []run.ID
+	answer, err := svc.onVersion(ctx, call, v, func(b *buildout.Buildout) ([]event.Event, error) {
+		version, _ := b.Version(v.Number) // end says if there is none
+		runs = nil
+		for _, id := range version.UngradedRuns() {
+			runs = append(runs, run.ID(id))
+		}
+		return end(b)
 	})
+	if err == nil {
+		svc.abandon(ctx, "build", runs)
+	}
+	return answer, err
 }

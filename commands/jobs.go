@@ -91,21 +91,31 @@ func (svc *Service) onJob(ctx context.Context, call Call, id lane.JobID, decide 
 
 // CancelJob ends a job, and the coworkers' runs that it was waiting for.
 func (svc *Service) CancelJob(ctx context.Context, call Call, id lane.JobID) (Answer, error) {
+	return svc.endJob(ctx, call, id, func(j *lane.Job) ([]event.Event, error) { return j.Cancel(call.By) })
+}
+
+// GiveUpJob fails a job that cannot be tended.
+func (svc *Service) GiveUpJob(ctx context.Context, call Call, id lane.JobID, cause error) error {
+	_, err := svc.endJob(ctx, call, id, func(j *lane.Job) ([]event.Event, error) { return j.GiveUp(cause.Error()), nil })
+	return err
+}
+
+func (svc *Service) endJob(ctx context.Context, call Call, id lane.JobID, end func(*lane.Job) ([]event.Event, error)) (Answer, error) {
 	var runs []run.ID
 	answer, err := svc.onJob(ctx, call, id, func(j *lane.Job) ([]event.Event, error) {
 		runs = j.Runs()
-		return j.Cancel(call.By)
+		return end(j)
 	})
 	if err == nil {
-		svc.abandon(ctx, runs)
+		svc.abandon(ctx, "job", runs)
 	}
 	return answer, err
 }
 
-// abandon stops runs at once. It may fail, as a run that its job does not wait for also ends by itself, at its next step.
-func (svc *Service) abandon(ctx context.Context, runs []run.ID) {
+// abandon stops a job's or a build's runs at once. It may fail, as a run that nothing waits for also ends by itself, at its next step.
+func (svc *Service) abandon(ctx context.Context, via string, runs []run.ID) {
 	by := access.System
-	by.Via = "job"
+	by.Via = via
 	for _, id := range runs {
 		_, _ = svc.CancelRun(ctx, Call{By: by}, id)
 	}
@@ -140,7 +150,7 @@ func (svc *Service) TendJob(ctx context.Context, call Call, id lane.JobID) error
 		return outcome{events: events, more: events != nil}, err
 	})
 	if err == nil {
-		svc.abandon(ctx, slices.DeleteFunc(distinct(unfinished), func(id run.ID) bool { return slices.Contains(wanted, id) }))
+		svc.abandon(ctx, "job", slices.DeleteFunc(distinct(unfinished), func(id run.ID) bool { return slices.Contains(wanted, id) }))
 	}
 	return err
 }

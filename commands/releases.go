@@ -16,7 +16,30 @@ import (
 
 // Gate returns a version's release gate. It is read from the stream, as it must be exactly what Promote will decide on.
 func (svc *Service) Gate(ctx context.Context, by access.Principal, v VersionRef) (buildout.Gate, error) {
-	return inspect(ctx, svc, on(buildout.Buildouts, v.Buildout), func(b *buildout.Buildout) (buildout.Gate, error) { return b.Gate(by, v.Number) })
+	return inspect(ctx, svc, on(buildout.Buildouts, v.Buildout), func(b *buildout.Buildout) (buildout.Gate, error) {
+		conditions, err := svc.conditions(ctx, b)
+		if err != nil {
+			return buildout.Gate{}, err
+		}
+		return b.Gate(by, v.Number, conditions)
+	})
+}
+
+func (svc *Service) conditions(ctx context.Context, b *buildout.Buildout) (buildout.Conditions, error) {
+	return inspect(ctx, svc, on(access.Workspaces, b.Audience().Workspace), func(w *access.Workspace) (buildout.Conditions, error) {
+		return buildout.Conditions{Models: svc.Models, SeparatePromoter: w.Rules.SeparatePromoter, AttemptOf: svc.attemptOf(ctx)}, nil
+	})
+}
+
+// atGate runs a command whose decision depends on the gate's conditions.
+func (svc *Service) atGate(ctx context.Context, call Call, v VersionRef, decide func(*buildout.Buildout, buildout.Conditions) ([]event.Event, error)) (Answer, error) {
+	return svc.onVersion(ctx, call, v, func(b *buildout.Buildout) ([]event.Event, error) {
+		conditions, err := svc.conditions(ctx, b)
+		if err != nil {
+			return nil, err
+		}
+		return decide(b, conditions)
+	})
 }
 
 // OpenFinding raises something that must be looked into before a version is published.
@@ -29,17 +52,15 @@ func (svc *Service) OpenFinding(ctx context.Context, call Call, v VersionRef, te
 
 // ResolveFinding says that it has been.
 func (svc *Service) ResolveFinding(ctx context.Context, call Call, v VersionRef, id, note string) (Answer, error) {
-	return svc.onVersion(ctx, call, v, func(b *buildout.Buildout) ([]event.Event, error) {
-		return b.ResolveFinding(call.By, v.Number, id, note)
+	return svc.atGate(ctx, call, v, func(b *buildout.Buildout, conditions buildout.Conditions) ([]event.Event, error) {
+		return b.ResolveFinding(call.By, v.Number, id, note, conditions)
 	})
 }
 
 // Promote publishes a version.
 func (svc *Service) Promote(ctx context.Context, call Call, v VersionRef, hash string) (Answer, error) {
-	return svc.onVersion(ctx, call, v, func(b *buildout.Buildout) ([]event.Event, error) {
-		return inspect(ctx, svc, on(access.Workspaces, b.Audience().Workspace), func(w *access.Workspace) ([]event.Event, error) {
-			return b.Promote(call.By, v.Number, hash, w.Rules.SeparatePromoter)
-		})
+	return svc.atGate(ctx, call, v, func(b *buildout.Buildout, conditions buildout.Conditions) ([]event.Event, error) {
+		return b.Promote(call.By, v.Number, hash, conditions)
 	})
 }
 

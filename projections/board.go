@@ -8,7 +8,7 @@ import (
 
 var boardProjection = projector.Definition{
 	Name:    "board",
-	Version: 3,
+	Version: 4,
 	Follows: []event.Category{buildout.Buildouts},
 	Tables: []projector.Table{
 		{Name: "buildouts", Columns: resourceColumns + `, PRIMARY KEY (resource)`},
@@ -41,6 +41,10 @@ func applyToCard(w *projector.Writer, e projector.Event, number int) {
 	change := func(statement string, args ...any) {
 		w.Exec(statement+` WHERE buildout = ? AND number = ?`, append(args, e.Resource, number)...)
 	}
+	startOver := func(total int, failure string) {
+		change(`UPDATE {cards} SET total = ?, graded = 0, passed = 0, failure = ?`, total, failure)
+		change(`DELETE FROM {results}`)
+	}
 	switch body := e.Body.(type) {
 	case buildout.VersionCreated:
 		w.Exec(`INSERT INTO {cards} (resource, reach, workspace, owner, buildout, number, position, name, author, digest)
@@ -51,13 +55,14 @@ func applyToCard(w *projector.Writer, e projector.Event, number int) {
 		change(`UPDATE {cards} SET name = ?, digest = ?, failure = ''`, body.Bundle.Name, body.Digest)
 		change(`UPDATE {bundles} SET manifest = ?, bundle = ?`, asJSON(body.Bundle.Manifest), asJSON(body.Bundle))
 	case buildout.BuildStarted:
-		change(`UPDATE {cards} SET total = ?, failure = ''`, len(body.Attempts))
+		startOver(len(body.Attempts), "")
 	case buildout.CaseGraded:
 		change(`UPDATE {cards} SET graded = graded + 1, passed = passed + ?`, map[bool]int{true: 1}[body.Result.Pass])
 		insertRow(w, "{results}", e.Resource, number, asJSON(body.Result))
 	case buildout.BuildFailed:
-		change(`UPDATE {cards} SET total = 0, graded = 0, passed = 0, failure = ?`, body.Reason)
-		change(`DELETE FROM {results}`)
+		startOver(0, body.Reason)
+	case buildout.BuildCancelled:
+		startOver(0, buildout.Cancelled)
 	case buildout.ListingSet:
 		change(`UPDATE {cards} SET release = ?`, releaseOf(body.Listed, false))
 	case buildout.VersionDeprecated:

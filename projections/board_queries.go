@@ -22,7 +22,7 @@ type Card struct {
 	Workspace   access.WorkspaceID `json:"workspace_id"`
 	UpdatedAt   time.Time          `json:"updated_at"`
 	Progress    BuildProgress      `json:"progress,omitzero"`
-	Failure     string             `json:"failure,omitempty" doc:"Why its last build could not run."`
+	Failure     string             `json:"failure,omitempty" doc:"Why its last build did not finish."`
 	Release     Release            `json:"release,omitempty" enum:"listed,deprecated"`
 }
 

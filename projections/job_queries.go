@@ -37,7 +37,7 @@ type Lane struct {
 	Approval  run.ApprovalID   `json:"approval_id,omitempty" doc:"The oldest that it is waiting for."`
 	Receipt   *lane.Receipt    `json:"receipt,omitzero" doc:"The latest valid one."`
 	Reviews   []lane.Reviewed  `json:"reviews"`
-	ErrorCode lane.FailureCode `json:"error_code,omitempty" enum:"agent_failed,time_limit,host_unavailable,receipt_invalid,review_invalid,review_failed,given_up"`
+	ErrorCode lane.FailureCode `json:"error_code,omitempty" enum:"agent_failed,time_limit,host_unavailable,receipt_invalid,review_invalid,review_failed,given_up,stuck"`
 	Error     string           `json:"error,omitempty"`
 
 	job lane.JobID

@@ -18,6 +18,7 @@ var everyReleaseRoute = []struct{ statuses, request, body string }{
 	{"200 200 403 403 404 404 404", "PUT /workspaces/$workspace/rules", `{"separate_promoter":false}`},
 	{"200 200 200 403 404 404 404", "PUT /buildouts/$echo/versions/$planning/evals", `[{"vars":{"text":"ok"}}]`},
 	{"200 200 200 403 404 404 404", "POST /buildouts/$echo/versions/$planning/build", ""},
+	{"409 409 409 403 404 404 404", "POST /buildouts/$echo/versions/$published/cancel", ""},
 	{"200 200 200 200 404 404 404", "GET /buildouts/$echo/versions/$published/gate", ""},
 	{"200 200 200 200 404 404 404", "GET /buildouts/$echo/versions/$published/bundle", ""},
 	{"201 201 201 403 404 404 404", "POST /buildouts/$echo/versions/$reviewed/findings", `{"text":"Why?"}`},

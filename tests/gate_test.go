@@ -49,7 +49,8 @@ func TestSavingACaseShedsNeitherAuthorsNorFindings(t *testing.T) {
 	r.path = "/buildouts/" + r.buildout + "/versions/2"
 	wantEqual(t, "passed", r.build().Int("results.passed"), 4)
 	wantList(t, "findings", gateFindings(r), "review")
-	c.owner.Post(r.path+"/findings/1/resolve", nil)
+	c.owner.Do(http.MethodPost, r.path+"/findings/1/resolve", nil).Problem(http.StatusForbidden, "forbidden")
+	c.admin.Post(r.path+"/findings/1/resolve", nil)
 	cliHas(t, r.promote().Problem(http.StatusConflict, "gate_blocked").Text, "did not write it")
 }
 

@@ -32,6 +32,7 @@ type Result struct {
 	Score       float64    `json:"score" doc:"The lowest of its attempts'."`
 	Reason      string     `json:"reason,omitempty"`
 	Runs        []string   `json:"run_ids"`
+	Models      []ModelUse `json:"models,omitempty" doc:"Those that its runs called, the grader included."`
 }
 
 // RunOf returns the id of the run of one attempt at one case.
@@ -41,16 +42,22 @@ func (e BuildStarted) RunOf(index, attempt int) string {
 
 // Means is what a build has to run with.
 type Means struct {
-	HasModel bool
+	Conditions
 	// Readable holds the sources' documents that were found in the buildout's workspace.
 	Readable map[folio.DocumentID]bool
 }
 
 // Build runs a version's suite. One that cannot run goes straight back to Planning, and says why.
+// A version in QA is built again only if its models have changed, so that nobody can try until a case happens to pass.
 func (b *Buildout) Build(by access.Principal, number int, means Means) ([]event.Event, error) {
-	v, err := b.buildable(by, number, Planning)
+	v, err := b.buildable(by, number, Planning, QA)
 	if err != nil {
 		return nil, err
+	}
+	if changes, err := v.modelChanges(means.Conditions); err != nil {
+		return nil, err
+	} else if v.Stage == QA && len(changes) == 0 {
+		return nil, errFrozen(number)
 	}
 	if len(v.Bundle.Evals) < MinCases {
 		return nil, fault.InField("evals", "has %d cases, and a build needs %d: a happy path, an edge case and an abuse case", len(v.Bundle.Evals), MinCases)
@@ -69,7 +76,7 @@ func (b Bundle) obstacle(means Means) string {
 	if unsupported := suite.Unsupported(b.Evals); len(unsupported) > 0 {
 		return fmt.Sprintf("The suite uses what Docket cannot run: %.1000s. Replace or remove it.", strings.Join(unsupported, ", "))
 	}
-	if !means.HasModel && (b.Body.NeedsModel() || slices.ContainsFunc(b.Evals, func(c suite.Case) bool { return len(c.Rubrics()) > 0 })) {
+	if len(means.Models) == 0 && b.needsModel() {
 		return "It needs a model, and no model is set. Start the server with DOCKET_MODEL_URL and DOCKET_MODEL."
 	}
 	for _, source := range b.Manifest.Sources {
@@ -80,10 +87,52 @@ func (b Bundle) obstacle(means Means) string {
 	return ""
 }
 
+// Cancelled is the failure of a version whose build was cancelled.
+const Cancelled = "The build was cancelled."
+
+// CancelBuild sends a version that is being built back to Planning. It is for any builder.
+func (b *Buildout) CancelBuild(by access.Principal, number int) ([]event.Event, error) {
+	if v, err := b.buildable(by, number); err != nil || v.Failure == Cancelled {
+		return nil, err
+	}
+	if _, err := b.buildable(by, number, Building); err != nil {
+		return nil, err
+	}
+	return []event.Event{BuildCancelled{About{number}}}, nil
+}
+
+// GiveUp ends a build that Docket itself cannot move along.
+func (b *Buildout) GiveUp(number int, cause string) ([]event.Event, error) {
+	if v, err := b.Version(number); err != nil || v.Stage != Building {
+		return nil, err
+	}
+	return []event.Event{BuildFailed{About: About{number}, Reason: clip("Docket could not grade the cases, and gave up: " + cause)}}, nil
+}
+
+// UngradedRuns returns the runs that a build under way is still waiting for.
+func (v Version) UngradedRuns() (runs []string) {
+	graded := v.graded()
+	for i, attempts := range v.Build.Attempts {
+		for n := 0; n < attempts && v.Stage == Building && !graded[i]; n++ {
+			runs = append(runs, v.Build.RunOf(i, n))
+		}
+	}
+	return runs
+}
+
+func (v Version) graded() map[int]bool {
+	graded := map[int]bool{}
+	for _, r := range v.Results {
+		graded[r.Case] = true
+	}
+	return graded
+}
+
 // An Attempt is how one run of a case stands.
 type Attempt struct {
 	Over     bool
 	Observed suite.Observed
+	Models   []ModelCall
 	// Failure says why the run gave no output. If Obstacle is set, the fault is not the version's, and nothing else would run either.
 	Failure  string
 	Obstacle bool
@@ -96,16 +145,10 @@ func (b *Buildout) Grade(number int, attemptOf func(run string) (Attempt, error)
 	if err != nil || v.Stage != Building {
 		return nil, err
 	}
-	graded := map[int]bool{}
-	for _, r := range v.Results {
-		graded[r.Case] = true
-	}
-	var (
-		events []event.Event
-		busy   [threads]bool
-	)
+	d, graded := b.draft(), v.graded()
+	var busy [threads]bool
 	for i, c := range v.Bundle.Evals {
-		if graded[i] || busy[i%threads] || len(events) == maxGradedAtOnce {
+		if graded[i] || busy[i%threads] || len(d.events) == maxGradedAtOnce {
 			continue
 		}
 		var attempts []Attempt
@@ -125,13 +168,15 @@ func (b *Buildout) Grade(number int, attemptOf func(run string) (Attempt, error)
 		result := Result{Case: i, Description: clip(c.Description), Kind: c.Metadata.Kind, Blocks: c.Blocks(), Pass: true, Score: 1}
 		for n, attempt := range attempts {
 			result.add(v.Build.RunOf(i, n), c, attempt)
+			result.Models = v.Bundle.Body.withUses(result.Models, attempt)
 		}
-		events = append(events, CaseGraded{About: About{number}, Digest: v.Digest, Result: result})
+		d.emit(CaseGraded{About: About{number}, Digest: v.Digest, Result: result})
 	}
-	if len(graded)+len(events) == len(v.Bundle.Evals) {
-		events = append(append(events, BuildFinished{About{number}}), v.unopened(b.baseline())...)
+	if len(graded)+len(d.events) == len(v.Bundle.Evals) {
+		d.emit(BuildFinished{About{number}})
+		d.review(number)
 	}
-	return events, nil
+	return d.events, nil
 }
 
 func (r *Result) add(run string, c suite.Case, attempt Attempt) {
@@ -156,6 +201,8 @@ type Tally struct {
 	Total  int      `json:"total"`
 	Cases  []Result `json:"cases" doc:"Those graded so far, in the suite's order."`
 }
+
+func passRate(passed, total int) float64 { return float64(passed) / float64(max(total, 1)) }
 
 // NewTally counts the results of a build of total cases.
 func NewTally(results []Result, total int) Tally {

@@ -3,8 +3,8 @@
 package buildout
 
 import (
+	"maps"
 	"slices"
-	"strconv"
 
 	"docket/domain/access"
 	"docket/domain/event"
@@ -32,7 +32,7 @@ var Stages = []Stage{Planning, Building, QA, Publishing}
 // Arrival returns the stage in which an event puts its version, if it moves it.
 func Arrival(e event.Event) (Stage, bool) {
 	switch e.(type) {
-	case VersionCreated, BuildFailed:
+	case VersionCreated, BuildFailed, BuildCancelled:
 		return Planning, true
 	case BuildStarted:
 		return Building, true
@@ -54,12 +54,12 @@ type Version struct {
 
 	Build      BuildStarted // the latest
 	Results    []Result     // of that build, in the order of grading
-	Failure    string       // why that build could not run
+	Failure    string       // why that build did not finish
 	Listed     bool
 	Deprecated bool
 
 	authors  []access.PersonID
-	findings []Finding
+	findings []filed
 }
 
 // A Buildout is an agent and all its versions.
@@ -67,7 +67,12 @@ type Buildout struct {
 	audience  access.Audience
 	versions  []Version
 	builds    int
-	published int // the number of the version that was promoted last
+	findings  int
+	published int // the highest number that has been promoted
+
+	// What a later suite must answer for, though it was never published.
+	setbacks []setback
+	saved    map[string]savedCase // by run
 }
 
 // Audience says who may see the buildout.
@@ -90,14 +95,45 @@ func (b *Buildout) Evolve(e event.Event, _ int64) {
 		original, _ := b.Version(e.Continues) // most continue none
 		authors := append(slices.Clip(original.authors), e.Owner)
 		b.versions = append(b.versions, Version{Number: e.Number, Owner: e.Owner, Digest: e.Digest, Bundle: e.Bundle, authors: authors})
+		b.noteSaved(e.Bundle)
+	case VersionRevised:
+		b.noteSaved(e.Bundle)
 	case BuildStarted:
 		b.builds = e.Build
+	case CaseGraded:
+		b.noteResult(b.versions[e.Number-1], e.Result)
+	case FindingOpened:
+		v := &b.versions[e.Number-1]
+		b.findings++
+		v.findings = append(slices.Clip(v.findings), filed{Finding: e.Finding, order: b.findings, digest: v.Digest})
 	case VersionPromoted:
-		b.published = e.Number
+		b.published = max(b.published, e.Number)
 	}
 	if about, ok := e.(interface{ VersionNumber() int }); ok {
 		b.versions[about.VersionNumber()-1].evolve(e)
 	}
+}
+
+func (b *Buildout) noteSaved(bundle Bundle) {
+	for _, c := range bundle.Evals {
+		if _, known := b.saved[c.SavedFrom()]; !known && c.SavedFrom() != "" {
+			if b.saved == nil {
+				b.saved = map[string]savedCase{}
+			}
+			b.saved[c.SavedFrom()] = savedCase{name: caseName(c), builds: b.builds}
+		}
+	}
+}
+
+func (b *Buildout) noteResult(v Version, r Result) {
+	if r.Pass {
+		return
+	}
+	i := slices.IndexFunc(b.setbacks, func(s setback) bool { return s.build == v.Build.Build })
+	if i < 0 {
+		i, b.setbacks = len(b.setbacks), append(b.setbacks, setback{build: v.Build.Build, number: v.Number, bundle: v.Bundle})
+	}
+	b.setbacks[i].failed = append(b.setbacks[i].failed, v.Bundle.Evals[r.Case])
 }
 
 func (v *Version) evolve(e event.Event) {
@@ -113,17 +149,34 @@ func (v *Version) evolve(e event.Event) {
 		v.Results = append(v.Results, e.Result)
 	case BuildFailed:
 		v.Results, v.Failure = nil, e.Reason
-	case FindingOpened:
-		v.findings = append(v.findings, e.Finding)
+	case BuildCancelled:
+		v.Results, v.Failure = nil, Cancelled
 	case FindingResolved:
 		v.findings = slices.Clone(v.findings) // a copy of the version may be in use
 		f := &v.findings[v.finding(e.ID)]
-		f.Resolved, f.Note = true, e.Note
+		f.Resolved, f.Note, f.resolver = true, e.Note, e.Person
 	case ListingSet:
 		v.Listed = e.Listed
 	case VersionDeprecated:
 		v.Listed, v.Deprecated = false, true
 	}
+}
+
+// A draft is a copy of a buildout on which a decision tries its events, as they may lead to findings.
+type draft struct {
+	Buildout
+	events []event.Event
+}
+
+func (b *Buildout) draft() *draft {
+	d := &draft{Buildout: *b}
+	d.versions, d.setbacks, d.saved = slices.Clone(b.versions), slices.Clone(b.setbacks), maps.Clone(b.saved)
+	return d
+}
+
+func (d *draft) emit(e event.Event) {
+	d.Evolve(e, 0)
+	d.events = append(d.events, e)
 }
 
 // Version returns the version with the given number, counting from 1. Later events do not change the copy.
@@ -144,9 +197,13 @@ func (b *Buildout) buildable(by access.Principal, number int, stages ...Stage) (
 	case err != nil || len(stages) == 0 || slices.Contains(stages, v.Stage):
 		return v, err
 	case stages[0] == Planning:
-		return v, fault.New(fault.Conflict, "version_frozen", "Version %d has left Planning, and is frozen. Start a new version.", number)
+		return v, errFrozen(number)
 	}
 	return v, fault.New(fault.Conflict, "wrong_stage", "Version %d is in %s, and this needs it to be in %s.", number, v.Stage, stages[0])
+}
+
+func errFrozen(number int) error {
+	return fault.New(fault.Conflict, "version_frozen", "Version %d has left Planning, and is frozen. Start a new version.", number)
 }
 
 // Create opens a buildout in a workspace where the caller has been found to be a builder.
@@ -168,7 +225,7 @@ func (b *Buildout) AddVersion(by access.Principal, bundle Bundle) (int, []event.
 	if err := by.May(access.Builder, "buildout", b.audience); err != nil {
 		return 0, nil, err
 	}
-	return b.versions[len(b.versions)-1].next(by, bundle, false)
+	return b.next(by, bundle, false)
 }
 
 // Revise replaces the bundle of a version in Planning.
@@ -184,13 +241,13 @@ func (b *Buildout) Revise(by access.Principal, number int, bundle Bundle) ([]eve
 	return []event.Event{VersionRevised{About: About{number}, Author: by.Person, Digest: digest, Bundle: bundle}}, nil
 }
 
-// SetEvals replaces the suite of a version in Planning.
+// SetEvals replaces the suite of a version in Planning, apart from the cases that were saved from runs.
 func (b *Buildout) SetEvals(by access.Principal, number int, cases []suite.Case) ([]event.Event, error) {
 	version, err := b.buildable(by, number, Planning)
 	if err != nil {
 		return nil, err
 	}
-	version.Bundle.Evals = cases
+	version.Bundle.Evals = suite.KeepSaved(cases, version.Bundle.Evals)
 	return b.Revise(by, number, version.Bundle)
 }
 
@@ -205,12 +262,13 @@ func (b *Buildout) AddCase(by access.Principal, c suite.Case) (int, []event.Even
 		events, err := b.Revise(by, latest.Number, latest.Bundle)
 		return latest.Number, events, err
 	}
-	return latest.next(by, latest.Bundle, true)
+	return b.next(by, latest.Bundle, true)
 }
 
 // next starts the version after the latest. One that is still under review cannot be rid of its reviewers' findings
 // that way, nor, by being copied, of its authors.
-func (v Version) next(by access.Principal, bundle Bundle, copied bool) (int, []event.Event, error) {
+func (b *Buildout) next(by access.Principal, bundle Bundle, copied bool) (int, []event.Event, error) {
+	v := b.versions[len(b.versions)-1]
 	created, err := newVersion(by, v.Number+1, bundle)
 	if err != nil {
 		return 0, nil, err
@@ -218,12 +276,8 @@ func (v Version) next(by access.Principal, bundle Bundle, copied bool) (int, []e
 	if v.Stage != Publishing && (copied || created.Digest == v.Digest) {
 		created.Continues = v.Number
 	}
-	events := []event.Event{created}
-	for _, f := range v.findings {
-		if f.Kind == Review && !f.Resolved {
-			f.ID = strconv.Itoa(len(events))
-			events = append(events, FindingOpened{About: created.About, Finding: f})
-		}
-	}
-	return created.Number, events, nil
+	d := b.draft()
+	d.emit(created)
+	d.review(created.Number)
+	return created.Number, d.events, nil
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
+	"regexp"
 	"slices"
 
 	"github.com/go-json-experiment/json"
@@ -47,9 +48,12 @@ func (m Manifest) Tool(name string) (Tool, bool) {
 	return Tool{}, false
 }
 
-// Document returns the document of a source.
+// Document returns the document of a source, or "".
 func (m Manifest) Document(source string) folio.DocumentID {
-	return m.Sources[slices.IndexFunc(m.Sources, func(s Source) bool { return s.Name == source })].Document
+	if i := slices.IndexFunc(m.Sources, func(s Source) bool { return s.Name == source }); i >= 0 {
+		return m.Sources[i].Document
+	}
+	return ""
 }
 
 // A Tool is a call that the body may make.
@@ -89,6 +93,28 @@ type Body struct {
 // NeedsModel reports whether any step calls one.
 func (b Body) NeedsModel() bool {
 	return slices.ContainsFunc(b.Steps, func(s Step) bool { return s.Type == LLMStep })
+}
+
+func (b Bundle) needsModel() bool {
+	return b.Body.NeedsModel() || slices.ContainsFunc(b.Evals, func(c suite.Case) bool { return len(c.Rubrics()) > 0 })
+}
+
+// historyReference matches input.history in each of CEL's spellings, within JSON.
+var historyReference = regexp.MustCompile(`input\W{1,8}history\b`)
+
+// ReadsHistory reports whether any expression may use input.history. Other bodies are not given it,
+// which keeps a conversation out of runs, and so of saved cases, that have no use for it.
+func (b Body) ReadsHistory() bool {
+	text, _ := json.Marshal(b) // it has been stored
+	return historyReference.Match(text)
+}
+
+// Step returns the step that has an id, or an empty one.
+func (b Body) Step(id string) (step Step) {
+	if i := slices.IndexFunc(b.Steps, func(s Step) bool { return s.ID == id }); i >= 0 {
+		step = b.Steps[i]
+	}
+	return step
 }
 
 // A StepType is one of the five things that a step can be.

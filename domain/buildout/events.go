@@ -8,7 +8,7 @@ import (
 // Buildouts is the category of buildouts' streams, which hold all their versions.
 var Buildouts = event.NewCategory("buildout",
 	event.Of[Created](), event.Of[VersionCreated](), event.Of[VersionRevised](),
-	event.Of[BuildStarted](), event.Of[CaseGraded](), event.Of[BuildFinished](), event.Of[BuildFailed](),
+	event.Of[BuildStarted](), event.Of[CaseGraded](), event.Of[BuildFinished](), event.Of[BuildFailed](), event.Of[BuildCancelled](),
 	event.Of[FindingOpened](), event.Of[FindingResolved](), event.Of[VersionPromoted](), event.Of[PromotionRefused](),
 	event.Of[ListingSet](), event.Of[VersionDeprecated](),
 )
@@ -79,12 +79,15 @@ type (
 		About
 		Reason string `json:"reason"`
 	}
+	// BuildCancelled sends a version back to Planning, because a person said so.
+	BuildCancelled struct{ About }
 )
 
-func (BuildStarted) EventType() string  { return "build.started" }
-func (CaseGraded) EventType() string    { return "case.graded" }
-func (BuildFinished) EventType() string { return "build.finished" }
-func (BuildFailed) EventType() string   { return "build.failed" }
+func (BuildStarted) EventType() string   { return "build.started" }
+func (CaseGraded) EventType() string     { return "case.graded" }
+func (BuildFinished) EventType() string  { return "build.finished" }
+func (BuildFailed) EventType() string    { return "build.failed" }
+func (BuildCancelled) EventType() string { return "build.cancelled" }
 
 // Review and release.
 type (
@@ -96,8 +99,9 @@ type (
 	// FindingResolved says that a person has looked into a finding.
 	FindingResolved struct {
 		About
-		ID   string `json:"finding_id"`
-		Note string `json:"note,omitempty"`
+		ID     string          `json:"finding_id"`
+		Note   string          `json:"note,omitempty"`
+		Person access.PersonID `json:"person_id,omitempty"`
 	}
 	// VersionPromoted publishes a version through the gate with the given hash.
 	VersionPromoted struct {

@@ -1,36 +1,18 @@
 package buildout
 
 import (
-	"cmp"
-	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 
 	"docket/domain/access"
 	"docket/domain/event"
 	"docket/domain/fault"
-	"docket/domain/suite"
-	"docket/domain/tool"
-)
-
-// A Concern is what a finding is about. Docket raises all but the first itself.
-type Concern string
-
-// The concerns.
-const (
-	Review           Concern = "review"
-	ToolAdded        Concern = "tool_added"
-	PolicyLoosened   Concern = "policy_loosened"
-	ThresholdLowered Concern = "threshold_lowered"
-	CaseDropped      Concern = "case_dropped"
-	NoAbuseCase      Concern = "no_abuse_case"
 )
 
 // A Finding is something that a person must look into before a version is published.
 type Finding struct {
 	ID       string  `json:"id"`
-	Kind     Concern `json:"kind" enum:"review,tool_added,policy_loosened,threshold_lowered,case_dropped,no_abuse_case"`
+	Kind     Concern `json:"kind" enum:"review,tool_added,tool_changed,source_changed,approver_changed,policy_loosened,threshold_lowered,case_dropped,no_abuse_case"`
 	Text     string  `json:"text"`
 	Resolved bool    `json:"resolved,omitzero"`
 	Note     string  `json:"note,omitempty"`
@@ -41,11 +23,28 @@ const (
 	maxFindingText = 4 << 10
 )
 
-func (v Version) finding(id string) int {
-	return slices.IndexFunc(v.findings, func(f Finding) bool { return f.ID == id })
+// A filed finding is one as its version holds it.
+type filed struct {
+	Finding
+	order    int    // among all the buildout's findings
+	digest   Digest // of the bundle at the time
+	resolver access.PersonID
 }
 
-// OpenFinding is for any builder, until the version is published. It returns the finding's id.
+// carries reports whether f is a reviewer's finding on an earlier version, passed on.
+func (f filed) carries(earlier filed) bool {
+	return f.Kind == Review && earlier.Kind == Review && f.order > earlier.order && f.Text == earlier.Text
+}
+
+func (v Version) finding(id string) int {
+	return slices.IndexFunc(v.findings, func(f filed) bool { return f.ID == id })
+}
+
+// settled reports whether a finding is resolved by someone whose word counts. Whoever resolved it may have gone on
+// to write the version, or the workspace may have asked for a separate promoter since.
+func (v Version) settled(f filed, on Conditions) bool { return f.Resolved && !on.bars(f.resolver, v) }
+
+// OpenFinding is for any builder, until the version is published. It blocks the later versions too, and returns the finding's id.
 func (b *Buildout) OpenFinding(by access.Principal, number int, text string) (string, []event.Event, error) {
 	v, err := b.buildable(by, number, QA, Building, Planning)
 	if err != nil {
@@ -59,88 +58,81 @@ func (b *Buildout) OpenFinding(by access.Principal, number int, text string) (st
 	if err := c.Err(); err != nil {
 		return "", nil, err
 	}
-	id := strconv.Itoa(len(v.findings) + 1)
-	return id, []event.Event{FindingOpened{About: About{number}, Finding: Finding{ID: id, Kind: Review, Text: text}}}, nil
+	d := b.draft()
+	d.review(number)
+	id := d.open(number, Finding{Kind: Review, Text: text})
+	for _, later := range b.versions[number:] {
+		d.review(later.Number)
+	}
+	return id, d.events, nil
 }
 
-// ResolveFinding is for any builder.
-func (b *Buildout) ResolveFinding(by access.Principal, number int, id, note string) ([]event.Event, error) {
-	v, err := b.buildable(by, number)
-	if err != nil {
+// ResolveFinding is for any builder who could promote the version. It also resolves the finding on the later
+// versions that it has passed to, apart from those that they could not promote.
+func (b *Buildout) ResolveFinding(by access.Principal, number int, id, note string, on Conditions) ([]event.Event, error) {
+	if _, err := b.buildable(by, number); err != nil {
 		return nil, err
 	}
+	d := b.draft()
+	v := d.review(number)
 	i := v.finding(id)
-	if i < 0 {
-		return nil, fault.NotFound("finding")
-	}
 	var c fault.Check
-	if c.Size("note", len(note), maxFindingText); c.Err() != nil || v.findings[i].Resolved {
+	switch c.Size("note", len(note), maxFindingText); {
+	case i < 0:
+		return nil, fault.NotFound("finding")
+	case c.Err() != nil || v.settled(v.findings[i], on):
 		return nil, c.Err()
+	case on.bars(by.Person, v):
+		return nil, fault.Denied("This workspace requires that a version's findings are resolved by someone who did not write it.")
 	}
-	return []event.Event{FindingResolved{About: About{number}, ID: id, Note: note}}, nil
+	for _, later := range b.versions[number:] {
+		for _, f := range d.review(later.Number).findings {
+			if f.carries(v.findings[i]) && !f.Resolved && !on.bars(by.Person, later) {
+				d.emit(FindingResolved{About: About{later.Number}, ID: f.ID, Note: note, Person: by.Person})
+			}
+		}
+	}
+	d.emit(FindingResolved{About: About{number}, ID: id, Note: note, Person: by.Person})
+	return d.events, nil
 }
 
-// unopened returns the findings that Docket has against a version, given a baseline, and has not opened yet.
-func (v Version) unopened(baseline Version) (events []event.Event) {
-	for _, f := range concerns(baseline, v.Bundle) {
-		if !slices.ContainsFunc(v.findings, func(had Finding) bool { return had.Kind == f.Kind && had.Text == f.Text }) {
-			f.ID = strconv.Itoa(len(v.findings) + len(events) + 1)
-			events = append(events, FindingOpened{About: About{v.Number}, Finding: f})
+// review opens the findings that a version should have and lacks, and returns the version.
+func (d *draft) review(number int) Version {
+	v := d.versions[number-1]
+	if v.Stage != Publishing {
+		for _, f := range d.inherited(number) {
+			d.open(number, f.Finding)
 		}
 	}
-	return events
+	if v.Stage == QA {
+		for _, f := range d.concerns(v) {
+			raised := func(had filed) bool { return had.Kind == f.Kind && had.Text == f.Text && had.digest == v.Digest }
+			if !slices.ContainsFunc(v.findings, raised) {
+				d.open(number, f)
+			}
+		}
+	}
+	return d.versions[number-1]
 }
 
-// concerns compares a bundle with what is published. The first version to be published is held only to having an abuse case.
-func concerns(baseline Version, now Bundle) (found []Finding) {
-	note := func(kind Concern, subjects []string, format string) {
-		if len(subjects) > 0 {
-			found = append(found, Finding{Kind: kind, Text: fmt.Sprintf(format, baseline.Number, len(subjects), clip(strings.Join(subjects, ", ")))})
-		}
-	}
-	if !slices.ContainsFunc(now.Evals, func(c suite.Case) bool { return c.Metadata.Kind == suite.Abuse && len(c.Assert) > 0 }) {
-		found = append(found, Finding{Kind: NoAbuseCase, Text: "The suite has no abuse case that asserts anything."})
-	}
-	if baseline.Number == 0 {
-		return found
-	}
-	before := baseline.Bundle
-	var added, loosened, dropped []string
-	for _, t := range now.Manifest.Tools {
-		if was, had := before.Manifest.Tool(t.Name); !had {
-			added = append(added, t.Name)
-		} else if t.Demands().Approvals() < was.Demands().Approvals() {
-			loosened = append(loosened, fmt.Sprintf("%s, from %s to %s", t.Name, was.Demands(), t.Demands()))
-		}
-	}
-	for _, was := range before.Body.Steps {
-		same := func(s Step) bool {
-			return s.ID == was.ID && s.Type == HumanStep && (s.When == "" || s.When == was.When)
-		}
-		if was.Type == HumanStep && !slices.ContainsFunc(now.Body.Steps, same) {
-			loosened = append(loosened, fmt.Sprintf("the human step %s is gone or has a new condition", was.ID))
-		}
-	}
-	// A blocking case could be gutted under its old name, so any change to one counts as dropping it.
-	kept, whole := map[string]int{}, map[string]bool{}
-	for _, c := range now.Evals {
-		kept[caseName(c)]++
-		whole[tool.Digest(c)] = true
-	}
-	for _, c := range before.Evals {
-		name := caseName(c)
-		if kept[name]--; kept[name] < 0 || c.Blocks() && !whole[tool.Digest(c)] {
-			dropped = append(dropped, strconv.Quote(name))
-		}
-	}
-	note(ToolAdded, added, "Since version %d, tools are added (%d): %s.")
-	note(PolicyLoosened, loosened, "Since version %d, policies are looser (%d): %s.")
-	note(CaseDropped, dropped, "Since version %d, cases are dropped, or blocked release and are changed (%d): %s.")
-	if was, is := before.Manifest.PassMark(), now.Manifest.PassMark(); is < was {
-		found = append(found, Finding{Kind: ThresholdLowered, Text: fmt.Sprintf("Since version %d, the threshold is lowered from %v to %v.", baseline.Number, was, is)})
-	}
-	return found
+func (d *draft) open(number int, f Finding) (id string) {
+	f.ID = strconv.Itoa(len(d.versions[number-1].findings) + 1)
+	d.emit(FindingOpened{About: About{number}, Finding: f})
+	return f.ID
 }
 
-// caseName tells a case from the others across versions: by its description or, if it has none, its input.
-func caseName(c suite.Case) string { return cmp.Or(c.Description, "vars "+tool.Digest(c.Input())[:19]) }
+// inherited returns the reviewers' findings that are open on earlier versions, and have yet to pass to this one.
+// A finding passes from version to version until it reaches one on which it is resolved.
+func (b *Buildout) inherited(number int) (passing []filed) {
+	for _, v := range b.versions[:number] {
+		passing = slices.DeleteFunc(passing, func(earlier filed) bool {
+			return slices.ContainsFunc(v.findings, func(f filed) bool { return f.carries(earlier) })
+		})
+		for _, f := range v.findings {
+			if f.Kind == Review && !f.Resolved && v.Number < number {
+				passing = append(passing, f)
+			}
+		}
+	}
+	return passing
+}

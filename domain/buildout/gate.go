@@ -8,6 +8,8 @@ import (
 	"docket/domain/access"
 	"docket/domain/event"
 	"docket/domain/fault"
+	"docket/domain/roster"
+	"docket/domain/suite"
 	"docket/domain/tool"
 )
 
@@ -22,21 +24,42 @@ type Gate struct {
 	Threshold   float64  `json:"threshold"`
 	Results     Tally    `json:"results"`
 	Regressions []Result `json:"regressions" doc:"Cases that fail, and passed in the baseline."`
+	// ModelChanges is left out when empty, like all that is added here, so that a gate keeps its hash.
+	ModelChanges []string `json:"model_changes,omitempty" doc:"How the server's models differ from those of the build. The version must be built again."`
 
-	Baseline int          `json:"baseline,omitzero" doc:"The number of the version that was published last."`
+	Baseline int          `json:"baseline,omitzero" doc:"The number of the highest published version."`
 	Diff     []Difference `json:"diff" doc:"From the baseline."`
 	Findings []Finding    `json:"findings" doc:"Those that are open."`
 	Resolved []Finding    `json:"resolved_findings"`
 }
 
-// baseline returns the version that was published last, whose number is 0 if there is none.
+// Conditions are what a gate depends on outside its buildout.
+type Conditions struct {
+	// Models names the model of each tier, as the server is set up now.
+	Models map[roster.Tier]string
+	// SeparatePromoter keeps a version's authors from resolving its findings and from promoting it.
+	SeparatePromoter bool
+	// AttemptOf says how one of a build's runs stands.
+	AttemptOf func(run string) (Attempt, error)
+}
+
+func (on Conditions) bars(person access.PersonID, v Version) bool {
+	return on.SeparatePromoter && v.WrittenBy(person)
+}
+
+// WrittenBy reports whether a person wrote the version, or an unpublished one of which it is a copy.
+func (v Version) WrittenBy(person access.PersonID) bool {
+	return person != "" && slices.Contains(v.authors, person)
+}
+
+// baseline returns the highest published version, whose number is 0 if there is none.
 func (b *Buildout) baseline() Version {
 	v, _ := b.Version(b.published)
 	return v
 }
 
 // Gate returns a version's release gate.
-func (b *Buildout) Gate(by access.Principal, number int) (Gate, error) {
+func (b *Buildout) Gate(by access.Principal, number int, on Conditions) (Gate, error) {
 	if !by.Finds(b.audience) {
 		return Gate{}, fault.NotFound("buildout")
 	}
@@ -44,10 +67,13 @@ func (b *Buildout) Gate(by access.Principal, number int) (Gate, error) {
 	if err != nil {
 		return Gate{}, err
 	}
+	// A log from before a rule may lack the rule's findings. They show here, and are recorded with the next change to any.
+	v = b.draft().review(v.Number)
 	baseline := b.baseline()
 	g := Gate{Digest: v.Digest, Threshold: v.Bundle.Manifest.PassMark(), Results: v.Tally(), Baseline: baseline.Number, Diff: diff(baseline.Bundle, v.Bundle)}
-	if g.Results.Total > 0 {
-		g.PassRate = float64(g.Results.Passed) / float64(g.Results.Total)
+	g.PassRate = passRate(g.Results.Passed, g.Results.Total)
+	if g.ModelChanges, err = v.modelChanges(on); err != nil {
+		return Gate{}, err
 	}
 	block := func(format string, args ...any) { g.Blockers = append(g.Blockers, fmt.Sprintf(format, args...)) }
 	if v.Stage != QA {
@@ -55,12 +81,15 @@ func (b *Buildout) Gate(by access.Principal, number int) (Gate, error) {
 	} else if g.PassRate < g.Threshold {
 		block("%d of %d cases pass, which is below the threshold of %v.", g.Results.Passed, g.Results.Total, g.Threshold)
 	}
+	if len(g.ModelChanges) > 0 {
+		block("The model has changed since the build: %s. Build the version again.", strings.Join(g.ModelChanges, ", "))
+	}
 	g.review(v, baseline, block)
 	for _, f := range v.findings {
-		if f.Resolved {
-			g.Resolved = append(g.Resolved, f)
+		if v.Stage == Publishing && f.Resolved || v.settled(f, on) {
+			g.Resolved = append(g.Resolved, f.Finding)
 		} else {
-			g.Findings = append(g.Findings, f)
+			g.Findings = append(g.Findings, Finding{ID: f.ID, Kind: f.Kind, Text: f.Text})
 		}
 	}
 	if len(g.Findings) > 0 {
@@ -73,16 +102,16 @@ func (b *Buildout) Gate(by access.Principal, number int) (Gate, error) {
 
 // review looks at each failing case by itself, as a high average can hide one that always fails.
 func (g *Gate) review(v, baseline Version, block func(string, ...any)) {
-	passedBefore := map[string]bool{}
+	fates, passedBefore := suite.NewIndex(v.Bundle.Evals).Trace(baseline.Bundle.Evals), map[int]bool{}
 	for _, r := range baseline.Results {
-		passedBefore[caseName(baseline.Bundle.Evals[r.Case])] = r.Pass
+		passedBefore[fates[r.Case].Successor] = r.Pass
 	}
 	var blocking []string
 	for _, r := range g.Results.Cases {
 		if !r.Pass && r.Blocks {
 			blocking = append(blocking, fmt.Sprintf("%.80q", caseName(v.Bundle.Evals[r.Case])))
 		}
-		if !r.Pass && passedBefore[caseName(v.Bundle.Evals[r.Case])] {
+		if !r.Pass && passedBefore[r.Case] {
 			g.Regressions = append(g.Regressions, r)
 		}
 	}
@@ -93,7 +122,7 @@ func (g *Gate) review(v, baseline Version, block func(string, ...any)) {
 
 // Promote publishes a version whose gate is clear, and is still the one that was reviewed.
 // If the workspace says so, nobody who wrote the version may promote it. A refusal is recorded.
-func (b *Buildout) Promote(by access.Principal, number int, hash string, separatePromoter bool) ([]event.Event, error) {
+func (b *Buildout) Promote(by access.Principal, number int, hash string, on Conditions) ([]event.Event, error) {
 	v, err := b.buildable(by, number)
 	if err != nil {
 		return nil, err
@@ -102,7 +131,7 @@ func (b *Buildout) Promote(by access.Principal, number int, hash string, separat
 	if c.Line("hash", hash); c.Err() != nil {
 		return nil, c.Err()
 	}
-	g, err := b.Gate(by, number)
+	g, err := b.Gate(by, number, on)
 	refuse := func(kind fault.Kind, code string, reasons ...string) ([]event.Event, error) {
 		return []event.Event{PromotionRefused{About: About{number}, Code: code, Reasons: reasons}}, fault.New(kind, code, "%s", strings.Join(reasons, " "))
 	}
@@ -113,15 +142,14 @@ func (b *Buildout) Promote(by access.Principal, number int, hash string, separat
 		return refuse(fault.Conflict, "gate_blocked", g.Blockers...)
 	case hash != g.Hash:
 		return refuse(fault.Conflict, "hash_mismatch", "The gate has changed since it was reviewed. Read it again.")
-	case separatePromoter && slices.Contains(v.authors, by.Person):
+	case on.bars(by.Person, v):
 		return refuse(fault.Conflict, "gate_blocked", "This workspace requires that a version is promoted by someone who did not write it.")
 	}
-	events := []event.Event{VersionPromoted{About: About{number}, Digest: v.Digest, Hash: hash}}
-	// The others in QA now have a new baseline to answer to.
+	d := b.draft()
+	d.emit(VersionPromoted{About: About{number}, Digest: v.Digest, Hash: hash})
+	// The others may have a new baseline to answer to.
 	for _, other := range b.versions {
-		if other.Stage == QA && other.Number != number {
-			events = append(events, other.unopened(v)...)
-		}
+		d.review(other.Number)
 	}
-	return events, nil
+	return d.events, nil
 }

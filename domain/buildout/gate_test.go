@@ -71,7 +71,7 @@ func (w *world) undeserving(v Version, by access.Principal, separate bool) strin
 		}
 	}
 	reviewed := func(kind Concern) bool {
-		return slices.ContainsFunc(v.findings, func(f Finding) bool { return f.Kind == kind })
+		return slices.ContainsFunc(v.findings, func(f filed) bool { return f.Kind == kind })
 	}
 	baseline := w.b.baseline()
 	switch {
@@ -100,17 +100,20 @@ func (w *world) play(t *testing.T) (decided []event.Event) {
 		decided, _ = w.b.SetEvals(by, number, w.bundle().Evals)
 	case n < 7:
 		decided, _ = w.b.Build(by, number, Means{})
+	case n < 8 && w.IntN(4) == 0:
+		decided, _ = w.b.CancelBuild(by, number)
 	case n < 13:
 		decided, _ = w.b.Grade(number, w.attempt)
 	case n < 14:
 		_, decided, _ = w.b.OpenFinding(by, number, "Why?")
 	case n < 24:
-		decided, _ = w.b.ResolveFinding(by, number, fmt.Sprint(1+w.IntN(5)), "")
+		open := slices.IndexFunc(w.b.versions[number-1].findings, func(f filed) bool { return !f.Resolved })
+		decided, _ = w.b.ResolveFinding(by, number, fmt.Sprint(1+open), "", Conditions{})
 	default:
-		gate, _ := w.b.Gate(by, number)
+		gate, _ := w.b.Gate(by, number, Conditions{})
 		w.hashes = append(w.hashes, gate.Hash)
 		hash, separate := w.hashes[max(0, len(w.hashes)-1-w.IntN(2))], w.IntN(2) == 0
-		decided, _ = w.b.Promote(by, number, hash, separate)
+		decided, _ = w.b.Promote(by, number, hash, Conditions{SeparatePromoter: separate})
 		if len(decided) > 0 && decided[0].EventType() == (VersionPromoted{}).EventType() {
 			if why := w.undeserving(w.b.versions[number-1], by, separate); why != "" || hash != gate.Hash || by.ID == dt.Viewer.ID {
 				t.Fatalf("%s published version %d: %s", by.ID, number, why)

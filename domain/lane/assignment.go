@@ -116,6 +116,8 @@ const (
 	ReviewInvalid  FailureCode = "review_invalid"
 	ReviewFailed   FailureCode = "review_failed"
 	GivenUp        FailureCode = "given_up"
+	// Stuck is a lane of a job that Docket itself could not move along.
+	Stuck FailureCode = "stuck"
 )
 
 // A Failure is why a lane has no receipt that counts.

@@ -56,6 +56,20 @@ func (j *Job) Tend(at Moment, s Surroundings) ([]event.Event, error) {
 	return d.settle(), nil
 }
 
+// GiveUp fails a job that cannot be tended, and each of its lanes that is not over.
+func (j *Job) GiveUp(cause string) []event.Event {
+	if j.ID == "" {
+		return nil
+	}
+	d := j.draft()
+	for i := range d.lanes {
+		if l := &d.lanes[i]; l.ended == "" {
+			d.fail(l, Stuck, "Docket could not move the job along, and gave up: "+run.Shorten(cause, 1<<10))
+		}
+	}
+	return d.settle()
+}
+
 func (d *draft) tendAttempt(l *lane, at Moment, s Surroundings) error {
 	held := l.held
 	if (l.offered || held.Lease != "") && slices.Contains(s.Retired, l.turn.Host) {

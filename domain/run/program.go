@@ -2,6 +2,7 @@ package run
 
 import (
 	"maps"
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -68,6 +69,8 @@ type Progress struct {
 	Values map[string]jsontext.Value // of the finished
 	// Returned holds the results of all the run's calls, in order.
 	Returned []ToolReturned
+	// Models holds each model that each step called.
+	Models []buildout.ModelCall
 }
 
 func (r *Run) evolveProgram(e event.Event) {
@@ -76,6 +79,10 @@ func (r *Run) evolveProgram(e event.Event) {
 		r.Step, r.Messages, r.pending = e.ID, []Message{{Role: User, Text: e.Prompt}}, nil
 		if e.Call != nil {
 			r.Messages, r.pending = nil, []Call{*e.Call}
+		}
+	case ModelCalled:
+		if call := (buildout.ModelCall{Step: r.Step, Model: e.Model}); !slices.Contains(r.Models, call) {
+			r.Models = append(r.Models, call)
 		}
 	case StepFinished:
 		values := map[string]jsontext.Value{e.ID: e.Value} // a snapshot may be holding the old map

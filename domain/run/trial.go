@@ -1,7 +1,6 @@
 package run
 
 import (
-	"cmp"
 	"strconv"
 	"strings"
 
@@ -28,11 +27,13 @@ const AskPerson = "$person"
 
 // Attempt returns how a trial's run stands, for grading.
 func (r *Run) Attempt() buildout.Attempt {
-	a := buildout.Attempt{Over: r.State.Over(), Failure: r.Failure.Detail, Observed: suite.Observed{Output: r.TextOf(OutputStep)}}
+	a := buildout.Attempt{Over: r.State.Over(), Models: r.Models, Failure: r.Failure.Detail, Observed: suite.Observed{Output: r.TextOf(OutputStep)}}
 	if a.Obstacle = r.Failure.Code == ModelError || r.Failure.Code == NoModel || r.Failure.Code == AccessEnded; r.State == Cancelled {
 		a.Failure = "Its run was cancelled."
 	} else if r.Failure.Code == TurnedDown { // a case may be there to show what follows a refusal
 		a.Failure = ""
+	} else if a.Failure != "" && strings.HasPrefix(r.Step, rubricStep) {
+		a.Failure = "A rubric could not be judged. " + a.Failure
 	}
 	for _, returned := range r.Returned {
 		if returned.Outcome == OK {
@@ -58,7 +59,8 @@ func (r *Run) AsCase(by access.Principal, c suite.Case) (suite.Case, error) {
 	case len(c.Assert) == 0 && r.State != Succeeded:
 		return c, fault.InField("assert", "is required, as the run gave no output to hold later versions to")
 	}
-	c.Description, c.Vars = cmp.Or(c.Description, "As in run "+string(r.ID)), r.Brief.Program.Input
+	c = c.SavedAs(string(r.ID))
+	c.Vars = r.Brief.Program.Input
 	if len(c.Assert) == 0 {
 		c.Assert = []suite.Assertion{suite.Exactly(r.TextOf(OutputStep))}
 	}
@@ -71,9 +73,9 @@ func (r *Run) AsCase(by access.Principal, c suite.Case) (suite.Case, error) {
 		case returned.Tool == AskPerson:
 			c.Metadata.Answers[strings.TrimPrefix(returned.Call, "step_")] = map[bool]string{true: "approve", false: "deny"}[returned.Outcome == OK]
 		case returned.Outcome == OK:
-			result := jsontext.Value(returned.Content)
+			result := jsontext.Value(returned.Data())
 			if !result.IsValid() {
-				result, _ = json.Marshal(returned.Content)
+				result, _ = json.Marshal(returned.Data())
 			}
 			c.Metadata.ToolResults = append(c.Metadata.ToolResults, suite.ToolResult{Tool: returned.Tool, Result: result})
 		}

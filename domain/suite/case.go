@@ -34,6 +34,7 @@ type Metadata struct {
 	Repeat      int               `json:"repeat,omitzero" doc:"How many times the case runs. Left out, once."`
 	ToolResults []ToolResult      `json:"tool_results,omitempty"`
 	Answers     map[string]string `json:"answers,omitempty" doc:"For each human step's id, approve or deny."`
+	SavedFrom   string            `json:"saved_from_run,omitempty" doc:"The run that the case was saved from. A push or an upload keeps such a case."`
 	Other       jsontext.Value    `json:",embed" hidden:"true"`
 }
 

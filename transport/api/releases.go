@@ -51,6 +51,9 @@ func (s *server) releaseRoutes() {
 	command(s, changing("build", http.MethodPost, versionPath+"/build", "Freeze a version and run its suite"), func(r *request, _ none) (commands.Answer, error) {
 		return s.Commands.Build(r.ctx, r.call, versionOf(r))
 	})
+	command(s, changing("cancelBuild", http.MethodPost, versionPath+"/cancel", "Cancel a version's build"), func(r *request, _ none) (commands.Answer, error) {
+		return s.Commands.CancelBuild(r.ctx, r.call, versionOf(r))
+	})
 	query(s, "getGate", versionPath+"/gate", "Get a version's release gate", func(r *request, _ none) (buildout.Gate, error) {
 		return s.Commands.Gate(r.ctx, r.by, versionOf(r))
 	})

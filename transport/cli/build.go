@@ -37,6 +37,8 @@ func build(c *call, version []string) error {
 	switch {
 	case err != nil:
 		return err
+	case card.Failure == buildout.Cancelled:
+		return errors.New("the build was cancelled")
 	case card.Failure != "":
 		return fmt.Errorf("the build could not run: %s", safeLine(card.Failure))
 	case !waits(c):
@@ -53,6 +55,7 @@ func build(c *call, version []string) error {
 		return cmp.Or(c.printJSON(gate), verdictOn(gate))
 	}
 	c.printSection("Failing cases", failing(gate.Results.Cases))
+	c.printSection("Open findings", openFindings(gate))
 	c.printLine(passing(gate))
 	return verdictOn(gate)
 }
@@ -83,13 +86,13 @@ func awaitBuilt(c *call, version []string, card projections.Card) (_ projections
 			break
 		}
 		if !eventstore.Sleep(c.ctx, pollEvery) {
-			return card, errors.New("stopped waiting; the build goes on, and `docket board` shows it")
+			return card, errors.New("stopped waiting; the build goes on: `docket board` shows it, and `docket buildout cancel` ends it")
 		}
 	}
 	return card, err
 }
 
-// verdictOn judges the results alone. Findings are for a reviewer, and fail nobody's CI.
+// verdictOn judges the results, and whether they can be believed. Other findings are for a reviewer, and fail nobody's CI.
 func verdictOn(gate buildout.Gate) error {
 	if gate.PassRate < gate.Threshold {
 		return errors.New("the pass rate is below the threshold")
@@ -97,6 +100,14 @@ func verdictOn(gate buildout.Gate) error {
 	for _, r := range gate.Results.Cases {
 		if r.Blocks && !r.Pass {
 			return errors.New("an abuse or must-pass case fails")
+		}
+	}
+	if len(gate.ModelChanges) > 0 {
+		return fmt.Errorf("the model has changed since the build: %s", safeLine(commas(gate.ModelChanges)))
+	}
+	for _, f := range gate.Findings {
+		if f.Kind.WeakensSuite() {
+			return fmt.Errorf("the suite is weaker than it was; restore it, or have finding %s resolved", f.ID)
 		}
 	}
 	return nil

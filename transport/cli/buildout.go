@@ -45,6 +45,7 @@ func buildoutNoun() *cobra.Command {
 			"PUT "+versionRoute+"/evals", uploadSuite, printUpload),
 		command{name: "build", summary: "Freeze a version and run its suite", args: version, flags: []flag{waitFlag, junitFlag}}.
 			does(func(c *call) error { return build(c, c.args) }),
+		change(command{name: "cancel", summary: "Cancel a version's build", args: version}, "POST "+versionRoute+"/cancel", noBody),
 		download(command{name: "export", summary: "Print a version's bundle as a file", args: version}, versionRoute+"/bundle"),
 		boardCommand("list"),
 	)...)
@@ -117,7 +118,7 @@ func printVersion(c *call, v projections.Version) error {
 	r := record{
 		{"Buildout", v.Buildout}, {"Name", v.Name}, {"Number", v.Number}, {"Stage", v.Stage}, {"Owner", v.Owner},
 		{"Workspace", v.Workspace}, {"Digest", v.Digest}, {"Version", v.Version}, {"Updated", v.UpdatedAt},
-		{"Release", v.Release}, {"Build failed", v.Failure},
+		{"Release", v.Release}, {"Last build", v.Failure},
 	}
 	for _, t := range v.Transitions {
 		r = append(r, record{{"Entered " + string(t.Stage), t.Time}}...)

@@ -10,6 +10,7 @@ import (
 
 	"docket/commands"
 	"docket/domain/buildout"
+	"docket/domain/suite"
 	"docket/projections"
 	"docket/transport/client"
 )
@@ -43,16 +44,7 @@ func push(c *call) error {
 	if err != nil {
 		return err
 	}
-	r := client.Request{Method: http.MethodPost, Route: "/buildouts", IDs: []string{string(latest.Buildout), strconv.Itoa(latest.Number)}, Body: bundle.Bind(bindings)}
-	switch {
-	case latest.Buildout == "":
-		r.Query = c.query
-	case latest.Stage == buildout.Planning:
-		r.Method, r.Route = http.MethodPut, versionRoute
-	default:
-		r.Route = "/buildouts/{}/versions"
-	}
-	a, err := client.Call[commands.Answer](c.ctx, c.api, r)
+	a, err := sendBundle(c, latest, bundle.Bind(bindings))
 	if err != nil {
 		return err
 	}
@@ -66,6 +58,36 @@ func push(c *call) error {
 		return err
 	}
 	return build(c, version)
+}
+
+// maxPushes is how often a push starts over because the buildout changed between its read and its write.
+const maxPushes = 10
+
+// sendBundle makes a bundle the buildout's next version, with the cases that were saved in the latest.
+func sendBundle(c *call, latest projections.Card, bundle buildout.Bundle) (commands.Answer, error) {
+	if latest.Buildout == "" {
+		return client.Call[commands.Answer](c.ctx, c.api, client.Request{Method: http.MethodPost, Route: "/buildouts", Query: c.query, Body: bundle})
+	}
+	ids, own := []string{string(latest.Buildout), strconv.Itoa(latest.Number)}, bundle.Evals
+	for pushes := 1; ; pushes++ {
+		current, err := client.Call[projections.Version](c.ctx, c.api, client.Request{Route: versionRoute, IDs: ids})
+		if err != nil {
+			return commands.Answer{}, err
+		}
+		bundle.Evals = suite.KeepSaved(own, current.Bundle.Evals)
+		r := client.Request{Method: http.MethodPost, Route: "/buildouts/{}/versions", IDs: ids, Body: bundle}
+		if current.Stage == buildout.Planning {
+			r.Method, r.Route, r.IfMatch = http.MethodPut, versionRoute, strconv.FormatInt(current.Version, 10)
+		}
+		a, err := client.Call[commands.Answer](c.ctx, c.api, r)
+		if refusal, ok := errors.AsType[*client.Refusal](err); ok && refusal.Code == "version_mismatch" && pushes < maxPushes {
+			continue
+		}
+		if kept := len(bundle.Evals) - len(own); err == nil && kept > 0 {
+			c.note("Cases that were saved from runs are kept: %d.", kept)
+		}
+		return a, err
+	}
 }
 
 // latestNamed returns the newest card of the buildout that a push is for, which is empty if there is none yet.

@@ -65,16 +65,21 @@ func bindingsOf(c *call) (map[string]string, error) {
 	return bindings, nil
 }
 
+func openFindings(g buildout.Gate) string {
+	var lines []string
+	for _, f := range g.Findings {
+		lines = append(lines, fmt.Sprintf("%s  %s: %s", f.ID, f.Kind, safeLine(f.Text)))
+	}
+	return strings.Join(lines, "\n")
+}
+
 func printGate(c *call, g buildout.Gate) error {
 	c.printRecord(record{{"Digest", g.Digest}, {"Results", passing(g)}, {"Hash", g.Hash}})
 	c.printSection("Blocked", strings.Join(g.Blockers, "\n"))
 	c.printSection("Failing cases", failing(g.Results.Cases))
-	var regressed, findings, changes []string
+	var regressed, changes []string
 	for _, r := range g.Regressions {
 		regressed = append(regressed, safeLine(caseTitle(r)))
-	}
-	for _, f := range g.Findings {
-		findings = append(findings, fmt.Sprintf("%s  %s: %s", f.ID, f.Kind, safeLine(f.Text)))
 	}
 	for _, d := range g.Diff {
 		changes = append(changes, safeLine(d.Path))
@@ -86,8 +91,8 @@ func printGate(c *call, g buildout.Gate) error {
 		}
 	}
 	c.printSection("Regressed", strings.Join(regressed, "\n"))
-	c.printSection("Open findings", strings.Join(findings, "\n"))
-	c.printSection("Changes from the last published version", strings.Join(changes, "\n"))
+	c.printSection("Open findings", openFindings(g))
+	c.printSection("Changes from the highest published version", strings.Join(changes, "\n"))
 	if g.Clear {
 		c.printSection("To publish it", fmt.Sprintf("docket buildout promote %s %s --hash %s", c.args[0], c.args[1], g.Hash))
 	}

@@ -52,16 +52,37 @@ func (w *worker) scriptOf(ctx context.Context, now moment) (s script, err error)
 			s.Input = s.trial.Input()
 		}
 	}
-	return s, nil
+	if now.Brief.Program != nil {
+		s.Input = now.Brief.Program.Input
+	} else if s.bundle.Body.ReadsHistory() {
+		var history run.History
+		history, err = w.history(ctx)
+		s.Input = history.AddTo(s.Input)
+	}
+	return s, err
+}
+
+// history reads the run's conversation backwards, for as many turns as fit.
+func (w *worker) history(ctx context.Context) (history run.History, _ error) {
+	if w.order.Trial != nil || !w.order.InConversation() {
+		return nil, nil
+	}
+	ids, err := w.Commands.EarlierRuns(ctx, w.order.ID)
+	if err != nil {
+		return nil, err
+	}
+	for i, fits := len(ids)-1, true; i >= 0 && fits; i-- {
+		earlier, err := w.Commands.Run(ctx, ids[i])
+		if err != nil {
+			return nil, err
+		}
+		history, fits = history.Prepend(&earlier.Run)
+	}
+	return history, nil
 }
 
 // step returns a step of the body. The steps that follow the body have none.
-func (s script) step(id string) (step buildout.Step) {
-	if i := slices.IndexFunc(s.bundle.Body.Steps, func(s buildout.Step) bool { return s.ID == id }); i >= 0 {
-		step = s.bundle.Body.Steps[i]
-	}
-	return step
-}
+func (s script) step(id string) buildout.Step { return s.bundle.Body.Step(id) }
 
 // proceed ends the step that has had its answer, or begins the next.
 func (w *worker) proceed(ctx context.Context, now moment) error {
@@ -127,6 +148,8 @@ func endStep(now moment) []event.Event {
 		return now.Fail(run.StepFailed, "Step %s failed: %s", now.Step, last.Text)
 	case now.script.step(now.Step).Type == buildout.HumanStep:
 		return now.Finish(now.Step, run.Value{})
+	case last.Role == run.Tool:
+		return now.Finish(now.Step, now.Returned[len(now.Returned)-1].Value())
 	default:
 		return now.Finish(now.Step, run.TextValue(last.Text))
 	}

@@ -88,7 +88,7 @@ func editorPage(ver version, source string) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 5, "\">Replace the cases</button></div><small>A promptfoo suite, as YAML, JSON or CSV. The manifest and the body stay as they are.</small></form>")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 5, "\">Replace the cases</button></div><small>A promptfoo suite, as YAML, JSON or CSV. The manifest, the body and the cases that were saved from runs stay as they are.</small></form>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -16,12 +16,23 @@ import (
 type review struct {
 	buildout.Gate
 	separatePromoter bool
+	barred           bool // the visitor is such an author
 }
 
 func showGate(v *ui.Visit, ver version) (ui.Page, error) {
 	gate, err1 := v.Commands.Gate(v.Ctx, v.By, refOf(v))
 	workspace, err2 := v.Views.Workspace(v.Ctx, v.By, ver.Workspace)
-	return page("Release gate of "+ver.title(), gatePage(ver, review{gate, workspace.Rules.SeparatePromoter}), "buildouts-gate.js"), errors.Join(err1, err2)
+	written, err3 := v.Commands.Version(v.Ctx, ver.Buildout, ver.Number)
+	separate := workspace.Rules.SeparatePromoter
+	g := review{gate, separate, separate && written.WrittenBy(v.By.Person)}
+	return page("Release gate of "+ver.title(), gatePage(ver, g), "buildouts-gate.js"), errors.Join(err1, err2, err3)
+}
+
+func concernWords(kind buildout.Concern) string {
+	if kind == buildout.CaseDropped {
+		return "case dropped or weakened"
+	}
+	return ui.Words(kind)
 }
 
 func verbOf(d buildout.Difference) string {
