@@ -40,14 +40,15 @@ func (w *worker) brief(ctx context.Context, now moment) error {
 			instruction += fmt.Sprintf("\n\n# Skill: %s\n\n%s\n\n%s", text.Name, text.Description, text.Instructions)
 		}
 	}
+	reach, err := w.reach(ctx, now)
+	if err != nil {
+		return err
+	}
 	if w.order.Anchor == "" {
-		return w.record(ctx, now.Pin(instruction, "", w.Limits))
+		return w.record(ctx, now.Pin(instruction, reach, w.Limits))
 	}
 
-	var (
-		subject = briefing.Subject{Anchor: w.order.Anchor}
-		err     error
-	)
+	subject := briefing.Subject{Anchor: w.order.Anchor}
 	if subject.Document, err = w.Views.Document(ctx, now.person, w.order.Anchor.Document()); err != nil {
 		return err
 	}
@@ -60,7 +61,7 @@ func (w *worker) brief(ctx context.Context, now moment) error {
 		}
 	}
 	m, _ := w.Models.of(now.bot)
-	return w.record(ctx, now.Pin(instruction, subject.Write(min(maxBriefing, m.Window*run.BytesPerToken/2)), w.Limits))
+	return w.record(ctx, now.Pin(instruction, reach+"\n\n"+subject.Write(min(maxBriefing, m.Window*run.BytesPerToken/2)), w.Limits))
 }
 
 // threadMemory is how many of a thread's last entries are looked at for a turn.

@@ -21,6 +21,7 @@ document.addEventListener("docket:events", (event) => {
     const run = stream.slice(stream.indexOf("-") + 1);
     if (type === "model.answered" && words.has(run)) words.set(run, `${words.get(run)?.trim()}\n\n`);
     if (type === "turn.answered") words.delete(String(data.turn_id));
+    if (type === "run.failed") words.delete(run); // it may be resumed
   }
 });
 
