@@ -17,7 +17,7 @@ import (
 
 // Categories lists every category of stream.
 var Categories = []event.Category{
-	access.Deployments, access.People, access.Tokens, access.Workspaces, access.Projects,
+	access.Deployments, access.People, access.Tokens, access.Workspaces, access.Projects, access.Audits,
 	roster.Bots, roster.Skills, folio.Documents, buildout.Buildouts, tool.Connectors, run.Conversations, run.Runs,
 	lane.Hosts, lane.Jobs, delivery.Subscriptions,
 }
@@ -35,30 +35,50 @@ func EventTypes() (types []string) {
 
 var historyProjection = projector.Definition{
 	Name:    "history",
-	Version: 2,
+	Version: 3,
 	Tables: []projector.Table{
 		{
-			// circle is that of the event's stream as it is now, or empty for what only admins see.
+			// circle says who may see the event now, and is empty for what only admins see. Readers explains party and private.
 			Name: "events",
-			Columns: `position TEXT PRIMARY KEY, id TEXT NOT NULL, type TEXT NOT NULL, stream TEXT NOT NULL, actor TEXT NOT NULL,
-				correlation TEXT NOT NULL, time BIGINT NOT NULL, circle TEXT NOT NULL, event TEXT NOT NULL`,
-			Indexes: []string{"id", "type, position", "stream, position", "actor, position, type", "correlation, position", "circle, position"},
+			Columns: `position TEXT PRIMARY KEY, id TEXT NOT NULL, type TEXT NOT NULL, stream TEXT NOT NULL, workspace TEXT NOT NULL, actor TEXT NOT NULL,
+				correlation TEXT NOT NULL, time BIGINT NOT NULL, private BIGINT NOT NULL, party TEXT NOT NULL, circle TEXT NOT NULL, event TEXT NOT NULL`,
+			Indexes: []string{
+				"id", "type, position", "stream, position", "workspace, position", "actor, position, type", "correlation, position", "circle, position", "party, position",
+			},
 		},
+		// The party to each proposal and approval that has one.
+		{Name: "parties", Columns: `stream TEXT NOT NULL, matter TEXT NOT NULL, party TEXT NOT NULL, PRIMARY KEY (stream, matter)`},
+		// The events that are a ViewChange, and the memberships by which a joining is told from a change of role.
+		{Name: "changes", Columns: `position TEXT PRIMARY KEY, person TEXT NOT NULL, bot TEXT NOT NULL, workspace TEXT NOT NULL`},
+		{Name: "members", Columns: `circle TEXT PRIMARY KEY`},
 		// Who may see each stream now. A stream with no row is for admins.
 		{Name: "audiences", Columns: `stream TEXT PRIMARY KEY, ` + audienceColumns},
 		// Clocks differ, so time is not in log order. Each second's and each hour's events lie in (low, high].
 		{Name: "spans", Columns: `width BIGINT NOT NULL, start BIGINT NOT NULL, low TEXT NOT NULL, high TEXT NOT NULL, PRIMARY KEY (width, start)`},
 	},
-	Apply: func(w *projector.Writer, e projector.Event) error {
-		err := applyAudience(w, e)
-		w.Insert(eventRows, e.Position, e.ID, e.Type, e.Stream, e.Actor.ID, e.CorrelationID, e.Time.UnixMicro(), e.Stream, asJSON(e.Event))
-		for _, width := range []int64{second, hour} {
-			if span := [2]int64{width, e.Time.Unix() / width * width}; w.Once(span) {
-				w.Insert(spanRows, span[0], span[1], w.Batch.After, w.Batch.End())
-			}
+	Apply: applyHistory,
+}
+
+func applyHistory(w *projector.Writer, e projector.Event) (err error) {
+	if category, read := bearingOnReaders[e.Type]; read {
+		if e.Body, err = category.Decode(e.Type, e.Schema, e.Data); err != nil {
+			return err
 		}
-		return err
-	},
+	}
+	applyViewChange(w, e)
+	applyAudience(w, e)
+	rows := eventRows
+	if holdsPrivateProfile(e.Body) {
+		rows = privateRows
+	}
+	w.Insert(rows, e.Position, e.ID, e.Type, e.Stream, e.WorkspaceID, e.Actor.ID, e.CorrelationID, e.Time.UnixMicro(), e.Stream, asJSON(e.Event))
+	applyParty(w, e)
+	for _, width := range []int64{second, hour} {
+		if span := [2]int64{width, e.Time.Unix() / width * width}; w.Once(span) {
+			w.Insert(spanRows, span[0], span[1], w.Batch.After, w.Batch.End())
+		}
+	}
+	return nil
 }
 
 // The widths of spans.
@@ -66,44 +86,41 @@ const second, hour = 1, 3600
 
 var (
 	circleOfStream = `coalesce((SELECT ` + circleOf("a") + ` FROM {audiences} a WHERE a.stream = ?), '')`
-	eventRows      = projector.Rows{Table: "{events}", Values: `(?, ?, ?, ?, ?, ?, ?, ` + circleOfStream + `, ?)`}
-	spanRows       = projector.Rows{Table: "{spans}", Values: `(?, ?, ?, ?)`, OnConflict: `ON CONFLICT (width, start) DO UPDATE SET high = excluded.high`}
-	// The events are touched only if their circle has changed, which the first of them tells.
-	moveCircle = `UPDATE {events} SET circle = ` + circleOfStream + ` WHERE stream = (
-		SELECT stream FROM (SELECT stream, circle FROM {events} WHERE stream = ? ORDER BY position LIMIT 1) oldest WHERE circle <> ` + circleOfStream + `)`
+	// The package's coworkers have no owner, and are everyone's whatever their profile says.
+	circleOfOwner = `coalesce((SELECT CASE a.reach WHEN 'everyone' THEN '*' ELSE a.workspace || '/' || a.owner END FROM {audiences} a WHERE a.stream = ?), '')`
+	eventRows     = projector.Rows{Table: "{events}", Values: `(?, ?, ?, ?, ?, ?, ?, ?, 0, '', ` + circleOfStream + `, ?)`}
+	privateRows   = projector.Rows{Table: "{events}", Values: `(?, ?, ?, ?, ?, ?, ?, ?, 1, '', ` + circleOfOwner + `, ?)`}
+	spanRows      = projector.Rows{Table: "{spans}", Values: `(?, ?, ?, ?)`, OnConflict: `ON CONFLICT (width, start) DO UPDATE SET high = excluded.high`}
+	// The events are touched only if the edit at hand changed who sees their stream.
+	moveCircle = `UPDATE {events} SET circle = ` + circleOfStream + ` WHERE private = 0 AND stream = (
+		SELECT a.stream FROM {audiences} a, {changes} c WHERE a.stream = ? AND c.position = ?)`
 )
 
-// audienceSetters are the only events whose payloads history reads, so that no other can stop it.
-var audienceSetters = func() map[string]event.Category {
-	setters := map[string]event.Category{roster.ConfigurationChanged{}.EventType(): roster.Bots}
+// bearingOnReaders are the only events whose payloads history reads, so that no other can stop it.
+var bearingOnReaders = func() map[string]event.Category {
+	types := map[string]event.Category{}
 	for _, category := range Categories {
 		for e := range category.Events() {
-			if _, founding := e.(access.Founding); founding {
-				setters[e.EventType()] = category
+			switch e.(type) {
+			case access.Founding, access.MemberSet, access.MemberRemoved, roster.ConfigurationChanged,
+				folio.ProposalFiled, folio.ProposalRefused, folio.ProposalAccepted, folio.ProposalRejected, folio.ProposalsOutdated,
+				run.ApprovalRequested, run.ApprovalGiven, run.ApprovalClosed:
+				types[e.EventType()] = category
 			}
 		}
 	}
-	return setters
+	return types
 }()
 
-func applyAudience(w *projector.Writer, e projector.Event) error {
-	category, sets := audienceSetters[e.Type]
-	if !sets {
-		return nil
-	}
-	body, err := category.Decode(e.Type, e.Schema, e.Data)
-	if err != nil {
-		return err
-	}
-	switch body := body.(type) {
+func applyAudience(w *projector.Writer, e projector.Event) {
+	switch body := e.Body.(type) {
 	case access.Founding:
 		a := body.Audience()
 		w.Exec(`INSERT INTO {audiences} VALUES (?, ?, ?, ?, ?) ON CONFLICT DO NOTHING`, e.Stream, a.Resource, a.Reach, a.Workspace, a.Owner)
 	case roster.ConfigurationChanged:
 		if body.Change == roster.Edited {
 			w.Exec(`UPDATE {audiences} SET `+setReach+` WHERE stream = ?`, body.Profile.Visibility.Reach(), e.Stream)
-			w.Exec(moveCircle, e.Stream, e.Stream, e.Stream)
+			w.Exec(moveCircle, e.Stream, e.Stream, e.Position)
 		}
 	}
-	return nil
 }

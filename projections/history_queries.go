@@ -17,16 +17,6 @@ var events = source[eventstore.Event]{
 	fields: func(e *eventstore.Event) ([]any, func() int) { return []any{asJSON(e)}, e.Size },
 }
 
-// An EventFilter narrows the history.
-type EventFilter struct {
-	Type        string `query:"type"`
-	Stream      string `query:"stream"`
-	Actor       string `query:"actor" doc:"An actor's id."`
-	Correlation string `query:"correlation"`
-	From        Moment `query:"from" doc:"A time, a day or a position, itself included."`
-	To          Moment `query:"to" doc:"A time, a day or a position, itself included."`
-}
-
 // An EventQuery asks for a page of the history.
 type EventQuery struct {
 	EventFilter
@@ -34,13 +24,22 @@ type EventQuery struct {
 }
 
 // Events lists the history, as it was stored.
-func (v *Views) Events(ctx context.Context, by access.Principal, q EventQuery) (list List[eventstore.Event], err error) {
+func (v *Views) Events(ctx context.Context, by access.Principal, q EventQuery) (List[eventstore.Event], error) {
+	return noted[List[eventstore.Event]](ctx, v, by)(v.events(ctx, by, q))
+}
+
+func (v *Views) events(ctx context.Context, by access.Principal, q EventQuery) (list List[eventstore.Event], err error) {
 	limit, err := q.check()
 	if err != nil {
 		return list, err
 	}
+	ks, err := q.keys()
+	if err != nil {
+		return list, err
+	}
+	q.Backward = q.Backward || q.Order == NewestFirst
 	head, err := v.snapshot(ctx, v.history, func(r projector.Reader) error {
-		positions, err := searchHistory(r, by, q, limit+1)
+		positions, err := searchHistory(r, slices.Concat(ks, keysOf(by)), q, limit+1)
 		if err == nil {
 			list, err = events.page(r, filter{}.and("t.position IN list(?)", asJSON(positions)), q.Page)
 		}
@@ -50,11 +49,12 @@ func (v *Views) Events(ctx context.Context, by access.Principal, q EventQuery) (
 	return list, err
 }
 
-// EachEvent visits all of the history that matches a filter now, a page at a time.
+// EachEvent visits all of the history that matches a filter now, a page at a time, and at least once.
+// It notes no reading of a conversation, as an export is recorded as a whole.
 func (v *Views) EachEvent(ctx context.Context, by access.Principal, f EventFilter, visit func([]eventstore.Event) error) error {
 	var end eventstore.Position
 	for q := (EventQuery{f, Page{Limit: new(maxLimit)}}); ; {
-		page, err := v.Events(ctx, by, q)
+		page, err := v.events(ctx, by, q)
 		if err != nil {
 			return err
 		}
@@ -62,7 +62,7 @@ func (v *Views) EachEvent(ctx context.Context, by access.Principal, f EventFilte
 		if err := visit(slices.DeleteFunc(page.Items, func(e eventstore.Event) bool { return e.Position > end })); err != nil {
 			return err
 		}
-		if q.After = page.Next; q.After == "" || q.After >= string(end) {
+		if q.After = page.Next; q.After == "" || f.Order != NewestFirst && q.After >= string(end) {
 			return nil
 		}
 	}
@@ -70,7 +70,7 @@ func (v *Views) EachEvent(ctx context.Context, by access.Principal, f EventFilte
 
 // Event returns one event.
 func (v *Views) Event(ctx context.Context, by access.Principal, id string) (eventstore.Event, error) {
-	return events.get(ctx, v, v.history, keysOf(by).filter().and("t.id = ?", id))
+	return noted[eventstore.Event](ctx, v, by)(events.get(ctx, v, v.history, keysOf(by).filter().and("t.id = ?", id)))
 }
 
 // maxCauses bounds a chain of causes.
@@ -99,7 +99,7 @@ func (v *Views) Why(ctx context.Context, by access.Principal, id string) (list L
 	}
 	slices.Reverse(list.Items)
 	list.Position = head
-	return list, err
+	return noted[List[eventstore.Event]](ctx, v, by)(list, err)
 }
 
 // Audiences returns who may see each of some streams, as of a position or later.

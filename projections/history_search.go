@@ -3,12 +3,9 @@ package projections
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 
-	"docket/domain/access"
-	"docket/domain/folio"
-	"docket/domain/lane"
-	"docket/domain/roster"
 	"docket/eventstore"
 	"docket/eventstore/sqldb"
 	"docket/projections/projector"
@@ -18,52 +15,38 @@ import (
 // does visibility. A search walks the index that has the fewest entries left, and checks the other filters as it goes.
 // The choice is made here because neither database's planner can see how rare one value is.
 
-type keys []key
+// An anyKey is met by a row that meets one of its keys.
+type anyKey []key
 
-// keysOf returns what confines a caller to the events that they may see.
-func keysOf(by access.Principal) (ks keys) {
-	if by.Confined() {
-		streams := key{column: "t.stream"}
-		for _, id := range by.Readable {
-			streams.values = append(streams.values, roster.Bots.Stream(id), folio.Documents.Stream(id), lane.Hosts.Stream(id))
-		}
-		ks = append(ks, streams)
-	}
-	if !by.Admin {
-		ks = append(ks, key{"t.circle", circles(by)})
-	}
-	return ks
-}
+// keys are met by a row that meets all of them.
+type keys []anyKey
 
 // filter checks the keys without using their indexes, which an expression rules out.
 func (ks keys) filter() (f filter) {
-	for _, k := range ks {
-		f = f.and(k.column+" || '' IN list(?)", asJSON(k.values))
+	for _, alternatives := range ks {
+		var either filter
+		for _, k := range alternatives {
+			either = either.and(k.column+" || '' IN list(?)", asJSON(k.values))
+		}
+		f = f.and("("+strings.Join(either.conditions, " OR ")+")", either.args...)
 	}
 	return f
 }
 
 // searchHistory returns the positions of the first events that match, or of the last if the page goes backward.
-func searchHistory(r projector.Reader, by access.Principal, q EventQuery, limit int) ([]string, error) {
+func searchHistory(r projector.Reader, ks keys, q EventQuery, limit int) ([]string, error) {
 	stretch, checks, err := q.bounds(r)
 	if err != nil {
 		return nil, err
 	}
-	var ks keys
-	for _, k := range [][2]string{{"t.stream", q.Stream}, {"t.correlation", q.Correlation}, {"t.actor", q.Actor}, {"t.type", q.Type}} {
-		if k[1] != "" {
-			ks = append(ks, key{k[0], k[1:]})
-		}
-	}
-	if ks = append(ks, keysOf(by)...); len(ks) == 0 {
+	if len(ks) == 0 {
 		return events.positions(r, stretch.with(checks), q.Page, limit)
 	}
 	i, err := rarest(r, ks, stretch)
 	if err != nil {
 		return nil, err
 	}
-	walked := keys{ks[i]}
-	return events.walk(r, walked, stretch.with(checks).with(slices.Delete(ks, i, i+1).filter()), q.Page, limit)
+	return events.walk(r, ks[i], stretch.with(checks).with(slices.Concat(ks[:i], ks[i+1:]).filter()), q.Page, limit)
 }
 
 // rarest returns which key has the fewest events in a stretch of the log. Of equals, and of keys that all have plenty,
@@ -90,17 +73,19 @@ func rarest(r projector.Reader, ks keys, stretch filter) (best int, err error) {
 	return best, nil
 }
 
-func countUpTo(r projector.Reader, k key, stretch filter, most int) (count int, err error) {
-	for _, value := range k.values {
-		if count >= most {
-			break
+func countUpTo(r projector.Reader, alternatives anyKey, stretch filter, most int) (count int, err error) {
+	for _, k := range alternatives {
+		for _, value := range k.values {
+			if count >= most {
+				return count, nil
+			}
+			f := stretch.and(k.column+" = ?", value)
+			more, err := scanColumn[int](r, `SELECT count(*) FROM (SELECT 1 FROM {events} t`+f.String()+` ORDER BY t.position LIMIT ?) counted`, append(f.args, most-count)...)
+			if err != nil {
+				return 0, err
+			}
+			count += more[0]
 		}
-		f := stretch.and(k.column+" = ?", value)
-		more, err := scanColumn[int](r, `SELECT count(*) FROM (SELECT 1 FROM {events} t`+f.String()+` ORDER BY t.position LIMIT ?) counted`, append(f.args, most-count)...)
-		if err != nil {
-			return 0, err
-		}
-		count += more[0]
 	}
 	return count, nil
 }

@@ -3,8 +3,10 @@ package projections
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"regexp"
 	"slices"
+	"strconv"
 
 	"docket/domain/fault"
 	"docket/eventstore"
@@ -32,6 +34,26 @@ type List[T any] struct {
 	Items    []T                 `json:"items"`
 	Next     string              `json:"next,omitempty" doc:"Absent on the last page."`
 	Position eventstore.Position `json:"position" doc:"The list reflects the log at least up to here."`
+}
+
+// A Cut asks for a part of a list that is read whole.
+type Cut struct {
+	Limit *int   `query:"limit" doc:"How many items, from 1 to 1000. By default, all."`
+	After string `query:"after" doc:"The next of the page before."`
+}
+
+// Cut leaves only the items that are asked for. Its cursor is a count of items.
+func (l *List[T]) Cut(c Cut) error {
+	limit, err := Page{Limit: c.Limit, After: c.After}.check()
+	if err != nil {
+		return err
+	}
+	passed, _ := strconv.ParseUint(c.After, 16, 64) // none is 0, and one that is too long is past the end
+	passed = min(passed, uint64(len(l.Items)))
+	if l.Items = l.Items[passed:]; c.Limit != nil && len(l.Items) > limit {
+		l.Items, l.Next = l.Items[:limit], fmt.Sprintf("%016x", passed+uint64(limit))
+	}
+	return nil
 }
 
 var (

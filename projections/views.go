@@ -21,6 +21,9 @@ import (
 
 // Views answers queries.
 type Views struct {
+	// Record must be set before any way in is opened. Docket's own workers read unrecorded.
+	Record Recorder
+
 	log *eventstore.Tail
 	all []*projector.Projector
 
@@ -30,12 +33,14 @@ type Views struct {
 	access, roster, threads, board, runs, inbox, history, search, hosts, jobs, subscriptions *projector.Projector
 
 	principals *lru.Cache[access.TokenHash, cachedPrincipal]
+	readings   *lru.Cache[reading, struct{}] // that need no further record
 }
 
 // Open prepares every projection. They follow the log once their Handlers are running.
 func Open(ctx context.Context, db sqldb.DB, log *eventstore.Tail) (*Views, error) {
 	v := &Views{log: log}
 	v.principals, _ = lru.New[access.TokenHash, cachedPrincipal](cachedPrincipals)
+	v.readings, _ = lru.New[reading, struct{}](rememberedReadings)
 	for _, p := range []struct {
 		field      **projector.Projector
 		definition projector.Definition

@@ -25,13 +25,25 @@ func listed(own ...string) []string {
 
 // circles lists those of someone who is no admin.
 func circles(p access.Principal) []string {
-	own := "/" + string(p.Person)
-	in := []string{"*", own}
+	in := append(ownCircles(p), "*")
 	for workspace := range p.Roles {
-		in = append(in, string(workspace), string(workspace)+own)
+		in = append(in, string(workspace))
 	}
 	slices.Sort(in)
 	return in
+}
+
+// ownCircles lists those that hold nobody else.
+func ownCircles(p access.Principal) []string {
+	own := []string{ownCircle("", p.Person)}
+	for workspace := range p.Roles {
+		own = append(own, ownCircle(workspace, p.Person))
+	}
+	return own
+}
+
+func ownCircle(in access.WorkspaceID, person access.PersonID) string {
+	return string(in) + "/" + string(person)
 }
 
 func visibleTo(p access.Principal, table string) (f filter) {

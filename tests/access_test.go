@@ -93,9 +93,9 @@ var everyRoute = []struct{ statuses, request, body string }{
 	{"200 200 200 403 404 404 404", "PUT /buildouts/$buildout/versions/$number", `{` + smallBundle + `}`},
 
 	{"200 200 200 200 200 200 200", "GET /events", ""},
-	{"200 200 200 200 404 200 404", "GET /events/$event", ""},
-	{"200 200 200 200 404 200 404", "GET /events/$event/why", ""},
-	{"200 200 200 200 404 200 404", "GET /events/$event/proof", ""},
+	{"200 200 200 200 404 404 404", "GET /events/$event", ""},
+	{"200 200 200 200 404 404 404", "GET /events/$event/why", ""},
+	{"200 200 200 200 404 404 404", "GET /events/$event/proof", ""},
 	{"200 200 200 200 200 200 200", "GET /events/export", ""},
 	{"200 200 200 200 200 403 403", "GET /audit/key", ""},
 	{"200 200 200 200 200 403 403", "GET /audit/checkpoint", ""},
@@ -197,7 +197,7 @@ func TestListsHoldOnlyWhatTheCallerMaySee(t *testing.T) {
 		for path, want := range map[string]string{ // admin, owner, builder, viewer, outsider, granted, bare
 			"/people": "6 1 1 1 1 0 0", "/tokens": "8 1 3 1 1 0 0", "/workspaces": "2 1 1 1 1 0 0", "/projects": "1 1 1 1 0 0 0",
 			"/bots": "6 3 6 3 2 1 1", "/skills": "2 2 2 2 1 0 0", "/documents": "2 2 2 2 0 1 0", "/board": "1 1 1 1 0 0 0",
-			"/documents?workspace_id=" + s.workspace: "2 2 2 2 0 1 0", "/events?stream=document-" + s.lease.id: "3 3 3 3 0 3 0",
+			"/documents?workspace_id=" + s.workspace: "2 2 2 2 0 1 0", "/events?stream=document-" + s.lease.id: "3 3 3 3 0 0 0",
 		} {
 			var counts []string
 			for _, caller := range []actor{s.admin, s.owner, s.builder, s.viewer, s.outsider, s.granted, s.bare} {
@@ -246,7 +246,7 @@ func TestHistoryAndTheFeedShowTheSameEventsByPresentRights(t *testing.T) {
 		for _, step := range []struct {
 			visibility     string
 			status, events int
-		}{{"private", 404, 0}, {"public", 200, 3}} {
+		}{{"private", 404, 0}, {"public", 200, 2}} {
 			s.builder.Do(http.MethodPatch, "/bots/"+bot, harness.Obj{"visibility": step.visibility}).OK()
 			wantEqual(t, step.visibility, s.viewer.Do(http.MethodGet, "/bots/"+bot, nil).Status, step.status)
 			wantEqual(t, step.visibility+" events", len(s.viewer.All("/events?stream=bot-"+bot)), step.events)

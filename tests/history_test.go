@@ -87,7 +87,7 @@ func TestTheHistoryExportsAsCSVAndCloudEvents(t *testing.T) {
 		wantList(t, "a CloudEvent", []string{got.Str("specversion"), got.ID(), got.Str("type"), got.Str("subject"), got.Str("time"), got.At("data").String()},
 			"1.0", e.ID(), e.Str("type"), e.Str("stream"), e.Str("time"), e.At("data").String())
 	}
-	wantEqual(t, "an empty batch", c.builder.Get("/events/export?format=cloudevents&type=none").Text, "[]\n")
+	wantEqual(t, "an empty batch", c.builder.Get("/events/export?format=cloudevents&type=bot.retired").Text, "[]\n")
 	wantInvalid(t, c.builder.Do(http.MethodGet, "/events/export?from=yesterday", nil), "from")
 	wantInvalid(t, c.builder.Do(http.MethodGet, "/events/export?format=xml", nil), "format")
 }

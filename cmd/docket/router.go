@@ -14,13 +14,14 @@ import (
 
 // routes joins the ways in. Whatever is no other's is the API's, which answers for what does not exist.
 func (n *node) routes(stopping context.Context, s *settings, public string) http.Handler {
+	n.views.Record = n.commands.RecordReading
 	var (
 		theAPI     = api.New(api.Config{Commands: n.commands, Views: n.views, Live: n.hub, Seal: n.seal, Courier: n.courier, Room: n.room, Storage: n.storage, Stopping: stopping, RateLimit: s.RateLimit})
-		theConsole = console.New(ui.Sources{Commands: n.commands, Views: n.views, Seal: n.seal, Courier: n.courier, SingleSignOn: s.OIDC != nil})
+		theConsole = console.New(ui.Sources{Commands: n.commands, Views: n.views, Seal: n.seal, Courier: n.courier, SingleSignOn: s.OIDC != nil, RateLimit: s.RateLimit})
 		door       = theAPI
 	)
 	if s.OIDC != nil {
-		door = sso.New(*s.OIDC, os.Getenv(s.OIDC.ClientSecret), public, n.commands)
+		door = sso.New(*s.OIDC, os.Getenv(s.OIDC.ClientSecret), public, s.RateLimit, n.commands)
 	}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch path := r.URL.Path; {

@@ -54,6 +54,12 @@ func (s *server) auditRoutes() {
 		if err := r.by.RequireAdmin(); err != nil {
 			return auditExport{}, err
 		}
+		if err := s.limits.exports.Allow(r.by.ID); err != nil {
+			return auditExport{}, err
+		}
+		if err := s.recordExport(r, access.LogExported{Format: "audit"}); err != nil { // first, so that a backup lacks no event
+			return auditExport{}, err
+		}
 		content, err := s.Seal.Export(r.ctx)
 		return auditExport{download{jsonLines, "docket-audit.jsonl", content}}, err
 	})

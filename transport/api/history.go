@@ -19,7 +19,8 @@ func (upgraded) write(*gin.Context)   {}
 
 func (upgraded) describe(r *huma.Response, schemas huma.Registry) {
 	r.Description = "A websocket. Each of the server's messages is one frame, as JSON text; the client sends none. It closes with 4401 when the " +
-		"token has ended, and with 4408 or 1001 when the client should resume after its last position."
+		"reader's access has ended, and with 4408 or 1001 when the client should resume after its last position. It closes with 4409 when " +
+		"what the reader may see has changed: read the lists again and resume from their position or, with no lists, from the position that is the close's reason."
 	r.Content["application/json"] = &huma.MediaType{Schema: schemas.Schema(reflect.TypeFor[live.Frame](), true, "")}
 }
 

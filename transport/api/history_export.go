@@ -4,8 +4,9 @@ import (
 	"bufio"
 	"cmp"
 	"io"
+	"sync"
 
-	"docket/domain/fault"
+	"docket/domain/access"
 	"docket/eventstore"
 	"docket/projections"
 	"docket/transport/eventformat"
@@ -24,15 +25,20 @@ func (historyExport) mediaTypes() []string {
 
 func (s *server) exportEvents(r *request, q exportQuery) (historyExport, error) {
 	format := cmp.Or(q.Format, eventformat.CSV)
-	var c fault.Check
-	if !fault.OneOf(&c, "format", format, eventformat.CSV, eventformat.CloudEvents) {
-		return historyExport{}, c.Err()
+	if err := s.limits.exports.Allow(r.by.ID); err != nil {
+		return historyExport{}, err
 	}
+	record := sync.OnceValue(func() error {
+		return s.recordExport(r, access.LogExported{Format: string(format), Filter: q.Query().Encode()})
+	})
 	return historyExport{download{format.MediaType(), "docket-history" + format.Extension(), func(w io.Writer) error {
-		// Nothing leaves the buffer before the first page is read, so a bad filter still gets its problem.
+		// Nothing leaves the buffer before the first page is read, so a bad filter still gets its problem, and leaves no record.
 		out := bufio.NewWriterSize(w, 64<<10)
 		encoder := format.NewEncoder(out)
 		err := s.Views.EachEvent(r.ctx, r.by, q.EventFilter, func(page []eventstore.Event) error {
+			if err := record(); err != nil {
+				return err
+			}
 			for i := range page {
 				if err := encoder.Encode(&page[i]); err != nil {
 					return err

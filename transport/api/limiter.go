@@ -1,39 +1,25 @@
 package api
 
-import (
-	lru "github.com/hashicorp/golang-lru/v2"
-	"golang.org/x/time/rate"
+import "docket/transport/ratelimit"
 
-	"docket/domain/access"
-	"docket/domain/fault"
+// limits are the API's rate limits.
+type limits struct {
+	tokens        *ratelimit.Limiter
+	signIns       *ratelimit.Limiter // by secret
+	failedSignIns *ratelimit.ByAddress
+	exports       *ratelimit.Limiter // by actor, as each adds an event to the log
+}
+
+var (
+	signInRate = ratelimit.Rate{PerSecond: 2, Burst: 20}
+	exportRate = ratelimit.Rate{PerSecond: 1, Burst: 60}
 )
 
-const limitedTokens = 100_000
-
-// A limiter gives each token a bucket that holds one second's requests.
-type limiter struct {
-	perSecond int
-	buckets   *lru.Cache[access.TokenID, *rate.Limiter]
-}
-
-func newLimiter(perSecond int) *limiter {
-	buckets, _ := lru.New[access.TokenID, *rate.Limiter](limitedTokens)
-	return &limiter{perSecond: perSecond, buckets: buckets}
-}
-
-func (l *limiter) allow(token access.TokenID) error {
-	if l.perSecond == 0 {
-		return nil
+func newLimits(perToken int) limits {
+	return limits{
+		tokens:        ratelimit.New(ratelimit.Rate{PerSecond: perToken, Burst: perToken}, "A token may make %d requests a second. Wait for Retry-After."),
+		signIns:       ratelimit.New(signInRate.Within(perToken), "A token may sign in %d times a second. Wait a moment."),
+		failedSignIns: ratelimit.NewByAddress(signInRate.Within(perToken), "That did not sign you in, and an address may fail %d times a second. Check the token."),
+		exports:       ratelimit.New(exportRate.Within(perToken), "A caller may start %d export a second. Wait for Retry-After."),
 	}
-	bucket, ok := l.buckets.Get(token)
-	if !ok {
-		bucket = rate.NewLimiter(rate.Limit(l.perSecond), l.perSecond)
-		if first, raced, _ := l.buckets.PeekOrAdd(token, bucket); raced {
-			bucket = first
-		}
-	}
-	if !bucket.Allow() {
-		return fault.New(fault.TooFast, "rate_limited", "A token may make %d requests a second. Wait for Retry-After.", l.perSecond)
-	}
-	return nil
 }

@@ -17,6 +17,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/gin-gonic/gin"
+	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"docket/commands"
@@ -42,8 +43,8 @@ type request struct {
 	fileType string
 }
 
-// admit authenticates a request and holds it to its token's rate.
-func (s *server) admit(c *gin.Context) (r *request, err error) {
+// admit authenticates a request, and holds it to its token's rate and to its route's query parameters.
+func (s *server) admit(c *gin.Context, params ...string) (r *request, err error) {
 	secret, err := session.Secret(c.Request)
 	if err != nil {
 		return nil, err
@@ -57,23 +58,14 @@ func (s *server) admit(c *gin.Context) (r *request, err error) {
 	if r.by, err = s.Commands.Authenticate(r.ctx, r.token); err != nil {
 		return nil, err
 	}
-	if err := s.limiter.allow(r.by.Token); err != nil {
+	if err := s.limits.tokens.Allow(string(r.by.Token)); err != nil {
 		return nil, err
 	}
 	if !storable(c.Request.URL.Path) {
 		return nil, fault.NotFound("thing")
 	}
-	if raw := c.Request.URL.RawQuery; raw != "" {
-		if r.query, err = url.ParseQuery(raw); err != nil {
-			return nil, fault.New(fault.Malformed, "malformed", "The query string cannot be read: %v.", err)
-		}
-	}
-	for name, values := range r.query {
-		if !storable(values[0]) {
-			return nil, fault.InField(strings.ToValidUTF8(name, "?"), "must be UTF-8 text with no NUL character")
-		}
-	}
-	return r, nil
+	r.query, err = ParseQuery(c.Request, params...)
+	return r, err
 }
 
 func storable(text string) bool { return utf8.ValidString(text) && !strings.ContainsRune(text, 0) }
@@ -84,6 +76,24 @@ func path[ID ~string](r *request, name string) ID { return ID(r.gin.Param(name))
 // either returns a field of the body or, as a file has no fields, the query parameter of the same name.
 func either[T ~string](r *request, name string, fromBody T) T {
 	return cmp.Or(fromBody, T(r.query.Get(name)))
+}
+
+// agreesWith refuses a query parameter that a JSON body contradicts, as one of the two would go unheeded.
+func (r *request) agreesWith(body []byte) error {
+	if len(r.query) == 0 {
+		return nil
+	}
+	var (
+		fields map[string]any
+		c      fault.Check
+	)
+	_ = json.Unmarshal(body, &fields) // what is no object has no fields
+	for _, name := range []string{"workspace_id", "project_id", "title"} {
+		if inBody, _ := fields[name].(string); inBody != "" && inBody != cmp.Or(r.query.Get(name), inBody) {
+			c.Fail(name, "has one value in the query and another in the body; give it once")
+		}
+	}
+	return c.Err()
 }
 
 // bufferedRead is longer than it takes to read a body that came with its headers.

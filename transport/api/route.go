@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"net/http"
 	"reflect"
 	"regexp"
@@ -10,7 +11,9 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"docket/commands"
+	"docket/domain/access"
 	"docket/domain/input"
+	"docket/projections"
 )
 
 // A route is one operation of the API. The same declaration serves it and documents it.
@@ -71,10 +74,12 @@ type rawAnswer interface {
 
 var pathParameter = regexp.MustCompile(`\{(\w+)\}`)
 
-// handle serves a route for authenticated callers.
+// handle serves a route that has been documented, for authenticated callers. It takes the query parameters that it documents.
 func handle[R any](s *server, rt route, status int, serve func(*request) (R, error)) {
+	documented := s.declared[slices.IndexFunc(s.declared, func(d declaration) bool { return d.name == rt.name })]
+	known := append(documented.query.names(), documented.params...)
 	s.engine.Handle(rt.method, Prefix+pathParameter.ReplaceAllString(rt.path, ":$1"), func(c *gin.Context) {
-		r, err := s.admit(c)
+		r, err := s.admit(c, known...)
 		var answer R
 		if err == nil && rt.method != http.MethodGet && !rt.harmless { // some act before, or without, any append
 			err = r.by.RequireWriter()
@@ -100,25 +105,48 @@ func query[Q, R any](s *server, name, path, summary string, serve func(*request,
 // queryAs is query for an answer that is documented as another type.
 func queryAs[Q, R any](s *server, documented reflect.Type, name, path, summary string, serve func(*request, Q) (R, error)) {
 	rt := route{name: name, method: http.MethodGet, path: path, summary: summary}
-	params := paramsOf(reflect.TypeFor[Q]())
+	own := paramsOf(reflect.TypeFor[Q]())
+	var paging params // of a list that is read whole, and takes limit and after as any other does
+	if _, isList := any(new(R)).(wholeList); isList && !slices.Contains(own.names(), "limit") {
+		paging = paramsOf(reflect.TypeFor[projections.Cut]())
+	}
 	status := http.StatusOK
 	if documented == reflect.TypeFor[upgraded]() {
 		status = http.StatusSwitchingProtocols
 	}
-	s.document(rt, status, params, nil, documented)
+	s.document(rt, status, slices.Concat(own, paging), nil, documented)
 	handle(s, rt, status, func(r *request) (answer R, err error) {
-		var q Q
-		if err := params.bind(r, &q); err != nil {
+		var (
+			q   Q
+			cut projections.Cut
+		)
+		if err := cmp.Or(own.bind(r, &q), paging.bind(r, &cut)); err != nil {
 			return answer, err
 		}
-		return serve(r, q)
+		if answer, err = serve(r, q); err == nil && paging != nil {
+			err = any(&answer).(wholeList).Cut(cut)
+		}
+		return answer, err
 	})
 }
+
+type wholeList interface{ Cut(projections.Cut) error }
 
 // public declares a GET beside the versioned routes, that needs no token. R is what it answers.
 func public[R any](s *server, name, path, summary string, serve gin.HandlerFunc) {
 	s.document(route{name: name, method: http.MethodGet, path: path, summary: summary, unversioned: true, public: true}, http.StatusOK, nil, nil, reflect.TypeFor[R]())
-	s.engine.GET(path, serve)
+	s.engine.GET(path, func(c *gin.Context) {
+		if _, err := ParseQuery(c.Request); err != nil {
+			refuse(c, err)
+		} else {
+			serve(c)
+		}
+	})
+}
+
+// A placed body says in which workspace something is made. The query may say that in its stead.
+type placed interface {
+	of(*request) access.WorkspaceID
 }
 
 // command declares a route that changes something. B is its JSON body, which is zero if a file came instead.
@@ -126,6 +154,9 @@ func command[B any](s *server, rt route, serve func(*request, B) (commands.Answe
 	status := http.StatusOK
 	if rt.creates {
 		status = http.StatusCreated
+	}
+	if _, ok := any(new(B)).(placed); ok && !slices.Contains(rt.params, "workspace_id") {
+		rt.params = append(slices.Clip(rt.params), "workspace_id")
 	}
 	s.document(rt, status, nil, reflect.TypeFor[B](), reflect.TypeFor[commands.Answer]())
 	handle(s, rt, status, func(r *request) (answer commands.Answer, err error) {
@@ -138,7 +169,9 @@ func command[B any](s *server, rt route, serve func(*request, B) (commands.Answe
 		case slices.Contains(rt.files, mediaType):
 			r.file, r.fileType = data, mediaType
 		case len(data) > 0:
-			err = input.JSON(data, &body)
+			if err = input.JSON(data, &body); err == nil {
+				err = r.agreesWith(data)
+			}
 		}
 		if err == nil {
 			err = r.readTerms(data)

@@ -36,7 +36,7 @@ type Config struct {
 	Storage func(context.Context) error
 	// Stopping ends when the server is told to stop, and with it any request that is only waiting.
 	Stopping context.Context
-	// RateLimit is the requests a second allowed to each token. Zero allows any number.
+	// RateLimit is the requests a second allowed to each token. Zero turns this limit off, and every other.
 	RateLimit int
 }
 
@@ -44,8 +44,10 @@ type server struct {
 	Config
 	engine   *gin.Engine
 	declared []declaration
-	limiter  *limiter
+	limits   limits
 	metrics  *metrics
+	// unrecorded has a place for each export whose event is yet to be written.
+	unrecorded chan struct{}
 }
 
 // New returns the handler of every route.
@@ -53,7 +55,7 @@ func New(config Config) http.Handler { return newServer(config).engine }
 
 func newServer(config Config) *server {
 	gin.SetMode(gin.ReleaseMode)
-	s := &server{Config: config, engine: gin.New(), limiter: newLimiter(config.RateLimit), metrics: newMetrics(config)}
+	s := &server{Config: config, engine: gin.New(), limits: newLimits(config.RateLimit), metrics: newMetrics(config), unrecorded: make(chan struct{}, maxUnrecorded)}
 	s.engine.HandleMethodNotAllowed, s.engine.RedirectTrailingSlash = true, false
 	s.engine.UseRawPath = true // an escaped slash belongs to its id
 	if tracing.On() {

@@ -1,6 +1,8 @@
 package api
 
 import (
+	"cmp"
+	"errors"
 	"net/http"
 	"reflect"
 	"strings"
@@ -10,6 +12,7 @@ import (
 
 	"docket/commands"
 	"docket/domain/access"
+	"docket/domain/fault"
 	"docket/transport/session"
 	"docket/transport/sso"
 )
@@ -65,15 +68,11 @@ func (s *server) sessionRoutes() {
 	signIn := changing("signIn", http.MethodPost, "/session", "Turn the bearer token, or a link's secret in its place, into a cookie")
 	s.document(signIn, http.StatusNoContent, nil, nil, reflect.TypeFor[cookie]())
 	s.engine.POST(Prefix+signIn.path, func(c *gin.Context) {
-		secret, err := session.Secret(c.Request)
-		if err == nil {
-			secret, err = s.Commands.SignIn(c.Request.Context(), secret)
-		}
-		if err != nil {
+		if secret, err := s.signIn(c.Request); err != nil {
 			refuse(c, err)
-			return
+		} else {
+			cookie(secret).write(c)
 		}
-		cookie(secret).write(c)
 	})
 
 	signOut := changing("signOut", http.MethodDelete, "/session", "Forget the cookie, and end its session. A person's own token is not revoked")
@@ -85,4 +84,21 @@ func (s *server) sessionRoutes() {
 		}
 		return "", err
 	})
+}
+
+// signIn counts an attempt against its address only if it fails, so nobody's failures keep out someone who has a good secret.
+func (s *server) signIn(r *http.Request) (kept string, err error) {
+	secret, err := session.Secret(r)
+	if err == nil {
+		_, err = ParseQuery(r)
+	}
+	if err == nil {
+		kept, err = s.Commands.SignIn(r.Context(), secret)
+	}
+	if refusal, refused := errors.AsType[*fault.Error](err); refused && refusal.Kind != fault.Unavailable {
+		return "", cmp.Or(s.limits.failedSignIns.Allow(r), err)
+	} else if err != nil {
+		return "", err
+	}
+	return kept, s.limits.signIns.Allow(string(access.HashToken(secret)))
 }

@@ -29,12 +29,15 @@ var (
 
 func eventsNoun() *cobra.Command {
 	filters := []flag{
-		{name: "type", query: "type", complete: choices(projections.EventTypes()...), help: "only events of a `TYPE`, such as bot.created"},
+		{name: "type", query: "type", complete: choices(slices.Concat(projections.EventFamilies(), projections.EventTypes())...),
+			help: "only events of a `TYPE`, such as bot.created, or of a family, such as 'version.*'"},
+		{name: "workspace", query: "workspace_id", complete: workspaces, help: "only the events of the workspace with this `ID`"},
 		{name: "stream", query: "stream", help: "only one `STREAM`, such as document-ID"},
 		{name: "actor", query: "actor", complete: people, help: "only what the actor with this `ID` did"},
 		{name: "correlation", query: "correlation", help: "only events with this correlation `ID`"},
 		{name: "from", query: "from", help: "from a `MOMENT`, itself included: a position, a day or a time"},
 		{name: "to", query: "to", help: "up to a `MOMENT`, itself included"},
+		{name: "order", query: "order", complete: choices(projections.OldestFirst, projections.NewestFirst), help: "`ORDER`: asc (the default), or desc for the newest first"},
 	}
 	format := flag{name: "format", query: "format", complete: choices("csv", "cloudevents"), help: "`FORMAT`: csv (the default) or cloudevents"}
 	return noun("events", "Read and follow the history",
@@ -69,6 +72,9 @@ func tail(c *call) error {
 			return nil
 		},
 		Dropped: c.noteDropped,
+		ViewChanged: func() {
+			c.note("What you may see has changed. `docket events list` has any earlier events that have come into view.")
+		},
 		Event: func(e live.Event) error {
 			if !c.json {
 				t.add(eventRow(e.Event))

@@ -26,7 +26,9 @@ const (
 )
 
 // ErrAccessEnded ends a feed for good.
-var ErrAccessEnded = errors.New("access ended: the token or one of its holder's memberships was revoked")
+var ErrAccessEnded = errors.New("access ended: the token was revoked, or its holder was removed from their last workspace")
+
+var errViewChanged = errors.New("what the reader may see has changed")
 
 // A Feed says what to follow, and whom to tell.
 type Feed struct {
@@ -39,6 +41,9 @@ type Feed struct {
 	Event func(live.Event) error
 	// Dropped is told why a connection was lost, before it is made again.
 	Dropped func(cause error)
+	// ViewChanged, if it is set, is told that what the reader may see has changed, so that any list is out of date.
+	// The feed goes on from where it was, with a new connection.
+	ViewChanged func()
 }
 
 // Follow reads the live feed until ctx ends, the server refuses it, or one of f's functions fails. The first
@@ -53,6 +58,11 @@ func (c *Client) Follow(ctx context.Context, f Feed) error {
 		err = c.read(ctx, conn, &f)
 		if lost, ok := errors.AsType[*Unreachable](err); ok {
 			f.Dropped(lost.Cause)
+			conn, err = c.redial(ctx, f.Subscription)
+		} else if errors.Is(err, errViewChanged) {
+			if f.ViewChanged != nil {
+				f.ViewChanged()
+			}
 			conn, err = c.redial(ctx, f.Subscription)
 		}
 	}
@@ -105,9 +115,13 @@ func (c *Client) read(ctx context.Context, conn *websocket.Conn, f *Feed) error 
 	for {
 		extend()
 		_, data, err := conn.ReadMessage()
-		if websocket.IsCloseError(err, live.CloseAccessEnded) {
+		switch closed, _ := errors.AsType[*websocket.CloseError](err); {
+		case closed != nil && closed.Code == live.CloseAccessEnded:
 			return ErrAccessEnded
-		} else if err != nil {
+		case closed != nil && closed.Code == live.CloseViewChanged:
+			f.After = eventstore.Position(closed.Text)
+			return errViewChanged
+		case err != nil:
 			return c.unreachable(ctx, err)
 		}
 		var frame live.Frame

@@ -2,11 +2,9 @@ package live
 
 import (
 	"context"
-	"slices"
 
 	"github.com/go-json-experiment/json"
 
-	"docket/domain/access"
 	"docket/domain/buildout"
 	"docket/domain/run"
 	"docket/eventstore"
@@ -33,26 +31,21 @@ type Frame struct {
 type entry struct {
 	position eventstore.Position
 	topics   [2]topic
-	audience access.Audience
-	approver access.Audience // of a request that names one
-	json     []byte
+	thread   string // the conversation or document, of a conversation's or a run's event
+	projections.Disclosure
+	json []byte
 }
 
 func (e *entry) At() eventstore.Position { return e.position }
 func (e *entry) Size() int               { return len(e.json) + 256 }
 
-// prepare looks up who may see each event as things stand now, and encodes it.
+// prepare looks up who may see each of some events, which follow one another in the log, as things stand now, and encodes them.
 func (h *Hub) prepare(ctx context.Context, events []*eventstore.Event) ([]*entry, error) {
 	head, err := h.log.Head(ctx)
 	if err != nil {
 		return nil, err
 	}
-	streams := make([]string, len(events))
-	for i, e := range events {
-		streams[i] = e.Stream
-	}
-	slices.Sort(streams)
-	audiences, err := h.views.Audiences(ctx, head, slices.Compact(streams))
+	disclosures, err := h.views.Disclosures(ctx, head, events[0].Position, events[len(events)-1].Position)
 	if err != nil {
 		return nil, err
 	}
@@ -61,13 +54,7 @@ func (h *Hub) prepare(ctx context.Context, events []*eventstore.Event) ([]*entry
 	boardServes := true
 	for i, e := range events {
 		sent := Event{Event: *e}
-		entries[i] = &entry{position: e.Position, topics: topicsOf(e), audience: audiences[e.Stream]}
-		if e.Type == (run.ApprovalRequested{}).EventType() {
-			var asked run.ApprovalRequested
-			if json.Unmarshal(e.Data, &asked) == nil && asked.Approver != "" {
-				entries[i].approver = access.Audience{Reach: access.ReachOwner, Workspace: access.WorkspaceID(e.WorkspaceID), Owner: asked.Approver}
-			}
-		}
+		entries[i] = &entry{position: e.Position, topics: topicsOf(e), thread: projections.ThreadOf(e), Disclosure: disclosures[e.Position]}
 		// A board that has failed costs its events their cards, and must not silence the other topics.
 		if entries[i].topics[0] == boardTopic && boardServes {
 			sent.Card, err = h.cardOf(ctx, head, e)

@@ -1,7 +1,8 @@
 // Package live feeds events to websockets, in order, with no gap and no repeat.
 //
 // Nothing is queued for a socket. Each has a position and pulls what follows it: from a window of recent
-// events that all share or, if it is further behind, from the log. A slow reader costs only itself.
+// events that all share or, if it is further behind, from the log. A slow reader costs only itself, and all
+// who read from the log share one budget of memory.
 package live
 
 import (
@@ -37,8 +38,9 @@ type Hub struct {
 	commands *commands.Service
 	origins  []string
 
-	recent *eventstore.Window[*entry]
-	words  words
+	recent  *eventstore.Window[*entry]
+	words   words
+	replays *replays
 	// accessChanges counts the batches in which someone may have gained or lost a right.
 	accessChanges atomic.Uint64
 	sockets       atomic.Int64
@@ -53,6 +55,7 @@ type Hub struct {
 func NewHub(ctx context.Context, log *eventstore.Tail, views *projections.Views, commands *commands.Service, origins []string) (*Hub, error) {
 	head, err := log.Head(ctx)
 	h := &Hub{log: log, views: views, commands: commands, origins: origins, recent: eventstore.NewWindow[*entry](head, windowCapacity)}
+	h.replays = newReplays(replayCapacity, replayGrace)
 	h.words.recent = eventstore.NewWindow[*entry](eventstore.Start, wordsCapacity)
 	h.closed, h.close = context.WithCancelCause(context.WithoutCancel(ctx))
 	return h, err
@@ -125,7 +128,7 @@ func (h *Hub) Serve(w http.ResponseWriter, r *http.Request, token access.TokenHa
 	if err != nil {
 		return err
 	}
-	s := &socket{hub: h, token: token, by: by, topics: topics}
+	s := &socket{hub: h, token: token, by: by, topics: topics, fromStart: sub.After == eventstore.Start, page: firstPage}
 	if s.joined, err = h.log.Head(r.Context()); err != nil {
 		return err
 	}

@@ -18,10 +18,13 @@ import (
 
 // The feed's own close codes.
 const (
-	// CloseAccessEnded says that the token or one of its holder's memberships was revoked.
+	// CloseAccessEnded says that the token has ended, or that its holder was removed from their last workspace.
 	CloseAccessEnded = 4401
 	// CloseResume says to connect again, after the last position received.
 	CloseResume = 4408
+	// CloseViewChanged says that what the reader may see has changed, so that its lists must be read again.
+	// The close's reason is the position that the feed has reached.
+	CloseViewChanged = 4409
 )
 
 const (
@@ -52,6 +55,10 @@ type socket struct {
 	position eventstore.Position // it has been sent everything that it wants up to here
 	joined   eventstore.Position // the log's head then; the window may have judged events up to it by older rights
 	heard    eventstore.Position // among the hub's words
+	page     int                 // how many events to ask of the log next
+
+	fromStart bool // it replays the whole log, and so has no list that an earlier change of view could have outdated
+	outdated  bool // it has passed a change of its reader's view
 }
 
 // start gives the socket its two goroutines, which end together.
@@ -110,17 +117,11 @@ func (s *socket) feed(ctx context.Context) error {
 	defer ping.Stop()
 	for {
 		grown, spoken := s.hub.recent.Grown(), s.hub.words.recent.Grown()
-		entries, err := s.next(ctx)
-		if err == nil {
-			err = s.relay(ctx) // after next, so that a reply's words come before the event that holds it
-		}
-		if err == nil {
-			err = s.send(ctx, entries)
-		}
-		if err != nil {
+		before := s.position
+		if err := s.advance(ctx); err != nil {
 			return err
 		}
-		if len(entries) > 0 {
+		if s.position > before {
 			grown = alreadyClosed
 		}
 		select {
@@ -142,27 +143,36 @@ var alreadyClosed = func() <-chan struct{} {
 	return c
 }()
 
-// next returns the entries that follow the socket's position, if there are any yet.
-func (s *socket) next(ctx context.Context) ([]*entry, error) {
-	if entries, held := s.hub.recent.After(s.position); held && s.position >= s.joined {
-		return entries, nil
+// advance sends some of what follows the socket's position, if there is any yet.
+func (s *socket) advance(ctx context.Context) error {
+	entries, held := s.hub.recent.After(s.position)
+	err := s.relay(ctx) // only now, so that a reply's words come before the event that holds it
+	if err != nil {
+		return err
 	}
-	events, err := s.hub.log.Next(ctx, s.position)
-	if err != nil || len(events) == 0 {
-		return nil, err
+	if held && s.position >= s.joined {
+		err = s.send(ctx, entries)
+	} else {
+		err = s.replay(ctx)
 	}
-	s.checked = 0 // the log may be ahead of what the hub has counted
-	return s.hub.prepare(ctx, events)
+	if err == nil && s.finished() {
+		return &websocket.CloseError{Code: CloseViewChanged, Text: string(s.position)}
+	}
+	return err
 }
+
+// finished reports whether it is time to say that the reader's view has changed. A reader that resumes is first sent
+// what it missed, so that it is told once, however many changes there were.
+func (s *socket) finished() bool { return s.outdated && s.position >= s.joined }
 
 // send writes the entries that the socket wants and may see. Its rights are checked before each frame.
 func (s *socket) send(ctx context.Context, entries []*entry) error {
 	for {
-		if err := s.reauthenticate(ctx); err != nil || len(entries) == 0 {
+		if err := s.reauthenticate(ctx); err != nil || len(entries) == 0 || s.finished() {
 			return err
 		}
 		var err error
-		if entries, err = s.sendFrame(entries); err != nil {
+		if entries, err = s.sendFrame(ctx, entries); err != nil {
 			return err
 		}
 	}
@@ -171,28 +181,41 @@ func (s *socket) send(ctx context.Context, entries []*entry) error {
 var frames = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 
 // sendFrame writes at most one frame, and returns the entries that it did not come to.
-func (s *socket) sendFrame(entries []*entry) ([]*entry, error) {
+func (s *socket) sendFrame(ctx context.Context, entries []*entry) ([]*entry, error) {
 	frame := frames.Get().(*bytes.Buffer)
 	defer frames.Put(frame)
 	frame.Reset()
-	for before := `{"type":"events","events":[`; len(entries) > 0 && frame.Len() < frameSize; entries = entries[1:] {
-		e := entries[0]
-		if s.position = e.position; s.wants(e) {
-			frame.WriteString(before)
-			frame.Write(e.json)
-			before = ","
-		}
+	entries, err := s.fill(ctx, frame, frameSize, entries)
+	if err != nil || frame.Len() == 0 {
+		return entries, err
 	}
-	if frame.Len() == 0 {
-		return entries, nil
-	}
-	frame.WriteString("]}")
 	return entries, s.write(frame.Bytes())
 }
 
+// fill moves the socket past entries until the frame has a size, and returns the rest. The frame stays empty if none is for the reader.
+func (s *socket) fill(ctx context.Context, frame *bytes.Buffer, size int, entries []*entry) ([]*entry, error) {
+	var threads []string
+	for before := `{"type":"events","events":[`; len(entries) > 0 && frame.Len() < size && !s.finished(); entries = entries[1:] {
+		e := entries[0]
+		if e.Change.Affects(s.by) && (!s.fromStart || e.position > s.joined) {
+			s.outdated = true
+		}
+		if s.position = e.position; s.wants(e) {
+			frame.WriteString(before)
+			frame.Write(e.json)
+			if before = ","; e.thread != "" && e.Readers.Owner != s.by.Person {
+				threads = append(threads, e.thread)
+			}
+		}
+	}
+	if frame.Len() > 0 {
+		frame.WriteString("]}")
+	}
+	return entries, s.hub.views.NoteReading(ctx, s.by, threads...)
+}
+
 func (s *socket) wants(e *entry) bool {
-	return slices.ContainsFunc(s.topics, func(t topic) bool { return t == allTopic || t == e.topics[0] || t == e.topics[1] }) &&
-		(s.by.Sees(e.audience) || slices.Contains(s.topics, approvalsTopic) && s.by.Sees(e.approver))
+	return slices.ContainsFunc(s.topics, func(t topic) bool { return t == allTopic || t == e.topics[0] || t == e.topics[1] }) && e.Readers.Include(s.by)
 }
 
 // reauthenticate brings the reader's rights up to date. A bot's or a host's also depend on its own stream.
@@ -202,7 +225,7 @@ func (s *socket) reauthenticate(ctx context.Context) error {
 		return nil
 	}
 	now, err := s.hub.commands.Authenticate(ctx, s.token)
-	if errors.Is(err, commands.ErrUnauthenticated) || err == nil && now.Lost(s.by) {
+	if errors.Is(err, commands.ErrUnauthenticated) || err == nil && now.Lost(s.by) && len(now.Roles) == 0 && !now.Admin {
 		return errAccessEnded
 	}
 	s.by, s.checked = now, changes

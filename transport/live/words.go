@@ -11,6 +11,7 @@ import (
 	"docket/domain/folio"
 	"docket/domain/run"
 	"docket/eventstore"
+	"docket/projections"
 )
 
 // wordsCapacity is how far, in bytes, a socket can lag behind a model before it misses words.
@@ -38,7 +39,8 @@ func (h *Hub) Say(t run.Ticket, text string) {
 	h.words.count++
 	h.words.recent.Add([]*entry{{
 		position: eventstore.Position(fmt.Sprintf("%020d", h.words.count)),
-		topics:   [2]topic{topic(thread + ":" + t.ID.Thread())}, audience: t.Audience(), json: frame,
+		topics:   [2]topic{topic(thread + ":" + t.ID.Thread())}, thread: t.ID.Thread(), json: frame,
+		Disclosure: projections.Disclosure{Readers: projections.Readers{Audience: t.Audience()}},
 	}})
 }
 
@@ -54,6 +56,9 @@ func (s *socket) relay(ctx context.Context) error {
 		}
 		for _, e := range said {
 			if s.heard = e.position; s.wants(e) {
+				if err := s.hub.views.NoteReading(ctx, s.by, e.thread); err != nil {
+					return err
+				}
 				if err := s.write(e.json); err != nil {
 					return err
 				}

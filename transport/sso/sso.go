@@ -19,6 +19,7 @@ import (
 
 	"docket/commands"
 	"docket/domain/access"
+	"docket/transport/ratelimit"
 	"docket/transport/session"
 )
 
@@ -48,14 +49,31 @@ type Door struct {
 	origin   string
 	commands *commands.Service
 	provider atomic.Pointer[oidc.Provider]
+	// Each kind of request has a limit of its own, so that a flood of one does not hold up the others.
+	starts, finishes, strays *ratelimit.ByAddress
 }
 
+var rate = ratelimit.Rate{PerSecond: 5, Burst: 30}
+
 // New returns the door of a server that browsers reach at an origin. It does not yet call the provider, which may be down.
-func New(s Settings, secret, origin string, svc *commands.Service) *Door {
-	d := &Door{ServeMux: http.NewServeMux(), settings: s, secret: secret, origin: origin, commands: svc}
+// Its limits are within rateLimit, the operator's.
+func New(s Settings, secret, origin string, rateLimit int, svc *commands.Service) *Door {
+	limiter := func() *ratelimit.ByAddress {
+		return ratelimit.NewByAddress(rate.Within(rateLimit), "An address may try single sign-on %d times a second. This page will try again by itself.")
+	}
+	d := &Door{ServeMux: http.NewServeMux(), settings: s, secret: secret, origin: origin, commands: svc, starts: limiter(), finishes: limiter(), strays: limiter()}
 	d.Handle("GET "+StartPath, d.step(d.start))
 	d.Handle("GET "+CallbackPath, d.step(d.finish))
 	return d
+}
+
+func (d *Door) limiterOf(r *http.Request) *ratelimit.ByAddress {
+	if r.URL.Path == StartPath {
+		return d.starts
+	} else if _, began := attemptOf(r); began {
+		return d.finishes
+	}
+	return d.strays
 }
 
 var client = &http.Client{Timeout: 15 * time.Second}
@@ -73,10 +91,15 @@ type flow struct {
 // step sends the browser on to wherever a step says or, with a word for what went wrong, back to the page for signing in.
 func (d *Door) step(take func(http.ResponseWriter, *http.Request, flow) (next string, err error)) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		var (
-			next string
-			err  error
-		)
+		w.Header().Set("Cache-Control", "no-store")
+		err := d.limiterOf(r).Allow(r)
+		if err != nil {
+			w.Header().Set("Retry-After", "1")
+			w.Header().Set("Refresh", "1")
+			http.Error(w, err.Error(), http.StatusTooManyRequests)
+			return
+		}
+		var next string
 		provider := d.provider.Load()
 		if provider == nil {
 			provider, err = Discover(r.Context(), d.settings.Issuer)
@@ -92,7 +115,6 @@ func (d *Door) step(take func(http.ResponseWriter, *http.Request, flow) (next st
 			slog.WarnContext(r.Context(), "single sign-on failed", "error", fmt.Sprintf("%.1000v", err))
 			next = session.SignInPath + "?refused=" + map[bool]string{true: access.ErrNotLetIn.Code, false: "provider"}[errors.Is(err, access.ErrNotLetIn)]
 		}
-		w.Header().Set("Cache-Control", "no-store")
 		http.Redirect(w, r, next, http.StatusSeeOther)
 	})
 }
@@ -113,13 +135,19 @@ func (d *Door) start(w http.ResponseWriter, r *http.Request, f flow) (string, er
 	return f.AuthCodeURL(state, oidc.Nonce(nonce), oauth2.S256ChallengeOption(verifier)), nil
 }
 
-func (d *Door) finish(w http.ResponseWriter, r *http.Request, f flow) (string, error) {
-	var attempt url.Values
+// attemptOf returns what a browser remembers, and whether that is the sign-in which the provider is answering.
+func attemptOf(r *http.Request) (attempt url.Values, began bool) {
 	if cookie, err := r.Cookie(attemptCookie); err == nil {
-		attempt, _ = url.ParseQuery(cookie.Value) // whatever is missing fails below
+		attempt, _ = url.ParseQuery(cookie.Value) // whatever is missing fails later
 	}
+	state := attempt.Get("state")
+	return attempt, state != "" && state == r.URL.Query().Get("state")
+}
+
+func (d *Door) finish(w http.ResponseWriter, r *http.Request, f flow) (string, error) {
 	answer := r.URL.Query()
-	if state := attempt.Get("state"); state == "" || state != answer.Get("state") {
+	attempt, began := attemptOf(r)
+	if !began {
 		return "", errors.New("this browser did not begin the sign-in, or began it more than ten minutes ago, or at another address than --public-url")
 	}
 	d.remember(w, nil, -1)

@@ -259,7 +259,7 @@ func profileThen(p roster.Profile) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		for _, fact := range [][2]string{{"Name", p.Name}, {"Title", p.Title}, {"Visibility", string(p.Visibility)}, {"Tier", string(p.Tier)}, {"Endpoint", p.Endpoint}} {
+		for _, fact := range [][2]string{{"Name", p.Name}, {"Title", p.Title}, {"Visibility", string(p.Visibility)}, {"Tier", string(p.Tier)}, {"Endpoint", p.Endpoint}, {"Secret", p.Secret}} {
 			if fact[1] != "" {
 				templ_7745c5c3_Var11 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 					templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context

@@ -32,6 +32,21 @@ func plainChoices[T ~string](values []T) (choices []choice) {
 	return choices
 }
 
+// typeChoices has each family of types just before its members.
+func typeChoices() []choice {
+	return plainChoices(slices.Sorted(slices.Values(slices.Concat(projections.EventFamilies(), projections.EventTypes()))))
+}
+
+// workspaces are those that the visitor can see.
+func (n narrator) workspaces() []choice {
+	names := map[string]string{}
+	list, _ := n.Views.Workspaces(n.Ctx, n.By, ui.Everything())
+	for _, w := range list.Items {
+		names[string(w.ID)] = w.Name
+	}
+	return byText(names)
+}
+
 // including adds what the address asks for, if a menu lacks it, so that sending the form does not drop it.
 func including(choices []choice, chosen string) []choice {
 	if chosen == "" || slices.ContainsFunc(choices, func(c choice) bool { return c.value == chosen }) {

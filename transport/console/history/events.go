@@ -3,13 +3,13 @@ package history
 import (
 	"cmp"
 	"errors"
-	"net/url"
 	"strings"
 
 	"docket/domain/access"
 	"docket/domain/fault"
 	"docket/eventstore"
 	"docket/projections"
+	"docket/transport/api"
 	"docket/transport/console/ui"
 )
 
@@ -19,7 +19,8 @@ type listing struct {
 	lines  []line
 	next   string
 	about  subject // of the filter's stream
-	actors []choice
+	// actors and workspaces fill the filter's menus.
+	actors, workspaces []choice
 	// newer is how many events have come since a held list's end.
 	newer string
 	// mistake is what is wrong with the filter. It is said beside the form, so that the rest is not lost.
@@ -29,10 +30,18 @@ type listing struct {
 func showEvents(v *ui.Visit) (ui.Page, error) {
 	get := func(name string) string { return strings.TrimSpace(v.Query.Get(name)) }
 	n, l := narratorFor(v), listing{filter: projections.EventFilter{
-		Type: get("type"), Stream: get("stream"), Actor: get("actor"), Correlation: get("correlation"),
-		From: projections.Moment(get("from")), To: projections.Moment(get("to")),
+		Type: get("type"), Stream: get("stream"), Workspace: access.WorkspaceID(get("workspace_id")), Actor: get("actor"), Correlation: get("correlation"),
+		From: projections.Moment(get("from")), To: projections.Moment(get("to")), Order: get("order"),
 	}}
-	list, err := v.Views.Events(v.Ctx, v.By, projections.EventQuery{EventFilter: l.filter, Page: v.Newest()})
+	page := v.Newest()
+	if l.oldestFirst() {
+		page = v.Oldest()
+	}
+	var list projections.List[eventstore.Event]
+	_, err := api.ParseQuery(v.Request, "type", "stream", "workspace_id", "actor", "correlation", "from", "to", "order", "after")
+	if err == nil {
+		list, err = v.Views.Events(v.Ctx, v.By, projections.EventQuery{EventFilter: l.filter, Page: page})
+	}
 	if refusal, refused := errors.AsType[*fault.Error](err); refused && refusal.Kind == fault.Invalid {
 		l.mistake, err = refusal.Detail, nil
 	} else if err == nil && l.held() {
@@ -41,12 +50,15 @@ func showEvents(v *ui.Visit) (ui.Page, error) {
 	if err != nil {
 		return ui.Page{}, err
 	}
-	l.lines, l.next, l.actors = n.lines(list.Items), list.Next, n.actors(l.filter.Actor, list.Items)
+	l.lines, l.next, l.actors, l.workspaces = n.lines(list.Items), list.Next, n.actors(l.filter.Actor, list.Items), n.workspaces()
 	if l.filter.Stream != "" {
 		l.about = n.subject(l.filter.Stream)
 	}
 	return framed("History", eventsPage(l), "all"), nil
 }
+
+// oldestFirst is not the page's default, though it is the API's.
+func (l listing) oldestFirst() bool { return l.filter.Order == projections.OldestFirst }
 
 // held reports whether the list ends at a position, and so can never change. A day or a time has hyphens.
 func (l listing) held() bool {
@@ -55,7 +67,7 @@ func (l listing) held() bool {
 
 func countNewer(v *ui.Visit, f projections.EventFilter) (string, error) {
 	page := projections.Page{Limit: new(20), After: string(f.To)}
-	f.To = ""
+	f.To, f.Order = "", ""
 	list, err := v.Views.Events(v.Ctx, v.By, projections.EventQuery{EventFilter: f, Page: page})
 	if list.Next != "" {
 		return "More than " + ui.Count(len(list.Items), "newer event"), err
@@ -63,27 +75,14 @@ func countNewer(v *ui.Visit, f projections.EventFilter) (string, error) {
 	return ui.Count(len(list.Items), "newer event"), err
 }
 
-// query returns the filter as the API takes it.
-func (l listing) query() url.Values {
-	f, query := l.filter, url.Values{}
-	for name, value := range map[string]string{
-		"type": f.Type, "stream": f.Stream, "actor": f.Actor, "correlation": f.Correlation, "from": string(f.From), "to": string(f.To),
-	} {
-		if value != "" {
-			query.Set(name, value)
-		}
-	}
-	return query
-}
-
 // endingAt returns the address of the list held at a position or, given none, following the log.
 func (l listing) endingAt(position eventstore.Position) string {
 	l.filter.To = projections.Moment(position)
-	return strings.TrimSuffix(ui.History.At()+"?"+l.query().Encode(), "?")
+	return strings.TrimSuffix(ui.History.At()+"?"+l.filter.Query().Encode(), "?")
 }
 
 func (l listing) export(format string) string {
-	query := l.query()
+	query := l.filter.Query()
 	query.Set("format", format)
 	return download("events", "export") + "?" + query.Encode()
 }

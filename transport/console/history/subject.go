@@ -124,6 +124,8 @@ func (n narrator) lookUp(category, id string) (name, page string) {
 		return n.Name(id), n.forAdmins(ui.Settings.At("people"))
 	case access.Deployments.Name:
 		return access.System.Name, ""
+	case access.Audits.Name:
+		return "of reading", ""
 	case tool.Connectors.Name:
 		return id, n.forAdmins(ui.Settings.At("connectors"))
 	case roster.Skills.Name:
@@ -146,6 +148,8 @@ func (n narrator) asFounded(category, id string) (name, page string) {
 	switch e := first.(type) {
 	case roster.BotCreated:
 		return e.Name, ""
+	case roster.ConfigurationChanged: // it was made private, and the visitor sees it from later on
+		return e.Profile.Name, ""
 	case lane.HostRegistered:
 		return e.Name, ui.Jobs.At("hosts")
 	case lane.Submitted:

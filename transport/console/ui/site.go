@@ -20,6 +20,7 @@ import (
 	"docket/projections"
 	"docket/transport/api"
 	"docket/transport/console/assets"
+	"docket/transport/ratelimit"
 	"docket/transport/session"
 	"docket/workers/courier"
 )
@@ -32,13 +33,23 @@ type Sources struct {
 	Courier  *courier.Courier
 	// SingleSignOn says that an identity provider is configured.
 	SingleSignOn bool
+	// RateLimit is the operator's, which the console's own limits never exceed. Zero turns them off.
+	RateLimit int
 }
 
 // A Site is the console's pages.
 type Site struct {
 	*http.ServeMux
 	sources Sources
+	// Someone who is signed in is counted by their token alone, so nobody else can use up their share.
+	visitors  *ratelimit.Limiter
+	strangers *ratelimit.ByAddress
 }
+
+var (
+	visitorRate  = ratelimit.Rate{PerSecond: 50, Burst: 100}
+	strangerRate = ratelimit.Rate{PerSecond: 5, Burst: 30}
+)
 
 const dashboard = "/dashboard/"
 
@@ -49,13 +60,31 @@ func Owns(path string) bool {
 
 // NewSite returns a site that has only the page for signing in.
 func NewSite(sources Sources) *Site {
-	s := &Site{http.NewServeMux(), sources}
+	s := &Site{
+		ServeMux: http.NewServeMux(), sources: sources,
+		visitors:  ratelimit.New(visitorRate.Within(sources.RateLimit), "A session may open %d pages a second. Wait a moment."),
+		strangers: ratelimit.NewByAddress(strangerRate.Within(sources.RateLimit), "An address that has not signed in may open %d pages a second."),
+	}
 	s.HandleFunc("GET "+session.SignInPath, func(w http.ResponseWriter, r *http.Request) {
-		templ.Handler(signIn(sources.SingleSignOn, r.URL.Query())).ServeHTTP(w, r)
+		if s.admitStranger(w, r) {
+			templ.Handler(signIn(sources.SingleSignOn, r.URL.Query())).ServeHTTP(w, r)
+		}
 	})
 	s.Handle("GET "+dashboard+"{$}", http.RedirectHandler("/", http.StatusSeeOther))
 	s.Page(dashboard, func(*Visit) (Page, error) { return Page{}, fault.NotFound("page") })
 	return s
+}
+
+// admitStranger holds someone who is not signed in to their address's rate. Others may share that address, so the refusal
+// has the form for signing in.
+func (s *Site) admitStranger(w http.ResponseWriter, r *http.Request) bool {
+	if s.strangers.Allow(r) == nil {
+		return true
+	}
+	w.Header().Set("Retry-After", "1")
+	w.Header().Set("Cache-Control", "no-store")
+	templ.Handler(signIn(s.sources.SingleSignOn, r.URL.Query()), templ.WithStatus(http.StatusTooManyRequests)).ServeHTTP(w, r)
+	return false
 }
 
 // A Page is what goes in the frame.
@@ -82,15 +111,20 @@ func (s *Site) Page(pattern string, render func(*Visit) (Page, error)) {
 	s.HandleFunc("GET "+pattern, func(w http.ResponseWriter, r *http.Request) {
 		v := &Visit{Sources: s.sources, Request: r, Query: r.URL.Query(), names: map[string]string{}}
 		v.Ctx = context.WithValue(r.Context(), visitKey{}, v)
-		page, err := v.open(render)
+		page, err := v.open(s.visitors, render)
 		status := http.StatusOK
 		switch {
+		case errors.Is(err, commands.ErrUnauthenticated) && !s.admitStranger(w, r):
+			return
 		case errors.Is(err, commands.ErrUnauthenticated) && r.Header.Get("Authorization") == "":
 			http.Redirect(w, r, session.SignInPath+"?"+url.Values{"next": {r.URL.RequestURI()}}.Encode(), http.StatusSeeOther)
 			return
 		case err != nil:
 			problem := api.ProblemOf(r, err)
 			status, page = problem.Status, Page{Title: http.StatusText(problem.Status), Body: failed(problem), Poll: problem.Status == http.StatusServiceUnavailable}
+		}
+		if status == http.StatusTooManyRequests {
+			w.Header().Set("Retry-After", "1")
 		}
 		w.Header().Set("Content-Type", "text/html; charset=utf-8")
 		w.Header().Set("Cache-Control", "no-store")
@@ -104,13 +138,21 @@ func (s *Site) Page(pattern string, render func(*Visit) (Page, error)) {
 	})
 }
 
-// open notes the log's head before the page reads anything, so that its websocket misses nothing that the page did.
-func (v *Visit) open(render func(*Visit) (Page, error)) (page Page, err error) {
+// open notes the log's head before it reads anything, even the visitor's rights, so that the page's websocket misses
+// nothing that the page did.
+func (v *Visit) open(limiter *ratelimit.Limiter, render func(*Visit) (Page, error)) (page Page, err error) {
 	secret, err := session.Secret(v.Request)
 	if err != nil {
 		return page, err
 	}
+	head, err := v.Views.Head(v.Ctx)
+	if err != nil {
+		return page, err
+	}
 	by, err := v.Commands.Authenticate(v.Ctx, access.HashToken(secret))
+	if err == nil {
+		err = limiter.Allow(string(by.Token))
+	}
 	if err != nil {
 		return page, err
 	}
@@ -121,10 +163,7 @@ func (v *Visit) open(render func(*Visit) (Page, error)) (page Page, err error) {
 	if address, err := url.PathUnescape(v.Request.URL.RequestURI()); err != nil || !utf8.ValidString(address) || strings.ContainsRune(address, 0) {
 		return page, fault.NotFound("page")
 	}
-	head, err := v.Views.Head(v.Ctx)
-	if err == nil {
-		page, err = render(v)
-	}
+	page, err = render(v)
 	page.position = head
 	return page, err
 }

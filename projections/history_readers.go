@@ -1,0 +1,142 @@
+package projections
+
+import (
+	"context"
+	"slices"
+
+	"docket/domain/access"
+	"docket/domain/event"
+	"docket/domain/folio"
+	"docket/domain/lane"
+	"docket/domain/roster"
+	"docket/domain/run"
+	"docket/eventstore"
+	"docket/eventstore/sqldb"
+	"docket/projections/projector"
+)
+
+// This file says who may see one event, which is the audience of its stream but for three things:
+//
+//   - A profile that a coworker had while it was private stays its owner's.
+//   - Someone who is named as an approver is a party to that approval's events, and sees them.
+//   - A coworker is a party to the events of its own proposals, and sees no other event of a document.
+//     The others hold what people said, and text that may since have been removed.
+//
+// keysOf has the rule in SQL, for the history, and Readers has it in Go, for the live feed.
+
+// keysOf returns what confines a caller to the events that they may see.
+func keysOf(by access.Principal) (ks keys) {
+	if !by.Confined() {
+		if by.Admin {
+			return nil
+		}
+		return keys{{{"t.circle", circles(by)}, {"t.party", ownCircles(by)}}}
+	}
+	var documents []string
+	for _, id := range by.Readable {
+		documents = append(documents, folio.Documents.Stream(id))
+	}
+	own := key{"t.stream", []string{roster.Bots.Stream(by.ID), lane.Hosts.Stream(by.ID)}}
+	ks = keys{{own, {"t.party", []string{by.ID}}}, {{"t.stream", append(documents, own.values...)}}}
+	if !by.Admin {
+		ks = append(ks, anyKey{{"t.circle", circles(by)}})
+	}
+	return ks
+}
+
+// Readers says who may see one event now.
+type Readers struct {
+	access.Audience
+	// Party is a coworker's id, or the circle of one person in a workspace.
+	Party string
+}
+
+// Include reports whether a principal is among them.
+func (r Readers) Include(by access.Principal) bool {
+	if by.Confined() {
+		return by.Sees(r.Audience) && (r.Resource == by.ID || r.Party == by.ID)
+	}
+	return by.Sees(r.Audience) || r.Party != "" && slices.Contains(ownCircles(by), r.Party)
+}
+
+// A Disclosure is what the live feed must know of an event.
+type Disclosure struct {
+	Readers Readers
+	// Change is zero unless the event changed what someone may see.
+	Change ViewChange
+}
+
+// Disclosures returns those of a stretch of the log, both ends included, as of a position or later.
+func (v *Views) Disclosures(ctx context.Context, upTo, first, last eventstore.Position) (map[eventstore.Position]Disclosure, error) {
+	const query = `SELECT t.position, t.private = 1, t.party,
+			coalesce(a.resource, ''), coalesce(a.reach, ''), coalesce(a.workspace, ''), coalesce(a.owner, ''),
+			coalesce(c.person, ''), coalesce(c.bot, ''), coalesce(c.workspace, '')
+		FROM {events} t LEFT JOIN {audiences} a ON a.stream = t.stream LEFT JOIN {changes} c ON c.position = t.position
+		WHERE t.position >= ? AND t.position <= ?`
+	found := map[eventstore.Position]Disclosure{}
+	return found, v.history.Read(ctx, upTo, func(r projector.Reader) error {
+		return r.Each(query, []any{first, last}, func(row sqldb.Row) error {
+			var (
+				position eventstore.Position
+				private  bool
+				d        Disclosure
+			)
+			who := &d.Readers
+			err := row.Scan(&position, &private, &who.Party, &who.Resource, &who.Reach, &who.Workspace, &who.Owner, &d.Change.person, &d.Change.bot, &d.Change.workspace)
+			if private && who.Reach == access.ReachWorkspace {
+				who.Reach = access.ReachOwner
+			}
+			found[position] = d
+			return err
+		})
+	})
+}
+
+// holdsPrivateProfile reports whether an event holds what a coworker was while it was private.
+func holdsPrivateProfile(body event.Event) bool {
+	switch body := body.(type) {
+	case roster.BotCreated:
+		return body.Visibility != roster.Public
+	case roster.ConfigurationChanged:
+		return body.Change == roster.Edited && body.Profile.Visibility != roster.Public
+	}
+	return false
+}
+
+// applyParty notes the party to a proposal or an approval, and gives it to each of their events, which has its row by now.
+func applyParty(w *projector.Writer, e projector.Event) {
+	begin := func(matter, party string) {
+		w.Exec(`INSERT INTO {parties} VALUES (?, ?, ?) ON CONFLICT DO NOTHING`, e.Stream, matter, party)
+		w.Exec(`UPDATE {events} SET party = ? WHERE position = ?`, party, e.Position)
+	}
+	// An event about several proposals has a party only if all of them have the same one.
+	follow := func(matters any, count int) {
+		w.Exec(`UPDATE {events} SET party = coalesce((SELECT party FROM {parties} WHERE stream = ? AND matter IN list(?)
+			GROUP BY party HAVING count(*) = ?), '') WHERE position = ?`, e.Stream, asJSON(matters), count, e.Position)
+	}
+	byCoworker := e.Actor.Kind == string(access.KindBot)
+	switch body := e.Body.(type) {
+	case folio.ProposalFiled:
+		if byCoworker {
+			begin(string(body.ID), e.Actor.ID)
+		}
+	case folio.ProposalRefused:
+		if byCoworker {
+			begin(e.ID, e.Actor.ID)
+		}
+	case folio.ProposalAccepted:
+		follow([]folio.ProposalID{body.ID}, 1)
+	case folio.ProposalRejected:
+		follow([]folio.ProposalID{body.ID}, 1)
+	case folio.ProposalsOutdated:
+		follow(body.IDs, len(body.IDs))
+	case run.ApprovalRequested:
+		if body.Approver != "" {
+			begin(string(body.ID), ownCircle(access.WorkspaceID(e.WorkspaceID), body.Approver))
+		}
+	case run.ApprovalGiven:
+		follow([]run.ApprovalID{body.ID}, 1)
+	case run.ApprovalClosed:
+		follow([]run.ApprovalID{body.ID}, 1)
+	}
+}

@@ -1,0 +1,24 @@
+package tests
+
+import (
+	"strings"
+	"testing"
+
+	"docket/tests/harness"
+)
+
+func TestReplaysThatAreNeverReadStarveNoReader(t *testing.T) {
+	t.Parallel()
+	by := actor{Client: harness.SQLite(t).Start(t).Admin()}
+	l := newLease(by)
+	for n := range 32 { // more than the kernel will hold for a socket
+		l.change(by, textEdit(l.due, strings.Repeat(string(rune('a'+n%2)), 256<<10)))
+	}
+	want := harness.Column(by.All("/events"), "position")
+	const stalled = 120
+	for range stalled {
+		by.Live("after=0")
+	}
+	wantList(t, "the reader's events", harness.Column(by.Live("after=0").Until(want[len(want)-1]), "position"), want...)
+	harness.Eventually(t, "those that do not fit are dropped", func() bool { return metricValue(by.Client, "docket_live_sockets") < stalled })
+}
