@@ -100,12 +100,13 @@ func TestInChromiumAClickDecidesNothingThatAnUpdateHasJustMovedUnderIt(t *testin
 	c := newCast(t, harness.SQLite(t))
 	l := newLease(c.builder)
 	first := l.propose(c.builder, l.due, textEdit(l.due, "Rent is due weekly.")).OK().ID()
-	second := l.propose(c.builder, l.due, textEdit(l.due, "Rent is due yearly.")).OK().ID()
 	tab := browser.SignIn(c.builder.Client, "/")
 	tab.Live()
 
-	// The click is aimed at the first, and lands just after the update that takes it away.
+	// The click is aimed at the first, and lands just after the one update that puts the second in its place.
 	tab.Eval(`(() => {
+		const ask = fetch, allowed = new Promise((resolve) => (window.allowUpdates = resolve));
+		window.fetch = (...args) => allowed.then(() => ask(...args));
 		const {x, y, width, height} = document.querySelector(%s).getBoundingClientRect();
 		const at = {clientX: x + width / 2, clientY: y + height / 2};
 		document.addEventListener("docket:refreshed", () => document.getElementById(%s) || setTimeout(() => {
@@ -116,6 +117,8 @@ func TestInChromiumAClickDecidesNothingThatAnUpdateHasJustMovedUnderIt(t *testin
 		return true;
 	})()`, "#proposal-"+first+" .primary", "proposal-"+first)
 	c.owner.Post(l.path+"/proposals/"+first+"/reject", nil)
+	second := l.propose(c.builder, l.due, textEdit(l.due, "Rent is due yearly.")).OK().ID()
+	tab.Eval("allowUpdates()")
 	tab.Wait("window.landed")
 	wantEqual(t, "where the click landed, and whether it counted", tab.Eval("window.landed").String(), `"proposal-`+second+` Accept false"`)
 

@@ -1,38 +1,68 @@
 // Keeps a live update from turning a click into a decision that nobody meant. For a moment after a button that decides
 // has come, gone or moved, a click where it is, or was, does nothing: on the canvas, even one beside a button can accept.
+// Where any button has taken the place of one that did something else, that lasts long enough for a person to notice.
+
+import { keepingPlaces } from "./places.js";
 
 const settling = 500; // milliseconds
+const noticing = 2000;
+
+/** @typedef {Map<Element, {box: DOMRect, command: string, decides: boolean}>} Buttons */
 
 /** @type {Set<DOMRect[]>} */
 const unsettled = new Set();
 
-const places = () => new Map([...document.querySelectorAll("main .decide button")].map((button) => [button, button.getBoundingClientRect()]));
+/** @returns {Buttons} */
+function buttons() {
+  const all = /** @type {HTMLButtonElement[]} */ ([...document.querySelectorAll("main :is(.decide, form[data-api]) button")]);
+  return new Map(all.map((button) => {
+    const hidden = [...(button.form?.querySelectorAll("input[type=hidden]:not([data-own])") ?? [])].map((field) => field.getAttribute("value"));
+    const command = [button.dataset.api ?? button.form?.dataset.api, ...hidden].join(" ");
+    return [button, { box: button.getBoundingClientRect(), command, decides: !!button.closest(".decide") }];
+  }));
+}
 
 /**
- * Returns the places in one set at which the other does not have the same button.
- * @param {Map<Element, DOMRect>} these
- * @param {Map<Element, DOMRect>} those
+ * Returns the buttons in one set that the other does not have at the same place, for the same command.
+ * @param {Buttons} these
+ * @param {Buttons} those
  */
 function differing(these, those) {
-  return [...these].flatMap(([button, box]) => {
+  return [...these].flatMap(([button, one]) => {
     const other = those.get(button);
-    return other && Math.hypot(other.x - box.x, other.y - box.y) < 2 ? [] : [box];
+    return other?.command === one.command && Math.hypot(other.box.x - one.box.x, other.box.y - one.box.y) < 2 ? [] : [one];
   });
 }
 
-/** @param {() => void} update */
-export function steadily(update) {
-  const before = places();
-  update();
-  const after = places();
-  const boxes = [...differing(before, after), ...differing(after, before)];
-  if (boxes.length === 0) return;
+/**
+ * @param {DOMRect} a
+ * @param {DOMRect} b
+ */
+const overlap = (a, b) => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
+
+/**
+ * @param {{box: DOMRect}[]} places
+ * @param {number} milliseconds
+ */
+function unsettle(places, milliseconds) {
+  if (places.length === 0) return;
+  const boxes = places.map(({ box }) => box);
   unsettled.add(boxes);
   document.body.classList.add("settling");
   setTimeout(() => {
     unsettled.delete(boxes);
     document.body.classList.toggle("settling", unsettled.size > 0);
-  }, settling);
+  }, milliseconds);
+}
+
+/** @param {() => void} update */
+export function steadily(update) {
+  const before = buttons();
+  keepingPlaces(update);
+  const after = buttons();
+  const [left, arrived] = [differing(before, after), differing(after, before)];
+  unsettle([...left, ...arrived].filter(({ decides }) => decides), settling);
+  unsettle(arrived.filter((now) => left.some((then) => then.command !== now.command && overlap(then.box, now.box))), noticing);
 }
 
 /** @param {MouseEvent} event */
