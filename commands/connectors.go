@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"docket/domain/fault"
+	"docket/domain/roster"
 	"docket/domain/tool"
 )
 
@@ -21,6 +22,14 @@ func (svc *Service) AddConnector(ctx context.Context, call Call, a tool.Address)
 	}
 	listed, err := svc.toolsAt(ctx, a)
 	if err != nil {
+		return Answer{}, err
+	}
+	// It inherits no grant from whatever had its name before, unless it is a program that is coming back.
+	replaced := a.Name
+	if a.URL == "" {
+		replaced = ""
+	}
+	if err := svc.revokeLapsed(ctx, call, replaced); err != nil {
 		return Answer{}, err
 	}
 	return execute(ctx, svc, call, t, func(c *tool.Connector) (outcome, error) {
@@ -83,9 +92,29 @@ func (svc *Service) RefreshConnector(ctx context.Context, call Call, name string
 	return svc.RecordTools(ctx, call, a, listed)
 }
 
-// RemoveConnector forgets a connector. Grants of its tools stay, and reach nothing.
+// RemoveConnector forgets a connector, and revokes the grants of its tools.
 func (svc *Service) RemoveConnector(ctx context.Context, call Call, name string) (Answer, error) {
-	return execute(ctx, svc, call, on(tool.Connectors, name), func(c *tool.Connector) (outcome, error) { return decided(c.Remove(call.By)) })
+	answer, err := execute(ctx, svc, call, on(tool.Connectors, name), func(c *tool.Connector) (outcome, error) { return decided(c.Remove(call.By)) })
+	if err != nil {
+		return answer, err
+	}
+	return answer, svc.RevokeLapsedGrants(ctx, call)
+}
+
+// RevokeLapsedGrants revokes every grant that has outlived its connector. It is harmless to repeat.
+func (svc *Service) RevokeLapsedGrants(ctx context.Context, call Call) error {
+	return svc.revokeLapsed(ctx, call, "")
+}
+
+func (svc *Service) revokeLapsed(ctx context.Context, call Call, replaced string) error {
+	lapsed, err := svc.directory.LapsedGrants(ctx, replaced)
+	for id, grants := range lapsed {
+		_, failure := execute(ctx, svc, Call{By: call.By, Correlation: call.Correlation}, on(roster.Bots, id), func(b *roster.Bot) (outcome, error) {
+			return outcome{events: b.Lose(grants)}, nil
+		})
+		err = cmp.Or(err, failure)
+	}
+	return err
 }
 
 // SetPolicy says what must happen before one of a connector's tools is called.

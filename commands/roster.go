@@ -50,11 +50,15 @@ func (svc *Service) EditBot(ctx context.Context, call Call, id roster.BotID, edi
 	})
 }
 
-// RetireBot takes a coworker off the roster.
+// RetireBot takes a coworker off the roster, and ends its runs.
 func (svc *Service) RetireBot(ctx context.Context, call Call, id roster.BotID) (Answer, error) {
-	return execute(ctx, svc, call, on(roster.Bots, id), func(b *roster.Bot) (outcome, error) {
+	answer, err := execute(ctx, svc, call, on(roster.Bots, id), func(b *roster.Bot) (outcome, error) {
 		return decided(b.Retire(call.By))
 	})
+	if err != nil {
+		return answer, err
+	}
+	return answer, svc.EndRunsIfRetired(ctx, call, id)
 }
 
 // Grant lets a coworker reach a skill, a tool or a folio.

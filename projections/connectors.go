@@ -2,6 +2,9 @@ package projections
 
 import (
 	"context"
+	"strings"
+
+	"github.com/go-json-experiment/json"
 
 	"docket/domain/access"
 	"docket/domain/roster"
@@ -26,6 +29,11 @@ func applyConnector(w *projector.Writer, e projector.Event) {
 	switch body := e.Body.(type) {
 	case tool.ConnectorAdded:
 		insertResource(w, e, access.Audience{Resource: e.Resource}, "{connectors}", asJSON(body.Address), "")
+		if body.URL == "" {
+			w.Exec(`DELETE FROM {lapsed} WHERE connector = ? AND program = 1`, e.Resource)
+		} else {
+			w.Exec(`UPDATE {lapsed} SET program = 0 WHERE connector = ?`, e.Resource)
+		}
 	case tool.ConnectorEdited:
 		w.Exec(`UPDATE {connectors} SET address = ? WHERE resource = ?`, asJSON(body.Address), e.Resource)
 	case tool.ToolsListed:
@@ -34,10 +42,19 @@ func applyConnector(w *projector.Writer, e projector.Event) {
 		w.Exec(`INSERT INTO {rulings} VALUES (?, ?, ?, ?) ON CONFLICT (tool) DO UPDATE SET ruling = excluded.ruling, cautious = excluded.cautious`,
 			body.Tool, e.Resource, asJSON(body), asJSON(tool.PolicySet{Tool: body.Tool, Ruling: body.Cautious()}))
 	case tool.ConnectorRemoved:
+		lapseGrants(w, e.Resource)
 		w.Exec(`DELETE FROM {connectors} WHERE resource = ?`, e.Resource)
 		w.Exec(`UPDATE {rulings} SET ruling = cautious WHERE connector = ?`, e.Resource)
 	}
 	setVersion(w, e, "{connectors}")
+}
+
+// lapseGrants notes every grant of a connector's tools. A grant is stored as JSON that ends with the tool's name.
+func lapseGrants(w *projector.Writer, connector string) {
+	item, _ := json.Marshal(roster.Grant{Kind: roster.GrantTool, Ref: connector + "."}) // a connector's name is plain ASCII
+	prefix := strings.TrimSuffix(string(item), `"}`)
+	w.Exec(`INSERT INTO {lapsed} SELECT bot, item, version, ?, (SELECT count(*) FROM {connectors} WHERE resource = ? AND address = ?)
+		FROM {grants} WHERE substr(item, 1, ?) = ? ON CONFLICT DO NOTHING`, connector, connector, asJSON(tool.Address{Name: connector}), len(prefix), prefix)
 }
 
 // A Connector is an MCP server. One with no URL is a program in the operator's configuration.

@@ -182,6 +182,11 @@ func (v *Views) UnfinishedOf(ctx context.Context, bot roster.BotID, limit int) (
 	return column[run.ID](ctx, v, v.runs, `SELECT run FROM {due} WHERE (SELECT bot FROM {runs} WHERE resource = run) = ? LIMIT ?`, bot, limit)
 }
 
+// BusyBots returns the coworkers who have runs that are not over.
+func (v *Views) BusyBots(ctx context.Context) ([]roster.BotID, error) {
+	return column[roster.BotID](ctx, v, v.runs, `SELECT DISTINCT (SELECT bot FROM {runs} WHERE resource = run) FROM {due}`)
+}
+
 // Due returns runs that need a worker, oldest first, each the first unfinished one of its thread.
 // If successor is not empty, it is the only worker left, and so need not wait for any other's lease.
 func (v *Views) Due(ctx context.Context, now time.Time, successor string, exceptBots []string, limit int) (due []run.Order, err error) {

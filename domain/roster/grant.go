@@ -80,6 +80,16 @@ func (b *Bot) Revoke(by access.Principal, g Grant) ([]event.Event, error) {
 	return []event.Event{ConfigurationChanged{Change: Revoked, Grant: g}}, nil
 }
 
+// Lose revokes those of some grants that the coworker still holds, as what they reached has been removed.
+func (b *Bot) Lose(grants []Grant) (events []event.Event) {
+	for _, g := range grants {
+		if b.Active && slices.Contains(b.Grants, g) {
+			events = append(events, ConfigurationChanged{Change: Revoked, Grant: g})
+		}
+	}
+	return events
+}
+
 // Granted lists what the coworker holds of one kind.
 func (b *Bot) Granted(kind GrantKind) (refs []string) {
 	for _, g := range b.Grants {

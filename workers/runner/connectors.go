@@ -70,7 +70,7 @@ func (w *worker) callConnector(ctx context.Context, offer tool.Offer, args jsont
 // whole passes on all that a tool gave, and nothing twice.
 func whole(r tool.Result) run.Result {
 	switch {
-	case r.Structured == nil:
+	case r.Structured == nil, string(r.Structured) == "{}" && r.Text != "":
 		return run.Answered(r.Text)
 	case r.TextAdds():
 		return run.AnsweredWith(r.Text, r.Structured)

@@ -55,6 +55,7 @@ type Pool struct {
 	name   string
 	wake   eventstore.Bell
 	places *places
+	swept  bool // once, since the node started
 }
 
 // NewPool returns a pool that works while Run and its Handler are running.
@@ -104,6 +105,7 @@ func (p *Pool) Run(ctx context.Context) {
 	grading, tending := eventstore.NewBell(), eventstore.NewBell()
 	workers.Go(func() { chore(p.gradeBuilds).doOn(ctx, grading) })
 	workers.Go(func() { chore(p.tendJobs).doOn(ctx, tending) })
+	workers.Go(func() { p.keepSweeping(ctx) })
 	look := time.NewTicker(lookEvery)
 	defer look.Stop()
 	for {
@@ -133,6 +135,12 @@ func (p *Pool) due(ctx context.Context) ([]run.Order, error) {
 	if err != nil || pauses.All {
 		return nil, err
 	}
+	if !p.swept { // before any run could use a grant that has lapsed
+		if err := p.sweep(ctx); err != nil {
+			return nil, err
+		}
+		p.swept = true
+	}
 	successor := ""
 	if p.Alone {
 		successor = p.name
@@ -144,8 +152,9 @@ func (p *Pool) work(pool, ctx context.Context, order run.Order) {
 	stop := func(cause error) { p.places.stop(order.ID, cause) }
 	w := &worker{Pool: p, order: order, stopping: pool, stop: stop}
 	err := w.work(ctx)
+	lost := errors.Is(err, run.ErrLeaseLost) || errors.Is(context.Cause(ctx), run.ErrLeaseLost)
 	stop(nil)
-	if err != nil && !errors.Is(err, run.ErrLeaseLost) && pool.Err() == nil {
+	if err != nil && !lost && pool.Err() == nil {
 		slog.Log(ctx, disk.RetryLevel(err), "left a run for later", "run", order.ID, "error", err)
 		eventstore.Sleep(pool, lookEvery)
 	}
