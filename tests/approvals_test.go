@@ -81,8 +81,7 @@ func TestAChangedToolNeedsApprovalAgain(t *testing.T) {
 	workDecide(w.builder, first, "approve").OK()
 	second := w.pending(run, "tool")
 
-	w.admin.Do(http.MethodDelete, "/connectors/box", nil).OK()
-	w.admin.Post("/connectors", harness.Obj{"name": "box", "url": w.box.URL + "/elsewhere"})
+	w.admin.Do(http.MethodPatch, "/connectors/box", harness.Obj{"url": w.box.URL + "/elsewhere"}).OK()
 	workDecide(w.builder, second, "approve").OK()
 	last := w.pending(run, "tool")
 	w.wantCalls(0)

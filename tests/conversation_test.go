@@ -238,7 +238,7 @@ func TestATierChoosesTheModelAndALongTranscriptIsCutToItsWindow(t *testing.T) {
 	last := talkLastRequest(model)
 	wantEqual(t, "messages", len(last.Messages), 3)
 	talkWantInOrder(t, "the cut transcript", strings.Join(talkTexts(last), "\n"), "3 earlier turns are left out", "Part 2.", "Noted.", "Part 3.")
-	wantEqual(t, "the instruction", last.System, "Finds sources.")
+	wantEqual(t, "the instruction", beforeReach(last.System), "Finds sources.")
 	wantEqual(t, "turns kept on record", len(by.Get(conversations["cheap"]).List("items")), 5)
 }
 
@@ -268,7 +268,7 @@ func TestTheModelReceivesTheInstructionThatTheProfileShows(t *testing.T) {
 	c, model := talkCast(t, modeltest.OpenAI, talkEcho)
 	received := func(bot string) string {
 		talkAsk(c.builder, talkOpen(c.builder, bot), "Hello.")
-		system := talkLastRequest(model).System
+		system := beforeReach(talkLastRequest(model).System)
 		instruction, _, _ := strings.Cut(system, "\n\n# Skill: ")
 		wantEqual(t, "the instruction of "+bot, instruction, c.builder.Get("/bots/"+bot).Str("instruction"))
 		return system
@@ -299,7 +299,7 @@ func TestARunKeepsItsPinnedInstructionWhileTheProfileIsEdited(t *testing.T) {
 	close(release)
 
 	wantEqual(t, "the run's digest", talkAnswered(c.builder, run).Str("instruction_digest"), digest("Finds sources."))
-	wantEqual(t, "its second call", talkLastRequest(model).System, "Finds sources.")
+	wantEqual(t, "its second call", beforeReach(talkLastRequest(model).System), "Finds sources.")
 	wantEqual(t, "the next run's", talkAsk(c.builder, conversation, "Again.").Str("instruction_digest"), digest("Checks sources."))
 	wantList(t, "each call's", harness.Column(c.builder.All("/events?type=model.called"), "data.instruction_digest"),
 		digest("Finds sources."), digest("Finds sources."), digest("Checks sources."))

@@ -29,9 +29,9 @@ type Tool struct {
 // An Answer is a tool's result.
 type Answer struct {
 	Text string
-	// Structured is JSON.
-	Structured string
-	IsError    bool
+	// Content is a JSON list of parts, to send in place of Text. Structured is JSON too.
+	Content, Structured string
+	IsError             bool
 	// Break drops the connection instead of answering.
 	Break bool
 }
@@ -187,6 +187,7 @@ func (t Tool) run(ctx context.Context, arguments string) object {
 		panic(http.ErrAbortHandler)
 	}
 	result := object{"content": []object{{"type": "text", "text": answer.Text}}, "isError": answer.IsError}
+	setJSON(result, "content", answer.Content)
 	setJSON(result, "structuredContent", answer.Structured)
 	return result
 }

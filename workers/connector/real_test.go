@@ -36,6 +36,8 @@ func TestServerEverything(t *testing.T) {
 			calls.Wait()
 			contains(t, string(c.call("get-structured-content", `{"location":"Chicago"}`).Structured), "temperature")
 			contains(t, c.call("get-tiny-image", `{}`).Text, "[not shown: image image/png]")
+			contains(t, c.call("get-resource-reference", `{}`).Text, "This is a plaintext resource")
+			contains(t, c.call("get-resource-links", `{}`).Text, "[link: text/plain demo://")
 			if r := c.call("get-sum", `{"a":"one"}`); !r.Failed {
 				t.Errorf("bad arguments gave %+v", r)
 			}

@@ -1,0 +1,60 @@
+package run_test
+
+import (
+	"slices"
+	"testing"
+
+	"docket/domain/access"
+	"docket/domain/domaintest"
+	"docket/domain/run"
+)
+
+func TestOnlyItsPersonResumesATurnAndOnlyOneThatCanGoOn(t *testing.T) {
+	resume := func(by access.Principal, ticket run.Ticket) func(*run.Run) (events, error) {
+		return func(r *run.Run) (events, error) { return r.Resume(by, ticket) }
+	}
+	own, ofALane := resume(domaintest.Builder, runTicket), runTicket
+	ofALane.Lane = &run.Errand{}
+	failed := events{run.RunFailed{Code: run.ModelError}}
+	stepGave := func(outcome run.Outcome) events {
+		return events{run.ToolReturned{Call: "1", Result: run.Result{Outcome: outcome}}, run.RunFailed{Code: run.StepFailed}}
+	}
+	domaintest.Run(t, run.Runs, aboutToAct, []runExample{
+		{Name: "its person", Given: failed, When: own, Then: events{run.Resumed{}}},
+		{Name: "an admin", Given: failed, When: resume(domaintest.Admin, runTicket), Refused: "forbidden"},
+		{Name: "a colleague", Given: failed, When: resume(domaintest.Colleague, runTicket), Refused: "not_found"},
+		{Name: "not over", When: own, Refused: "not_resumable"},
+		{Name: "twice", Given: events{failed[0], run.Resumed{}}, When: own, Refused: "not_resumable"},
+		{Name: "cancelled", Given: events{run.RunCancelled{}}, When: own, Refused: "not_resumable"},
+		{Name: "a lane's", Given: failed, When: resume(domaintest.Builder, ofALane), Refused: "not_resumable"},
+		{Name: "a declined step", Given: events{run.RunFailed{Code: run.TurnedDown}}, When: own, Refused: "not_resumable"},
+		{Name: "a step that was refused", Given: stepGave(run.NotGranted), When: own, Then: events{run.Resumed{}}},
+		{Name: "a step that may have had its effect", Given: stepGave(run.Unknown), When: own, Refused: "not_resumable"},
+		{Name: "a step that had its effect", Given: stepGave(run.InvalidResult), When: own, Refused: "not_resumable"},
+	})
+}
+
+func TestAResumedRunTakesTheStepThatItStoppedAt(t *testing.T) {
+	done := func(call string) run.ToolReturned { return run.ToolReturned{Call: call, Result: run.Answered("sent")} }
+	program := events{run.Briefed{Digest: "d", Limits: run.DefaultLimits, Program: &run.Program{}}, run.StepStarted{ID: "send", Call: &run.Call{ID: "s"}}}
+	for name, c := range map[string]struct {
+		given   events
+		next    run.Step
+		step    string
+		retains int // messages
+	}{
+		"between two calls":      {events{done("1")}, run.Act, "", 3},
+		"during a call":          {events{run.ToolCalled{Call: "1"}}, run.Resolve, "", 2},
+		"after its calls":        {events{done("1"), done("2")}, run.Think, "", 4},
+		"a reply cut off":        {events{done("1"), done("2"), run.ModelAnswered{Reply: run.Reply{Text: "Se", Truncated: true}}}, run.Think, "", 4},
+		"out of steps":           {events{run.Briefed{Digest: "d", Limits: run.Limits{Steps: 1, Tokens: 9, Seconds: 9}}, done("1")}, run.Act, "", 3},
+		"a step not yet called":  {program, run.Act, "send", 0},
+		"a step that was done":   {slices.Concat(program, events{done("s")}), run.Proceed, "send", 1},
+		"a step that was denied": {slices.Concat(program, events{run.ToolReturned{Call: "s", Result: run.Refused(run.Denied, "No.")}}), run.Proceed, "", 1},
+	} {
+		r := domaintest.Fold[run.Run](t, run.Runs, slices.Concat(aboutToAct, c.given, events{run.RunFailed{Code: run.Stuck}, run.Resumed{}, leased}))
+		if r.Next() != c.next || r.Step != c.step || len(r.Messages) != c.retains || r.Exhausted() != nil {
+			t.Errorf("%s: next %v, in step %q, with %d messages; exhausted: %v", name, r.Next(), r.Step, len(r.Messages), r.Exhausted())
+		}
+	}
+}
