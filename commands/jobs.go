@@ -5,6 +5,8 @@ import (
 	"context"
 	"slices"
 
+	"golang.org/x/sync/errgroup"
+
 	"docket/domain/access"
 	"docket/domain/event"
 	"docket/domain/lane"
@@ -112,13 +114,22 @@ func (svc *Service) endJob(ctx context.Context, call Call, id lane.JobID, end fu
 	return answer, err
 }
 
+// maxCancels is how many runs are cancelled together, so that a large build's share their commits.
+const maxCancels = 64
+
 // abandon stops a job's or a build's runs at once. It may fail, as a run that nothing waits for also ends by itself, at its next step.
 func (svc *Service) abandon(ctx context.Context, via string, runs []run.ID) {
 	by := access.System
 	by.Via = via
-	for _, id := range runs {
-		_, _ = svc.CancelRun(ctx, Call{By: by}, id)
+	var cancels errgroup.Group
+	cancels.SetLimit(maxCancels)
+	for _, id := range slices.Backward(runs) { // or a worker would take up each run as the one before it in its thread ended
+		cancels.Go(func() error {
+			_, err := svc.CancelRun(ctx, Call{By: by}, id)
+			return err
+		})
 	}
+	_ = cancels.Wait()
 }
 
 // TendJob does whatever is due in a job.

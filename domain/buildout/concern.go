@@ -85,7 +85,9 @@ func (b *Buildout) concerns(v Version) (found concerns) {
 		if s.build <= baseline.Build.Build || s.build >= v.Build.Build {
 			continue
 		}
-		evaded = append(evaded, weakened(s.failed)...)
+		for _, subject := range weakened(s.failed) {
+			evaded = append(evaded, fmt.Sprintf("version %d's %s", s.number, subject))
+		}
 		if total := len(s.bundle.Evals); passRate(total-len(s.failed), total) < s.bundle.Manifest.PassMark() {
 			lowered = cmp.Or(lowered, loweredThreshold(s.number, s.bundle, now))
 		}

@@ -24,7 +24,7 @@ type Gate struct {
 	Threshold   float64  `json:"threshold"`
 	Results     Tally    `json:"results"`
 	Regressions []Result `json:"regressions" doc:"Cases that fail, and passed in the baseline."`
-	// ModelChanges is left out when empty, like all that is added here, so that a gate keeps its hash.
+
 	ModelChanges []string `json:"model_changes,omitempty" doc:"How the server's models differ from those of the build. The version must be built again."`
 
 	Baseline int          `json:"baseline,omitzero" doc:"The number of the highest published version."`
