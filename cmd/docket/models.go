@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"os"
 	"slices"
+	"time"
 
 	"docket/domain/roster"
 	"docket/workers/model"
@@ -17,16 +18,21 @@ import (
 )
 
 type modelSettings struct {
-	Provider        string `json:"provider"` // openai, the default, or anthropic
-	URL             string `json:"url"`
-	Model           string `json:"model"`
-	Key             string `json:"key"` // the name of a DOCKET_SECRET_* variable
-	ContextTokens   int    `json:"context_tokens"`
-	MaxOutputTokens int    `json:"max_output_tokens"`
+	Provider        string       `json:"provider"` // openai, the default, or anthropic
+	API             openai.API   `json:"api"`
+	URL             string       `json:"url"`
+	Model           string       `json:"model"`
+	Key             string       `json:"key"` // the name of a DOCKET_SECRET_* variable
+	ContextTokens   int          `json:"context_tokens"`
+	MaxOutputTokens int          `json:"max_output_tokens"`
+	ReasoningEffort model.Effort `json:"reasoning_effort"`
 }
 
 // fromEnvironment names the model that DOCKET_MODEL_URL sets.
 const fromEnvironment = "default"
+
+// silence is how long a model or a remote coworker may send nothing, or zero for the default.
+func (a agents) silence() time.Duration { return time.Duration(a.Runs.SilenceSeconds) * time.Second }
 
 // models returns the file's models and the environment's, by name.
 func (a agents) models() (map[string]runner.Model, error) {
@@ -36,13 +42,13 @@ func (a agents) models() (map[string]runner.Model, error) {
 		if err != nil {
 			return nil, err
 		}
-		if models[name], err = m.open(key); err != nil {
+		if models[name], err = m.open(key, a.silence()); err != nil {
 			return nil, fmt.Errorf("models.%s: %w", name, err)
 		}
 	}
 	if m := (modelSettings{URL: os.Getenv("DOCKET_MODEL_URL"), Model: os.Getenv("DOCKET_MODEL")}); m != (modelSettings{}) {
 		var err error
-		if models[fromEnvironment], err = m.open(os.Getenv("DOCKET_MODEL_KEY")); err != nil {
+		if models[fromEnvironment], err = m.open(os.Getenv("DOCKET_MODEL_KEY"), a.silence()); err != nil {
 			return nil, fmt.Errorf("DOCKET_MODEL_URL and DOCKET_MODEL: %w", err)
 		}
 	}
@@ -78,9 +84,9 @@ func (a agents) tiers() (map[roster.Tier]runner.Model, error) {
 	return tiers, nil
 }
 
-func (m modelSettings) open(key string) (opened runner.Model, err error) {
+func (m modelSettings) open(key string, silence time.Duration) (opened runner.Model, err error) {
 	opened = runner.Model{Name: m.Model, Provider: cmp.Or(m.Provider, "openai"), Window: cmp.Or(m.ContextTokens, runner.DefaultWindow)}
-	settings := model.Settings{URL: m.URL, Model: m.Model, Key: key, MaxOutput: m.MaxOutputTokens}
+	settings := model.Settings{URL: m.URL, Model: m.Model, Key: key, Window: opened.Window, MaxOutput: m.MaxOutputTokens, Effort: m.ReasoningEffort, Silence: silence}
 	u, err := url.Parse(m.URL)
 	switch {
 	case m.Model == "":
@@ -89,10 +95,14 @@ func (m modelSettings) open(key string) (opened runner.Model, err error) {
 		return opened, errors.New("a count of tokens cannot be negative")
 	case (m.URL != "" || m.Provider != "anthropic") && (err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https"):
 		return opened, errors.New("the URL must look like http://127.0.0.1:11434/v1")
+	case m.ReasoningEffort != "" && !slices.Contains(model.Efforts, m.ReasoningEffort):
+		return opened, fmt.Errorf("reasoning_effort must be one of %v", model.Efforts)
+	case m.API != "" && (m.Provider == "anthropic" || m.API != openai.ChatCompletions && m.API != openai.Responses):
+		return opened, errors.New("api must be chat_completions or responses, and is only for the provider openai")
 	case m.Provider == "anthropic":
 		opened.Model = anthropic.New(settings)
 	case m.Provider == "" || m.Provider == "openai":
-		opened.Model = openai.New(settings)
+		opened.Model = openai.New(settings, cmp.Or(m.API, openai.DefaultAPI(m.URL)))
 	default:
 		return opened, errors.New("provider must be openai or anthropic")
 	}

@@ -27,6 +27,8 @@ type Message struct {
 	// A tool's: the id of the call that it answers, and whether that went wrong.
 	CallID string
 	Failed bool
+	// Unanswered marks Docket's own note, in the place of a reply or a result that never came.
+	Unanswered bool
 }
 
 // A Call is a model's request to use a tool.

@@ -119,7 +119,7 @@ func (r *Run) Hear(reply Reply, requestSize int, took time.Duration) []event.Eve
 		call := &reply.Calls[i]
 		call.ID, call.Tool, call.Arguments = Storable(call.ID), Storable(call.Tool), Storable(call.Arguments)
 		if ids[call.ID] {
-			call.ID = fmt.Sprintf("call_%d_%d", r.steps, i)
+			call.ID = fmt.Sprintf("c%05d%03d", r.steps, i) // nine letters and digits, as the strictest templates demand
 		}
 		ids[call.ID] = true
 	}
@@ -135,6 +135,15 @@ func (r *Run) Hear(reply Reply, requestSize int, took time.Duration) []event.Eve
 		failure = r.Fail(fault, "%s", replyFaults[fault])
 	}
 	return append([]event.Event{ModelAnswered{Reply: reply, Digest: r.Brief.Digest, Milliseconds: took.Milliseconds()}}, failure...)
+}
+
+// BreakOff fails the run during a call of its model, and keeps as partial whatever words had come.
+func (r *Run) BreakOff(begun Reply, requestSize int, took time.Duration, failure []event.Event) []event.Event {
+	if begun.Text == "" && begun.Usage.Total() == 0 {
+		return failure
+	}
+	begun.Truncated = true
+	return append(r.Hear(begun, requestSize, took)[:1], failure...)
 }
 
 // Call returns the tool call that is next.

@@ -3,16 +3,38 @@ package run
 import (
 	"fmt"
 	"slices"
+	"strings"
 )
 
-// Told returns a finished run's messages as later turns are shown them. Providers refuse a call with
-// no result, so one that was never made gets a result that says so.
-func (r *Run) Told() []Message {
-	messages := slices.Clone(r.Messages)
-	for _, call := range r.pending {
-		messages = append(messages, Message{Role: Tool, CallID: call.ID, Failed: true, Text: Refused(ToolFailed, "The run ended before this call was made.").Content})
+// Told returns a finished run's messages as later turns are shown them. Providers refuse a call with no result, so one
+// that was never made gets a result that says so. A turn that was refused outright is left out, as a filter
+// that stopped it once would stop every transcript that held it.
+func (r *Run) Told() (messages []Message) {
+	if r.Failure.Code == ReplyRefused && len(r.Returned) == 0 {
+		return nil
 	}
-	return slices.DeleteFunc(messages, func(m Message) bool { return m.Role == Assistant && m.Text == "" && len(m.Calls) == 0 })
+	for _, m := range r.Messages {
+		if m.Fault == ReplyRefused || m.Role == Assistant && strings.TrimSpace(m.Text) == "" && len(m.Calls) == 0 {
+			continue
+		}
+		if m.Fault == ReplyCutOff {
+			m.Text += "\n\n[This reply was cut off here.]"
+		}
+		messages = append(messages, m)
+	}
+	for _, call := range r.pending {
+		unmade := Refused(ToolFailed, "The run ended before this call was made.")
+		messages = append(messages, Message{Role: Tool, CallID: call.ID, Failed: true, Unanswered: true, Text: unmade.Content})
+	}
+	return messages
+}
+
+// closed ends a turn with a reply, if it has none. Strict chat templates refuse a person's words after anything else.
+func closed(turn []Message) []Message {
+	if len(turn) == 0 || turn[len(turn)-1].Role == Assistant {
+		return turn
+	}
+	return append(slices.Clip(turn), Message{Role: Assistant, Text: "[This turn ended without an answer.]", Unanswered: true})
 }
 
 // SizeOf is the length of some messages, in bytes.
@@ -30,7 +52,10 @@ const shortResult = 1 << 10
 // result, and says how many are gone, counting the unread ones before them. If the present turn is too
 // long by itself, its tool results are shortened, oldest first.
 func Fit(unread int, earlier [][]Message, present []Message, size int) []Message {
-	present = slices.Clone(present)
+	present, earlier = slices.Clone(present), slices.Clone(earlier)
+	for i, turn := range earlier {
+		earlier[i] = closed(turn)
+	}
 	room := size - SizeOf(present)
 	for i := 0; room < 0 && i < len(present); i++ {
 		if m := &present[i]; m.Role == Tool && len(m.Text) > shortResult {

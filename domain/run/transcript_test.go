@@ -16,7 +16,7 @@ func turnWithResult(size int) []Message {
 func TestACutTranscriptLosesWholeTurnsAndCountsThem(t *testing.T) {
 	earlier := [][]Message{turnWithResult(1000), turnWithResult(1000)}
 	got := Fit(3, earlier, turnWithResult(10), 1500)
-	if len(got) != 6 || !strings.HasPrefix(got[0].Text, "[4 earlier turns") {
+	if len(got) != 7 || !strings.HasPrefix(got[0].Text, "[4 earlier turns") {
 		t.Errorf("got %d messages, beginning %q", len(got), got[0].Text)
 	}
 	if earlier[1][0].Text != "Look it up." {

@@ -33,6 +33,7 @@ func newSite(t *testing.T, p program, script func(r modeltest.Request, work stri
 	t.Helper()
 	s := site{Client: harness.SQLite(t).Start(t).Admin(), t: t, work: t.TempDir(), config: filepath.Join(t.TempDir(), "host.yaml")}
 	s.model = modeltest.Start(t, func(r modeltest.Request) modeltest.Reply { return script(r, s.work) })
+	s.model.Tolerant = true
 	config, err := json.Marshal(obj{"work": s.work, "agent": p.settings(t, s.model, s.work)})
 	must(t, err)
 	must(t, os.WriteFile(s.config, config, 0o600))

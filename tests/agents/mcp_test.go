@@ -35,6 +35,7 @@ func TestTheManualsLineConnectsAnAgentOverMCP(t *testing.T) {
 				model := modeltest.Start(t, func(r modeltest.Request) modeltest.Reply {
 					return inTurn(r, modeltest.Use(c.tool, obj{}), modeltest.Say(strings.Join(results(r), "")))
 				})
+				model.Tolerant = true
 				work, bin := t.TempDir(), t.TempDir()
 				settings := c.settings(t, model, work)
 				must(t, os.Symlink(settings.Command[0], filepath.Join(bin, name)))

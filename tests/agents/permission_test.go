@@ -37,6 +37,7 @@ func prepare(t *testing.T, p program, permission lane.Permission, rung lane.Subs
 		}
 		return inTurn(r, calls...)
 	})
+	model.Tolerant = true
 	a, err := adapter.New(p.settings(t, model, work))
 	must(t, err)
 	must(t, a.Bootstrap(work))

@@ -1,6 +1,9 @@
 package modeltest
 
 import (
+	"bytes"
+	"cmp"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"regexp"
@@ -15,7 +18,7 @@ type block struct {
 	Text      string         `json:"text"`
 	ID        string         `json:"id"`
 	Name      string         `json:"name"`
-	Input     jsontext.Value `json:"input"`
+	Input     jsontext.Value `json:"input,omitzero"`
 	CallID    string         `json:"tool_use_id"`
 	Content   content        `json:"content"`
 	Thinking  string         `json:"thinking"`
@@ -32,14 +35,26 @@ type anthropicRequest struct {
 		Content content `json:"content"`
 	} `json:"messages"`
 	Tools []struct {
-		Name   string `json:"name"`
-		Schema struct {
-			Type string `json:"type"`
-		} `json:"input_schema"`
+		Name        string `json:"name"`
+		Description string `json:"description"`
+		Schema      schema `json:"input_schema"`
 	} `json:"tools"`
 }
 
 const thinking = "A tool would help here."
+
+// maxCacheMarks is how many blocks of a request may have a cache_control.
+const maxCacheMarks = 4
+
+// bind extends the digest of what came before a thinking block, of which cache marks are no part.
+func bind(prefix string, next ...any) string {
+	return fmt.Sprintf("%x", sha256.Sum256([]byte(prefix+encode(next))))
+}
+
+// seal signs a thinking block: its words, what came before its reply, and the kinds of block before it in the reply.
+func seal(prefix string, before []string, words string) string {
+	return "signed-" + bind(prefix, before, words)
+}
 
 var callID = regexp.MustCompile(`^[a-zA-Z0-9_-]+$`)
 
@@ -51,13 +66,19 @@ func (s *Server) parseAnthropic(r *Request) (err error) {
 	if !body.Stream || body.MaxTokens < 1 {
 		return errors.New("stream and max_tokens are required")
 	}
-	r.Model = body.Model
+	if limit := 8192; strings.HasPrefix(body.Model, "claude-3") && body.MaxTokens > limit && !s.Tolerant {
+		return fmt.Errorf("max_tokens: %d > %d, which is the maximum allowed number of output tokens for %s", body.MaxTokens, limit, body.Model)
+	}
+	if bytes.Count(r.Raw, []byte(`"cache_control":`)) > maxCacheMarks {
+		return fmt.Errorf("at most %d blocks may have a cache_control", maxCacheMarks)
+	}
+	r.Model, r.prefix = body.Model, bind("", body.System, body.Tools)
 	if r.System, err = textOf(body.System...); err != nil {
 		return err
 	}
 	for _, offered := range body.Tools {
-		if offered.Schema.Type != "object" {
-			return fmt.Errorf("the input_schema of %q must have the type object", offered.Name)
+		if err := offered.Schema.check(offered.Name); err != nil {
+			return err
 		}
 		r.Tools = append(r.Tools, offered.Name)
 	}
@@ -78,6 +99,7 @@ func (s *Server) parseAnthropic(r *Request) (err error) {
 		if err != nil {
 			return fmt.Errorf("messages.%d: %w", i, err)
 		}
+		r.prefix = bind(r.prefix, in.Role, in.Content)
 	}
 	return nil
 }
@@ -99,26 +121,33 @@ func parseUser(r *Request, content []block) error {
 
 func (s *Server) parseAssistant(r *Request, content []block, ids map[string]bool) (err error) {
 	message := Message{Role: "assistant"}
-	var signed string
-	for _, b := range content {
+	var before []string
+	for i, b := range content {
 		switch {
-		case b.Type == "thinking" && b.Thinking == thinking:
-			signed = b.Signature
+		case b.Type == "thinking" && b.Signature != seal(r.prefix, before, b.Thinking) && !s.Tolerant:
+			return fmt.Errorf("content.%d: invalid `signature` in `thinking` block: it is bound to a different conversation", i)
 		case b.Type != "tool_use":
 		case !callID.MatchString(b.ID) || ids[b.ID]:
 			return fmt.Errorf("the id %q must be unique and match %s", b.ID, callID)
 		case b.Input.Kind() != '{':
 			return fmt.Errorf("the input of %q must be an object", b.ID)
-		case len(message.Calls) == 0 && s.wasSigned(Anthropic, b.ID) && signed != signature(b.ID):
+		case s.wasSigned(Anthropic, b.ID) && s.prefixOf(b.ID) == r.prefix && (i == 0 || content[i-1].Type != "thinking"):
 			return fmt.Errorf("the call %q is missing its thinking block", b.ID)
 		default:
 			ids[b.ID] = true
 			message.Calls = append(message.Calls, Call{b.ID, b.Name, string(b.Input)})
 		}
+		before = append(before, b.Type)
 	}
 	message.Text, err = textOf(content...)
 	r.Messages = append(r.Messages, message)
 	return err
+}
+
+func (s *Server) prefixOf(call string) string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.prefixes[call]
 }
 
 func textOf(blocks ...block) (string, error) {
@@ -135,10 +164,10 @@ func textOf(blocks ...block) (string, error) {
 	return strings.Join(texts, "\n\n"), nil
 }
 
-// writeAnthropic thinks before it calls tools.
-func writeAnthropic(out stream, request Request, reply Reply) {
+// writeAnthropic thinks before each call, and so after its text.
+func (s *Server) writeAnthropic(out stream, request Request, reply Reply) {
 	message := object{"id": "msg_1", "type": "message", "role": "assistant", "model": request.Model, "content": []object{}}
-	end := object{"delta": object{"stop_reason": "end_turn"}}
+	end := object{}
 	if !reply.NoUsage {
 		message["usage"] = object{"input_tokens": InputTokens, "output_tokens": 1}
 		end["usage"] = object{"output_tokens": OutputTokens}
@@ -146,8 +175,9 @@ func writeAnthropic(out stream, request Request, reply Reply) {
 	out.named("message_start", object{"message": message})
 	out.named("ping", object{})
 
-	index := 0
+	var before []string
 	write := func(start object, kind, field, text string, last ...object) {
+		index := len(before)
 		out.named("content_block_start", object{"index": index, "content_block": start})
 		var deltas []object
 		for _, piece := range pieces(text) {
@@ -157,20 +187,33 @@ func writeAnthropic(out stream, request Request, reply Reply) {
 			out.named("content_block_delta", object{"index": index, "delta": delta})
 		}
 		out.named("content_block_stop", object{"index": index})
-		index++
+		before = append(before, fmt.Sprint(start["type"]))
 	}
-	if len(reply.Calls) > 0 {
-		end["delta"] = object{"stop_reason": "tool_use"}
-		write(object{"type": "thinking", "thinking": "", "signature": ""}, "thinking_delta", "thinking", thinking,
-			object{"type": "signature_delta", "signature": signature(reply.Calls[0].ID)})
+	think := func(words string) {
+		write(object{"type": "thinking", "thinking": "", "signature": ""}, "thinking_delta", "thinking", words,
+			object{"type": "signature_delta", "signature": seal(request.prefix, before, words)})
+	}
+	if reply.Reasoning != "" {
+		think(reply.Reasoning)
 	}
 	if reply.Text != "" {
 		write(object{"type": "text", "text": ""}, "text_delta", "text", reply.Text)
 	}
+	reason := "end_turn"
 	for _, call := range reply.Calls {
+		s.mu.Lock()
+		s.prefixes[call.ID], reason = request.prefix, "tool_use"
+		s.mu.Unlock()
+		think(thinking)
 		write(object{"type": "tool_use", "id": call.ID, "name": call.Name, "input": object{}},
 			"input_json_delta", "partial_json", call.Arguments)
 	}
+	if reply.Ending == Broken {
+		out.named("error", object{"error": object{"type": "overloaded_error", "message": "Overloaded"}})
+		return
+	}
+	reasons := map[Ending]string{CutOff: "max_tokens", Filtered: "refusal", Refusal: "refusal", Paused: "pause_turn"}
+	end["delta"] = object{"stop_reason": cmp.Or(reasons[reply.Ending], reason)}
 	out.named("message_delta", end)
 	out.named("message_stop", object{})
 }

@@ -1,8 +1,10 @@
 package modeltest
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -14,9 +16,11 @@ type function struct {
 }
 
 type openAIRequest struct {
-	Model    string `json:"model"`
-	Stream   bool   `json:"stream"`
-	Messages []struct {
+	Model     string `json:"model"`
+	Stream    bool   `json:"stream"`
+	MaxTokens int    `json:"max_tokens"`
+	Effort    string `json:"reasoning_effort"`
+	Messages  []struct {
 		Role    string `json:"role"`
 		Content string `json:"content"`
 		CallID  string `json:"tool_call_id"`
@@ -29,8 +33,26 @@ type openAIRequest struct {
 		} `json:"tool_calls"`
 	} `json:"messages"`
 	Tools *[]struct {
-		Function function `json:"function"`
+		Function definition `json:"function"`
 	} `json:"tools"`
+}
+
+// A definition is a tool as it is offered.
+type definition struct {
+	Name       string `json:"name"`
+	Parameters schema `json:"parameters"`
+}
+
+// checkOwnModel applies what OpenAI's current models, here any named gpt-*, refuse on Chat Completions.
+func (body openAIRequest) checkOwnModel() error {
+	switch {
+	case !strings.HasPrefix(body.Model, "gpt-"):
+	case body.MaxTokens > 0:
+		return errors.New("unsupported parameter: 'max_tokens' is not supported with this model; use 'max_completion_tokens' instead")
+	case body.Tools != nil && body.Effort != "none":
+		return fmt.Errorf("function tools with reasoning_effort are not supported for %s in /v1/chat/completions; use /v1/responses", body.Model)
+	}
+	return nil
 }
 
 func (s *Server) parseOpenAI(r *Request) error {
@@ -41,12 +63,18 @@ func (s *Server) parseOpenAI(r *Request) error {
 	if !body.Stream {
 		return errors.New("this server only streams")
 	}
+	if err := body.checkOwnModel(); err != nil && !s.Tolerant {
+		return err
+	}
 	r.Model = body.Model
 	if body.Tools != nil {
 		if len(*body.Tools) == 0 {
 			return errors.New("tools may not be an empty list")
 		}
 		for _, offered := range *body.Tools {
+			if err := offered.Function.Parameters.check(offered.Function.Name); err != nil {
+				return err
+			}
 			r.Tools = append(r.Tools, offered.Function.Name)
 		}
 	}
@@ -78,13 +106,20 @@ func writeOpenAI(out stream, request Request, reply Reply) {
 	chunk := func(usage any, choices ...object) {
 		out.send(object{
 			"id": "chatcmpl-1", "object": "chat.completion.chunk", "created": 1, "model": request.Model,
-			"choices": choices, "usage": usage,
+			"choices": choices, "usage": usage, "system_fingerprint": request.fingerprint,
 		})
 	}
 	delta := func(delta object) { chunk(nil, object{"index": 0, "delta": delta, "finish_reason": nil}) }
 	delta(object{"role": "assistant", "content": ""})
+	for _, piece := range pieces(reply.Reasoning) {
+		delta(object{"reasoning_content": piece})
+	}
+	field := "content"
+	if reply.Ending == Refusal {
+		field = "refusal"
+	}
 	for _, piece := range pieces(reply.Text) {
-		delta(object{"content": piece})
+		delta(object{field: piece})
 	}
 	for _, call := range reply.Calls {
 		delta(object{"tool_calls": []object{{
@@ -95,9 +130,14 @@ func writeOpenAI(out stream, request Request, reply Reply) {
 			delta(object{"tool_calls": []object{{"index": 0, "function": object{"arguments": piece}}}})
 		}
 	}
-	chunk(nil, object{"index": 0, "delta": object{}, "finish_reason": "stop"})
-	if !reply.NoUsage {
-		chunk(object{"prompt_tokens": InputTokens, "completion_tokens": OutputTokens, "total_tokens": InputTokens + OutputTokens})
+	if reply.Ending == Broken {
+		out.send(object{"error": object{"type": "server_error", "message": "The server had an error."}})
+		return
+	}
+	reason := cmp.Or(map[Ending]string{CutOff: "length", Filtered: "content_filter"}[reply.Ending], "stop")
+	chunk(nil, object{"index": 0, "delta": object{}, "finish_reason": reason})
+	if input := cmp.Or(request.tokens, InputTokens); !reply.NoUsage {
+		chunk(object{"prompt_tokens": input, "completion_tokens": OutputTokens, "total_tokens": input + OutputTokens})
 	}
 	out.line("[DONE]")
 }

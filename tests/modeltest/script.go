@@ -2,8 +2,10 @@ package modeltest
 
 import (
 	"context"
+	"net/http"
 
 	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 // The formats that a Request may have come in.
@@ -12,6 +14,7 @@ const (
 	Responses = "responses"
 	Anthropic = "anthropic"
 	AGUI      = "agui"
+	Ollama    = "ollama" // its own API
 )
 
 // A Request is what a model was asked, in whichever format.
@@ -19,11 +22,47 @@ type Request struct {
 	Format, Model, System string
 	Messages              []Message
 	// Tools are named as on the wire. One in a namespace of the Responses API is NAMESPACE--NAME.
-	Tools []string
-	Raw   []byte
+	Tools  []string
+	Raw    []byte
+	Header http.Header
+	// Resume holds what an AG-UI agent is told of its interrupts.
+	Resume []Resumption
 	// Context ends when the caller hangs up or the test ends.
 	Context context.Context
+
+	prefix      string // the digest to which Anthropic binds the reply's thinking
+	encrypts    bool   // the Responses API was asked for encrypted reasoning
+	fingerprint string
+	tokens      int // what the prompt came to, for a server that counts
 }
+
+// A Resumption answers an Interrupt.
+type Resumption struct {
+	ID      string         `json:"interruptId"`
+	Status  string         `json:"status"`
+	Payload jsontext.Value `json:"payload"`
+}
+
+// An Interrupt is an AG-UI agent's stop to ask a person.
+type Interrupt struct {
+	ID      string         `json:"id"`
+	Reason  string         `json:"reason"`
+	Message string         `json:"message,omitempty"`
+	CallID  string         `json:"toolCallId,omitempty"`
+	Schema  jsontext.Value `json:"responseSchema,omitzero"`
+}
+
+// An Ending is how a reply ends, other than well. Each format has its own words for it.
+type Ending int
+
+// The endings.
+const (
+	CutOff   Ending = iota + 1 // at the limit of output
+	Filtered                   // by the provider's filter
+	Refusal                    // by the model, whose text is the refusal
+	Broken                     // by an error in the stream, of a kind that passes
+	Paused                     // Anthropic's pause_turn
+)
 
 // Last returns the last message, if there is one.
 func (r Request) Last() Message {
@@ -48,6 +87,12 @@ type Reply struct {
 	Text    string
 	Calls   []Call
 	NoUsage bool
+	// Reasoning is sent apart from the text.
+	Reasoning string
+	Ending    Ending
+	// Interrupts end an AG-UI agent's run, and Snapshot has it send its reply only as a MESSAGES_SNAPSHOT.
+	Interrupts []Interrupt
+	Snapshot   bool
 	// Unsigned lets the caller drop the opaque fields that come with the calls, as most servers would.
 	Unsigned bool
 	// Status, if it is set and not 200, makes this a refusal with Text as its message.

@@ -18,6 +18,12 @@ func (s stream) line(data string) {
 
 func (s stream) send(event object) { s.line(encode(event)) }
 
+// bare writes a line of JSON, which is no event.
+func (s stream) bare(line object) {
+	fmt.Fprintln(s.w, encode(line))
+	_ = http.NewResponseController(s.w).Flush()
+}
+
 func (s stream) named(kind string, event object) {
 	event["type"] = kind
 	fmt.Fprintf(s.w, "event: %s\n", kind)

@@ -4,6 +4,7 @@ package model
 import (
 	"context"
 	"errors"
+	"time"
 
 	"docket/domain/run"
 	"docket/domain/tool"
@@ -13,7 +14,9 @@ import (
 type Model interface {
 	// Answer hands words each piece of the reply's text as it comes, and returns the whole reply.
 	// Tools are named as Docket names them, both ways. Usage is zero if the provider gave none.
-	// It retries what is worth retrying, a few times while ctx lasts, but never once it has called words.
+	// It retries what is worth retrying, a few times while ctx lasts, and hands on no words twice: if a later
+	// attempt says something else, the words stop, and only the reply is right.
+	// With an error, the reply holds whatever had arrived, marked as truncated.
 	Answer(ctx context.Context, request Request, words func(string)) (run.Reply, error)
 }
 
@@ -21,24 +24,49 @@ type Model interface {
 type Request struct {
 	// Thread and Call identify the conversation and this call, for providers that ask.
 	Thread, Call string
-	// Instruction is empty for a remote coworker.
-	Instruction string
-	Messages    []run.Message
-	Tools       []tool.Definition
+	// Instruction is empty for a remote coworker, which is given only its Context.
+	Instruction, Context string
+	Messages             []run.Message
+	Tools                []tool.Definition
 }
 
-// Settings say where a provider's model is.
+// Size is the request's length in bytes.
+func (r Request) Size() int {
+	size := len(r.Instruction) + len(r.Context) + run.SizeOf(r.Messages)
+	for _, t := range r.Tools {
+		size += len(t.Name) + len(t.Description) + len(t.Arguments)
+	}
+	return size
+}
+
+// Settings say where a provider's model is, and how it is asked.
 type Settings struct {
 	URL, Model, Key string
-	// MaxOutput bounds one reply, in tokens.
-	MaxOutput int
+	// Window bounds a request, and MaxOutput a reply, in tokens.
+	Window, MaxOutput int
+	// Effort is empty to leave it to the model.
+	Effort Effort
+	// Silence is how long a call may go without a byte. Zero sets a limit that grows with the request.
+	Silence time.Duration
 }
+
+// An Effort is how much a model should reason before it answers.
+type Effort string
+
+// NoEffort turns reasoning off.
+const NoEffort Effort = "none"
+
+// Efforts lists them, least first. No model takes them all.
+var Efforts = []Effort{NoEffort, "minimal", "low", "medium", "high", "xhigh", "max"}
 
 // MaxReplySize bounds the text, arguments and opaque parts of one reply, in bytes. A provider stops reading past it.
 const MaxReplySize = 300 << 10
 
-// The ways in which a stream fails to be a reply.
+// The ways in which a call fails to bring a reply.
 var (
 	ErrTooLong    = errors.New("the reply is too long")
 	ErrUnfinished = errors.New("the reply broke off before its end")
+	ErrSilent     = errors.New("it sent nothing")
+	// ErrOverflow is a request that exceeds the model's context. A shorter one may be answered.
+	ErrOverflow = errors.New("the request does not fit its context")
 )

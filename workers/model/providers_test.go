@@ -5,6 +5,7 @@ import (
 	"errors"
 	"net/http"
 	"reflect"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -42,19 +43,27 @@ func hello() model.Request {
 }
 
 func connect(format, root, key string) model.Model {
-	settings := model.Settings{URL: root + "/v1", Model: "m", Key: key}
+	settings := model.Settings{URL: root + "/v1", Model: "m", Key: key, Window: 32_000}
 	switch format {
 	case modeltest.OpenAI:
-		return openai.New(settings)
+		return openai.New(settings, openai.ChatCompletions)
+	case modeltest.Responses:
+		return openai.New(settings, openai.Responses)
+	case modeltest.Ollama:
+		settings.URL = root + "/ollama/v1"
+		return openai.New(settings, openai.ChatCompletions)
 	case modeltest.Anthropic:
 		return anthropic.New(settings)
 	default:
-		return agui.New(root+"/agui", http.DefaultClient)
+		settings.URL = root + "/agui"
+		return agui.New(settings, http.DefaultClient)
 	}
 }
 
+var modelFormats = []string{modeltest.OpenAI, modeltest.Responses, modeltest.Anthropic, modeltest.Ollama}
+
 func eachFormat(t *testing.T, test func(t *testing.T, format string)) {
-	for _, format := range []string{modeltest.OpenAI, modeltest.Anthropic, modeltest.AGUI} {
+	for _, format := range append([]string{modeltest.AGUI}, modelFormats...) {
 		t.Run(format, func(t *testing.T) { test(t, format) })
 	}
 }
@@ -62,8 +71,18 @@ func eachFormat(t *testing.T, test func(t *testing.T, format string)) {
 // scripted gives the replies in order, and then repeats the last.
 func scripted(t *testing.T, format string, replies ...modeltest.Reply) (model.Model, *modeltest.Server) {
 	var n atomic.Int64
-	server := modeltest.Start(t, func(modeltest.Request) modeltest.Reply { return replies[min(int(n.Add(1)), len(replies))-1] })
+	server := modeltest.Start(t, func(r modeltest.Request) modeltest.Reply {
+		if r.Format != format { // Ollama is first asked on its OpenAI route
+			return modeltest.Say("Unheard.")
+		}
+		return replies[min(int(n.Add(1)), len(replies))-1]
+	})
 	return connect(format, server.AnthropicURL(), ""), server
+}
+
+// asked returns the requests that were made in a format.
+func asked(server *modeltest.Server, format string) []modeltest.Request {
+	return slices.DeleteFunc(server.Requests(), func(r modeltest.Request) bool { return r.Format != format })
 }
 
 func answer(t *testing.T, m model.Model, request model.Request) run.Reply {
@@ -76,7 +95,7 @@ func answer(t *testing.T, m model.Model, request model.Request) run.Reply {
 }
 
 func answered(request model.Request, reply run.Reply) model.Request {
-	request.Messages = append(request.Messages, run.Message{Role: run.Assistant, Text: reply.Text, Calls: reply.Calls, Opaque: reply.Opaque})
+	request.Messages = append(request.Messages, reply.Message())
 	for i, call := range reply.Calls {
 		request.Messages = append(request.Messages, run.Message{Role: run.Tool, CallID: call.ID, Text: "result", Failed: i > 0})
 	}
@@ -90,9 +109,9 @@ func TestWordsArriveInPieces(t *testing.T) {
 		reply, err := m.Answer(t.Context(), hello(), func(piece string) { words = append(words, piece) })
 		same(t, err, nil)
 		same(t, words, []string{"Grü", "ß G", "ott"})
-		want, system := run.Reply{Text: "Grüß Gott"}, ""
+		want, system := run.Reply{Text: "Grüß Gott", Usage: run.Usage{Input: modeltest.InputTokens, Output: modeltest.OutputTokens}}, ""
 		if format != modeltest.AGUI {
-			want.Usage, system = run.Usage{Input: modeltest.InputTokens, Output: modeltest.OutputTokens}, "Be brief."
+			system = "Be brief."
 		}
 		same(t, reply, want)
 		same(t, server.Requests()[0].System, system)
@@ -105,11 +124,11 @@ func TestCallsMakeTheRoundTrip(t *testing.T) {
 	eachFormat(t, func(t *testing.T, format string) {
 		request := hello()
 		request.Tools = tools("crm.find", "crm__find")
-		names := []string{"crm.find", "crm__find"}
-		if format != modeltest.AGUI {
-			names = []string{model.Alias(names[0]), model.Alias(names[1])}
-		}
+		names := []string{model.Alias("crm.find"), model.Alias("crm__find")}
 		calls := []modeltest.Call{{ID: "a", Name: names[0], Arguments: `{"name":"Ada"}`}, {ID: "b", Name: names[1], Arguments: `{"name":`}}
+		if format == modeltest.Ollama { // it sends only what it could parse
+			calls[1].Arguments = "{}"
+		}
 		m, server := scripted(t, format, modeltest.Reply{Text: "Looking.", Calls: calls}, modeltest.Say("Done."))
 		reply := answer(t, m, request)
 		same(t, len(reply.Calls), 2)
@@ -118,7 +137,7 @@ func TestCallsMakeTheRoundTrip(t *testing.T) {
 		}
 
 		answer(t, m, answered(request, reply))
-		second := server.Requests()[1]
+		second := asked(server, format)[1]
 		same(t, second.Tools, names)
 		same(t, strings.Contains(string(second.Raw), `"properties":{"name":{"type":"string"}}`), true)
 		same(t, second.Messages[1].Calls[0], calls[0])
@@ -126,7 +145,7 @@ func TestCallsMakeTheRoundTrip(t *testing.T) {
 
 		reply.Opaque, reply.Calls[0].Opaque = nil, nil
 		_, err := m.Answer(t.Context(), answered(request, reply), nil)
-		same(t, err == nil, format == modeltest.AGUI)
+		same(t, err == nil, format == modeltest.AGUI || format == modeltest.Ollama)
 	})
 }
 
@@ -135,7 +154,7 @@ func TestAConversationMovesBetweenProviders(t *testing.T) {
 	for from, to := range map[string]string{modeltest.OpenAI: modeltest.Anthropic, modeltest.Anthropic: modeltest.OpenAI} {
 		first, _ := scripted(t, from, use)
 		reply := answer(t, first, hello())
-		request := answered(answered(answered(hello(), reply), reply), run.Reply{})
+		request := answered(answered(answered(hello(), reply), reply), run.Reply{Text: "Found."})
 		request.Messages = append(request.Messages, run.Message{Role: run.User, Text: "Well? \xff"})
 		second, server := scripted(t, to, modeltest.Say("Yes."))
 		answer(t, second, request)
@@ -156,7 +175,7 @@ func TestABusyServerIsAskedAgain(t *testing.T) {
 			m, server := scripted(t, format, modeltest.Reply{Status: status, RetryAfter: "0.001", Text: "not now"})
 			_, err := m.Answer(t.Context(), hello(), nil)
 			same(t, err != nil && strings.Contains(err.Error(), "not now"), true)
-			same(t, len(server.Requests()), want)
+			same(t, len(asked(server, format)), want)
 		}
 	})
 }
@@ -168,7 +187,7 @@ func TestARetryAfterPastTheDeadlineIsNotWaitedFor(t *testing.T) {
 		defer cancel()
 		_, err := m.Answer(ctx, hello(), nil)
 		same(t, err != nil && strings.Contains(err.Error(), "429"), true)
-		same(t, len(server.Requests()), 1)
+		same(t, len(asked(server, format)), 1)
 	})
 }
 
@@ -188,7 +207,7 @@ func TestCancellingHangsUp(t *testing.T) {
 func TestAnOverlongReplyIsRefused(t *testing.T) {
 	long := strings.Repeat("x", model.MaxReplySize+1)
 	eachFormat(t, func(t *testing.T, format string) {
-		for _, reply := range []modeltest.Reply{modeltest.Say(long), modeltest.Use("find", long)} {
+		for _, reply := range []modeltest.Reply{modeltest.Say(long), modeltest.Use("find", map[string]string{"name": long})} {
 			m, _ := scripted(t, format, reply)
 			_, err := m.Answer(t.Context(), hello(), nil)
 			same(t, errors.Is(err, model.ErrTooLong), true)

@@ -29,12 +29,12 @@ func validate(t *testing.T, schema, lines string) {
 }
 
 func TestAGUITrafficFitsTheRealSchemas(t *testing.T) {
-	m, server := scripted(t, modeltest.AGUI, modeltest.Reply{Text: "Looking.", Calls: []modeltest.Call{
-		{Name: "crm.find", Arguments: `{"name":"Ada"}`}, {Name: "crm.find", Arguments: `{"name":`},
-	}})
-	answer(t, m, model.Request{Thread: "t", Call: "c"})
+	m, server := scripted(t, modeltest.AGUI, modeltest.Reply{Reasoning: "Hmm.", Text: "Looking.", Calls: []modeltest.Call{
+		{ID: "own", Name: "send", Arguments: `{"name":"Ada"}`}, {Name: "crm__find", Arguments: `{"name":`},
+	}, Interrupts: []modeltest.Interrupt{{ID: "i", Reason: "tool_call", CallID: "own"}}})
+	answer(t, m, model.Request{Thread: "empty", Call: "c"})
 	request := hello()
-	request.Tools = tools("crm.find")
+	request.Tools, request.Context = tools("crm.find"), "You can find."
 	answer(t, m, answered(request, answer(t, m, request)))
 	var inputs []string
 	for _, request := range server.Requests() {
@@ -42,7 +42,7 @@ func TestAGUITrafficFitsTheRealSchemas(t *testing.T) {
 	}
 	validate(t, "RunAgentInputSchema", strings.Join(inputs, "\n"))
 
-	post, err := http.NewRequestWithContext(t.Context(), http.MethodPost, server.AGUIURL(), bytes.NewReader(server.Requests()[0].Raw))
+	post, err := http.NewRequestWithContext(t.Context(), http.MethodPost, server.AGUIURL(), bytes.NewReader(server.Requests()[2].Raw))
 	same(t, err, nil)
 	response, err := http.DefaultClient.Do(post)
 	same(t, err, nil)

@@ -46,13 +46,10 @@ var (
 	}
 )
 
-func TestAStreamThatBreaksAfterWordsIsAnError(t *testing.T) {
-	eachFormat(t, func(t *testing.T, format string) {
-		heard := ""
-		_, err := replay(t, format, beginning[format], beginning[format]).Answer(t.Context(), hello(), func(words string) { heard += words })
-		same(t, errors.Is(err, model.ErrUnfinished), true)
-		same(t, heard, "Hi")
-	})
+func TestAnAgentsStreamThatBreaksKeepsItsWords(t *testing.T) {
+	reply, err := replay(t, modeltest.AGUI, beginning[modeltest.AGUI]).Answer(t.Context(), hello(), nil)
+	same(t, errors.Is(err, model.ErrUnfinished), true)
+	same(t, reply, run.Reply{Text: "Hi", Truncated: true})
 }
 
 func TestAStreamThatBreaksBeforeWordsIsRetried(t *testing.T) {
@@ -71,7 +68,7 @@ func TestOnlyTheGivenKeyIsSentAndNoErrorHasIt(t *testing.T) {
 	root := serve(t, func(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, fmt.Sprint(r.Header), http.StatusUnauthorized)
 	})
-	for _, format := range []string{modeltest.OpenAI, modeltest.Anthropic} {
+	for _, format := range []string{modeltest.OpenAI, modeltest.Responses, modeltest.Anthropic, modeltest.AGUI} {
 		for _, key := range []string{"", "sk-secret"} {
 			_, err := connect(format, root, key).Answer(t.Context(), hello(), nil)
 			text := fmt.Sprint(err)

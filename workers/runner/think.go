@@ -4,9 +4,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
+	"os"
 	"slices"
-	"strconv"
 	"time"
 
 	"docket/commands"
@@ -35,6 +36,8 @@ type Models struct {
 	Tiers map[roster.Tier]Model
 	// Remote dials coworkers' own endpoints, through the address guard.
 	Remote *http.Client
+	// Silence is how long one of those may send nothing, as in model.Settings.
+	Silence time.Duration
 }
 
 // Names returns the name of each tier's model.
@@ -48,7 +51,8 @@ func (m Models) Names() map[roster.Tier]string {
 
 func (m Models) of(bot roster.Bot) (Model, bool) {
 	if bot.Kind() == roster.Remote {
-		return Model{Model: agui.New(bot.Endpoint, m.Remote), Name: "remote", Provider: "ag-ui", Window: 4 * DefaultWindow}, true
+		at := model.Settings{URL: bot.Endpoint, Model: "the coworker " + string(bot.ID), Key: os.Getenv(bot.Secret), Silence: m.Silence}
+		return Model{Model: agui.New(at, m.Remote), Name: "remote", Provider: "ag-ui", Window: 4 * DefaultWindow}, true
 	}
 	found, ok := m.Tiers[cmp.Or(bot.Tier, roster.Mid)]
 	return found, ok
@@ -60,12 +64,15 @@ func (w *worker) think(ctx context.Context, now moment) error {
 	if !found {
 		return w.record(ctx, now.Fail(run.NoModel, "%s", commands.ErrNoModel.Detail))
 	}
-	request, size, err := w.request(ctx, now, m)
+	if secret := now.bot.Secret; secret != "" && os.Getenv(secret) == "" {
+		return w.record(ctx, now.Fail(run.ModelError, "The coworker was not called, as its secret %s is not set on the server.", secret))
+	}
+	p, err := w.prompt(ctx, now, m)
 	if err != nil {
 		return err
 	}
 	var offered []string
-	for _, t := range request.Tools {
+	for _, t := range p.Tools {
 		offered = append(offered, t.Name)
 	}
 	if err := w.record(ctx, now.Ask(m.Name, offered)); err != nil {
@@ -75,15 +82,22 @@ func (w *worker) think(ctx context.Context, now moment) error {
 	calling, done := w.within(ctx, now, 0)
 	defer done()
 	began, span := time.Now(), w.traceChat(ctx, m)
-	reply, err := m.Answer(calling, request, func(words string) { w.Say(w.order.Ticket, words) })
+	say := func(words string) { w.Say(w.order.Ticket, words) }
+	reply, err := m.Answer(calling, p.Request, say)
+	for errors.Is(err, model.ErrOverflow) && p.shorten() {
+		reply, err = m.Answer(calling, p.Request, say)
+	}
 	var result []event.Event
-	switch {
+	switch took := time.Since(began); {
 	case err == nil:
-		result = now.Hear(reply, size, time.Since(began))
+		result = now.Hear(reply, p.Size(), took)
 	case errors.Is(calling.Err(), context.DeadlineExceeded):
-		result = now.OutOfTime()
+		result = now.BreakOff(reply, p.Size(), took, now.OutOfTime())
+	case errors.Is(err, model.ErrOverflow):
+		result = now.Fail(run.ModelError, "This turn does not fit the context of the model %s, even with no earlier one. "+
+			"Say less at once, give the model a larger context, or set its context_tokens to what it has: %v", m.Name, err)
 	case calling.Err() == nil:
-		result = now.Fail(run.ModelError, "The model %s did not answer: %v", m.Name, err)
+		result = now.BreakOff(reply, p.Size(), took, now.Fail(run.ModelError, "The model %s did not answer: %v", m.Name, err))
 	}
 	w.invocation.endChat(span, result)
 	if result == nil {
@@ -92,31 +106,37 @@ func (w *worker) think(ctx context.Context, now moment) error {
 	return w.record(ctx, result)
 }
 
-func (w *worker) request(ctx context.Context, now moment, m Model) (r model.Request, size int, err error) {
-	r = model.Request{Thread: w.order.ID.Thread(), Call: string(w.order.ID) + "." + strconv.Itoa(len(now.Messages))}
-	if now.bot.Kind() != roster.Remote {
-		if r.Instruction = now.Brief.Instruction; now.Brief.Briefing != "" {
-			r.Instruction += "\n\n" + now.Brief.Briefing
-		}
+// A prompt is a request, and the turns that its transcript was cut from.
+type prompt struct {
+	model.Request
+	unread  int
+	earlier [][]run.Message
+	present []run.Message
+}
+
+func (w *worker) prompt(ctx context.Context, now moment, m Model) (p prompt, err error) {
+	p.Thread, p.Call, p.present = w.order.ID.Thread(), fmt.Sprintf("%s.%d.%d", w.order.ID, w.lease.Epoch, len(now.Messages)), now.Messages
+	if now.bot.Kind() == roster.Remote {
+		p.Context = now.Brief.Briefing
+	} else if p.Instruction = now.Brief.Instruction; now.Brief.Briefing != "" {
+		p.Instruction += "\n\n" + now.Brief.Briefing
 	}
-	tools, err := w.toolbox(ctx, now)
-	if err != nil {
-		return r, 0, err
+	if p.Tools, err = w.toolbox(ctx, now); err != nil {
+		return p, err
 	}
-	size = len(r.Instruction)
-	for _, t := range tools {
-		r.Tools, size = append(r.Tools, t), size+len(t.Name)+len(t.Description)+len(t.Arguments)
-	}
-	room := m.Window*run.BytesPerToken - size
-	var (
-		unread  int
-		earlier [][]run.Message
-	)
+	room := m.Window*run.BytesPerToken - p.Size()
 	if now.Brief.Program == nil && w.order.Lane == nil { // a buildout's step, or a lane, is told only its prompt
-		unread, earlier, err = w.earlierTurns(ctx, room)
+		p.unread, p.earlier, err = w.earlierTurns(ctx, room)
 	}
-	r.Messages = run.Fit(unread, earlier, now.Messages, room)
-	return r, size + run.SizeOf(r.Messages), err
+	p.Messages = run.Fit(p.unread, p.earlier, p.present, room)
+	return p, err
+}
+
+// shorten cuts the transcript by a third, for a model whose context is smaller than its window. It reports whether it could.
+func (p *prompt) shorten() bool {
+	before := run.SizeOf(p.Messages)
+	p.Messages = run.Fit(p.unread, p.earlier, p.present, before*2/3)
+	return run.SizeOf(p.Messages) < before
 }
 
 // earlierTurns reads the thread backwards until there is more than would fit.

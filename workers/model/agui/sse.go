@@ -10,7 +10,7 @@ import (
 	"docket/workers/model"
 )
 
-// maxEvent allows for snapshots of a whole conversation, which are read and dropped.
+// maxEvent allows for snapshots of a whole conversation.
 const maxEvent = 4 << 20
 
 // frames yields the data of each server-sent event. It is valid until the next.

@@ -5,7 +5,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"regexp"
+	"slices"
+	"strconv"
 	"strings"
+	"sync/atomic"
 
 	sdk "github.com/anthropics/anthropic-sdk-go/v2"
 	"github.com/anthropics/anthropic-sdk-go/v2/option"
@@ -16,59 +20,97 @@ import (
 )
 
 const (
-	provider         = "anthropic"
-	defaultMaxOutput = 4096
+	provider = "anthropic"
+	// defaultMaxOutput leaves room to think, and then to draft. Thinking counts towards it.
+	defaultMaxOutput = 32_000
+	// maxPauses bounds how often one reply is told to go on.
+	maxPauses = 8
 )
 
 type client struct {
-	settings model.Settings
-	messages sdk.MessageService
+	settings  model.Settings
+	caller    *wire.Caller
+	messages  sdk.MessageService
+	maxOutput atomic.Int64
 }
 
-// New returns the model at settings.URL, with or without /v1, or at Anthropic if that is empty. A MaxOutput of 0 means 4096.
+// New returns the model at settings.URL, with or without /v1, or at Anthropic if that is empty.
+// A MaxOutput of 0 means 32,000, or the model's own limit if that is lower.
 func New(settings model.Settings) model.Model {
-	settings.MaxOutput = cmp.Or(settings.MaxOutput, defaultMaxOutput)
+	transport, base := wire.NewClient(settings.URL)
 	options := []option.RequestOption{
 		option.WithoutEnvironmentDefaults(),
-		option.WithHTTPClient(wire.NewClient()),
-		option.WithMaxRetries(0), // wire.Caller retries, and also covers a stream that breaks early
+		option.WithHTTPClient(transport),
+		option.WithMaxRetries(0), // wire.Caller retries, and also covers a stream that breaks
 	}
 	if settings.URL != "" {
-		options = append(options, option.WithBaseURL(strings.TrimSuffix(strings.TrimRight(settings.URL, "/"), "/v1")))
+		options = append(options, option.WithBaseURL(strings.TrimSuffix(strings.TrimRight(base.String(), "/"), "/v1")))
 	}
 	if settings.Key != "" {
 		options = append(options, option.WithAPIKey(settings.Key))
 	}
-	return &client{settings, sdk.NewClient(options...).Messages}
+	c := &client{settings: settings, caller: wire.NewCaller(settings), messages: sdk.NewClient(options...).Messages}
+	c.maxOutput.Store(int64(cmp.Or(settings.MaxOutput, defaultMaxOutput)))
+	return c
 }
 
+var ownLimit = regexp.MustCompile(`^max_tokens: \d+ > (\d+)`)
+
 func (c *client) Answer(ctx context.Context, request model.Request, words func(string)) (run.Reply, error) {
-	params := c.params(request)
-	caller := wire.Caller{Key: c.settings.Key, Retryable: retryable}
-	return caller.Answer(ctx, words, func(draft *wire.Draft) error {
-		stream := c.messages.NewStreaming(ctx, params)
-		defer stream.Close()
-		reader := newReader(draft)
-		for stream.Next() {
-			event := stream.Current()
-			if event.Type == "message_stop" {
-				reader.finish(request)
-				return nil
-			}
-			reader.read(event)
-			if err := draft.Err(); err != nil {
-				return err
-			}
+	afresh := false
+	return c.caller.Answer(ctx, request, words, func(ctx context.Context, draft *wire.Draft) error {
+		err := c.ask(ctx, request, afresh, draft)
+		objection := wire.Objection(err)
+		if match := ownLimit.FindStringSubmatch(objection); match != nil && c.settings.MaxOutput == 0 {
+			limit, _ := strconv.ParseInt(match[1], 10, 64) // it is digits, and less than ours
+			c.maxOutput.Store(limit)
+			return wire.ErrAdapted
 		}
-		return cmp.Or(stream.Err(), model.ErrUnfinished)
+		// Thinking is also bound to what cannot be known here, such as the account.
+		if strings.Contains(objection, "thinking") && !afresh {
+			afresh = true
+			return wire.ErrAdapted
+		}
+		return err
 	})
 }
 
-// retryable also knows the errors that arrive as an event, after a status of 200.
-func retryable(err error) bool {
-	if event, ok := errors.AsType[*sdk.Error](err); ok {
-		kind := string(event.Type())
-		return kind == "overloaded_error" || kind == "rate_limit_error" || kind == "api_error"
+// ask reads one reply, which the server may give in several parts. With afresh set, no earlier thinking is sent.
+func (c *client) ask(ctx context.Context, request model.Request, afresh bool, draft *wire.Draft) error {
+	params, prefix := c.params(request, afresh)
+	reader := &reader{draft: draft, outline: outline{Prefix: prefix, Afresh: afresh}}
+	for range maxPauses {
+		if err := c.stream(ctx, params, reader); err != nil || !reader.paused {
+			return err
+		}
+		begun := draft.Reply()
+		for i, call := range begun.Calls {
+			begun.Calls[i].Tool = request.RealName(call.Tool)
+		}
+		further := request
+		further.Messages = append(slices.Clip(request.Messages), begun.Message())
+		params, _ = c.params(further, afresh)
 	}
-	return wire.Transient(err)
+	draft.Truncated = true
+	return nil
+}
+
+func (c *client) stream(ctx context.Context, params sdk.MessageNewParams, reader *reader) error {
+	stream := c.messages.NewStreaming(ctx, params)
+	defer stream.Close()
+	for reader.start(); stream.Next(); {
+		event := stream.Current()
+		if event.Type == "message_stop" {
+			reader.finish()
+			return nil
+		}
+		reader.read(event)
+		if err := reader.draft.Err(); err != nil {
+			return err
+		}
+	}
+	if failed, ok := errors.AsType[*sdk.Error](stream.Err()); ok {
+		return wire.ReadError(0, []byte(failed.RawJSON()))
+	}
+	return cmp.Or(stream.Err(), model.ErrUnfinished)
 }

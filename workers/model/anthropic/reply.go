@@ -1,29 +1,27 @@
 package anthropic
 
 import (
+	"slices"
+
 	sdk "github.com/anthropics/anthropic-sdk-go/v2"
 
-	"docket/workers/model"
+	"docket/domain/run"
 	"docket/workers/model/internal/wire"
 )
 
-// A thought is a thinking block, which the API wants back unchanged.
-type thought struct {
-	Thinking  string `json:"thinking,omitempty"`
-	Signature string `json:"signature,omitempty"`
-	Redacted  string `json:"redacted,omitempty"`
-}
-
-// A reader pieces events together. Its maps are by the index of a block.
+// A reader pieces events together. Its maps are by the index of a block in the stream that is being read.
 type reader struct {
-	draft    *wire.Draft
-	calls    map[int64]*wire.Call
-	thinking map[int64]*thought
-	thoughts []*thought
+	draft   *wire.Draft
+	outline outline
+
+	calls  map[int64]*wire.Call
+	parts  map[int64]*part
+	usage  run.Usage
+	paused bool // the server wants to be told to go on
 }
 
-func newReader(draft *wire.Draft) *reader {
-	return &reader{draft: draft, calls: map[int64]*wire.Call{}, thinking: map[int64]*thought{}}
+func (r *reader) start() {
+	r.calls, r.parts, r.usage, r.paused = map[int64]*wire.Call{}, map[int64]*part{}, run.Usage{}, false
 }
 
 func (r *reader) read(event sdk.MessageStreamEventUnion) {
@@ -38,53 +36,64 @@ func (r *reader) read(event sdk.MessageStreamEventUnion) {
 	case "message_delta":
 		usage, reason := event.Usage, event.Delta.StopReason
 		r.count(usage.InputTokens+usage.CacheCreationInputTokens+usage.CacheReadInputTokens, usage.OutputTokens)
-		r.draft.Truncated = reason == sdk.StopReasonMaxTokens || reason == sdk.StopReasonModelContextWindowExceeded ||
-			reason == sdk.StopReasonRefusal
+		r.draft.Truncated = r.draft.Truncated || reason == sdk.StopReasonMaxTokens || reason == sdk.StopReasonModelContextWindowExceeded
+		r.draft.Refused = r.draft.Refused || reason == sdk.StopReasonRefusal
+		r.paused = r.paused || reason == sdk.StopReasonPauseTurn
 	}
 }
 
 // count takes running totals, of which an event may give only one.
 func (r *reader) count(input, output int64) {
-	r.draft.Usage.Input = max(r.draft.Usage.Input, int(input))
-	r.draft.Usage.Output = max(r.draft.Usage.Output, int(output))
+	r.usage.Input = max(r.usage.Input, int(input))
+	r.usage.Output = max(r.usage.Output, int(output))
 }
 
 func (r *reader) begin(index int64, block sdk.ContentBlockStartEventContentBlockUnion) {
 	switch block.Type {
-	case "text":
-		r.draft.Say(block.Text)
-	case "tool_use":
+	case callPart:
 		r.calls[index] = r.draft.Begin(block.ID, block.Name)
-	case "thinking", "redacted_thinking":
-		r.draft.Charge(wire.PartCost + len(block.Thinking) + len(block.Signature) + len(block.Data))
-		r.thinking[index] = &thought{block.Thinking, block.Signature, block.Data}
-		r.thoughts = append(r.thoughts, r.thinking[index])
+	case thinkingPart:
+		r.draft.Think("\n\n")
+	case textPart, redactedPart:
+	default:
+		return
 	}
+	r.draft.Charge(wire.PartCost)
+	r.parts[index] = &part{Type: block.Type}
+	r.outline.Parts = append(r.outline.Parts, r.parts[index])
+	r.extend(index, sdk.MessageStreamEventUnionDelta{Text: block.Text, Thinking: block.Thinking, Signature: block.Signature + block.Data})
 }
 
 func (r *reader) extend(index int64, delta sdk.MessageStreamEventUnionDelta) {
 	r.draft.Say(delta.Text)
+	r.draft.Think(delta.Thinking)
 	if call := r.calls[index]; call != nil {
 		r.draft.Extend(call, delta.PartialJSON)
 	}
-	if thought := r.thinking[index]; thought != nil {
+	if p := r.parts[index]; p != nil {
 		r.draft.Charge(len(delta.Thinking) + len(delta.Signature))
-		thought.Thinking += delta.Thinking
-		thought.Signature += delta.Signature
+		p.Text += delta.Text + delta.Thinking
+		p.Signature += delta.Signature
 	}
 }
 
-func (r *reader) finish(request model.Request) {
-	for _, call := range r.draft.Calls {
-		call.Tool = request.RealName(call.Tool)
-	}
-	var signed []*thought
-	for _, thought := range r.thoughts {
-		if thought.Signature != "" || thought.Redacted != "" { // one that was cut off would be refused
-			signed = append(signed, thought)
+func (r *reader) finish() {
+	r.draft.Usage = r.draft.Usage.Plus(r.usage)
+	kept := r.outline
+	kept.Parts = nil
+	var texts []*part
+	for _, p := range r.outline.Parts {
+		if p.Type == textPart && blank(p.Text) || p.Type == thinkingPart && p.Signature == "" { // either would be refused
+			continue
+		}
+		if kept.Parts = append(kept.Parts, new(*p)); p.Type == textPart {
+			texts = append(texts, kept.Parts[len(kept.Parts)-1])
 		}
 	}
-	if len(signed) > 0 {
-		r.draft.Opaque = wire.Seal(provider, signed)
+	if len(texts) == 1 {
+		texts[0].Text = ""
+	}
+	if kept.Afresh || slices.ContainsFunc(kept.Parts, func(p *part) bool { return p.Signature != "" }) {
+		r.draft.Opaque = wire.Seal(provider, kept)
 	}
 }

@@ -16,11 +16,13 @@ import (
 
 type block = sdk.ContentBlockParamUnion
 
-func (c *client) params(request model.Request) sdk.MessageNewParams {
-	params := sdk.MessageNewParams{
-		Model:     c.settings.Model,
-		MaxTokens: int64(c.settings.MaxOutput),
-		Messages:  messages(request.Messages),
+// params returns the request, and the digest to which the reply's thinking will be bound.
+func (c *client) params(request model.Request, afresh bool) (sdk.MessageNewParams, string) {
+	params := sdk.MessageNewParams{Model: c.settings.Model, MaxTokens: c.maxOutput.Load()}
+	if c.settings.Effort == model.NoEffort {
+		params.Thinking.OfDisabled = &sdk.ThinkingConfigDisabledParam{}
+	} else {
+		params.OutputConfig.Effort = sdk.OutputConfigEffort(c.settings.Effort)
 	}
 	if !blank(request.Instruction) {
 		params.System = []sdk.TextBlockParam{{Text: request.Instruction}}
@@ -35,7 +37,26 @@ func (c *client) params(request model.Request) sdk.MessageNewParams {
 		}
 		params.Tools = append(params.Tools, sdk.ToolUnionParam{OfTool: definition})
 	}
-	return params
+	sent := newPrefix()
+	sent.add(params.System, params.Tools)
+	params.Messages = messages(request.Messages, sent, afresh)
+	cache(params)
+	return params, sent.String()
+}
+
+// cache has the server keep the tools with the instruction, which a coworker's conversations share, and the whole
+// transcript, which the next call extends.
+func cache(params sdk.MessageNewParams) {
+	if len(params.System) > 0 {
+		params.System[0].CacheControl = sdk.NewCacheControlEphemeralParam()
+	}
+	if len(params.Messages) == 0 || params.Messages[len(params.Messages)-1].OfUser == nil {
+		return
+	}
+	content := params.Messages[len(params.Messages)-1].OfUser.Content
+	if mark := content[len(content)-1].GetCacheControl(); mark != nil {
+		*mark = sdk.NewCacheControlEphemeralParam()
+	}
 }
 
 // A turn is all that one side says before the other speaks. Results must come first in it.
@@ -44,20 +65,31 @@ type turn struct {
 	results, rest []block
 }
 
-func messages(transcript []run.Message) []sdk.MessageParam {
+// messages adds each message to the prefix, and sends a reply's thinking only while its own prefix is what came before.
+func messages(transcript []run.Message, sent prefix, afresh bool) []sdk.MessageParam {
 	var turns []*turn
 	ids := callIDs{latest: map[string]string{}, taken: map[string]bool{}}
-	for _, message := range transcript {
+	thinksFrom := len(transcript)
+	for ; !afresh && thinksFrom > 0; thinksFrom-- {
+		afresh = outlineOf(transcript[thinksFrom-1]).Afresh
+	}
+	for i, message := range transcript {
 		if message.Role != run.Tool && blank(message.Text) && len(message.Calls) == 0 {
 			continue
 		}
+		shape := outlineOf(message)
+		if i < thinksFrom || shape.Prefix != sent.String() {
+			shape.Parts = []*part{{Type: textPart}}
+		}
+		content := blocks(message, shape, ids)
+		sent.add(message.Role, content)
 		if assistant := message.Role == run.Assistant; len(turns) == 0 || turns[len(turns)-1].assistant != assistant {
 			turns = append(turns, &turn{assistant: assistant})
 		}
 		if last := turns[len(turns)-1]; message.Role == run.Tool {
-			last.results = append(last.results, result(ids.latest[message.CallID], message))
+			last.results = append(last.results, content...)
 		} else {
-			last.rest = append(last.rest, blocks(message, ids)...)
+			last.rest = append(last.rest, content...)
 		}
 	}
 	params := make([]sdk.MessageParam, len(turns))
@@ -71,24 +103,17 @@ func messages(transcript []run.Message) []sdk.MessageParam {
 	return params
 }
 
-func blocks(message run.Message, ids callIDs) []block {
-	var content []block
-	for _, thought := range wire.Unseal[[]thought](provider, message.Opaque) {
-		if thought.Redacted != "" {
-			content = append(content, sdk.NewRedactedThinkingBlock(thought.Redacted))
-		} else {
-			content = append(content, sdk.NewThinkingBlock(thought.Signature, thought.Thinking))
-		}
+func blocks(message run.Message, shape outline, ids callIDs) []block {
+	if message.Role == run.Tool {
+		return []block{result(ids.latest[message.CallID], message)}
 	}
-	if !blank(message.Text) {
-		content = append(content, sdk.NewTextBlock(message.Text))
-	}
+	var calls []block
 	for _, call := range message.Calls {
-		content = append(content, block{OfToolUse: &sdk.ToolUseBlockParam{
+		calls = append(calls, block{OfToolUse: &sdk.ToolUseBlockParam{
 			ID: ids.assign(call.ID), Name: model.Alias(call.Tool), Input: wire.Arguments(call.Arguments),
 		}})
 	}
-	return content
+	return shape.arrange(message.Text, calls)
 }
 
 func result(id string, message run.Message) block {

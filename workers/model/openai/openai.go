@@ -1,51 +1,72 @@
-// Package openai asks any server that speaks OpenAI's Chat Completions.
+// Package openai asks any server that speaks one of OpenAI's two APIs: Chat Completions, or Responses.
 package openai
 
 import (
-	"context"
+	"errors"
+	"net/url"
+	"strings"
 
-	sdk "github.com/openai/openai-go/v3"
 	"github.com/openai/openai-go/v3/option"
+	"github.com/openai/openai-go/v3/packages/ssestream"
 
-	"docket/domain/run"
 	"docket/workers/model"
 	"docket/workers/model/internal/wire"
 )
 
-const provider = "openai"
+// An API is one of the two.
+type API string
 
-type client struct {
-	settings    model.Settings
-	completions sdk.ChatCompletionService
+// The APIs.
+const (
+	ChatCompletions API = "chat_completions"
+	Responses       API = "responses"
+)
+
+// DefaultAPI is Responses at OpenAI's own address, whose current models take tools nowhere else, and at an address
+// that names it. Any other server is likelier to know Chat Completions.
+func DefaultAPI(address string) API {
+	if u, err := url.Parse(address); err == nil && (atOpenAI(u) || strings.HasSuffix(strings.TrimRight(u.Path, "/"), "/responses")) {
+		return Responses
+	}
+	return ChatCompletions
 }
 
-// New returns the model at settings.URL, which ends in /v1. The key may be empty, and a MaxOutput of 0 sets no limit.
-func New(settings model.Settings) model.Model {
-	// A service made by itself, unlike the SDK's client, takes nothing from the environment.
-	return &client{settings, sdk.NewChatCompletionService(
-		option.WithBaseURL(settings.URL),
+// atOpenAI also knows its regional hosts, such as eu.api.openai.com.
+func atOpenAI(u *url.URL) bool {
+	return strings.HasSuffix("."+strings.ToLower(u.Hostname()), ".api.openai.com")
+}
+
+// New returns the model at settings.URL, which commonly ends in /v1. The key may be empty, and a MaxOutput of 0 sets no limit.
+func New(settings model.Settings, api API) model.Model {
+	client, base := wire.NewClient(settings.URL)
+	base.Path = strings.TrimSuffix(strings.TrimSuffix(strings.TrimRight(base.Path, "/"), "/chat/completions"), "/responses")
+	// A service made from these, unlike the SDK's client, takes nothing from the environment.
+	options := []option.RequestOption{
+		option.WithBaseURL(base.String()),
 		option.WithAPIKey(settings.Key),
-		option.WithHTTPClient(wire.NewClient()),
-		option.WithMaxRetries(0), // wire.Caller retries, and also covers a stream that breaks early
-	)}
+		option.WithHTTPClient(client),
+		option.WithMaxRetries(0), // wire.Caller retries, and also covers a stream that breaks
+	}
+	azure := client.Query.Has("api-version") || strings.HasSuffix(base.Hostname(), ".azure.com")
+	if azure && settings.Key != "" {
+		options = append(options, option.WithHeader("Api-Key", settings.Key))
+	}
+	if api == Responses {
+		return newResponder(settings, options)
+	}
+	return newChat(settings, options, base, azure)
 }
 
-func (c *client) Answer(ctx context.Context, request model.Request, words func(string)) (run.Reply, error) {
-	params := c.params(request)
-	caller := wire.Caller{Key: c.settings.Key, Retryable: wire.Transient}
-	return caller.Answer(ctx, words, func(draft *wire.Draft) error {
-		stream := c.completions.NewStreaming(ctx, params)
-		defer stream.Close()
-		reader := newReader(draft)
-		for stream.Next() {
-			reader.read(stream.Current())
-			if err := draft.Err(); err != nil {
-				return err
-			}
-		}
-		if err := stream.Err(); err != nil {
+// consume hands read each event of a stream, until there are no more or the draft is too long.
+func consume[E any](stream *ssestream.Stream[E], draft *wire.Draft, read func(E) error) error {
+	defer stream.Close()
+	for stream.Next() {
+		if err := errors.Join(read(stream.Current()), draft.Err()); err != nil {
 			return err
 		}
-		return reader.finish(request)
-	})
+	}
+	if failed, ok := errors.AsType[*ssestream.StreamError](stream.Err()); ok {
+		return wire.ReadError(0, failed.Event.Data)
+	}
+	return stream.Err()
 }

@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"bytes"
 	"cmp"
 	"crypto/rand"
 	"strings"
@@ -16,14 +17,19 @@ const PartCost = 32
 
 // A Draft is a reply that is still arriving.
 type Draft struct {
-	Calls     []*Call
-	Opaque    jsontext.Value
-	Truncated bool
-	Usage     run.Usage
+	Calls              []*Call
+	Opaque             jsontext.Value
+	Truncated, Refused bool
+	Usage              run.Usage
 
-	words func(string)
-	text  strings.Builder
-	size  int
+	text      splitter
+	reasoning []byte // what the server itself sent apart from the text
+	size      int
+
+	speaker *speaker
+	// wary holds the words back until it is known that they are not reasoning.
+	wary  bool
+	watch *watch
 }
 
 // A Call is a tool call that is still arriving.
@@ -33,8 +39,15 @@ type Call struct {
 	arguments strings.Builder
 }
 
+// Arguments returns them as far as they have come.
+func (c *Call) Arguments() string { return c.arguments.String() }
+
 // Charge counts bytes that are being kept towards the reply's size.
-func (d *Draft) Charge(bytes int) { d.size += bytes }
+func (d *Draft) Charge(bytes int) {
+	if d.size += bytes; bytes > 0 {
+		d.watch.begin()
+	}
+}
 
 // Err is model.ErrTooLong once reading should stop.
 func (d *Draft) Err() error {
@@ -44,15 +57,33 @@ func (d *Draft) Err() error {
 	return nil
 }
 
-// Say adds to the text, and hands the words on.
+// Say adds to the text, and hands on the words that are not reasoning.
 func (d *Draft) Say(words string) {
 	d.Charge(len(words))
 	if words == "" || d.Err() != nil {
 		return
 	}
-	d.text.WriteString(words)
-	if d.words != nil {
-		d.words(words)
+	if d.text.write(words); !d.wary || d.text.tagged {
+		d.speaker.follow(d.text.answer)
+	}
+}
+
+// Restate replaces the text.
+func (d *Draft) Restate(text string) {
+	d.size -= len(d.text.answer)
+	d.reasoning, d.text = append(d.reasoning, d.text.reasoning...), splitter{}
+	d.Say(text)
+}
+
+// Think adds to the reasoning, of which only the beginning is kept.
+func (d *Draft) Think(thought string) {
+	if thought == "" {
+		return
+	}
+	d.watch.begin()
+	d.text.tagged = true // a server that sends reasoning apart leaves none at the head of the text
+	if len(d.reasoning) < model.MaxReplySize {
+		d.reasoning = append(d.reasoning, thought...)
 	}
 }
 
@@ -66,24 +97,48 @@ func (d *Draft) Begin(id, tool string) *Call {
 
 // Extend adds to a call's arguments.
 func (d *Draft) Extend(call *Call, arguments string) {
-	d.Charge(len(arguments))
-	call.arguments.WriteString(arguments)
+	if d.Charge(len(arguments)); d.Err() == nil {
+		call.arguments.WriteString(arguments)
+	}
 }
 
-func (d *Draft) reply() run.Reply {
-	reply := run.Reply{Text: d.text.String(), Opaque: d.Opaque, Truncated: d.Truncated, Usage: d.Usage}
+// callIDLength is the only one that Mistral's chat templates take.
+const callIDLength = 9
+
+// Reply returns the reply as it stands.
+func (d *Draft) Reply() run.Reply {
+	d.text.flush()
+	reply := run.Reply{
+		Text: string(d.text.answer), Reasoning: strings.TrimSpace(string(d.reasoning) + "\n" + string(d.text.reasoning)),
+		Opaque: d.Opaque, Truncated: d.Truncated, Refused: d.Refused, Usage: d.Usage,
+	}
 	taken := map[string]bool{"": true}
 	for _, call := range d.Calls {
 		id := call.ID
 		if taken[id] { // a result must be able to name its call
-			id = "call_" + rand.Text()
+			id = rand.Text()[:callIDLength]
 		}
 		taken[id] = true
-		arguments := call.arguments.String()
-		if !d.Truncated { // then no arguments were meant, rather than lost
+		arguments := call.Arguments()
+		if !reply.Partial() { // then no arguments were meant, rather than lost
 			arguments = cmp.Or(arguments, "{}")
 		}
 		reply.Calls = append(reply.Calls, run.Call{ID: id, Tool: call.Tool, Arguments: arguments, Opaque: call.Opaque})
 	}
 	return reply
+}
+
+// A speaker hands on one call's words, over all its attempts. Words cannot be taken back, so it says only what continues them.
+type speaker struct {
+	words func(string)
+	said  []byte
+}
+
+func (s *speaker) follow(answer []byte) {
+	rest, continues := bytes.CutPrefix(answer, s.said)
+	if s.words == nil || !continues || len(rest) == 0 || len(s.said) == 0 && len(bytes.TrimSpace(rest)) == 0 {
+		return
+	}
+	s.said = append(s.said, rest...)
+	s.words(string(rest))
 }

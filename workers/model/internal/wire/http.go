@@ -1,13 +1,19 @@
-// Package wire is what the providers share: bounded HTTP, retries, and the piecing together of a reply.
+// Package wire is what the providers share: bounded HTTP, retries, the limit on silence, and the piecing together of a reply.
 package wire
 
 import (
+	"bytes"
+	"context"
+	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
+	"net/url"
 	"strconv"
-	"strings"
 	"time"
+
+	"docket/workers/model"
 )
 
 const (
@@ -16,50 +22,84 @@ const (
 	maxErrorBody = 16 << 10
 )
 
-// A Client bounds what is read of a response, and turns any status but success into a *StatusError.
-type Client struct{ HTTP *http.Client }
+// A Client bounds what is read of a response, and turns any status but success into a *ServerError.
+type Client struct {
+	HTTP *http.Client
+	// Query is added to every request.
+	Query url.Values
+}
 
-// NewClient returns a client that follows no redirect, so that a key goes only where it was meant to.
-func NewClient() Client {
-	return Client{&http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}}
+// NewClient returns a client for a configured address, and that address without its query. The SDKs would drop the query,
+// so the client adds it. It follows no redirect, so that a key goes only where it was meant to.
+func NewClient(address string) (Client, *url.URL) {
+	base, err := url.Parse(address)
+	if err != nil {
+		base = &url.URL{Path: address} // every call then fails, and says why
+	}
+	query := base.Query()
+	base.RawQuery = ""
+	return Client{&http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}, query}, base
 }
 
 // Do sends a request.
 func (c Client) Do(request *http.Request) (*http.Response, error) {
+	if len(c.Query) > 0 {
+		request = request.Clone(request.Context())
+		query := request.URL.Query()
+		maps.Copy(query, c.Query)
+		request.URL.RawQuery = query.Encode()
+	}
 	response, err := c.HTTP.Do(request)
+	if failed, ok := errors.AsType[*url.Error](err); ok {
+		failed.URL = (&url.URL{Scheme: request.URL.Scheme, Host: request.URL.Host, Path: request.URL.Path}).String() // a query may hold a key
+	}
 	if err != nil {
 		return nil, err
 	}
 	if response.StatusCode/100 == 2 {
-		response.Body = http.MaxBytesReader(nil, response.Body, maxStream)
+		response.Body = stream{http.MaxBytesReader(nil, response.Body, maxStream)}
+		if w, watched := request.Context().Value(watchKey{}).(*watch); watched {
+			response.Body = watchedBody{response.Body, w}
+		}
 		return response, nil
 	}
 	defer response.Body.Close()
 	body, _ := io.ReadAll(io.LimitReader(response.Body, maxErrorBody)) // the status says enough without it
-	return nil, &StatusError{response.StatusCode, explanation(body), retryAfter(response.Header.Get("Retry-After"))}
+	refusal := ReadError(response.StatusCode, body)
+	refusal.RetryAfter = retryAfter(response.Header.Get("Retry-After"))
+	return nil, refusal
 }
 
-// A StatusError is a server's refusal.
-type StatusError struct {
-	Status     int
-	Message    string
-	RetryAfter time.Duration
-}
-
-func (e *StatusError) Error() string {
-	return strings.TrimSuffix(fmt.Sprintf("the server answered %d: %s", e.Status, e.Message), ": ")
-}
-
-func explanation(body []byte) string {
-	var problem struct {
-		Error struct {
-			Message string `json:"message"`
-		} `json:"error"`
+// Post sends JSON, and returns the body of the response.
+func (c Client) Post(ctx context.Context, address string, header http.Header, v any) (io.ReadCloser, error) {
+	body, err := Marshal(v)
+	if err != nil {
+		return nil, err
 	}
-	if Unmarshal(body, &problem) == nil && problem.Error.Message != "" {
-		return problem.Error.Message
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, address, bytes.NewReader(body))
+	if err != nil {
+		return nil, err
 	}
-	return strings.TrimSpace(string(body))
+	request.Header.Set("Content-Type", "application/json")
+	maps.Copy(request.Header, header)
+	response, err := c.Do(request)
+	if err != nil {
+		return nil, err
+	}
+	return response.Body, nil
+}
+
+// A stream gives one name to the many ways in which a connection is lost, HTTP/2's among them.
+type stream struct{ io.ReadCloser }
+
+func (s stream) Read(p []byte) (int, error) {
+	n, err := s.ReadCloser.Read(p)
+	if _, tooLong := errors.AsType[*http.MaxBytesError](err); tooLong {
+		return n, model.ErrTooLong
+	} else if err != nil && !errors.Is(err, io.EOF) {
+		return n, fmt.Errorf("%w: %w", model.ErrUnfinished, err)
+	}
+	return n, err
 }
 
 func retryAfter(header string) time.Duration {

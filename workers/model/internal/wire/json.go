@@ -28,17 +28,6 @@ func Arguments(written string) jsontext.Value {
 	return wrapped
 }
 
-// Schema returns the members of a tool's schema, with those that model APIs insist on.
-func Schema(schema jsontext.Value) map[string]any {
-	var given map[string]jsontext.Value
-	_ = Unmarshal(schema, &given) // a missing or boolean schema says nothing of the arguments
-	members := map[string]any{"type": "object", "properties": struct{}{}}
-	for name, value := range given {
-		members[name] = value
-	}
-	return members
-}
-
 // Seal files what a provider wants back under its name. It returns nothing if that could not be recorded.
 func Seal(provider string, v any) jsontext.Value {
 	sealed, err := json.Marshal(map[string]any{provider: v}, json.Deterministic(true))

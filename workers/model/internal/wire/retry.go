@@ -3,11 +3,9 @@ package wire
 import (
 	"context"
 	"errors"
-	"io"
 	"math/rand/v2"
-	"net"
-	"net/http"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"docket/domain/run"
@@ -20,44 +18,94 @@ const (
 	maxErrorText = 1000
 )
 
-// A Caller makes attempts at a reply.
+// ErrAdapted is an attempt that has learnt what the server wants, and is to be made again at once.
+var ErrAdapted = errors.New("the server refused every form of the request")
+
+// A Caller makes attempts at the replies of one model.
 type Caller struct {
+	// Name is the model's, for the log.
+	Name string
 	// Key is kept out of errors, as servers quote it.
 	Key string
+	// Silence is as in model.Settings.
+	Silence time.Duration
 	// Retryable says whether an attempt that failed so may be made again.
 	Retryable func(error) bool
+
+	queue queue
+	// opensInThought says that the last reply began with reasoning that had no opening tag, as the next one then will.
+	opensInThought atomic.Bool
 }
 
-// Answer has attempt fill in a draft, and starts over if it fails before any words have been handed on.
-func (c Caller) Answer(ctx context.Context, words func(string), attempt func(*Draft) error) (run.Reply, error) {
-	for n := 1; ; n++ {
-		draft := &Draft{words: words}
-		err := attempt(draft)
-		if err == nil {
-			return draft.reply(), nil
+// NewCaller returns the caller of a model that has no effects of its own, and so can be asked twice.
+func NewCaller(settings model.Settings) *Caller {
+	return &Caller{Name: settings.Model, Key: settings.Key, Silence: settings.Silence, Retryable: Transient}
+}
+
+// An Attempt asks once, and fills in a draft.
+type Attempt func(context.Context, *Draft) error
+
+// Answer implements model.Model, given the provider's way to make one attempt.
+func (c *Caller) Answer(ctx context.Context, request model.Request, words func(string), attempt Attempt) (run.Reply, error) {
+	speaker := &speaker{words: words}
+	var furthest run.Reply
+	for failed, adapted := 0, 0; ; {
+		reply, err := c.try(ctx, request, speaker, attempt)
+		for i, call := range reply.Calls {
+			reply.Calls[i].Tool = request.RealName(call.Tool)
 		}
-		if n < attempts && draft.text.Len() == 0 && c.Retryable(err) && wait(ctx, pause(n, err)) {
+		if err == nil {
+			return reply, nil
+		}
+		if reply.Text != "" {
+			furthest = reply
+		}
+		if errors.Is(err, ErrAdapted) && adapted < attempts {
+			adapted++
+			continue
+		}
+		if failed++; failed < attempts && c.Retryable(err) && wait(ctx, pause(failed, err)) {
 			continue
 		}
 		if ctx.Err() != nil {
-			return run.Reply{}, ctx.Err()
+			return furthest, ctx.Err()
 		}
-		return run.Reply{}, c.presentable(err)
+		return furthest, c.presentable(err)
 	}
 }
 
-// Transient reports whether err is a busy or failing server, or a connection that failed.
-func Transient(err error) bool {
-	if refusal, ok := errors.AsType[*StatusError](err); ok {
-		return refusal.Status == http.StatusTooManyRequests || refusal.Status == http.StatusRequestTimeout || refusal.Status >= 500
+func (c *Caller) try(ctx context.Context, request model.Request, speaker *speaker, attempt Attempt) (run.Reply, error) {
+	ctx, watch, stop := c.watch(ctx, request)
+	defer stop()
+	draft := &Draft{speaker: speaker, watch: watch, wary: c.opensInThought.Load()}
+	err := attempt(ctx, draft)
+	_, fromServer := errors.AsType[*ServerError](err)
+	switch {
+	case err == nil:
+	case filtered(err):
+		draft.Refused, err = true, nil
+	case fromServer && errors.Is(err, model.ErrOverflow) && draft.size > 0: // it was the reply that filled the context
+		draft.Truncated, err = true, nil
+	case errors.Is(context.Cause(ctx), model.ErrSilent):
+		draft.Truncated, err = true, context.Cause(ctx)
+	default:
+		draft.Truncated = true
 	}
-	var network *net.OpError
-	return errors.As(err, &network) || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) ||
-		errors.Is(err, model.ErrUnfinished)
+	if draft.wary && draft.Truncated && !draft.text.tagged { // it had not finished thinking
+		draft.text.write(reasoningTags[0][1])
+	}
+	reply := draft.Reply()
+	if !reply.Partial() {
+		c.opensInThought.Store(draft.text.unopened)
+	}
+	if err == nil {
+		speaker.follow(draft.text.answer)
+	}
+	return reply, err
 }
 
 func pause(attempt int, err error) time.Duration {
-	if refusal, ok := errors.AsType[*StatusError](err); ok && refusal.RetryAfter > 0 {
+	if refusal, ok := errors.AsType[*ServerError](err); ok && refusal.RetryAfter > 0 {
 		return refusal.RetryAfter
 	}
 	backoff := firstPause << (attempt - 1)
@@ -86,13 +134,15 @@ type failure struct {
 func (f *failure) Error() string { return f.text }
 func (f *failure) Unwrap() error { return f.cause }
 
-func (c Caller) presentable(err error) error {
-	if _, ok := errors.AsType[*http.MaxBytesError](err); ok {
-		return model.ErrTooLong
-	}
-	text := err.Error()
-	if c.Key != "" && strings.Contains(text, c.Key) {
-		text, err = strings.ReplaceAll(text, c.Key, "[key]"), nil
-	}
+func (c *Caller) presentable(err error) error {
+	text := c.Strike(err.Error())
 	return &failure{strings.ToValidUTF8(text[:min(len(text), maxErrorText)], ""), err}
+}
+
+// Strike takes the key out of a text.
+func (c *Caller) Strike(text string) string {
+	if c.Key == "" {
+		return text
+	}
+	return strings.ReplaceAll(text, c.Key, "[key]")
 }

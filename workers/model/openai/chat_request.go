@@ -1,25 +1,26 @@
 package openai
 
 import (
-	"net/url"
-	"strings"
-
 	"github.com/go-json-experiment/json/jsontext"
 	sdk "github.com/openai/openai-go/v3"
+	"github.com/openai/openai-go/v3/shared"
 
 	"docket/domain/run"
 	"docket/workers/model"
 	"docket/workers/model/internal/wire"
 )
 
-func (c *client) params(request model.Request) sdk.ChatCompletionNewParams {
+func (c *chat) params(request model.Request) sdk.ChatCompletionNewParams {
 	params := sdk.ChatCompletionNewParams{
-		Model:         c.settings.Model,
-		StreamOptions: sdk.ChatCompletionStreamOptionsParam{IncludeUsage: sdk.Bool(true)},
+		Model:           c.settings.Model,
+		StreamOptions:   sdk.ChatCompletionStreamOptionsParam{IncludeUsage: sdk.Bool(true)},
+		ReasoningEffort: shared.ReasoningEffort(c.settings.Effort),
 	}
-	// OpenAI's newer models refuse max_tokens, and it is the only limit that some other servers know.
+	if c.own && request.Thread != "" {
+		params.PromptCacheKey = sdk.String(request.Thread)
+	}
 	switch limit := int64(c.settings.MaxOutput); {
-	case limit > 0 && hostedByOpenAI(c.settings.URL):
+	case limit > 0 && c.newLimit.Load():
 		params.MaxCompletionTokens = sdk.Int(limit)
 	case limit > 0:
 		params.MaxTokens = sdk.Int(limit)
@@ -45,11 +46,6 @@ func (c *client) params(request model.Request) sdk.ChatCompletionNewParams {
 		params.Tools = append(params.Tools, sdk.ChatCompletionFunctionTool(function))
 	}
 	return params
-}
-
-func hostedByOpenAI(address string) bool {
-	u, err := url.Parse(address)
-	return err == nil && (strings.HasSuffix(u.Hostname(), ".openai.com") || strings.HasSuffix(u.Hostname(), ".azure.com"))
 }
 
 func assistantMessage(message run.Message) sdk.ChatCompletionMessageParamUnion {

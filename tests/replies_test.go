@@ -1,0 +1,181 @@
+package tests
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+	"testing"
+
+	"docket/tests/harness"
+	"docket/tests/mcptest"
+	"docket/tests/modeltest"
+)
+
+// repliesScript does as a turn's last word says.
+func repliesScript(r modeltest.Request) modeltest.Reply {
+	words := strings.Fields(r.Last().Text)
+	if r.Last().Role == "tool" {
+		return modeltest.Reply{Status: http.StatusUnauthorized}
+	}
+	switch words[len(words)-1] {
+	case "cut":
+		return modeltest.Reply{Text: "The fee is ok", Ending: modeltest.CutOff, Calls: []modeltest.Call{{Name: "box__write"}}}
+	case "filtered":
+		return modeltest.Reply{Text: "The fee is ok", Ending: modeltest.Filtered}
+	case "empty":
+		return modeltest.Reply{Reasoning: "Hmm."}
+	case "call":
+		return modeltest.Use("box__write", nil)
+	}
+	return modeltest.Say("<think>Hmm.</think>\n\nIt is ok.")
+}
+
+func TestEveryProviderGetsAWholeConversationPastItsFailedTurns(t *testing.T) {
+	t.Parallel()
+	for name, settings := range map[string]func(*modeltest.Server) harness.Obj{
+		"chat completions": func(s *modeltest.Server) harness.Obj { return harness.Obj{"url": s.OpenAIURL(), "model": "m"} },
+		"responses": func(s *modeltest.Server) harness.Obj {
+			return harness.Obj{"url": s.OpenAIURL(), "model": "gpt-6", "api": "responses", "reasoning_effort": "low"}
+		},
+		"anthropic": func(s *modeltest.Server) harness.Obj {
+			return harness.Obj{"provider": "anthropic", "url": s.AnthropicURL(), "model": "m"}
+		},
+		"azure": func(s *modeltest.Server) harness.Obj {
+			return harness.Obj{"url": s.AzureURL(), "model": "m", "key": "DOCKET_SECRET_KEY"}
+		},
+		"ollama": func(s *modeltest.Server) harness.Obj { return harness.Obj{"url": s.OllamaURL(), "model": "m"} },
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			model := modeltest.Start(t, repliesScript)
+			model.Window = 8000
+			box := mcptest.Start(t, mcptest.Tool{Name: "write", Input: `{"type":"object","anyOf":[{"properties":{"a":{"type":"string"}}},{"required":["b"]}]}`})
+			d := talkConfigured(t, harness.SQLite(t), harness.Obj{"models": harness.Obj{"only": settings(model)}})
+			d.Env = []string{"DOCKET_SECRET_KEY=the-key"}
+			by := actor{Client: d.Start(t, "--allow-host", box.Host).Admin()}
+			bot := by.Post("/bots", botProfile("private")).ID()
+			by.Post("/connectors", harness.Obj{"name": "box", "url": box.URL})
+			by.Do(http.MethodPut, "/tools/box.write/policy", harness.Obj{"policy": "auto"}).OK()
+			by.Post("/bots/"+bot+"/grants", harness.Obj{"kind": "tool", "ref": "box.write"})
+			conversation := talkOpen(by, bot)
+			fails := func(text, code string) harness.Reply {
+				t.Helper()
+				run := talkSettled(by, talkSend(by, conversation, text))
+				wantEqual(t, run.Str("error"), run.Str("state")+" "+run.Str("error_code"), "failed "+code)
+				return run
+			}
+
+			cut := fails("cut", "reply_cut_off")
+			wantEqual(t, "what is kept", fmt.Sprint(cut.Str("output"), " ", cut.At("partial")), "The fee is ok true")
+			wantEqual(t, "calls", len(box.Calls()), 0)
+			if name != "ollama" { // it has no filter
+				fails("filtered", "reply_refused")
+			}
+			fails("empty", "reply_empty")
+			fails("call", "model_error")
+			by.Do(http.MethodDelete, "/bots/"+bot+"/grants?kind=tool&ref=box.write", nil).OK()
+			answered := talkAsk(by, conversation, "Well?")
+			wantList(t, "answer and reasoning", []string{answered.Str("output"), talkSteps(answered, "model.answered")[0].Str("reasoning")}, "It is ok.", "Hmm.")
+			wantEqual(t, "refusals", fmt.Sprint(model.Refusals()), "[]")
+
+			// The model's context is smaller than Docket supposes, and larger than Ollama's own default.
+			long := strings.Repeat("and so on ", 2000)
+			talkAsk(by, conversation, long+"once")
+			wantEqual(t, "the first turn", talkLastRequest(model).Messages[0].Text, "cut")
+			talkAsk(by, conversation, long+"twice")
+			cliHas(t, talkLastRequest(model).Messages[0].Text, "earlier turns are left out", long+"twice")
+			cliHas(t, fails(long+long, "model_error").Str("error"), "does not fit", "context_tokens")
+			talkAsk(by, conversation, "And now?")
+		})
+	}
+}
+
+func TestNoUseOfAModelTakesACutOffReplyForAnAnswer(t *testing.T) {
+	t.Parallel()
+	c, _ := talkCast(t, modeltest.OpenAI, func(r modeltest.Request) modeltest.Reply {
+		reply, prompt := modeltest.Reply{Text: "ok", Ending: modeltest.CutOff}, r.Last().Text
+		if lane := laneInPrompt.FindStringSubmatch(prompt); lane != nil {
+			reply.Text = receiptText(lane[1], lane[2], "ok", "Done.")
+		} else if strings.Contains(prompt, "is courteous") {
+			reply.Text = `{"pass": true, "score": 1, "reason": "It is."}`
+		} else if prompt == "whole" {
+			reply.Ending = 0
+		}
+		return reply
+	})
+	for _, evals := range []string{
+		`[{vars: {text: cut}, assert: [{type: contains, value: ok}]}]`,
+		`[{vars: {text: whole}, assert: [{type: llm-rubric, value: is courteous}]}]`,
+	} {
+		r := newRelease(c.builder, harness.YAML(`{name: n, body: {steps: [{id: a, type: llm, prompt: "{{ input.text }}"}]}, evals: `+evals+`}`))
+		built := r.build()
+		cliHas(t, built.Text, "cut off")
+		wantEqual(t, "cases passed", built.Int("results.passed"), 0)
+		wantEqual(t, "the promotion", r.promote().Status, http.StatusConflict)
+	}
+
+	l := newLease(c.builder)
+	wantEqual(t, "Goldie's turn", talkSettled(c.builder, talkTurn(c.builder, l.id, l.due, "Shorten it.")).Str("error_code"), "reply_cut_off")
+	wantEqual(t, "her answers", len(c.builder.All("/events?type=turn.answered")), 0)
+
+	bot := c.builder.Post("/bots", botProfile("private")).ID()
+	job := c.builder.Post("/jobs", oneLane(harness.Obj{"bot_id": bot})).ID()
+	harness.Eventually(t, "the lane is blocked", func() bool { return strings.Contains(c.builder.Get("/jobs/"+job).Text, "cut off") })
+}
+
+func TestASilentModelIsHungUpOnAndHoldsUpNoOther(t *testing.T) {
+	t.Parallel()
+	const hanging = 4
+	asked := make(chan struct{}, 2*hanging)
+	silent := modeltest.Start(t, func(r modeltest.Request) modeltest.Reply {
+		asked <- struct{}{}
+		<-r.Context.Done()
+		return modeltest.Reply{}
+	})
+	start := func(runs harness.Obj) (*harness.Node, actor) {
+		node := talkConfigured(t, harness.SQLite(t), harness.Obj{
+			"runs": runs, "tiers": harness.Obj{"mid": "silent", "cheap": "sound"}, "models": harness.Obj{
+				"silent": harness.Obj{"url": silent.OpenAIURL(), "model": "mute"}, "sound": harness.Obj{"url": modeltest.Start(t, talkEcho).OpenAIURL(), "model": "m"},
+			},
+		}).Start(t)
+		return node, actor{Client: node.Admin()}
+	}
+
+	_, by := start(harness.Obj{"concurrency": hanging})
+	for range hanging {
+		talkSend(by, talkOpen(by, "general-assistant"), "Hello?")
+		<-asked
+	}
+	profile := botProfile("private")
+	profile["tier"] = "cheap"
+	talkAsk(by, talkOpen(by, by.Post("/bots", profile).ID()), "Hello.")
+	wantEqual(t, "calls that still hang", len(by.All("/runs?state=running")), hanging)
+
+	node, by := start(harness.Obj{"silence_seconds": 1})
+	run := talkSettled(by, talkSend(by, talkOpen(by, "general-assistant"), "Hello?"))
+	cliHas(t, run.Str("error_code")+" "+run.Str("error"), "model_error", "sent nothing for 1s")
+	cliHas(t, node.Log(), "silent for too long", "mute")
+}
+
+func TestTheDoctorFindsAModelThatCannotUseTools(t *testing.T) {
+	t.Parallel()
+	model := modeltest.Start(t, func(r modeltest.Request) modeltest.Reply {
+		switch {
+		case r.Model == "chatty":
+		case r.Last().Role == "user":
+			return modeltest.Use(r.Tools[0], harness.Obj{"word": "OK"})
+		case r.Model == "forgetful":
+			return modeltest.Reply{Status: http.StatusBadRequest, Text: "no such role"}
+		}
+		return modeltest.Say("OK")
+	})
+	cliHas(t, harness.SQLite(t).Doctor(t, "--config", cliFile(t, "docket.yaml", fmt.Sprintf(`
+tiers: {mid: a}
+models:
+  a: {url: %[1]q, model: gpt-6, api: responses}
+  b: {url: %[1]q, model: gpt-6}
+  c: {url: %[1]q, model: chatty}
+  d: {url: %[1]q, model: forgetful}
+`, model.OpenAIURL()))), "ok model a gpt-6 answered, with a tool call", "FAIL model b the server answered 400", "api: responses",
+		"FAIL model c chatty answered, but did not call", "FAIL model d forgetful called a tool, but did not take its result")
+}
