@@ -95,7 +95,7 @@ var runs = source[Run]{
 
 // Run returns one run.
 func (v *Views) Run(ctx context.Context, by access.Principal, id run.ID) (Run, error) {
-	return runs.get(ctx, v, v.runs, visibleTo(by, "t").and("t.resource = ?", id))
+	return noted[Run](ctx, v, by)(runs.get(ctx, v, v.runs, visibleTo(by, "t").and("t.resource = ?", id)))
 }
 
 // A RunQuery asks for a page of runs.
@@ -110,7 +110,7 @@ func (v *Views) Runs(ctx context.Context, by access.Principal, q RunQuery) (List
 	if err := optionalEnum("state", q.State, run.Queued, run.Running, run.Waiting, run.Succeeded, run.Failed, run.Cancelled); err != nil {
 		return List[Run]{}, err
 	}
-	return runs.list(ctx, v, v.runs, q.filter(by).andIf("t.state", string(q.State)).andIf("t.bot", string(q.Bot)), q.Page)
+	return noted[List[Run]](ctx, v, by)(runs.list(ctx, v, v.runs, q.filter(by).andIf("t.state", string(q.State)).andIf("t.bot", string(q.Bot)), q.Page))
 }
 
 // A Conversation is a person's with a coworker.
@@ -149,7 +149,7 @@ func (v *Views) Transcript(ctx context.Context, by access.Principal, id run.Conv
 		return err
 	})
 	t.Position = head
-	return t, err
+	return noted[Transcript](ctx, v, by)(t, err)
 }
 
 var orders = source[run.Order]{
