@@ -34,7 +34,9 @@ var conversationCovers = source[ConversationCover]{
 
 // ConversationCovers lists the conversations with one coworker or, with none named, with any.
 func (v *Views) ConversationCovers(ctx context.Context, by access.Principal, with roster.BotID, page Page) (List[ConversationCover], error) {
-	return noted[List[ConversationCover]](ctx, v, by)(conversationCovers.list(ctx, v, v.runs, visibleTo(by, "t").andIf("t.bot", string(with)), page))
+	return noted(ctx, v, by, func() (List[ConversationCover], error) {
+		return conversationCovers.list(ctx, v, v.runs, visibleTo(by, "t").andIf("t.bot", string(with)), page)
+	})
 }
 
 // BotEvents lists a coworker's own stream, from either end. It outlasts the coworker.

@@ -25,7 +25,7 @@ type EventQuery struct {
 
 // Events lists the history, as it was stored.
 func (v *Views) Events(ctx context.Context, by access.Principal, q EventQuery) (List[eventstore.Event], error) {
-	return noted[List[eventstore.Event]](ctx, v, by)(v.events(ctx, by, q))
+	return noted(ctx, v, by, func() (List[eventstore.Event], error) { return v.events(ctx, by, q) })
 }
 
 func (v *Views) events(ctx context.Context, by access.Principal, q EventQuery) (list List[eventstore.Event], err error) {
@@ -70,7 +70,9 @@ func (v *Views) EachEvent(ctx context.Context, by access.Principal, f EventFilte
 
 // Event returns one event.
 func (v *Views) Event(ctx context.Context, by access.Principal, id string) (eventstore.Event, error) {
-	return noted[eventstore.Event](ctx, v, by)(events.get(ctx, v, v.history, keysOf(by).filter().and("t.id = ?", id)))
+	return noted(ctx, v, by, func() (eventstore.Event, error) {
+		return events.get(ctx, v, v.history, keysOf(by).filter().and("t.id = ?", id))
+	})
 }
 
 // maxCauses bounds a chain of causes.
@@ -78,7 +80,11 @@ const maxCauses = 1000
 
 // Why returns an event's chain of causes, first cause first and the event itself last,
 // less any that the caller may not see.
-func (v *Views) Why(ctx context.Context, by access.Principal, id string) (list List[eventstore.Event], err error) {
+func (v *Views) Why(ctx context.Context, by access.Principal, id string) (List[eventstore.Event], error) {
+	return noted(ctx, v, by, func() (List[eventstore.Event], error) { return v.causes(ctx, by, id) })
+}
+
+func (v *Views) causes(ctx context.Context, by access.Principal, id string) (list List[eventstore.Event], err error) {
 	head, err := v.read(ctx, v.history, func(r projector.Reader) error {
 		list.Items = nil
 		for next, links := id, 0; next != "" && links < maxCauses; links++ {
@@ -99,7 +105,7 @@ func (v *Views) Why(ctx context.Context, by access.Principal, id string) (list L
 	}
 	slices.Reverse(list.Items)
 	list.Position = head
-	return noted[List[eventstore.Event]](ctx, v, by)(list, err)
+	return list, err
 }
 
 // Audiences returns who may see each of some streams, as of a position or later.

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"docket/domain/access"
+	"docket/domain/event"
 	"docket/domain/run"
 	"docket/eventstore"
 )
@@ -25,8 +26,13 @@ const rememberedReadings = 100_000
 // NoteReading is called before a caller is shown anything of some threads. If any is a conversation that they see only
 // as an admin, that goes on record first, and if it cannot, they must not be shown it.
 func (v *Views) NoteReading(ctx context.Context, by access.Principal, threads ...string) error {
+	_, err := v.noteReading(ctx, by, threads)
+	return err
+}
+
+func (v *Views) noteReading(ctx context.Context, by access.Principal, threads []string) (recorded bool, _ error) {
 	if !by.Admin || by.Kind != access.KindPerson || v.Record == nil {
-		return nil
+		return false, nil
 	}
 	now := time.Now()
 	readingOf := func(thread string) reading {
@@ -34,27 +40,34 @@ func (v *Views) NoteReading(ctx context.Context, by access.Principal, threads ..
 	}
 	threads = slices.DeleteFunc(slices.Clone(threads), func(thread string) bool { return thread == "" || v.readings.Contains(readingOf(thread)) })
 	if len(threads) == 0 {
-		return nil
+		return false, nil
 	}
 	others, err := column[string](ctx, v, v.runs, `SELECT resource FROM {conversations} WHERE resource IN list(?) AND owner <> ?`, asJSON(threads), by.Person)
-	if err == nil && len(others) > 0 {
+	if recorded = len(others) > 0; err == nil && recorded {
 		err = v.Record(ctx, by, now, others)
 	}
 	if err != nil {
-		return err
+		return false, err
 	}
 	for _, thread := range threads {
 		v.readings.Add(readingOf(thread), struct{}{})
 	}
-	return nil
+	return recorded, nil
 }
 
-// ThreadOf returns the id of the thread of an event of a conversation or a run, or "".
+// wordless are the events of conversations and runs that hold nothing of what was said or done in them.
+var wordless = []event.Event{
+	run.ConversationStarted{}, run.Leased{}, run.Released{}, run.ModelCalled{}, run.RunCancelled{}, run.Resumed{}, event.Noted{},
+}
+
+// ThreadOf returns the id of the thread of which an event shows something, or "".
 func ThreadOf(e *eventstore.Event) string {
-	if category, id := e.Subject(); category == run.Conversations.Name || category == run.Runs.Name {
-		return run.ID(id).Thread()
+	category, id := e.Subject()
+	if category != run.Conversations.Name && category != run.Runs.Name ||
+		slices.ContainsFunc(wordless, func(kind event.Event) bool { return kind.EventType() == e.Type }) {
+		return ""
 	}
-	return ""
+	return run.ID(id).Thread()
 }
 
 // threadsIn returns the threads of which a query's answer shows something.
@@ -66,11 +79,11 @@ func threadsIn(answer any) []string {
 		return []string{a.ID.Thread()}
 	case Approval:
 		return []string{a.Run.Thread()}
-	case Transcript:
-		return []string{string(a.ID)}
 	case ConversationCover:
-		return []string{string(a.ID)}
-	case interface{ threads() []string }:
+		if a.Turns > 0 {
+			return []string{string(a.ID)}
+		}
+	case interface{ threads() []string }: // a list, or a transcript
 		return a.threads()
 	}
 	return nil
@@ -83,15 +96,18 @@ func (l List[T]) threads() (threads []string) {
 	return threads
 }
 
-// noted wraps a query whose answer may show something of a conversation.
-func noted[T any](ctx context.Context, v *Views, by access.Principal) func(T, error) (T, error) {
-	return func(answer T, err error) (none T, _ error) {
-		if err == nil && by.Admin {
-			err = v.NoteReading(ctx, by, threadsIn(answer)...)
+// noted runs a query whose answer may show something of a conversation. If that has to be recorded it asks again, so
+// that the answer is not behind its own record, and is the one that a repeat would get.
+func noted[T any](ctx context.Context, v *Views, by access.Principal, query func() (T, error)) (none T, _ error) {
+	for again := false; ; again = true {
+		answer, err := query()
+		if err != nil || !by.Admin {
+			return answer, err
 		}
-		if err != nil {
+		if recorded, err := v.noteReading(ctx, by, threadsIn(answer)); err != nil {
 			return none, err
+		} else if !recorded || again {
+			return answer, nil
 		}
-		return answer, nil
 	}
 }

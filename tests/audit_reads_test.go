@@ -3,6 +3,7 @@ package tests
 import (
 	"fmt"
 	"net/http"
+	"strings"
 	"testing"
 
 	"docket/tests/harness"
@@ -53,12 +54,13 @@ func TestAnAdminsReadingOfAnothersConversationLeavesOneEvent(t *testing.T) {
 		"//dashboard/conversations", "//dashboard" + conversation, "//dashboard/runs", "//dashboard/runs/" + run, "//dashboard/history?stream=run-" + run,
 	} {
 		admin := newAdmin()
-		admin.Get(path)
-		admin.Get(path)
+		if first, second := admin.Get(path).Text, admin.Get(path).Text; !strings.HasPrefix(path, "//") {
+			wantEqual(t, path+", asked again", second, first)
+		}
 		wantRead(path, admin, listing(id))
 	}
 	replaying, listening := newAdmin(), newAdmin()
-	replaying.Live("after=0&topics=conversation:" + id).Next()
+	replaying.Live("after=0&topics=conversation:" + id).Until(c.builder.Get("/events/" + turn).Str("position"))
 	wantRead("a replay", replaying, listing(id))
 	feed := listening.Live("")
 	talkAsk(c.builder, conversation, "And this.")
@@ -67,9 +69,9 @@ func TestAnAdminsReadingOfAnothersConversationLeavesOneEvent(t *testing.T) {
 
 	own := talkOpen(c.admin, bot)
 	talkAsk(c.admin, own, "Mine.")
-	for _, path := range []string{own, "/conversations", "/events?type=bot.created"} {
+	for _, path := range []string{own, "/conversations", "/events?type=bot.created", "/events?type=conversation.started", talkOpen(c.builder, bot)} {
 		c.admin.Get(path)
 	}
-	wantRead("their own, and a list that shows no words", c.admin)
+	wantRead("their own, and answers that show no words", c.admin)
 	wantRead("its person", c.builder)
 }

@@ -11,7 +11,7 @@ func TestReplaysThatAreNeverReadStarveNoReader(t *testing.T) {
 	t.Parallel()
 	by := actor{Client: harness.SQLite(t).Start(t).Admin()}
 	l := newLease(by)
-	for n := range 32 { // more than the kernel will hold for a socket
+	for n := range 16 { // more than the kernel will hold for a socket
 		l.change(by, textEdit(l.due, strings.Repeat(string(rune('a'+n%2)), 256<<10)))
 	}
 	want := harness.Column(by.All("/events"), "position")

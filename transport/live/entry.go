@@ -31,7 +31,7 @@ type Frame struct {
 type entry struct {
 	position eventstore.Position
 	topics   [2]topic
-	thread   string // the conversation or document, of a conversation's or a run's event
+	thread   string // of which it shows something, if any
 	projections.Disclosure
 	json []byte
 }

@@ -3,7 +3,9 @@ package live
 import (
 	"bytes"
 	"context"
+	"crypto/tls"
 	"math"
+	"net"
 	"time"
 
 	"docket/eventstore"
@@ -14,6 +16,8 @@ const (
 	replaySize = 128 << 10
 	// firstPage is few, because nothing is yet known of the events' sizes.
 	firstPage = 16
+	// sendBuffer is what the kernel may hold for a replay. Left to itself it takes megabytes for a reader that never reads.
+	sendBuffer = 128 << 10
 )
 
 // replay sends one frame from the log. While it waits for the reader it holds that frame and nothing else.
@@ -59,3 +63,13 @@ func (s *socket) readLog(ctx context.Context) (events []*eventstore.Event, _ err
 
 // drop ends the write that the socket is stuck in, and with it the socket. It does not wait.
 func (s *socket) drop() { _ = s.conn.NetConn().SetDeadline(time.Now()) }
+
+func (s *socket) limitSendBuffer() {
+	conn := s.conn.NetConn()
+	if secured, ok := conn.(*tls.Conn); ok {
+		conn = secured.NetConn()
+	}
+	if tcp, ok := conn.(*net.TCPConn); ok {
+		_ = tcp.SetWriteBuffer(sendBuffer) // it fails only if the peer is gone
+	}
+}

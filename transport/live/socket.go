@@ -66,6 +66,9 @@ func (s *socket) start() {
 	ctx, end := context.WithCancelCause(s.hub.closed)
 	s.hub.sockets.Add(1)
 	s.heard = s.hub.words.recent.End()
+	if s.position < s.joined {
+		s.limitSendBuffer()
+	}
 	s.hub.running.Go(func() { end(s.feed(ctx)) })
 
 	bidden := make(chan struct{})
