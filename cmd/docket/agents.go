@@ -92,7 +92,7 @@ func (s *settings) prepareWork() (c runner.Config, err error) {
 		Concurrency:  cmp.Or(r.Concurrency, defaultConcurrency),
 		Alone:        s.DB == "",
 		Connectors:   connector.NewPool(addresses.Client(), programs),
-		Models:       runner.Models{Remote: addresses.Client()},
+		Models:       runner.Models{Remote: addresses.Client(), Silence: s.silence()},
 	}
 	c.Connectors.Silence = cmp.Or(time.Duration(r.SilenceSeconds)*time.Second, connector.DefaultSilence)
 	c.Models.Tiers, err = s.tiers()
