@@ -49,7 +49,7 @@ func NewTail(ctx context.Context, log Log) (*Tail, error) {
 
 // ErrRewound means that events which this process has read are no longer in the log, as after a failover to
 // a replica that was behind. Their positions will be used again, so nothing in memory can be trusted.
-var ErrRewound = errors.New("the log has lost events that this server had read; start it again, and it will rebuild what it derived from them")
+var ErrRewound = errors.New("the log has lost events that this server had read; docket doctor says what is left, and how to go on")
 
 // Run pulls new events until ctx ends, or the log is rewound.
 // Hints only wake it early: polling alone would deliver them all.

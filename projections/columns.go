@@ -2,11 +2,14 @@ package projections
 
 import (
 	"database/sql/driver"
+	"errors"
 	"fmt"
 	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"docket/eventstore"
 )
 
 // micros scans a column of microseconds since 1970. Zero is no time.
@@ -38,7 +41,11 @@ func (c jsonColumn) Scan(value any) error {
 	if raw, ok := c.v.(*jsontext.Value); ok && text != "" {
 		*raw = jsontext.Value(text)
 	} else if text != "" {
-		return json.Unmarshal([]byte(text), c.v)
+		err := json.Unmarshal([]byte(text), c.v)
+		if _, garbled := errors.AsType[*jsontext.SyntacticError](err); garbled { // it was JSON when it was stored
+			return fmt.Errorf("%w: %w", eventstore.ErrDamaged, err)
+		}
+		return err
 	}
 	return nil
 }

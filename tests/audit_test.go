@@ -181,11 +181,12 @@ func TestALogMovesAcrossAllThreeBackendsUnchanged(t *testing.T) {
 		}
 		return all
 	}
-	before, kept, auditor := answers(), admin.Get("/audit/checkpoint").Text, newAuditor(t, admin)
+	kept, auditor := admin.Get("/audit/checkpoint").Text, newAuditor(t, admin)
 	key := filepath.Join(origin.Data, "audit.key")
 
 	for _, d := range []*harness.Deployment{harness.Postgres(t), harness.ESDB(t), harness.SQLite(t)} {
 		export := admin.Get("/audit/export").Text
+		before, tree := answers(), treeOf(admin.Get("/audit/checkpoint").Text)
 		node.Stop()
 		restore(t, d, export, "--key", auditor.key).exits(0)
 		cliHas(t, restore(t, d, export).exits(1).stderr(), "not empty")
@@ -197,7 +198,7 @@ func TestALogMovesAcrossAllThreeBackendsUnchanged(t *testing.T) {
 		if retry := admin.Post("/bots", crashBot("Keyed"), "Idempotency-Key", "across"); retry.ID() != first.ID() {
 			t.Errorf("on %s a retry got %s", d.Backend, retry.Text)
 		}
-		wantEqual(t, "the tree on "+d.Backend, treeOf(admin.Get("/audit/checkpoint").Text), treeOf(kept))
+		wantEqual(t, "the tree on "+d.Backend, treeOf(admin.Get("/audit/checkpoint").Text), tree)
 		auditor.verify(admin.Get("/audit/export").Text, "--since", cliFile(t, "kept", kept)).exits(0)
 	}
 	admin.Post("/bots", crashBot("Afterwards"))

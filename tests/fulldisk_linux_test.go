@@ -168,6 +168,7 @@ func TestAFullDiskRefusesCommandsCleanlyAndDamagesNothing(t *testing.T) {
 			admin.Do(http.MethodGet, "//readyz", nil).Problem(http.StatusServiceUnavailable, "disk_full")
 			admin.Get("/me")
 			t.Logf("of 2 lists of %d comments, %d cannot be had", len(diary.acked), diary.wantShown(t, admin))
+			auditor.verify(admin.Get("/audit/export").Text, "--since", kept).exits(0)
 			if checkpoint := admin.Do(http.MethodGet, "/audit/checkpoint", nil); !saysDiskFull(checkpoint) {
 				checkpoint.OK()
 			}

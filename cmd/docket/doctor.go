@@ -22,7 +22,7 @@ func doctorCommand() *cobra.Command {
 		Long: `Check a server's settings, and say what to mend.
 
 It takes the server's own flags, variables and configuration file, so run it as the server's
-user and in its environment. It asks each model for one word and each connector for its tools.
+user and in its environment. It asks each model for a tool call and each connector for its tools.
 It changes nothing, and works before the first start or beside a running server.`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,29 +12,33 @@ import (
 	"strings"
 
 	"github.com/jackc/pgx/v5/pgconn"
-	"golang.org/x/mod/sumdb/tlog"
 
 	"docket/domain/tool"
 	"docket/eventstore"
+	"docket/eventstore/disk"
 	"docket/eventstore/esdb"
 	"docket/eventstore/postgres"
 	"docket/eventstore/seal"
+	"docket/eventstore/sqldb"
 	"docket/eventstore/sqlite"
 )
 
 // examineStorage also returns the connectors' events, if the log can be read.
 func (s *settings) examineStorage(ctx context.Context) ([]finding, []eventstore.Event) {
 	folder := s.examineFolder()
-	// The checkpoint is read before the log, or a running server could sign more events than were counted.
-	audit, signed := s.examineAudit()
+	audit := s.examineAudit()
 	database, pool := s.examineDatabase(ctx)
 	if pool != nil {
 		defer pool.Close()
 	} else if database.verdict == verdictFail && s.DB != "" && s.Log == "" {
 		return []finding{folder, database, audit}, nil
 	}
-	log, connectors := s.examineLog(ctx, pool, signed)
-	return []finding{folder, database, log, audit}, connectors
+	log, survey := s.examineLog(ctx, pool)
+	findings := []finding{folder, database, log, audit}
+	if log.verdict == verdictOK && survey.Events > 0 && database.verdict == verdictOK {
+		findings = append(findings, s.examineRemains(ctx)...)
+	}
+	return findings, survey.Category
 }
 
 func (s *settings) examineFolder() finding {
@@ -95,41 +100,64 @@ func mayQuotePassword(url string, err error) bool {
 
 func (s *settings) examineSQLite(ctx context.Context) finding {
 	const subject = "database"
-	for _, file := range []struct{ name, remedy string }{
-		{"log.db", "Restore an audit export into a new data folder, with docket restore."},
-		{"seal.db", "Stop the server and delete seal.db*. The next start seals the log afresh, and holds it to the last checkpoint."},
-		{"views.db", "Stop the server and delete views.db*. The next start rebuilds it."},
-	} {
-		path := filepath.Join(s.Data, file.name)
+	for _, p := range parts {
+		path := s.pathOf(p)
 		if err := mayWrite(path); errors.Is(err, fs.ErrNotExist) {
 			continue
 		} else if err != nil {
 			return wrong(subject, fmt.Errorf("%s: %w", path, err), "Let the server's user read and write that file.")
 		}
 		if err := sqlite.Check(ctx, path); err != nil {
-			return wrong(subject, fmt.Errorf("%s is damaged: %w", path, err), file.remedy)
+			return wrong(subject, fmt.Errorf("%s is damaged: %w", path, err),
+				cmp.Or(p.remedy, "The server rebuilds it by itself. To have that done at once, stop the server, delete "+p.file+"* and start it again."))
 		}
 	}
 	return fine(subject, "SQLite, with no damaged file")
 }
 
-func (s *settings) examineLog(ctx context.Context, pool *postgres.Pool, signed int64) (finding, []eventstore.Event) {
+func (s *settings) examineLog(ctx context.Context, pool *postgres.Pool) (finding, eventstore.Survey) {
 	const subject = "log"
 	log, err := s.surveyLog(ctx, pool, tool.Connectors.Name)
 	switch {
 	case errors.Is(err, eventstore.ErrNewerFormat):
-		return wrong(subject, err, "Run a newer Docket."), nil
+		return wrong(subject, err, "Run a newer Docket."), log
 	case err != nil && s.Log != "":
-		return wrong(subject, err, "Check that EventStoreDB is up, and the address, user and TLS settings in --log."), nil
+		return wrong(subject, err, "Check that EventStoreDB is up, and the address, user and TLS settings in --log."), log
 	case err != nil:
-		return wrong(subject, err, "Let the server's user read the log. If it is damaged, restore an audit export."), nil
-	case log.Events < signed:
-		return wrong(subject, fmt.Errorf("it holds %s, and %s has signed for %d", counted(log.Events, "event"), s.anchor(), signed),
-			"Check that this is the right database. If events were lost, restore an audit export that has them."), log.Category
-	case log.Events == 0:
-		return fine(subject, "empty; the first start creates the admin"), nil
+		return wrong(subject, err, "Let the server's user read the log. If it is damaged, restore an audit export."), log
 	}
-	return fine(subject, "holds %s; only the server, and docket audit verify, check them against the seal", counted(log.Events, "event")), log.Category
+	// What keeps this check from being made is another finding.
+	if loss, ok := errors.AsType[*lossError](s.checkForLoss(ctx)); ok {
+		return wrong(subject, loss, loss.remedy()), log
+	}
+	if log.Events == 0 {
+		return fine(subject, "empty; the first start creates the admin"), log
+	}
+	return fine(subject, "holds %s; only the server, and docket audit verify, check them against the seal", counted(log.Events, "event")), log
+}
+
+// examineRemains notes what a log that has events should have beside it, and lacks.
+func (s *settings) examineRemains(ctx context.Context) (findings []finding) {
+	if _, err := os.Stat(string(s.anchor())); errors.Is(err, fs.ErrNotExist) {
+		findings = append(findings, caution("checkpoint", string(s.anchor())+" does not exist, so nothing holds the log to what was signed before",
+			"Unless this node is new, put back a copy."))
+	}
+	kept := false
+	read := func(q sqldb.Querier) error {
+		_, err := readState(ctx, q)
+		kept = !disk.TableMissing(err)
+		return nil
+	}
+	if s.DB != "" {
+		_ = s.with(ctx, statePart, func(db sqldb.DB) error { return read(db) }) // it has just answered
+	} else if _ = sqldb.PeekSQLite(s.pathOf(statePart), read); !kept {
+		_, kept, _ = s.stateInSealFile(ctx)
+	}
+	if !kept {
+		findings = append(findings, caution("state", s.nameOf(statePart)+" is gone, so the next start pauses runs and webhooks",
+			"Put back a copy, or run docket work resume afterwards."))
+	}
+	return findings
 }
 
 func (s *settings) surveyLog(ctx context.Context, pool *postgres.Pool, category string) (eventstore.Survey, error) {
@@ -144,20 +172,15 @@ func (s *settings) surveyLog(ctx context.Context, pool *postgres.Pool, category 
 	case s.DB != "":
 		return pool.Survey(ctx, category)
 	}
-	return sqlite.Survey(ctx, filepath.Join(s.Data, "log.db"), category)
+	return sqlite.Survey(ctx, s.pathOf(logPart), category)
 }
 
-// examineAudit also returns how many events the last checkpoint covers.
-func (s *settings) examineAudit() (_ finding, signed int64) {
-	var tree tlog.Tree
+func (s *settings) examineAudit() finding {
 	checkpoint, err := s.anchor().Load()
-	if err == nil && checkpoint != "" {
-		tree, err = checkpoint.Claim()
-	}
 	if err != nil {
-		return wrong("checkpoint", fmt.Errorf("%s: %w", s.anchor(), err), "Let the server's user read it, or put back a copy."), 0
+		return wrong("checkpoint", err, "")
 	}
-	return s.examineAuditKey(checkpoint), tree.N
+	return s.examineAuditKey(checkpoint)
 }
 
 func (s *settings) examineAuditKey(last seal.Checkpoint) finding {

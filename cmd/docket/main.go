@@ -29,7 +29,7 @@ func rootCommand() *cobra.Command {
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
-	root.AddCommand(serveCommand(), doctorCommand(), restoreCommand())
+	root.AddCommand(serveCommand(), doctorCommand(), restoreCommand(), acceptLossCommand())
 	addVersion(root)
 	cli.AddCommands(root)
 	return root

@@ -1,10 +1,12 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
+	"log/slog"
 	"net/http"
 	"slices"
 
@@ -13,6 +15,7 @@ import (
 	"docket/eventstore"
 	"docket/eventstore/disk"
 	"docket/eventstore/seal"
+	"docket/eventstore/sqldb"
 	"docket/projections"
 	"docket/transport/eventformat"
 	"docket/transport/live"
@@ -32,6 +35,10 @@ type node struct {
 	workers  *runner.Pool
 	courier  *courier.Courier
 	handlers []eventstore.Handler
+
+	damage watches
+	// discarding are the parts that the node before this one found damaged.
+	discarding []part
 
 	tokenFile string
 	firstLink string
@@ -77,46 +84,97 @@ func (n *node) assemble(ctx context.Context, s *settings) error {
 	return nil
 }
 
+// openStorage changes nothing until it knows that the log is whole.
 func (n *node) openStorage(ctx context.Context, s *settings, guarded *http.Client) error {
 	if err := s.checkNotRestoring(); err != nil {
 		return err
 	}
-	log, err := s.openLog(ctx)
-	if err != nil {
+	err := s.checkForLoss(ctx)
+	if loss, ok := errors.AsType[*lossError](err); ok {
+		return fmt.Errorf("%w. Nothing was changed. %s", loss, loss.remedy())
+	} else if err != nil {
 		return err
 	}
+	checked := s.newWatches()
+	s.checkFiles(ctx, checked, true)
+	if err := s.beyondRepair(checked); err != nil {
+		return err
+	}
+
+	log, err := s.openLog(ctx)
+	if err != nil {
+		return s.explain(logPart, err)
+	}
 	n.opened = append(n.opened, log)
-	watched := &disk.WatchedLog{Log: log}
+	watched := &disk.WatchedLog{Log: log, Damage: n.damage[logPart]}
 	if n.tail, err = eventstore.NewTail(ctx, watched); err != nil {
 		return err
 	}
-
-	readModels, err := s.openReadModels(ctx)
+	stateDB, err := n.open(ctx, s, statePart)
 	if err != nil {
-		return err
+		return s.explain(statePart, err)
 	}
-	n.opened = append(n.opened, readModels)
-	n.room = func(ctx context.Context) error { return watched.Room(ctx, s.diskProbe(readModels)) }
-	n.storage = readModels.CheckWritable
-	if n.views, err = projections.Open(ctx, readModels, n.tail); err != nil {
-		return err
+	st, err := s.prepareState(ctx, stateDB, n.tail)
+	if err != nil {
+		return cmp.Or(s.beyondRepair(n.damage), s.explain(statePart, err))
+	}
+	for _, p := range append(checked.found(), n.discarding...) {
+		slog.WarnContext(ctx, "rebuilding what is damaged, from the log", "in", s.nameOf(p))
+		if err := s.discard(ctx, p); err != nil {
+			return err
+		}
 	}
 
-	sealDB, err := s.openSealDB(ctx)
+	readModels, err := n.open(ctx, s, viewsPart)
 	if err != nil {
+		return n.damage[viewsPart].Note(err)
+	}
+	if n.views, err = projections.Open(ctx, n.damage[viewsPart].Over(readModels), n.tail); err != nil {
 		return err
 	}
-	n.opened = append(n.opened, sealDB)
+	sealDB := stateDB // on PostgreSQL they share a pool
+	if s.DB == "" {
+		if sealDB, err = n.open(ctx, s, sealPart); err == nil {
+			err = dropStateFromSealFile(ctx, sealDB)
+		}
+		if err != nil {
+			return n.damage[sealPart].Note(err)
+		}
+	}
+	sealDB, stateDB = n.damage[sealPart].Over(sealDB), n.damage[statePart].Over(stateDB)
 	if n.seal, err = s.openSeal(ctx, sealDB, n.tail); err != nil {
 		return err
 	}
+
+	n.room = func(ctx context.Context) error { return watched.Room(ctx, s.diskProbe(readModels)) }
+	n.storage = func(ctx context.Context) error { return n.checkStorage(ctx, sealDB, stateDB) }
 	n.commands = commands.New(n.tail, n.views)
-	n.commands.EventTypes, n.commands.CanSign = projections.EventTypes(), courier.CanSign
-	if n.commands.RestoredAt, err = restoredAt(ctx, sealDB); err != nil {
-		return err
+	n.commands.EventTypes, n.commands.CanSign, n.commands.RestoredAt = projections.EventTypes(), courier.CanSign, st.restoredAt
+	n.courier = courier.New(courier.Config{Log: n.tail, Views: n.views, Commands: n.commands, DB: stateDB, Client: *guarded, Encode: eventformat.CloudEvent})
+	return nil
+}
+
+func (n *node) open(ctx context.Context, s *settings, p part) (sqldb.DB, error) {
+	db, err := s.open(ctx, p)
+	if err == nil {
+		n.opened = append(n.opened, db)
 	}
-	n.courier, err = courier.Open(ctx, courier.Config{Log: n.tail, Views: n.views, Commands: n.commands, DB: sealDB, Client: *guarded, Encode: eventformat.CloudEvent})
-	return err
+	return db, err
+}
+
+// checkStorage returns why storage cannot serve. It reads a little of the parts that an idle node leaves alone.
+func (n *node) checkStorage(ctx context.Context, sealDB, stateDB sqldb.DB) error {
+	err := stateDB.CheckWritable(ctx)
+	if err == nil {
+		_, _, sealErr := seal.Extent(ctx, sealDB)
+		_, stateErr := readState(ctx, stateDB)
+		_, logErr := n.tail.Head(ctx)
+		err = errors.Join(n.damage[sealPart].Note(sealErr), stateErr, logErr)
+	}
+	if damaged := n.damage.found(); len(damaged) > 0 {
+		return n.damage[damaged[0]].Err()
+	}
+	return eventstore.Unavailable(err)
 }
 
 func (n *node) close() (err error) {

@@ -9,11 +9,11 @@ import (
 	"path/filepath"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/mod/sumdb/tlog"
 
 	"docket/domain/input"
 	"docket/eventstore"
 	"docket/eventstore/seal"
+	"docket/eventstore/sqldb"
 	"docket/workers/secretfile"
 )
 
@@ -41,10 +41,7 @@ be running on that storage. If it is interrupted, run it again.`,
 			return err
 		},
 	}
-	s.declare(cmd.Flags())
-	for _, serving := range []string{"listen", "package", "allow-origin", "allow-host", "rate-limit", "audit-key", "public-url", "tls-cert", "tls-key"} {
-		_ = cmd.Flags().MarkHidden(serving) // they are declared so that one file or environment serves both commands
-	}
+	s.declareStorage(cmd.Flags())
 	cmd.Flags().StringVar(&keyFile, "key", "", "the public key's file; by default the export's own word is taken, which shows damage but not forgery")
 	return cmd
 }
@@ -112,12 +109,13 @@ func (s *settings) restore(ctx context.Context, export textFile, keyFile string)
 	if err := export.read(ctx, func(r io.Reader) error { return seal.Restore(ctx, log, r, key) }); err != nil {
 		return verified, err
 	}
-	sealDB, err := s.openSealDB(ctx)
+	held, err := heldState(ctx, log)
 	if err != nil {
 		return verified, err
 	}
 	// The first start seals the log afresh, and the anchor holds it to the tree that was exported.
-	if err := errors.Join(seal.Forget(ctx, sealDB), noteRestore(ctx, sealDB, log), sealDB.Close(), s.anchor().Save(verified.Checkpoint)); err != nil {
+	err = errors.Join(s.with(ctx, statePart, func(db sqldb.DB) error { return held.save(ctx, db) }), s.discard(ctx, sealPart), s.anchor().Save(verified.Checkpoint))
+	if err != nil {
 		return verified, err
 	}
 	return verified, os.Remove(s.restoringMark())
@@ -125,13 +123,9 @@ func (s *settings) restore(ctx context.Context, export textFile, keyFile string)
 
 // verifyForRestore also keeps a restore from quietly taking back what this data folder has signed.
 func (s *settings) verifyForRestore(ctx context.Context, export textFile, key seal.PublicKey) (verified seal.Verified, err error) {
-	var signedHere tlog.Tree
-	anchored, err := s.anchor().Load()
-	if err == nil && anchored != "" {
-		signedHere, err = anchored.Claim()
-	}
+	_, signedHere, err := s.anchor().read()
 	if err != nil {
-		return verified, fmt.Errorf("%s: %w", s.anchor(), err)
+		return verified, err
 	}
 	err = export.read(ctx, func(r io.Reader) (err error) {
 		verified, err = seal.Verify(r, key, signedHere, nil)

@@ -9,21 +9,16 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
+
+	"golang.org/x/mod/sumdb/tlog"
 
 	"docket/eventstore"
 	"docket/eventstore/seal"
 	"docket/eventstore/sqldb"
-	"docket/eventstore/sqlite"
 	"docket/workers/secretfile"
 )
-
-func (s *settings) openSealDB(ctx context.Context) (sqldb.DB, error) {
-	if s.DB != "" {
-		return sqldb.OpenPostgres(ctx, s.DB)
-	}
-	return sqldb.OpenSQLite(ctx, filepath.Join(s.Data, "seal.db"), sqlite.Durable)
-}
 
 func (s *settings) openSeal(ctx context.Context, db sqldb.DB, log *eventstore.Tail) (*seal.Seal, error) {
 	key, err := s.auditKey()
@@ -62,6 +57,9 @@ func readAuditKey(path string) (key seal.Key, err error) {
 	return key, nil
 }
 
+// hostsOfURL matches a URL up to its path. net/url cannot read every list of hosts that PostgreSQL can.
+var hostsOfURL = regexp.MustCompile(`^\w+://[^/?]*`)
+
 // An anchorFile holds the last checkpoint that this node signed.
 type anchorFile string
 
@@ -69,18 +67,30 @@ type anchorFile string
 // which the operator sets and a failover keeps, and by nothing that is read from the log.
 func (s *settings) anchor() anchorFile {
 	name := "audit.checkpoint"
-	if db, err := url.Parse(s.DB); err == nil && s.DB != "" {
+	if db, err := url.Parse(hostsOfURL.ReplaceAllString(s.DB, "postgres://host")); err == nil && s.DB != "" {
 		name = "audit." + url.PathEscape(strings.TrimPrefix(db.Path, "/")) + ".checkpoint"
 	}
 	return anchorFile(filepath.Join(s.Data, name))
 }
 
 func (f anchorFile) Load() (seal.Checkpoint, error) {
-	checkpoint, err := os.ReadFile(string(f))
+	checkpoint, _, err := f.read()
+	return checkpoint, err
+}
+
+// read also returns the tree that was signed. Only a file that does not exist means that none was: an empty one is damaged.
+func (f anchorFile) read() (checkpoint seal.Checkpoint, tree tlog.Tree, _ error) {
+	text, err := os.ReadFile(string(f))
 	if errors.Is(err, fs.ErrNotExist) {
-		return "", nil
+		return "", tree, nil
+	} else if err != nil {
+		return "", tree, err
 	}
-	return seal.Checkpoint(checkpoint), err
+	checkpoint = seal.Checkpoint(text)
+	if tree, err = checkpoint.Claim(); err != nil {
+		return "", tree, fmt.Errorf("%s is damaged: %w. Put back a copy, or move it away to go on without what it proved", f, err)
+	}
+	return checkpoint, tree, nil
 }
 
 func (f anchorFile) Save(c seal.Checkpoint) error { return secretfile.Replace(string(f), string(c)) }

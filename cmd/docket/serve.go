@@ -22,6 +22,9 @@ import (
 // drainTime is how long requests under way may take to finish once the server is told to stop.
 const drainTime = 20 * time.Second
 
+// maxRebuilds is how often one process rebuilds what is damaged. After that the disk is at fault, and the node stays unready.
+const maxRebuilds = 5
+
 func serveCommand() *cobra.Command {
 	var s settings
 	cmd := &cobra.Command{
@@ -44,20 +47,36 @@ DOCKET_ADMIN_TOKEN gives one.`,
 	return cmd
 }
 
-func serve(ctx context.Context, s *settings, out io.Writer) (err error) {
+// serve runs a node until ctx ends. If what the node derives from the log is damaged, another takes its place and rebuilds that.
+func serve(ctx context.Context, s *settings, out io.Writer) error {
 	flushSpans, err := startTraces(ctx)
 	if err != nil {
 		return err
 	}
 	defer flushSpans()
-	n := new(node)
-	defer func() { err = errors.Join(err, n.close()) }()
+	port := new(port)
+	defer port.close()
+	var damaged []part
+	for rebuilds := 0; ; rebuilds++ {
+		n := &node{damage: s.newWatches(), discarding: damaged}
+		err := errors.Join(n.run(ctx, s, port, rebuilds < maxRebuilds, out), n.close())
+		rebuild, wanted := errors.AsType[*rebuildError](err)
+		if !wanted || ctx.Err() != nil {
+			return err
+		}
+		damaged = rebuild.damaged
+	}
+}
+
+func (n *node) run(ctx context.Context, s *settings, port *port, mayRebuild bool, out io.Writer) error {
 	if err := n.assemble(ctx, s); disk.Full(err) {
 		return fmt.Errorf("the disk is full; free some space, and start again: %w", err)
+	} else if err != nil && mayRebuild {
+		return cmp.Or(s.beyondRepair(n.damage), s.rebuildWanted(n.damage), err)
 	} else if err != nil {
 		return err
 	}
-	listener, address, err := s.listen(ctx, s.Listen)
+	listener, err := port.listener(ctx, s)
 	if err != nil {
 		return err
 	}
@@ -70,11 +89,16 @@ func serve(ctx context.Context, s *settings, out io.Writer) (err error) {
 	group.Go(func() error { return eventstore.Follow(following, n.tail, n.handlers...) })
 	group.Go(func() error { n.seal.Guard(following); return nil })
 	group.Go(func() error { n.views.Supervise(following); return nil })
+	group.Go(func() error { s.checkFiles(serving, n.damage, false); return nil })
+	group.Go(func() error { _ = n.damage[sealPart].Note(n.seal.AwaitDamage(serving)); return nil })
+	if mayRebuild {
+		group.Go(func() error { return s.awaitRebuild(serving, n.damage) })
+	}
 	group.Go(func() error {
 		defer stopFollowing()
 		defer n.seal.SignOff(following)
 		defer n.hub.Close()
-		return n.work(serving, s, listener, address, out)
+		return n.work(serving, s, listener, port.address, out)
 	})
 	return group.Wait()
 }

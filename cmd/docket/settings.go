@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -50,6 +51,15 @@ func (s *settings) declare(flags *pflag.FlagSet) {
 	flags.StringVar(&s.TLSCert, "tls-cert", "", "PEM file of the certificate chain, to serve HTTPS")
 	flags.StringVar(&s.TLSKey, "tls-key", "", "PEM file of its private key")
 	flags.StringVar(&s.config, "config", "", "YAML file of settings")
+}
+
+// declareStorage is declare for a command that serves nothing. The other flags are hidden, and not left out,
+// so that one file or environment does for every command.
+func (s *settings) declareStorage(flags *pflag.FlagSet) {
+	s.declare(flags)
+	flags.VisitAll(func(f *pflag.Flag) {
+		f.Hidden = !slices.Contains([]string{"data", "db", "log", "log-level", "config"}, f.Name)
+	})
 }
 
 // resolve completes the flags from DOCKET_* variables, and those from the configuration file.

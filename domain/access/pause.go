@@ -24,7 +24,7 @@ func (WorkResumed) EventType() string { return "work.resumed" }
 // Pauses says whose runs are held.
 type Pauses struct {
 	All      bool     `json:"all"`
-	Restored bool     `json:"restored" doc:"Everything is paused because the log was restored, and no admin has resumed it since."`
+	Restored bool     `json:"restored" doc:"Everything is paused because the log was restored or storage was lost, and no admin has resumed it since."`
 	Bots     []string `json:"bots"`
 }
 

@@ -1,4 +1,4 @@
-// Package disk tells a full disk from storage's other failures, and finds out when it has room again.
+// Package disk tells a full disk and damaged data from storage's other failures, and remembers having met them.
 package disk
 
 import (

@@ -12,9 +12,10 @@ import (
 // probeEvery keeps those who ask often from causing many writes.
 const probeEvery = time.Second
 
-// A WatchedLog is a log that remembers having met a full disk.
+// A WatchedLog is a log that remembers having met a full disk, or damage.
 type WatchedLog struct {
 	eventstore.Log
+	Damage *DamageWatch
 
 	mu       sync.Mutex
 	full     error // from the last append or probe that found no room, until a probe finds some
@@ -29,7 +30,25 @@ func (w *WatchedLog) Append(ctx context.Context, stream string, expected int64, 
 	if err != nil && Full(err) {
 		w.note(ctx, err)
 	}
-	return position, err
+	return position, w.Damage.Note(err)
+}
+
+// ReadStream implements eventstore.Log.
+func (w *WatchedLog) ReadStream(ctx context.Context, stream string, after int64, limit int) ([]eventstore.Event, error) {
+	events, err := w.Log.ReadStream(ctx, stream, after, limit)
+	return events, w.Damage.Note(err)
+}
+
+// ReadAll implements eventstore.Log.
+func (w *WatchedLog) ReadAll(ctx context.Context, after eventstore.Position, limit int) ([]eventstore.Event, error) {
+	events, err := w.Log.ReadAll(ctx, after, limit)
+	return events, w.Damage.Note(err)
+}
+
+// Head implements eventstore.Log.
+func (w *WatchedLog) Head(ctx context.Context) (eventstore.Position, error) {
+	head, err := w.Log.Head(ctx)
+	return head, w.Damage.Note(err)
 }
 
 // Echo implements eventstore.Echoer, if the log beneath does.

@@ -2,6 +2,7 @@ package postgres
 
 import (
 	"context"
+	"database/sql"
 	"errors"
 
 	"github.com/jackc/pgx/v5/stdlib"
@@ -25,11 +26,24 @@ func (p *Pool) CheckMayCreate(ctx context.Context) error {
 
 // Survey looks at the database's log, which need not exist.
 func (p *Pool) Survey(ctx context.Context, category string) (s eventstore.Survey, err error) {
+	err = p.ifLogExists(ctx, func(db *sql.DB) error {
+		s, err = sqllog.Survey(ctx, db, migrations, category)
+		return err
+	})
+	return s, err
+}
+
+// PeekLog lends the database's log for reading, if there is one.
+func (p *Pool) PeekLog(ctx context.Context, read func(eventstore.Log) error) error {
+	return p.ifLogExists(ctx, func(db *sql.DB) error { return sqllog.Peek(ctx, db, migrations, read) })
+}
+
+func (p *Pool) ifLogExists(ctx context.Context, read func(*sql.DB) error) error {
 	var made bool
 	if err := p.QueryRow(ctx, `SELECT to_regclass('docket_events') IS NOT NULL`).Scan(&made); !made {
-		return s, err
+		return err
 	}
 	db := stdlib.OpenDBFromPool(p.Pool)
 	defer db.Close()
-	return sqllog.Survey(ctx, db, migrations, category)
+	return read(db)
 }

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/mod/sumdb/tlog"
 
 	"docket/eventstore"
+	"docket/eventstore/disk"
 )
 
 // A mark goes with each event of an export. The closing checkpoint alone proves the export, but a root
@@ -39,8 +40,13 @@ type closingLine struct {
 // so that Verify fails, and names the event where it can.
 func (s *Seal) Export(ctx context.Context) (func(io.Writer) error, error) {
 	signed, err := s.sign(ctx)
+	walk := s.walk
+	if disk.Full(err) { // a backup is needed most when nothing can be stored
+		signed, err = s.signUnsaved(ctx)
+		walk = s.walkUnsealed
+	}
 	if _, breached := errors.AsType[*Breach](err); breached {
-		signed = s.last()
+		signed, walk = s.last(), s.walk
 		if _, unproved := s.tiles.leaves(ctx, signed.Tree, 0); signed.N > 0 && unproved == nil {
 			err = nil
 		}
@@ -48,12 +54,34 @@ func (s *Seal) Export(ctx context.Context) (func(io.Writer) error, error) {
 	if err != nil {
 		return nil, err
 	}
-	return func(w io.Writer) error { return s.export(ctx, signed, bufio.NewWriterSize(w, 64<<10)) }, nil
+	return func(w io.Writer) error { return s.export(ctx, signed, walk, bufio.NewWriterSize(w, 64<<10)) }, nil
 }
 
-func (s *Seal) export(ctx context.Context, signed signedTree, out *bufio.Writer) error {
+// signUnsaved signs the log as it stands, if it extends the anchor, and stores nothing.
+func (s *Seal) signUnsaved(ctx context.Context) (signed signedTree, err error) {
+	if signed.Tree, err = s.hashLog(ctx); err == nil {
+		signed.checkpoint, err = s.key.sign(signed.Tree)
+	}
+	return signed, s.note(err)
+}
+
+// walkUnsealed is walk for a tree that is not stored.
+func (s *Seal) walkUnsealed(ctx context.Context, tree tlog.Tree, visit visitor) error {
+	n := int64(0)
+	for e, err := range eventstore.All(ctx, s.log, eventstore.Start) {
+		if n++; err == nil {
+			err = visit(n, &e, Leaf(&e))
+		}
+		if err != nil || n == tree.N {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *Seal) export(ctx context.Context, signed signedTree, walk func(context.Context, tlog.Tree, visitor) error, out *bufio.Writer) error {
 	var held eventLine // until the id of the next is known
-	err := s.walk(ctx, signed.Tree, func(number int64, e *eventstore.Event, sealed tlog.Hash) error {
+	err := walk(ctx, signed.Tree, func(number int64, e *eventstore.Event, sealed tlog.Hash) error {
 		signature, err := s.key.signer.Sign(attestation(number, sealed))
 		if err == nil && number > 1 {
 			held.Seal.Next = e.ID

@@ -37,7 +37,7 @@ func (s *Seal) prove(ctx context.Context, stream string, version int64) (p Proof
 		return p, err
 	}
 	if len(found) == 0 {
-		return p, &Breach{fmt.Sprintf("event %d of %s has left the log", version, stream)}
+		return p, breachf("event %d of %s has left the log", version, stream)
 	}
 	p = Proof{Event: found[0], Checkpoint: signed.checkpoint}
 	start, err := s.tiles.tileOf(ctx, p.Event.Position)
@@ -50,7 +50,7 @@ func (s *Seal) prove(ctx context.Context, stream string, version int64) (p Proof
 	}
 	i := slices.Index(leaves, Leaf(&p.Event))
 	if i < 0 {
-		return p, &Breach{fmt.Sprintf("event %s at position %s is not the one that was sealed", p.Event.ID, p.Event.Position)}
+		return p, breachf("event %s at position %s is not the one that was sealed", p.Event.ID, p.Event.Position)
 	}
 	p.Number = start + int64(i) + 1
 	path, err := tlog.ProveRecord(signed.N, p.Number-1, s.tiles.within(ctx, signed.Tree))

@@ -35,7 +35,19 @@ const (
 )
 
 // A Breach says that the log is at odds with what was sealed.
-type Breach struct{ Reason string }
+type Breach struct {
+	Reason string
+	// treeSuspect means that damage to the stored tree alone would look the same.
+	treeSuspect bool
+}
+
+func breachf(format string, args ...any) *Breach {
+	return &Breach{Reason: fmt.Sprintf(format, args...)}
+}
+
+func treeBreachf(format string, args ...any) *Breach {
+	return &Breach{Reason: fmt.Sprintf(format, args...), treeSuspect: true}
+}
 
 func (b *Breach) Error() string { return "the log is at odds with its seal: " + b.Reason }
 
@@ -88,13 +100,16 @@ func Open(ctx context.Context, db sqldb.DB, log *eventstore.Tail, key Key, ancho
 	if err = s.tiles.run(ctx, schema...); err == nil {
 		s.sealed, err = s.tiles.extent(ctx, db, "")
 	}
+	if s.sealed.size > 0 && s.signed.N == 0 {
+		slog.WarnContext(ctx, "the log has been sealed before, but this node has no checkpoint to hold it to; unless the node is new, its checkpoint file has been lost")
+	}
 	return s, err
 }
 
-// Forget empties the stored tree, for a log that is being restored: its events get new positions.
+// Forget empties the stored tree, because it is damaged, or because a restore has given the events new positions.
 // The anchor still holds the new tree to the old one.
 func Forget(ctx context.Context, db sqldb.DB) error {
-	return tiles{db}.run(ctx, `DROP TABLE IF EXISTS docket_seal`, `DROP TABLE IF EXISTS docket_seal_tiles`)
+	return tiles{db}.run(ctx, append([]string{`DROP TABLE IF EXISTS docket_seal`, `DROP TABLE IF EXISTS docket_seal_tiles`}, schema...)...)
 }
 
 // PublicKey returns the key that checks this node's checkpoints.
@@ -162,7 +177,7 @@ func (s *Seal) Guard(ctx context.Context) {
 		switch pause = signEvery; {
 		case status.State == Broken:
 			if eventstore.Sleep(ctx, alarmEvery) {
-				alarm(&Breach{status.Reason})
+				alarm(&Breach{Reason: status.Reason})
 			}
 		case time.Since(status.AuditedAt) > auditEvery:
 			if err = s.audit(ctx); err == nil {
@@ -170,6 +185,8 @@ func (s *Seal) Guard(ctx context.Context) {
 			}
 		case status.Sealed > status.Signed:
 			_, err = s.Checkpoint(ctx)
+		default:
+			err = s.keepAnchor(ctx)
 		}
 		if err != nil && ctx.Err() == nil && s.Status().State != Broken && !errors.Is(err, ErrBehind) {
 			slog.Log(ctx, disk.RetryLevel(err), "could not sign a checkpoint; will try again", "error", err)
@@ -181,6 +198,7 @@ func (s *Seal) Guard(ctx context.Context) {
 func (s *Seal) SignOff(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, signEvery)
 	defer cancel()
+	_ = s.keepAnchor(ctx) // the next start would say what is wrong with it
 	if s.Status().State == Intact {
 		_, _ = s.Checkpoint(ctx) // the next start would anchor them anyway
 	}
@@ -194,7 +212,7 @@ func (s *Seal) audit(ctx context.Context) error {
 	if err == nil {
 		err = s.walk(ctx, tree, func(number int64, e *eventstore.Event, _ tlog.Hash) error {
 			if number == tree.N && e.Position != end {
-				return &Breach{fmt.Sprintf("the seal has passed over the events from position %s to %s", e.Position, end)}
+				return breachf("the seal has passed over the events from position %s to %s", e.Position, end)
 			}
 			if s.Status().State == Broken {
 				return errBreachFound
@@ -210,8 +228,10 @@ func (s *Seal) audit(ctx context.Context) error {
 
 var errBreachFound = errors.New("a breach was found")
 
+type visitor func(number int64, e *eventstore.Event, sealed tlog.Hash) error
+
 // walk visits a tree's events with the leaves that were sealed for them, and notes any that differs.
-func (s *Seal) walk(ctx context.Context, tree tlog.Tree, visit func(number int64, e *eventstore.Event, sealed tlog.Hash) error) error {
+func (s *Seal) walk(ctx context.Context, tree tlog.Tree, visit visitor) error {
 	if tree.N == 0 {
 		return nil
 	}
@@ -226,13 +246,13 @@ func (s *Seal) walk(ctx context.Context, tree tlog.Tree, visit func(number int64
 		}
 		sealed := leaves[n%tileWidth]
 		if n++; Leaf(&e) != sealed {
-			_ = s.note(&Breach{fmt.Sprintf("event %d, now %s at position %s, is not the one that was sealed", n, e.ID, e.Position)})
+			_ = s.note(breachf("event %d, now %s at position %s, is not the one that was sealed", n, e.ID, e.Position))
 		}
 		if err := visit(n, &e, sealed); err != nil || n == tree.N {
 			return err
 		}
 	}
-	return s.note(&Breach{fmt.Sprintf("the log ends after %d events, and %d were sealed", n, tree.N)})
+	return s.note(breachf("the log ends after %d events, and %d were sealed", n, tree.N))
 }
 
 // current waits for the tree to cover the head of the log, and proves that it extends the anchor.
@@ -249,22 +269,25 @@ func (s *Seal) current(ctx context.Context) (tree tlog.Tree, end eventstore.Posi
 	if err != nil {
 		return tree, end, eventstore.Unavailable(err)
 	}
+	if sealed.position < head && s.tiles.db.Shared() { // another node has begun the tree again
+		return tree, end, ErrBehind
+	}
 	// A position that had been moved on would leave events out of the tree, to be altered at leisure.
 	if head, err = s.log.Head(ctx); err != nil {
 		return tree, end, err
 	} else if end = sealed.position; end > head {
-		return tree, end, &Breach{fmt.Sprintf("the seal reaches position %s, and the log ends at %s", end, head)}
+		return tree, end, breachf("the seal reaches position %s, and the log ends at %s", end, head)
 	}
 	anchored := s.last()
 	if sealed.size < anchored.N {
-		return tree, end, &Breach{fmt.Sprintf("the last checkpoint covers %d events, and only %d are left", anchored.N, sealed.size)}
+		return tree, end, treeBreachf("the last checkpoint covers %d events, and only %d are left", anchored.N, sealed.size)
 	}
 	if tree, err = s.tiles.tree(ctx, sealed.size); err != nil || anchored.N == 0 || tree == anchored.Tree {
 		return tree, end, err
 	}
 	proof, err := tlog.ProveTree(tree.N, anchored.N, s.tiles.within(ctx, tree))
 	if err == nil && tlog.CheckTree(proof, tree.N, tree.Hash, anchored.N, anchored.Hash) != nil {
-		err = &Breach{fmt.Sprintf("the first %d events no longer hash to the last checkpoint", anchored.N)}
+		err = treeBreachf("the first %d events no longer hash to the last checkpoint", anchored.N)
 	}
 	return tree, end, err
 }

@@ -47,8 +47,14 @@ type extent struct {
 }
 
 func (t tiles) extent(ctx context.Context, q sqldb.Querier, lock string) (e extent, err error) {
-	e.position = eventstore.Start
-	err = q.Query(ctx, t.db.Translate(`SELECT size, position FROM docket_seal`+lock), nil, func(row sqldb.Row) error { return row.Scan(&e.size, &e.position) })
+	return readExtent(ctx, q, t.db.Translate(lock))
+}
+
+func readExtent(ctx context.Context, q sqldb.Querier, lock string) (e extent, err error) {
+	err = q.Query(ctx, `SELECT size, position FROM docket_seal`+lock, nil, func(row sqldb.Row) error { return row.Scan(&e.size, &e.position) })
+	if err == nil && e.position == "" {
+		err = fmt.Errorf("%w: docket_seal has no row", eventstore.ErrDamaged)
+	}
 	return e, err
 }
 
@@ -109,7 +115,7 @@ func (t tiles) read(ctx context.Context, q sqldb.Querier, tile tlog.Tile) (data 
 		return nil, eventstore.Unavailable(err)
 	}
 	if len(data) < tile.W*tlog.HashSize {
-		return nil, &Breach{fmt.Sprintf("the seal's tile %s is missing or short", tile.Path())}
+		return nil, treeBreachf("the seal's tile %s is missing or short", tile.Path())
 	}
 	return data[:tile.W*tlog.HashSize], nil
 }
@@ -147,7 +153,7 @@ func (t tiles) within(ctx context.Context, tree tlog.Tree) tlog.HashReader {
 	return tlog.HashReaderFunc(func(indexes []int64) ([]tlog.Hash, error) {
 		hashes, err := proved.ReadHashes(indexes)
 		if err != nil && source.failure == nil {
-			return nil, &Breach{"the seal's tiles do not add up to their root: " + err.Error()}
+			return nil, treeBreachf("the seal's tiles do not add up to their root: %v", err)
 		}
 		return hashes, err
 	})

@@ -18,6 +18,22 @@ func OpenSQLite(ctx context.Context, path string, durability sqlite.Durability) 
 	return sqliteDB{file}, nil
 }
 
+// PeekSQLite lends the database at path for reading, if there is one, and changes none of its files.
+func PeekSQLite(path string, read func(Querier) error) error {
+	return sqlite.Peek(path, func(db *sql.DB) error { return read(sqlitePeek{db}) })
+}
+
+type sqlitePeek struct{ db *sql.DB }
+
+func (p sqlitePeek) Query(ctx context.Context, query string, args []any, each func(Row) error) error {
+	r, err := p.db.QueryContext(ctx, query, args...)
+	if err != nil {
+		return err
+	}
+	defer r.Close()
+	return eachRow(r, each)
+}
+
 type sqliteDB struct{ file *sqlite.File }
 
 var sqliteDialect = strings.NewReplacer("list(?)", "(SELECT value FROM json_each(?))", "rows(?)", "json_each(?)", " FOR UPDATE", "")

@@ -34,6 +34,7 @@ func Open(ctx context.Context, path string) (eventstore.Log, error) {
 type backend struct {
 	lock *flock.Flock
 	file *File
+	name fileName
 	last atomic.Int64 // the lock makes this process the only writer, so it knows the head
 }
 
@@ -46,6 +47,9 @@ func (b *backend) open(ctx context.Context, path string) error {
 		return ErrInUse
 	}
 	if b.file, err = OpenFile(ctx, path, Durable); err != nil {
+		return err
+	}
+	if err := b.name.bind(path, b.file); err != nil {
 		return err
 	}
 	if err := sqllog.Migrate(ctx, b.file.db, goose.DialectSQLite3, migrations); err != nil {
@@ -76,6 +80,9 @@ func highest(c *Conn, query string, args ...any) (n int64, err error) {
 }
 
 func (b *backend) Commit(ctx context.Context, streams []string, admit func(int64, map[string]int64) []sqllog.Row) error {
+	if err := b.name.check(ctx); err != nil {
+		return err
+	}
 	var last int64
 	err := b.file.Write(ctx, func(c *Conn) (err error) {
 		if last, err = highest(c, selectLast); err != nil {
@@ -101,7 +108,7 @@ func (b *backend) Commit(ctx context.Context, streams []string, admit func(int64
 	return err
 }
 
-func (b *backend) Last(context.Context) (int64, error) { return b.last.Load(), nil }
+func (b *backend) Last(context.Context) (int64, error) { return b.last.Load(), b.name.err() }
 
 func (b *backend) Select(ctx context.Context, where, order string, args []any, scan func(*sql.Rows) error) error {
 	// A commit is readable an instant before last moves, and no read may run ahead of Head.
@@ -110,8 +117,15 @@ func (b *backend) Select(ctx context.Context, where, order string, args []any, s
 	return b.file.Read(ctx, func(c *Conn) error { return c.Query(query, append(args, b.last.Load()), scan) })
 }
 
-// Watch has nothing to do: there is no other process.
-func (b *backend) Watch(context.Context, func()) {}
+// Watch has no other process to hear of, but one may delete the file.
+func (b *backend) Watch(ctx context.Context, hint func()) {
+	for eventstore.Sleep(ctx, nameCheckEvery) {
+		if b.name.check(ctx) != nil {
+			hint()
+			return
+		}
+	}
+}
 
 func (b *backend) Close() error {
 	var err error

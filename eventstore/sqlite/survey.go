@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"net/url"
 	"os"
+	"strings"
 
 	"docket/eventstore"
 	"docket/eventstore/sqllog"
@@ -14,36 +15,57 @@ import (
 
 // Survey looks at the log at path, which a server may have open, and which need not exist.
 func Survey(ctx context.Context, path, category string) (s eventstore.Survey, err error) {
-	err = peek(path, func(db *sql.DB) error {
-		var made bool
-		err := db.QueryRowContext(ctx, `SELECT count(*) FROM sqlite_schema WHERE name = 'docket_events'`).Scan(&made)
-		if made {
-			s, err = sqllog.Survey(ctx, db, migrations, category)
-		}
+	err = ifLogExists(ctx, path, func(db *sql.DB) error {
+		s, err = sqllog.Survey(ctx, db, migrations, category)
 		return err
 	})
 	return s, err
 }
 
+// PeekLog lends the log at path for reading, if there is one.
+func PeekLog(ctx context.Context, path string, read func(eventstore.Log) error) error {
+	return ifLogExists(ctx, path, func(db *sql.DB) error { return sqllog.Peek(ctx, db, migrations, read) })
+}
+
+func ifLogExists(ctx context.Context, path string, read func(*sql.DB) error) error {
+	return Peek(path, func(db *sql.DB) error {
+		var made bool
+		if err := db.QueryRowContext(ctx, `SELECT count(*) FROM sqlite_schema WHERE name = 'docket_events'`).Scan(&made); !made {
+			return err
+		}
+		return read(db)
+	})
+}
+
 // Check reads every page of the database at path, if there is one, and returns the first damage that it finds.
 func Check(ctx context.Context, path string) error {
-	return peek(path, func(db *sql.DB) error {
+	return Peek(path, func(db *sql.DB) error {
 		var verdict string
 		if err := db.QueryRowContext(ctx, `PRAGMA quick_check(1)`).Scan(&verdict); err != nil || verdict == "ok" {
 			return err
 		}
-		return errors.New(verdict)
+		return damage(strings.Join(strings.Fields(verdict), " "))
 	})
 }
 
-func peek(path string, read func(*sql.DB) error) error {
-	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+// damage is what is wrong with a file.
+type damage string
+
+func (d damage) Error() string { return string(d) }
+func (damage) Unwrap() error   { return eventstore.ErrDamaged }
+
+// Peek lends the database at path for reading, if there is one, and changes none of its files.
+func Peek(path string, read func(*sql.DB) error) error {
+	// On opening an empty file, SQLite would delete the write-ahead file beside it.
+	if info, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) || err == nil && info.Size() == 0 {
 		return nil
 	}
 	// Even a reader creates the write-ahead files, and leaves them behind. If there are none, nobody has the database open.
 	mode := "?mode=ro&_pragma=busy_timeout(10000)"
 	if _, err := os.Stat(path + "-wal"); err != nil {
 		mode += "&immutable=1"
+	} else if _, err := os.Stat(path + "-shm"); err == nil {
+		mode += "&readonly_shm=1"
 	}
 	db, err := sql.Open("sqlite", "file:"+(&url.URL{Path: path}).EscapedPath()+mode)
 	if err != nil {

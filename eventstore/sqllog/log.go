@@ -125,7 +125,7 @@ func scan(rows *sql.Rows) (e eventstore.Event, err error) {
 		return e, err
 	}
 	if err := json.Unmarshal(metadata, &e.Metadata); err != nil {
-		return e, fmt.Errorf("metadata of event %s: %w", e.ID, err)
+		return e, fmt.Errorf("%w: the metadata of event %s: %w", eventstore.ErrDamaged, e.ID, err)
 	}
 	e.Position, e.Time = format(position), time.UnixMicro(micros).UTC()
 	return e, nil

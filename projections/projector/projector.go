@@ -98,6 +98,7 @@ func (p *Projector) handler(r role) eventstore.Handler {
 				return nil
 			}
 			if err := p.apply(ctx, handling, batch); err != nil {
+				_ = p.replaceIfDamaged(ctx, handling.number, err) // the batch comes again
 				return err
 			}
 			if batch.Full() {

@@ -58,6 +58,7 @@ func (p *Projector) read(ctx context.Context, upTo eventstore.Position, work fun
 		if _, refusal := errors.AsType[*fault.Error](err); err == nil || refusal {
 			return err
 		}
+		_ = p.replaceIfDamaged(ctx, g.number, err) // the next query would try again
 		if _, syncErr := p.sync(ctx); syncErr != nil || p.current(serving) == g {
 			return eventstore.Unavailable(err)
 		}

@@ -35,7 +35,13 @@ func (p *Projector) open(ctx context.Context) error {
 		return err
 	}
 	for _, r := range records {
-		if r.version != p.Version || r.role == retired || r.position == eventstore.Start {
+		if r.version != p.Version || r.role == retired {
+			continue
+		}
+		if err := p.replaceIfDamaged(ctx, r.generation, p.touchTables(ctx, r.generation)); err != nil {
+			return err
+		}
+		if r.position == eventstore.Start {
 			continue
 		}
 		found, err := p.tail.ReadStream(ctx, r.stream, r.streamVersion-1, 1)

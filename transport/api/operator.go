@@ -1,6 +1,7 @@
 package api
 
 import (
+	"context"
 	"errors"
 	"net/http"
 	"reflect"
@@ -14,6 +15,8 @@ import (
 	"docket/docs"
 	"docket/domain/fault"
 	"docket/eventstore"
+	"docket/eventstore/disk"
+	"docket/eventstore/postgres"
 	"docket/eventstore/seal"
 	"docket/projections"
 	"docket/projections/projector"
@@ -50,19 +53,10 @@ func (s *server) operatorRoutes() {
 	// These need no token, and tell nothing of what users have stored.
 	public[health](s, "getHealth", "/healthz", "Say that the process is alive", func(c *gin.Context) { c.JSON(http.StatusOK, health{"alive"}) })
 	public[health](s, "getReadiness", "/readyz", "Say that this node can serve, or with 503 why not", func(c *gin.Context) {
-		err := s.Views.Ready(c.Request.Context())
-		if err == nil {
-			err = s.Room(c.Request.Context())
-		}
-		switch {
-		case s.Seal.Status().State == seal.Broken:
-			refuse(c, errSealBroken)
-		case err == nil:
-			c.JSON(http.StatusOK, health{"ready"})
-		case errors.Is(err, eventstore.ErrUnavailable):
+		if err := s.readiness(c.Request.Context()); err != nil {
 			refuse(c, err)
-		default:
-			refuse(c, fault.New(fault.Unavailable, "not_ready", "This node is not ready: %v.", err))
+		} else {
+			c.JSON(http.StatusOK, health{"ready"})
 		}
 	})
 	public[plainText](s, "getMetrics", "/metrics", "Get metrics in Prometheus's format",
@@ -75,4 +69,29 @@ func (s *server) operatorRoutes() {
 			c.Data(http.StatusOK, "application/json", data)
 		}
 	})
+}
+
+var errNoPrimary = fault.New(fault.Unavailable, "no_primary", "PostgreSQL is read-only at every address that this node has. It is ready again when one leads to the primary.")
+
+// readiness returns why this node should get no traffic, or nil.
+func (s *server) readiness(ctx context.Context) error {
+	err := s.Storage(ctx)
+	if damage, ok := errors.AsType[*disk.DamageError](err); ok {
+		return fault.New(fault.Unavailable, "storage_damaged", "This node is not ready: %s is damaged. The server's log has the details.", damage.Part)
+	}
+	if err == nil {
+		err = s.Views.Ready(ctx)
+	}
+	if err == nil {
+		err = s.Room(ctx)
+	}
+	switch {
+	case s.Seal.Status().State == seal.Broken:
+		return errSealBroken
+	case errors.Is(err, postgres.ErrReadOnly):
+		return errNoPrimary
+	case err == nil, errors.Is(err, eventstore.ErrUnavailable):
+		return err
+	}
+	return fault.New(fault.Unavailable, "not_ready", "This node is not ready: %v.", err)
 }

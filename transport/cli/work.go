@@ -19,7 +19,7 @@ func workNoun() *cobra.Command {
 func printPauses(c *call, p access.Pauses) error {
 	state := "running"
 	if p.Restored {
-		state = "paused since the log was restored; `docket work resume` lets it go on"
+		state = "paused since the log was restored, or storage was lost; `docket work resume` lets it go on"
 	} else if p.All {
 		state = "paused"
 	}

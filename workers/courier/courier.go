@@ -39,7 +39,7 @@ type Config struct {
 	Log      *eventstore.Tail
 	Views    *projections.Views
 	Commands *commands.Service
-	// DB keeps the checkpoints.
+	// DB keeps the checkpoints, in the table that Ledger.Save has made.
 	DB sqldb.DB
 	// Client dials through the address guard.
 	Client http.Client
@@ -50,18 +50,15 @@ type Config struct {
 // A Courier is one node's share of the sending.
 type Courier struct {
 	Config
-	ledger ledger
-	name   string
-	busy   sync.Map // of the subscriptions that have a round under way here
+	name string
+	busy sync.Map // of the subscriptions that have a round under way here
 }
 
-// Open returns a courier that sends while Run is running.
-func Open(ctx context.Context, config Config) (*Courier, error) {
+// New returns a courier that sends while Run is running.
+func New(config Config) *Courier {
 	// A redirect would turn the POST into a GET that seems to succeed.
 	config.Client.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
-	return &Courier{Config: config, ledger: ledger{config.DB}, name: rand.Text()}, config.DB.Alter(ctx, func(tx sqldb.Tx) error {
-		return tx.Exec(ctx, sqldb.Statement{SQL: createLedger})
-	})
+	return &Courier{Config: config, name: rand.Text()}
 }
 
 // A Delivery is a subscription, and how it stands.
@@ -88,7 +85,7 @@ func (c *Courier) deliveries(ctx context.Context, by access.Principal, page proj
 	if list.Next, list.Position = subscriptions.Next, subscriptions.Position; err != nil || subscriptions.Items == nil {
 		return list, err
 	}
-	rows, err := c.ledger.all(ctx)
+	rows, err := ReadLedger(ctx, c.DB)
 	for _, s := range subscriptions.Items {
 		d := Delivery{Subscription: s, Progress: rows[s.ID], State: Live}
 		switch d.Position = cmp.Or(d.Position, s.Since); {
@@ -99,7 +96,7 @@ func (c *Courier) deliveries(ctx context.Context, by access.Principal, page proj
 		}
 		list.Items = append(list.Items, d)
 	}
-	return list, err
+	return list, eventstore.Unavailable(err)
 }
 
 // Deliveries lists the subscriptions, for admins.
@@ -152,7 +149,7 @@ func (c *Courier) due(ctx context.Context) (due []Delivery, _ error) {
 	if len(due) == 0 {
 		return nil, nil
 	}
-	// A restored log has no checkpoints, so everything would be sent again. That waits for an admin.
+	// After a restore or a loss there may be no checkpoints, so everything would be sent again. That waits for an admin.
 	if pauses, err := c.Commands.Pauses(ctx); err != nil || pauses.Restored {
 		return nil, err
 	}
@@ -164,7 +161,7 @@ func (c *Courier) round(ctx context.Context, d Delivery) error {
 	stored := d.Progress
 	save := func(holder string, hold time.Duration) error {
 		d.holder, d.until = holder, time.Now().Add(hold)
-		err := c.ledger.swap(context.WithoutCancel(ctx), d.ID, stored, d.Progress)
+		err := swap(context.WithoutCancel(ctx), c.DB, d.ID, stored, d.Progress)
 		stored = d.Progress
 		return err
 	}
