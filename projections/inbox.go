@@ -130,10 +130,14 @@ func (v *Views) Approvals(ctx context.Context, by access.Principal, q InboxQuery
 	if q.State == run.Pending || q.Run != "" {
 		f.walks = nil // these are few, however long the log
 	}
-	return noted[List[Approval]](ctx, v, by)(approvals.list(ctx, v, v.inbox, f, q.Page))
+	return noted(ctx, v, by, func() (List[Approval], error) {
+		return approvals.list(ctx, v, v.inbox, f, q.Page)
+	})
 }
 
 // Approval returns one approval.
 func (v *Views) Approval(ctx context.Context, by access.Principal, id run.ApprovalID) (Approval, error) {
-	return noted[Approval](ctx, v, by)(approvals.get(ctx, v, v.inbox, inboxOf(by).and("t.id = ?", id)))
+	return noted(ctx, v, by, func() (Approval, error) {
+		return approvals.get(ctx, v, v.inbox, inboxOf(by).and("t.id = ?", id))
+	})
 }

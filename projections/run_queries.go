@@ -95,7 +95,9 @@ var runs = source[Run]{
 
 // Run returns one run.
 func (v *Views) Run(ctx context.Context, by access.Principal, id run.ID) (Run, error) {
-	return noted[Run](ctx, v, by)(runs.get(ctx, v, v.runs, visibleTo(by, "t").and("t.resource = ?", id)))
+	return noted(ctx, v, by, func() (Run, error) {
+		return runs.get(ctx, v, v.runs, visibleTo(by, "t").and("t.resource = ?", id))
+	})
 }
 
 // A RunQuery asks for a page of runs.
@@ -110,7 +112,9 @@ func (v *Views) Runs(ctx context.Context, by access.Principal, q RunQuery) (List
 	if err := optionalEnum("state", q.State, run.Queued, run.Running, run.Waiting, run.Succeeded, run.Failed, run.Cancelled); err != nil {
 		return List[Run]{}, err
 	}
-	return noted[List[Run]](ctx, v, by)(runs.list(ctx, v, v.runs, q.filter(by).andIf("t.state", string(q.State)).andIf("t.bot", string(q.Bot)), q.Page))
+	return noted(ctx, v, by, func() (List[Run], error) {
+		return runs.list(ctx, v, v.runs, q.filter(by).andIf("t.state", string(q.State)).andIf("t.bot", string(q.Bot)), q.Page)
+	})
 }
 
 // A Conversation is a person's with a coworker.
@@ -141,7 +145,11 @@ type Transcript struct {
 }
 
 // Transcript returns a conversation.
-func (v *Views) Transcript(ctx context.Context, by access.Principal, id run.ConversationID, page Page) (t Transcript, err error) {
+func (v *Views) Transcript(ctx context.Context, by access.Principal, id run.ConversationID, page Page) (Transcript, error) {
+	return noted(ctx, v, by, func() (Transcript, error) { return v.transcript(ctx, by, id, page) })
+}
+
+func (v *Views) transcript(ctx context.Context, by access.Principal, id run.ConversationID, page Page) (t Transcript, err error) {
 	head, err := v.snapshot(ctx, v.runs, func(r projector.Reader) (err error) {
 		if t.Conversation, err = conversations.one(r, visibleTo(by, "t").and("t.resource = ?", id)); err == nil {
 			t.List, err = runs.page(r, filter{}.and("t.thread = ?", id), page)
@@ -149,7 +157,7 @@ func (v *Views) Transcript(ctx context.Context, by access.Principal, id run.Conv
 		return err
 	})
 	t.Position = head
-	return noted[Transcript](ctx, v, by)(t, err)
+	return t, err
 }
 
 var orders = source[run.Order]{
