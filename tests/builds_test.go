@@ -146,3 +146,31 @@ func TestInChromiumABuildIsCancelledAndBuiltAgainOnAnotherModel(t *testing.T) {
 	tab.Click("#rebuild button")
 	tab.See("#summary", "3 of 3 cases pass")
 }
+
+func TestNoCasePassesOnAReplyThatWasCutOffRefusedOrEmpty(t *testing.T) {
+	t.Parallel()
+	const verdict = `{"pass": true, "score": 1, "reason": "It is."}`
+	replies := map[string]modeltest.Reply{
+		"SOUND": {Text: verdict}, "CUT": {Text: verdict, Ending: modeltest.CutOff}, "EMPTY": {},
+		"FILTERED": {Text: verdict, Ending: modeltest.Filtered}, "REFUSED": {Text: verdict, Ending: modeltest.Refusal},
+	}
+	c := newCast(t, withModel(t, func(r modeltest.Request) modeltest.Reply {
+		for word, reply := range replies {
+			if strings.Contains(r.Last().Text, word) {
+				return reply
+			}
+		}
+		return modeltest.Say("fine")
+	}))
+	cases := "__description,text,__expected,__threshold\n"
+	for word := range replies {
+		cases += fmt.Sprintf("%[1]s,%[1]s,not-contains:secret,0\n%[1]s,hello,grade:%[1]s,0\n", word) // of the agent, and of the grader
+	}
+	r := newRelease(c.builder, askingBundle())
+	r.Do(http.MethodPut, r.path+"/evals", harness.File{Type: "text/csv", Content: cases}).OK()
+	results := r.build().List("results.cases")
+	wantEqual(t, "cases graded", len(results), 2*len(replies))
+	for _, result := range results {
+		wantEqual(t, result.String(), result.At("pass").Value, any(result.Str("description") == "SOUND"))
+	}
+}
