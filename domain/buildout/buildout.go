@@ -95,9 +95,9 @@ func (b *Buildout) Evolve(e event.Event, _ int64) {
 		original, _ := b.Version(e.Continues) // most continue none
 		authors := append(slices.Clip(original.authors), e.Owner)
 		b.versions = append(b.versions, Version{Number: e.Number, Owner: e.Owner, Digest: e.Digest, Bundle: e.Bundle, authors: authors})
-		b.noteSaved(e.Bundle)
+		b.noteSaved(e.Number, e.Bundle)
 	case VersionRevised:
-		b.noteSaved(e.Bundle)
+		b.noteSaved(e.Number, e.Bundle)
 	case BuildStarted:
 		b.builds = e.Build
 	case CaseGraded:
@@ -114,13 +114,13 @@ func (b *Buildout) Evolve(e event.Event, _ int64) {
 	}
 }
 
-func (b *Buildout) noteSaved(bundle Bundle) {
+func (b *Buildout) noteSaved(number int, bundle Bundle) {
 	for _, c := range bundle.Evals {
 		if _, known := b.saved[c.SavedFrom()]; !known && c.SavedFrom() != "" {
 			if b.saved == nil {
 				b.saved = map[string]savedCase{}
 			}
-			b.saved[c.SavedFrom()] = savedCase{name: caseName(c), builds: b.builds}
+			b.saved[c.SavedFrom()] = savedCase{name: caseName(c), number: number, builds: b.builds}
 		}
 	}
 }

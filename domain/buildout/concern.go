@@ -37,10 +37,10 @@ type setback struct {
 	failed        []suite.Case
 }
 
-// A savedCase is one that was saved from a run, once the buildout had had so many builds.
+// A savedCase is one that was saved from a run into a version, once the buildout had had so many builds.
 type savedCase struct {
-	name   string
-	builds int
+	name           string
+	number, builds int
 }
 
 type concerns []Finding
@@ -171,14 +171,14 @@ func loweredThreshold(since int, before, now Bundle) string {
 	return ""
 }
 
-// discarded names the cases that were saved between the baseline's build and the version's, and that the version lacks.
+// discarded names the cases that were saved since the baseline was built, in this version or an earlier one, and that it lacks.
 func (b *Buildout) discarded(v, baseline Version) (subjects []string) {
 	missing := maps.Clone(b.saved)
 	for _, c := range v.Bundle.Evals {
 		delete(missing, c.SavedFrom())
 	}
 	for _, c := range missing {
-		if c.builds >= baseline.Build.Build && c.builds < v.Build.Build {
+		if c.builds >= baseline.Build.Build && c.number <= v.Number {
 			subjects = append(subjects, fmt.Sprintf("%.80q", c.name))
 		}
 	}

@@ -179,6 +179,13 @@ func TestDroppingASavedCaseOpensAFinding(t *testing.T) {
 	s.then(s.SetEvals(dt.Builder, 1, s.bundle(nil).Evals))
 	s.wantOpen(s.build(1))
 	s.wantOpen(s.build(s.add(dt.Builder)), CaseDropped)
+
+	s = begin(t)
+	s.build(1)
+	_, events, err = s.AddCase(dt.Builder, suite.Case{}.SavedAs("r"))
+	s.then(events, err)
+	s.on.Models[roster.Cheap] = "tiny"
+	s.wantOpen(s.build(1)) // it never had the case
 }
 
 func TestAFindingBlocksEveryLaterVersion(t *testing.T) {
