@@ -1,3 +1,5 @@
+//go:build llama
+
 package llama
 
 import (
@@ -22,8 +24,8 @@ type gguf struct {
 
 // The format's codes for types of values and of tokens.
 const (
-	uint32Type, int32Type, float32Type, stringType, arrayType uint32 = 4, 5, 6, 8, 9
-	normalToken, unknownToken, controlToken, byteToken        int32  = 1, 2, 3, 6
+	uint32Type, int32Type, float32Type, boolType, stringType, arrayType uint32 = 4, 5, 6, 7, 8, 9
+	normalToken, unknownToken, controlToken, byteToken                  int32  = 1, 2, 3, 6
 )
 
 const alignment = 32
@@ -68,9 +70,11 @@ const width = 64
 
 // tinyModel returns a Llama of one layer, whose tokens are single characters. Its weights are random but for two columns,
 // which have it prefer lower-case letters and stop after a full stop, so that its noise is text and comes to an end.
+// Where a grammar forbids it to stop there, it begins a call, and the grammar writes the rest.
 func tinyModel() []byte {
-	tokens, types := []any{"<unk>", "<s>", "<|im_end|>", "<|im_start|>", "▁"}, []int32{unknownToken, controlToken, controlToken, controlToken, normalToken}
-	const end = 2
+	tokens, types := []any{"<unk>", "<s>", "<|im_end|>", "<|im_start|>", "▁", "<tool_call>\n"},
+		[]int32{unknownToken, controlToken, controlToken, controlToken, normalToken, normalToken}
+	const end, call = 2, 5
 	for b := range 256 {
 		tokens, types = append(tokens, fmt.Sprintf("<0x%02X>", b)), append(types, byteToken)
 	}
@@ -90,6 +94,7 @@ func tinyModel() []byte {
 	g.set("llama.attention.layer_norm_rms_epsilon", float32Type, float32(1e-5))
 	g.set("tokenizer.chat_template", stringType, chatTemplate)
 	g.set("tokenizer.ggml.model", stringType, "llama")
+	g.set("tokenizer.ggml.add_space_prefix", boolType, false)
 	g.set("tokenizer.ggml.tokens", append([]any{arrayType, stringType, count}, tokens...)...)
 	g.set("tokenizer.ggml.token_type", arrayType, int32Type, count, types)
 	g.set("tokenizer.ggml.scores", arrayType, float32Type, count, make([]float32, count))
@@ -104,10 +109,16 @@ func tinyModel() []byte {
 		return noise(token, column)
 	})
 	g.tensor("output", len(tokens), func(token, column int) float32 {
-		text := tokens[token].(string)
-		if column == always && len(text) == 1 && strings.Contains("abcdefghijklmnopqrstuvwxyz.", text) {
+		switch text := tokens[token].(string); {
+		case column == always && len(text) == 1 && strings.Contains("abcdefghijklmnopqrstuvwxyz.", text):
 			return 3
-		} else if column == afterStop && token == end {
+		case column == always && (token == call || text == "<" || text == "<0x3C>"): // one call is enough
+			return -1
+		case column == always && (text == "," || text == "<0x2C>"):
+			return -2
+		case column == afterStop && token == end:
+			return 8
+		case column == afterStop && token == call:
 			return 6
 		}
 		return noise(token, column)

@@ -1,3 +1,5 @@
+//go:build llama
+
 // Package llama runs conversations through the built binary against llama.cpp's own server, on a tiny model with random
 // weights. Its words are noise, but its streams, stop reasons, context, usage and tool calls are real.
 package llama
@@ -5,6 +7,7 @@ package llama
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -78,8 +81,10 @@ func startServer(t *testing.T) *url.URL {
 	return address
 }
 
-// insisting passes requests on, and demands a call in answer to a person. Noise would never choose one, so the
-// server's grammar must.
+// painted is the tool's result.
+const painted = "It has been painted."
+
+// insisting passes requests on, and demands a call until one has been made. Noise would never choose one.
 func insisting(t *testing.T, server *url.URL) string {
 	proxy := httptest.NewServer(&httputil.ReverseProxy{Rewrite: func(r *httputil.ProxyRequest) {
 		r.SetURL(server)
@@ -88,8 +93,12 @@ func insisting(t *testing.T, server *url.URL) string {
 			t.Error(err)
 			return
 		}
-		if roles := harness.Column(request.List("messages"), "role"); roles[len(roles)-1] == "user" {
-			request.Value.(map[string]any)["tool_choice"] = "required"
+		if body := request.String(); !strings.Contains(body, painted) {
+			choice := any("required")
+			if strings.HasSuffix(r.In.URL.Path, "/messages") {
+				choice = obj{"type": "any"}
+			}
+			request.Value.(map[string]any)["tool_choice"] = choice
 		}
 		body := request.String()
 		r.Out.Body, r.Out.ContentLength = io.NopCloser(strings.NewReader(body)), int64(len(body))
@@ -129,14 +138,23 @@ func (c chat) say(text, code string) (run harness.Reply) {
 
 func TestConversationsWithARealServer(t *testing.T) {
 	server := startServer(t)
-	box := mcptest.Start(t, mcptest.Tool{Name: "paint", Input: `{"type":"object","properties":{"colour":{"enum":["red","blue"]}},"required":["colour"],"additionalProperties":false}`})
+	for _, api := range []string{"api: chat_completions", "api: responses", "provider: anthropic"} {
+		t.Run(api, func(t *testing.T) { converse(t, server, api) })
+	}
+}
+
+func converse(t *testing.T, server *url.URL, api string) {
+	box := mcptest.Start(t, mcptest.Tool{
+		Name: "paint", Input: `{"type":"object","properties":{"colour":{"enum":["red","blue"]}},"required":["colour"],"additionalProperties":false}`,
+		Handle: func(context.Context, string) mcptest.Answer { return mcptest.Answer{Text: painted} },
+	})
 	config := fileOf(t, "docket.yaml", fmt.Appendf(nil, `
 models:
-  plain: {url: %[1]s/v1, model: tiny}
-  terse: {url: %[1]s/v1, model: tiny, max_output_tokens: 1}
-  calling: {url: %[2]s/v1, model: tiny}
+  plain: {%[3]s, url: %[1]s/v1, model: tiny}
+  terse: {%[3]s, url: %[1]s/v1, model: tiny, max_output_tokens: 1}
+  calling: {%[3]s, url: %[2]s/v1, model: tiny}
 tiers: {mid: plain, cheap: terse, powerful: calling}
-`, server, insisting(t, server)))
+`, server, insisting(t, server), api))
 	node := harness.SQLite(t).Start(t, "--config", config, "--allow-host", box.Host)
 
 	t.Run("words stream, and are counted", func(t *testing.T) {
@@ -177,7 +195,7 @@ tiers: {mid: plain, cheap: terse, powerful: calling}
 		c.say("Hello.", "")
 	})
 
-	t.Run("a tool is called, also after a turn that failed", func(t *testing.T) {
+	t.Run("a tool is called", func(t *testing.T) {
 		c := open(t, node, "powerful")
 		c.Post("/connectors", obj{"name": "box", "url": box.URL})
 		c.Do(http.MethodPut, "/tools/box.paint/policy", obj{"policy": "auto"}).OK()

@@ -83,8 +83,10 @@ func (w *worker) think(ctx context.Context, now moment) error {
 	defer done()
 	began, span := time.Now(), w.traceChat(ctx, m)
 	say := func(words string) { w.Say(w.order.Ticket, words) }
+	// A remote coworker is not asked twice, as it may have acted.
+	overflows := func(err error) bool { return errors.Is(err, model.ErrOverflow) && now.bot.Kind() != roster.Remote }
 	reply, err := m.Answer(calling, p.Request, say)
-	for errors.Is(err, model.ErrOverflow) && p.shorten() {
+	for overflows(err) && p.shorten() {
 		reply, err = m.Answer(calling, p.Request, say)
 	}
 	var result []event.Event
@@ -93,7 +95,7 @@ func (w *worker) think(ctx context.Context, now moment) error {
 		result = now.Hear(reply, p.Size(), took)
 	case errors.Is(calling.Err(), context.DeadlineExceeded):
 		result = now.BreakOff(reply, p.Size(), took, now.OutOfTime())
-	case errors.Is(err, model.ErrOverflow):
+	case overflows(err):
 		result = now.Fail(run.ModelError, "This turn does not fit the context of the model %s, even with no earlier one. "+
 			"Say less at once, give the model a larger context, or set its context_tokens to what it has: %v", m.Name, err)
 	case calling.Err() == nil:

@@ -58,6 +58,9 @@ func (r *Route) Recognise(systemFingerprint string) bool {
 
 // Ask makes one attempt.
 func (r *Route) Ask(ctx context.Context, request model.Request, draft *wire.Draft) error {
+	if len(request.Tools) > 0 {
+		draft.Buffered()
+	}
 	header := http.Header{}
 	if r.settings.Key != "" {
 		header.Set("Authorization", "Bearer "+r.settings.Key)

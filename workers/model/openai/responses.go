@@ -48,6 +48,9 @@ func (r *responder) Answer(ctx context.Context, request model.Request, words fun
 		case err == nil && !reader.finished:
 			return model.ErrUnfinished
 		}
+		if limit := r.settings.MaxOutput; limit > 0 && draft.Usage.Output >= limit { // llama-server calls even that completed
+			draft.Truncated = true
+		}
 		return err
 	})
 }

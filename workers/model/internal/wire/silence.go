@@ -89,6 +89,13 @@ func (w *watch) silence() (silent, limit time.Duration) {
 	return time.Since(w.heard), w.opening
 }
 
+// Buffered says that the server holds a tool call back until it is whole, and so may fall silent for long in mid-reply.
+func (d *Draft) Buffered() {
+	d.watch.queue.mu.Lock()
+	defer d.watch.queue.mu.Unlock()
+	d.watch.limit = d.watch.opening
+}
+
 func (w *watch) begin() {
 	w.queue.mu.Lock()
 	defer w.queue.mu.Unlock()
