@@ -42,7 +42,7 @@ func (r *responder) Answer(ctx context.Context, request model.Request, words fun
 		case strings.Contains(objection, "encrypted content is not supported") && params.Include != nil:
 			r.unencrypted.Store(true)
 			return wire.ErrAdapted
-		case withReasoning && (strings.Contains(objection, "encrypted") || strings.Contains(objection, "type 'reasoning'")):
+		case withReasoning && (strings.Contains(objection, "encrypted") || strings.Contains(objection, "'reasoning'")):
 			withReasoning = false // it is another account's, or another model's
 			return wire.ErrAdapted
 		case err == nil && !reader.finished:
