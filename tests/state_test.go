@@ -66,7 +66,7 @@ func TestRebuildingTheSealKeepsTheWebhooksCheckpointsAndThePause(t *testing.T) {
 		dropSeal := drop("seal.db*", "docket_seal, docket_seal_tiles")
 		upgrade := func(paused string) {
 			t.Helper()
-			if d.DB == "" {
+			if d.DB == "" { // PostgreSQL's tables are as they were
 				restart(paused, func() { keepStateInSealFile(t, d); cliLacks(t, d.Doctor(t), "note state") })
 			}
 		}
