@@ -57,7 +57,7 @@ func (w watches) found() (damaged []part) {
 // checkFiles reads whole the SQLite files that are small, or else those that are large, and notes any damage.
 func (s *settings) checkFiles(ctx context.Context, w watches, small bool) {
 	for _, p := range parts {
-		if info, err := os.Stat(s.pathOf(p)); s.DB == "" && err == nil && info.Size() <= checkedAtStart == small {
+		if info, err := os.Stat(s.pathOf(p)); s.DB == "" && err == nil && small == (info.Size() <= checkedAtStart) {
 			_ = w[p].Note(sqlite.Check(ctx, s.pathOf(p))) // whoever opens the file meets any other error
 		}
 	}
