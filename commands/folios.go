@@ -73,10 +73,10 @@ func (svc *Service) Comment(ctx context.Context, call Call, id folio.DocumentID,
 }
 
 // Propose takes a change to the filing gate.
-func (svc *Service) Propose(ctx context.Context, call Call, id folio.DocumentID, filing folio.Filing) (Answer, error) {
+func (svc *Service) Propose(ctx context.Context, call Call, id folio.DocumentID, filing folio.Filing, basis folio.Basis) (Answer, error) {
 	proposal := fresh()
 	return execute(ctx, svc, call, on(folio.Documents, id), func(d *folio.Document) (outcome, error) {
-		events, err := d.Propose(call.By, folio.ProposalID(proposal), filing)
+		events, err := d.Propose(call.By, folio.ProposalID(proposal), filing, basis)
 		return outcome{events: events, id: proposal}, err
 	})
 }
@@ -112,10 +112,10 @@ func (svc *Service) SendTurn(ctx context.Context, call Call, id folio.DocumentID
 }
 
 // AnswerTurn takes a run's change to the filing gate, on the authority of its turn's anchor.
-func (svc *Service) AnswerTurn(ctx context.Context, call Call, t run.Ticket, change folio.Change, memo string) (Answer, error) {
+func (svc *Service) AnswerTurn(ctx context.Context, call Call, t run.Ticket, change folio.Change, memo string, basis folio.Basis) (Answer, error) {
 	proposal := fresh()
 	return execute(ctx, svc, call, on(folio.Documents, t.Anchor.Document()), func(d *folio.Document) (outcome, error) {
-		events, err := d.Answer(folio.TurnID(t.ID), folio.ProposalID(proposal), change, memo)
+		events, err := d.Answer(folio.TurnID(t.ID), folio.ProposalID(proposal), change, memo, basis)
 		return outcome{events: events, id: proposal}, err
 	})
 }

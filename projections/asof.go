@@ -82,11 +82,25 @@ func (v *Views) BotAsOf(ctx context.Context, by access.Principal, id roster.BotI
 	return view, err
 }
 
+// mayReadPast refuses a coworker a document's past, which holds what was removed and who wrote what.
+func (v *Views) mayReadPast(ctx context.Context, by access.Principal, id folio.DocumentID) error {
+	if !by.Confined() {
+		return nil
+	}
+	if _, err := v.DocumentCover(ctx, by, id); err != nil {
+		return err
+	}
+	return fault.Denied("A coworker reads a document as it is now, and its own proposals. Only a person may read its past.")
+}
+
 // DocumentAsOf returns a document as it stood at some moment.
 func (v *Views) DocumentAsOf(ctx context.Context, by access.Principal, id folio.DocumentID, until Moment) (view Document, err error) {
-	var d folio.Document
+	if err := v.mayReadPast(ctx, by, id); err != nil {
+		return view, err
+	}
+	var d past
 	err = v.replay(ctx, by, folio.Documents, string(id), documents.what, until, func(e event.Event, stored *eventstore.Event) {
-		d.Evolve(e, stored.Version)
+		d.evolve(e, stored.Version)
 		view.follow(e, stored)
 	})
 	if err != nil {
@@ -95,17 +109,38 @@ func (v *Views) DocumentAsOf(ctx context.Context, by access.Principal, id folio.
 	if d.ID == "" {
 		return view, notThen(documents.what)
 	}
+	view.Folios = d.folios()
+	view.ID, view.Title, view.Workspace, view.Project = id, view.Folios[0].Name, d.Audience().Workspace, d.Project
+	return view, nil
+}
+
+// A past is a document folded from its stream, with what else the tables would know of it.
+type past struct {
+	folio.Document
+	renamed map[folio.ID]int64
+}
+
+func (d *past) evolve(e event.Event, version int64) {
+	d.Evolve(e, version)
+	switch e := e.(type) {
+	case folio.DocumentCreated:
+		d.renamed = map[folio.ID]int64{}
+	case folio.Renamed:
+		d.renamed[e.Folio] = version
+	}
+}
+
+func (d *past) folios() (all []Folio) {
 	d.Walk(func(f folio.Folio, revision int64) {
 		if f.Fields == nil {
 			f.Fields = noFields
 		}
-		view.Folios = append(view.Folios, Folio{
+		all = append(all, Folio{
 			ID: f.ID, ParentID: f.ParentID, Kind: f.Kind, Name: f.Name, Text: f.Text, Fields: f.Fields, Guide: f.Guide,
-			Revision: revision, layout: f.Layout,
+			Revision: revision, layout: f.Layout, renamed: d.renamed[f.ID],
 		})
 	})
-	view.ID, view.Title, view.Workspace, view.Project = id, view.Folios[0].Name, d.Audience().Workspace, d.Project
-	return view, nil
+	return named(all)
 }
 
 // VersionAsOf returns a buildout's version as it stood at some moment.

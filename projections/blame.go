@@ -47,27 +47,30 @@ var revisions = source[Authorship]{
 	},
 }
 
-// A Blame is a folio and its last revision.
+// A Blame is a folio and the last change to what it says.
 type Blame struct {
 	Folio
 	Authorship
 }
 
-// Blame says, for each folio in reading order, who last changed what it says. Moving a folio does not.
+// Blame says, for each folio in reading order, who last changed what it says. Moving a folio does not, nor renaming a block.
 func (v *Views) Blame(ctx context.Context, by access.Principal, id folio.DocumentID) (list List[Blame], err error) {
+	if err := v.mayReadPast(ctx, by, id); err != nil {
+		return list, err
+	}
 	head, err := v.snapshot(ctx, v.threads, func(r projector.Reader) error {
 		d, err := readDocument(r, by, id)
 		if err != nil {
 			return err
 		}
-		current, err := revisions.all(r, filter{}.and("t.document = ? AND t.revision IN (SELECT revision FROM {folios} WHERE id > ? AND id < ?)", id, id+".", id+"/"))
+		current, err := revisions.all(r, filter{}.and("t.document = ? AND t.revision IN (SELECT written FROM {folios} WHERE id > ? AND id < ?)", id, id+".", id+"/"))
 		numbered := make(map[int64]Authorship, len(current))
 		for _, revision := range current {
 			numbered[revision.number] = revision
 		}
 		list.Items = make([]Blame, len(d.Folios))
 		for i, f := range d.Folios {
-			list.Items[i] = Blame{f, numbered[f.Revision]}
+			list.Items[i] = Blame{f, numbered[f.written]}
 		}
 		return err
 	})

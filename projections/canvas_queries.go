@@ -21,12 +21,12 @@ type Canvas struct {
 func (v *Views) Canvas(ctx context.Context, by access.Principal, id folio.DocumentID, page Page) (c Canvas, err error) {
 	_, err = v.snapshot(ctx, v.threads, func(r projector.Reader) (err error) {
 		if c.Document, err = readDocument(r, by, id); err == nil {
-			c.Pending, err = entries.page(r, filter{}.and("t.document = ? AND t.state = ?", id, folio.Pending), page)
+			c.Pending, err = entries.page(r, entriesFor(by).and("t.document = ? AND t.state = ?", id, folio.Pending), page)
 		}
 		return err
 	})
 	for i := range c.Pending.Items {
-		c.Pending.Items[i].finish()
+		c.Pending.Items[i].finish(by)
 	}
 	return c, err
 }
@@ -44,6 +44,9 @@ type DocumentChange struct {
 
 // DocumentChanges lists them, oldest first.
 func (v *Views) DocumentChanges(ctx context.Context, by access.Principal, id folio.DocumentID) (changes []DocumentChange, err error) {
+	if err := v.mayReadPast(ctx, by, id); err != nil {
+		return nil, err
+	}
 	head, err := v.Head(ctx)
 	if err != nil {
 		return nil, err

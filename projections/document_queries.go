@@ -1,11 +1,14 @@
 package projections
 
 import (
+	"cmp"
 	"context"
+	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
 
 	"docket/domain/access"
+	"docket/domain/fault"
 	"docket/domain/folio"
 	"docket/domain/folio/markdown"
 	"docket/projections/projector"
@@ -37,8 +40,25 @@ type Folio struct {
 	Guide    string         `json:"guide,omitempty"`
 	Revision int64          `json:"revision" doc:"The document's version when this folio last changed."`
 
-	follows folio.ID
-	layout  *folio.Layout
+	follows          folio.ID
+	layout           *folio.Layout
+	written, renamed int64
+	heading          folio.ID // the block that was stored with a module's heading, and that the module stands for
+}
+
+// IDs returns those that a folio answers to: its own, and any that its heading had as a block.
+func (f Folio) IDs() []folio.ID {
+	if f.heading != "" {
+		return []folio.ID{f.ID, f.heading}
+	}
+	return []folio.ID{f.ID}
+}
+
+// Leads reports whether the folio is what its parent opens with, so that nothing is put before it.
+func (f Folio) Leads(parent Folio) bool { return f.stored().Leads(parent.stored()) }
+
+func (f Folio) stored() folio.Folio {
+	return folio.Folio{ID: f.ID, ParentID: f.ParentID, Body: folio.Body{Kind: f.Kind, Name: f.Name, Text: f.Text, Fields: f.Fields}, Layout: f.layout}
 }
 
 var noFields = jsontext.Value("{}")
@@ -47,8 +67,10 @@ var noFields = jsontext.Value("{}")
 func (d Document) Markdown() string {
 	folios := make([]folio.Folio, len(d.Folios))
 	for i, f := range d.Folios {
-		body := folio.Body{Kind: f.Kind, Name: f.Name, Text: f.Text, Fields: f.Fields}
-		folios[i] = folio.Folio{ID: f.ID, ParentID: f.ParentID, Body: body, Layout: f.layout}
+		folios[i] = f.stored()
+	}
+	if root := d.Folios[0]; root.renamed > 0 && root.layout != nil && root.layout.Level == 0 {
+		folios[0].Layout = &folio.Layout{Level: 1, Open: "# "} // its file had no heading for the title that it has been given
 	}
 	return markdown.Export(folios)
 }
@@ -61,10 +83,13 @@ var documents = source[DocumentCover]{
 }
 
 var folios = source[Folio]{
-	what: "folio", columns: `t.id, t.parent, t.follows, t.kind, t.name, t.text, t.guide, t.fields, t.layout, t.revision`, from: `{folios} t`,
+	what: "folio", from: `{folios} t`,
+	columns: `t.id, t.parent, t.follows, t.kind, t.name, t.text, t.guide, t.fields, t.layout, t.revision, t.written, t.renamed`,
 	fields: func(f *Folio) ([]any, func() int) {
 		f.Fields = noFields
-		return []any{&f.ID, &f.ParentID, &f.follows, &f.Kind, &f.Name, &f.Text, &f.Guide, asJSON(&f.Fields), asJSON(&f.layout), &f.Revision}, nil
+		return []any{
+			&f.ID, &f.ParentID, &f.follows, &f.Kind, &f.Name, &f.Text, &f.Guide, asJSON(&f.Fields), asJSON(&f.layout), &f.Revision, &f.written, &f.renamed,
+		}, nil
 	},
 }
 
@@ -89,7 +114,32 @@ func (v *Views) Folio(ctx context.Context, by access.Principal, id folio.ID) (Fo
 	if _, err := v.DocumentCover(ctx, by, id.Document()); err != nil {
 		return Folio{}, err
 	}
-	return folios.get(ctx, v, v.threads, filter{}.and("t.id = ?", id))
+	var found []Folio
+	_, err := v.read(ctx, v.threads, func(r projector.Reader) (err error) {
+		found, err = readFolios(r, []folio.ID{id})
+		return err
+	})
+	if len(found) == 0 {
+		return Folio{}, cmp.Or(err, error(fault.NotFound(folios.what)))
+	}
+	return found[0], err
+}
+
+// readFolios returns those of some folios that exist, in the order given.
+func readFolios(r projector.Reader, ids []folio.ID) (found []Folio, _ error) {
+	var wanted []folio.ID
+	for _, id := range ids { // a module's name may depend on the folio after it
+		wanted = append(wanted, id.Document().Folio(id.Number()-1), id, id.Document().Folio(id.Number()+1))
+	}
+	near, err := folios.all(r, filter{}.and("t.id IN list(?)", asJSON(wanted)))
+	near = named(near)
+	for _, id := range ids {
+		is := func(f Folio) bool { return f.ID == id || f.heading == id }
+		if i := slices.IndexFunc(near, is); i >= 0 && !slices.ContainsFunc(found, is) {
+			found = append(found, near[i])
+		}
+	}
+	return found, err
 }
 
 // Document returns a whole document.
@@ -107,7 +157,7 @@ func readDocument(r projector.Reader, by access.Principal, id folio.DocumentID) 
 	}
 	// A folio's id begins with its document's and a dot, and a slash is the next character.
 	unordered, err := folios.all(r, filter{}.and("t.id > ? AND t.id < ?", id+".", id+"/"))
-	d.Folios = inReadingOrder(unordered)
+	d.Folios = named(inReadingOrder(unordered))
 	return d, err
 }
 

@@ -2,7 +2,6 @@ package projections
 
 import (
 	"slices"
-	"strings"
 
 	"docket/domain/event"
 	"docket/domain/folio"
@@ -12,13 +11,13 @@ import (
 // foliosPerInsert spares an import a statement, and SQLite a flush of its index, for every folio.
 const foliosPerInsert = 2000
 
-// The search projection knows only which blocks have which words. What a block says is read from threads.
+// The search projection knows only which folios have which words. What a folio says is read from threads.
 var searchProjection = projector.Definition{
 	Name:    "search",
-	Version: 1,
+	Version: 2,
 	Follows: []event.Category{folio.Documents},
 	Tables: []projector.Table{{
-		// Modules have rows too, with no words, as grants and removals go by the tree. The scope is the document.
+		// A module has only its name. The scope is the document.
 		Name:       "nodes",
 		Columns:    `id TEXT NOT NULL UNIQUE, scope TEXT NOT NULL, parent TEXT NOT NULL, kind TEXT NOT NULL, name TEXT NOT NULL, words TEXT NOT NULL`,
 		Indexes:    []string{"parent"},
@@ -44,7 +43,7 @@ func applySearch(w *projector.Writer, e projector.Event) error {
 	case folio.FieldsEdited:
 		w.Exec(`UPDATE {nodes} SET words = ? WHERE id = ?`, searchable(textOfFields(body.Fields)), body.Folio)
 	case folio.Renamed:
-		w.Exec(`UPDATE {nodes} SET name = ? WHERE id = ? AND kind IN (?, ?)`, searchable(body.Name), body.Folio, folio.Content, folio.Data)
+		w.Exec(`UPDATE {nodes} SET name = ? WHERE id = ?`, searchable(body.Name), body.Folio)
 	case folio.Moved:
 		w.Exec(`UPDATE {nodes} SET parent = ? WHERE id = ?`, body.Parent, body.Folio)
 	case folio.Removed:
@@ -57,12 +56,8 @@ func indexFolios(w *projector.Writer, document string, all []folio.Folio) {
 	for some := range slices.Chunk(all, foliosPerInsert) {
 		rows := make([][5]string, len(some))
 		for i, f := range some {
-			var name, words string
-			if f.Kind.IsBlock() {
-				name, words = searchable(f.Name), searchable(f.Text+textOfFields(f.Fields))
-			}
-			// An import names a block by its opening words, which must not outlive an edit.
-			if f.Kind == folio.Content && strings.Contains(words, name) {
+			name, words := searchable(f.Name), searchable(f.Text+textOfFields(f.Fields))
+			if f.NameIsCopy() { // it must not outlive an edit of the text
 				name = ""
 			}
 			rows[i] = [5]string{string(f.ID), string(f.ParentID), string(f.Kind), name, words}

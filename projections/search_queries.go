@@ -37,8 +37,11 @@ func (v *Views) Retrieve(ctx context.Context, by access.Principal, id folio.Docu
 		return nil, err
 	}
 	var best []folio.ID
-	_, err := v.snapshot(ctx, v.search, func(r projector.Reader) (err error) {
-		best, err = rankBlocks(r, by, id, wordsOfQuestion(query))
+	_, err := v.snapshot(ctx, v.search, func(r projector.Reader) error {
+		readable, err := readableIn(r, by, id)
+		if err == nil {
+			best, err = rank(r, []folio.DocumentID{id}, wordsOfQuestion(query), func(f folio.ID, kind folio.Kind) bool { return kind.IsBlock() && readable(f) })
+		}
 		return err
 	})
 	if best = best[:max(min(len(best), limit, maxLimit), 0)]; err != nil || len(best) == 0 {
@@ -46,13 +49,13 @@ func (v *Views) Retrieve(ctx context.Context, by access.Principal, id folio.Docu
 	}
 	var blocks []Folio
 	_, err = v.read(ctx, v.threads, func(r projector.Reader) (err error) {
-		blocks, err = folios.all(r, filter{}.and("t.id IN list(?)", asJSON(best)))
+		blocks, err = readFolios(r, best)
 		return err
 	})
 	if err != nil {
 		return nil, err
 	}
-	slices.SortFunc(blocks, func(a, b Folio) int { return slices.Index(best, a.ID) - slices.Index(best, b.ID) })
+	blocks = slices.DeleteFunc(blocks, func(f Folio) bool { return !f.Kind.IsBlock() })
 	chunks := make([]Chunk, len(blocks))
 	for i, f := range blocks {
 		chunks[i] = Chunk{Document: id, Folio: f.ID, Revision: f.Revision, Name: f.Name, Text: f.Text}
@@ -61,6 +64,47 @@ func (v *Views) Retrieve(ctx context.Context, by access.Principal, id folio.Docu
 		}
 	}
 	return chunks, nil
+}
+
+// Hits are the folios that a search found.
+type Hits struct {
+	Total int
+	Best  []Folio
+	// Documents are those of the best, as they were when the folios were read.
+	Documents map[folio.DocumentID]DocumentCover
+}
+
+// Search returns up to limit folios that have any of a query's words, best first, from every document that the caller may read.
+func (v *Views) Search(ctx context.Context, by access.Principal, query string, limit int) (hits Hits, err error) {
+	readable := visibleTo(by, "t")
+	ids, err := column[folio.DocumentID](ctx, v, v.threads, `SELECT t.resource FROM {documents} t`+readable.String(), readable.args...)
+	if err != nil || len(ids) == 0 {
+		return hits, err
+	}
+	var ranked []folio.ID
+	_, err = v.snapshot(ctx, v.search, func(r projector.Reader) (err error) {
+		ranked, err = rank(r, ids, wordsOfQuestion(query), func(folio.ID, folio.Kind) bool { return true })
+		return err
+	})
+	if err != nil || len(ranked) == 0 {
+		return hits, err
+	}
+	hits.Total, hits.Documents, ids = len(ranked), map[folio.DocumentID]DocumentCover{}, nil
+	ranked = ranked[:min(len(ranked), limit)]
+	for _, id := range ranked {
+		ids = append(ids, id.Document())
+	}
+	_, err = v.snapshot(ctx, v.threads, func(r projector.Reader) error {
+		covers, err := documents.all(r, filter{}.and("t.resource IN list(?)", asJSON(ids)))
+		for _, cover := range covers {
+			hits.Documents[cover.ID] = cover
+		}
+		if err == nil {
+			hits.Best, err = readFolios(r, ranked)
+		}
+		return err
+	})
+	return hits, err
 }
 
 func wordsOfQuestion(question string) (words []string) {
@@ -72,22 +116,21 @@ func wordsOfQuestion(question string) (words []string) {
 	return words
 }
 
-// rankBlocks weighs each word by its rarity among the blocks that the caller may read. That is done here
+// rank weighs each word by its rarity among the folios that count. That is done here
 // because PostgreSQL's ranking ignores rarity, and SQLite's measures it across everybody's documents.
-func rankBlocks(r projector.Reader, by access.Principal, id folio.DocumentID, words []string) ([]folio.ID, error) {
-	readable, err := readableIn(r, by, id)
-	if err != nil {
-		return nil, err
-	}
+func rank(r projector.Reader, in []folio.DocumentID, words []string, counts func(folio.ID, folio.Kind) bool) ([]folio.ID, error) {
 	scores := map[folio.ID]float64{}
 	for _, word := range words {
 		strengths, strongest := map[folio.ID]float64{}, math.SmallestNonzeroFloat64
-		err := r.Each(`SELECT id, strength FROM matches({nodes}, ?, ?) m`, []any{id, word}, func(row sqldb.Row) error {
-			var block folio.ID
-			var strength float64
-			err := row.Scan(&block, &strength)
-			if readable(block) {
-				strengths[block], strongest = strength, max(strongest, strength)
+		err := r.Each(`SELECT id, kind, strength FROM matches({nodes}, ?, ?) m`, []any{asJSON(in), word}, func(row sqldb.Row) error {
+			var (
+				id       folio.ID
+				kind     folio.Kind
+				strength float64
+			)
+			err := row.Scan(&id, &kind, &strength)
+			if counts(id, kind) {
+				strengths[id], strongest = strength, max(strongest, strength)
 			}
 			return err
 		})
@@ -95,8 +138,8 @@ func rankBlocks(r projector.Reader, by access.Principal, id folio.DocumentID, wo
 			return nil, err
 		}
 		rarity := 1 / math.Sqrt(float64(len(strengths)))
-		for block, strength := range strengths {
-			scores[block] += rarity * (1 + strengthShare*strength/strongest)
+		for id, strength := range strengths {
+			scores[id] += rarity * (1 + strengthShare*strength/strongest)
 		}
 	}
 	return slices.SortedFunc(maps.Keys(scores), func(a, b folio.ID) int {

@@ -74,10 +74,22 @@ func (w *weighed) Scan(value any) error {
 }
 
 // finish works out a proposal's diff, which is better done once the connection has been given back.
-func (e *Entry) finish() {
-	if e.Kind == ProposalEntry {
-		e.Memo, e.Text, e.Diff = e.Text, "", diff(e.before, e.Change)
+// A coworker gets it only while the proposal is pending, as after that it holds text that may have been removed.
+func (e *Entry) finish(by access.Principal) {
+	if e.Kind != ProposalEntry {
+		return
 	}
+	if e.Memo, e.Text = e.Text, ""; !by.Confined() || e.State == folio.Pending {
+		e.Diff = diff(e.before, e.Change)
+	}
+}
+
+// entriesFor confines a coworker to its own proposals.
+func entriesFor(by access.Principal) (f filter) {
+	if by.Confined() {
+		f = f.and("t.kind = ? AND t.author_id = ?", ProposalEntry, by.ID)
+	}
+	return f
 }
 
 // A ThreadQuery asks for a page of a thread.
@@ -121,36 +133,36 @@ func (v *Views) Proposals(ctx context.Context, by access.Principal, id folio.Doc
 
 // PendingProposals lists those of every document that the caller could decide.
 func (v *Views) PendingProposals(ctx context.Context, by access.Principal, page Page) (List[Entry], error) {
-	f := visibleTo(by, "d").and("t.state = ?", folio.Pending)
+	f := visibleTo(by, "d").with(entriesFor(by)).and("t.state = ?", folio.Pending)
 	if !by.Admin {
 		f = f.and("d.workspace IN list(?)", asJSON(by.BuildsIn()))
 	}
 	list, err := entries.list(ctx, v, v.threads, f, page)
 	for i := range list.Items {
-		list.Items[i].finish()
+		list.Items[i].finish(by)
 	}
 	return list, err
 }
 
 // Proposal returns one proposal.
 func (v *Views) Proposal(ctx context.Context, by access.Principal, id folio.DocumentID, proposal folio.ProposalID) (Entry, error) {
-	e, err := entries.get(ctx, v, v.threads, visibleTo(by, "d").and("t.id = ? AND t.document = ? AND t.kind = ?", proposal, id, ProposalEntry))
-	e.finish()
+	e, err := entries.get(ctx, v, v.threads, visibleTo(by, "d").with(entriesFor(by)).and("t.id = ? AND t.document = ? AND t.kind = ?", proposal, id, ProposalEntry))
+	e.finish(by)
 	return e, err
 }
 
 // ProposalAnywhere is Proposal for a caller who does not know its document, without its diff.
 func (v *Views) ProposalAnywhere(ctx context.Context, by access.Principal, id folio.ProposalID) (Entry, error) {
-	return entries.get(ctx, v, v.threads, visibleTo(by, "d").and("t.id = ? AND t.kind = ?", id, ProposalEntry))
+	return entries.get(ctx, v, v.threads, visibleTo(by, "d").with(entriesFor(by)).and("t.id = ? AND t.kind = ?", id, ProposalEntry))
 }
 
 func (v *Views) entries(ctx context.Context, by access.Principal, id folio.DocumentID, f filter, page Page) (List[Entry], error) {
 	if _, err := documents.get(ctx, v, v.threads, visibleTo(by, "t").and("t.resource = ?", id)); err != nil {
 		return List[Entry]{}, err
 	}
-	list, err := entries.list(ctx, v, v.threads, f.and("t.document = ?", id), page)
+	list, err := entries.list(ctx, v, v.threads, f.with(entriesFor(by)).and("t.document = ?", id), page)
 	for i := range list.Items {
-		list.Items[i].finish()
+		list.Items[i].finish(by)
 	}
 	return list, err
 }

@@ -8,15 +8,17 @@ import (
 
 var threadsProjection = projector.Definition{
 	Name:    "threads",
-	Version: 6,
+	Version: 7,
 	Follows: []event.Category{folio.Documents},
 	Tables: []projector.Table{
 		{Name: "documents", Columns: resourceColumns + `, title TEXT NOT NULL, project TEXT NOT NULL, PRIMARY KEY (resource)`, Indexes: listed("project, position")},
 		{
 			// Siblings are a linked list, so that an insertion or a move touches three rows however long the document.
+			// Renamed is the revision that last gave it a name, if any has, and written the last that changed what it says.
 			Name: "folios",
 			Columns: `id TEXT PRIMARY KEY, parent TEXT NOT NULL, follows TEXT NOT NULL, kind TEXT NOT NULL, name TEXT NOT NULL,
-				text TEXT NOT NULL, guide TEXT NOT NULL, fields TEXT NOT NULL, layout TEXT NOT NULL, revision BIGINT NOT NULL`,
+				text TEXT NOT NULL, guide TEXT NOT NULL, fields TEXT NOT NULL, layout TEXT NOT NULL,
+				revision BIGINT NOT NULL, written BIGINT NOT NULL, renamed BIGINT NOT NULL`,
 			Indexes: []string{"parent, follows"},
 		},
 		{
@@ -28,7 +30,7 @@ var threadsProjection = projector.Definition{
 		{
 			Name: "entries",
 			Columns: `id TEXT PRIMARY KEY, document TEXT NOT NULL, position TEXT NOT NULL, kind TEXT NOT NULL, anchor TEXT NOT NULL,
-				author TEXT NOT NULL, time BIGINT NOT NULL, text TEXT NOT NULL,
+				author TEXT NOT NULL, author_id TEXT NOT NULL, time BIGINT NOT NULL, text TEXT NOT NULL,
 				target TEXT NOT NULL DEFAULT '', change TEXT NOT NULL DEFAULT '', before TEXT NOT NULL DEFAULT '', turn TEXT NOT NULL DEFAULT '',
 				state TEXT NOT NULL DEFAULT '', decided_by TEXT NOT NULL DEFAULT '', decided_at BIGINT NOT NULL DEFAULT 0,
 				via TEXT NOT NULL DEFAULT '', reason TEXT NOT NULL DEFAULT ''`,
@@ -52,13 +54,15 @@ func applyToTree(w *projector.Writer, e projector.Event) {
 		insertFolios(w, body.Folios, e.Version)
 		insertResource(w, e, body.Audience(), "{documents}", body.Title, body.Project)
 	case folio.TextEdited:
-		w.Exec(`UPDATE {folios} SET text = ?, revision = ? WHERE id = ?`, body.Text, e.Version, body.Folio)
+		w.Exec(`UPDATE {folios} SET text = ?, revision = ?, written = ? WHERE id = ?`, body.Text, e.Version, e.Version, body.Folio)
 	case folio.FieldsEdited:
-		w.Exec(`UPDATE {folios} SET fields = ?, revision = ? WHERE id = ?`, string(body.Fields), e.Version, body.Folio)
+		w.Exec(`UPDATE {folios} SET fields = ?, revision = ?, written = ? WHERE id = ?`, string(body.Fields), e.Version, e.Version, body.Folio)
 	case folio.GuideSet:
-		w.Exec(`UPDATE {folios} SET guide = ?, revision = ? WHERE id = ?`, body.Guide, e.Version, body.Folio)
+		w.Exec(`UPDATE {folios} SET guide = ?, revision = ?, written = ? WHERE id = ?`, body.Guide, e.Version, e.Version, body.Folio)
 	case folio.Renamed:
-		w.Exec(`UPDATE {folios} SET name = ?, revision = ? WHERE id = ?`, body.Name, e.Version, body.Folio)
+		w.Exec(`UPDATE {folios} SET name = ?, revision = ?, renamed = ? WHERE id = ?`, body.Name, e.Version, e.Version, body.Folio)
+		// A block's name is only a label, but a module's is its heading.
+		w.Exec(`UPDATE {folios} SET written = revision WHERE id = ? AND kind IN (?, ?)`, body.Folio, folio.Root, folio.Module)
 		if body.Folio == body.Folio.Document().Folio(0) {
 			w.Exec(`UPDATE {documents} SET title = ? WHERE resource = ?`, body.Name, e.Resource)
 		}
@@ -79,7 +83,7 @@ func applyToTree(w *projector.Writer, e projector.Event) {
 
 func insertFolios(w *projector.Writer, folios []folio.Folio, revision int64) {
 	for _, f := range folios {
-		insertRow(w, "{folios}", f.ID, f.ParentID, f.AfterID, f.Kind, f.Name, f.Text, f.Guide, string(f.Fields), asJSON(f.Layout), revision)
+		insertRow(w, "{folios}", f.ID, f.ParentID, f.AfterID, f.Kind, f.Name, f.Text, f.Guide, string(f.Fields), asJSON(f.Layout), revision, revision, 0)
 	}
 }
 
@@ -95,9 +99,9 @@ func closeGap(w *projector.Writer, leaver folio.ID) {
 }
 
 func applyToThread(w *projector.Writer, e projector.Event) {
-	const insert = `INSERT INTO {entries} (id, document, position, kind, anchor, author, time, text`
+	const insert = `INSERT INTO {entries} (id, document, position, kind, anchor, author, author_id, time, text`
 	entry := func(id any, kind EntryKind, anchor folio.ID, text string) []any {
-		return []any{id, e.Resource, e.Position, kind, anchor, asJSON(e.Actor), e.Time.UnixMicro(), text}
+		return []any{id, e.Resource, e.Position, kind, anchor, asJSON(e.Actor), e.Actor.ID, e.Time.UnixMicro(), text}
 	}
 	decide := func(id folio.ProposalID, state folio.State, via folio.Via, reason string) {
 		w.Exec(`UPDATE {entries} SET state = ?, decided_by = ?, decided_at = ?, via = ?, reason = ? WHERE id = ?`,
@@ -105,16 +109,16 @@ func applyToThread(w *projector.Writer, e projector.Event) {
 	}
 	switch body := e.Body.(type) {
 	case folio.CommentAdded:
-		w.Exec(insert+`) VALUES (?, ?, ?, ?, ?, ?, ?, ?)`, entry(body.ID, CommentEntry, body.Anchor, body.Text)...)
+		w.Exec(insert+`) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`, entry(body.ID, CommentEntry, body.Anchor, body.Text)...)
 	case folio.TurnSent:
-		w.Exec(insert+`) VALUES (?, ?, ?, ?, ?, ?, ?, ?)`, entry(body.ID, TurnEntry, body.Anchor, body.Text)...)
+		w.Exec(insert+`) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`, entry(body.ID, TurnEntry, body.Anchor, body.Text)...)
 	case folio.TurnAnswered:
-		w.Exec(insert+`, turn) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`, append(entry(e.ID, AnswerEntry, "", body.Text), body.Turn)...)
+		w.Exec(insert+`, turn) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`, append(entry(e.ID, AnswerEntry, "", body.Text), body.Turn)...)
 		w.Exec(`UPDATE {entries} SET anchor = (SELECT anchor FROM {entries} WHERE id = ?) WHERE id = ?`, body.Turn, e.ID)
 	case folio.ProposalFiled:
 		// What the folio said then is kept, so that the diff still reads the same once it has changed.
 		w.Exec(insert+`, target, change, turn, state, before)
-			VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, coalesce((SELECT text || fields FROM {folios} WHERE id = ?), ''))`,
+			VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, coalesce((SELECT text || fields FROM {folios} WHERE id = ?), ''))`,
 			append(entry(body.ID, ProposalEntry, body.Anchor, body.Memo),
 				body.Change.Target(), asJSON(body.Change), body.Turn, folio.Pending, body.Change.FolioID)...)
 	case folio.ProposalAccepted:

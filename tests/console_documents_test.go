@@ -111,6 +111,59 @@ func TestInChromiumTheCanvasEditsByKeyboardAndLosesNobodysText(t *testing.T) {
 	wantCards(tab, "0Blank 1First.")
 }
 
+func TestInChromiumASaveIsOneCommandAndGoldiesProposalIsNoConflict(t *testing.T) {
+	t.Parallel()
+	d := harness.SQLite(t)
+	goldie, c := newSteeredModel(t, d), newCast(t, d)
+	id := c.builder.Post("/documents", harness.Markdown("# Hire\n\n1. **Boats**\n    1. Pay in 30 days.\n    2. **Care.** Do not:\n        a. sink it.\n")).ID()
+	l, clause := lease{path: "/documents/" + id}, id+".2"
+	tab := browser.SignIn(c.builder.Client, "/dashboard/documents/"+id)
+	tab.Live()
+	open := func() {
+		tab.Click(folioCard(clause))
+		tab.Click("#tools button", "Edit")
+	}
+	propose := func(text string) {
+		run := talkTurn(c.builder, l.path, clause, "Be kinder.")
+		goldie.thinking()
+		goldie.calls(proposing(clause, text))
+		goldie.replies <- modeltest.Say("Proposed.")
+		talkAnswered(c.builder, run)
+		tab.See("#moving-on", "accepts 1 proposal")
+	}
+	save := func(want string) {
+		tab.Click(".editor button", "Save")
+		tab.Gone("#canvas .editor")
+		saved := talkFolio(c.builder, l.path, clause)
+		wantEqual(t, "what was saved", saved.Str("name")+": "+saved.Str("text"), want)
+	}
+	tab.Look("document-clauses")
+
+	open()
+	tab.Fill(".editor textarea", "1. Pay in cash, in 30 days.")
+	tab.Fill(".editor [name='change.name']", "Payment")
+	l.change(c.owner, harness.Obj{"op": "rename", "folio_id": clause, "name": "Fees"})
+	tab.Click(".editor button", "Save")
+	tab.See(".theirs", "Fees")
+	wantEqual(t, "the text, while the name is not saved", talkFolio(c.builder, l.path, clause).Str("text"), "1. Pay in 30 days.")
+	tab.Click("button", "Replace it with mine")
+	tab.Gone("#canvas .editor")
+
+	open()
+	tab.Fill(".editor textarea", "1. Pay by card, in 30 days.")
+	propose("1. Pay in cash, in 45 days.")
+	tab.Look("document-editor-and-proposal")
+	save("Payment: 1. Pay by card, in 30 days.")
+
+	propose("1. Pay by card, in 60 days.")
+	tab.Click("#tools button", "Edit")
+	tab.See(".editor .note", "starts from Goldie's proposal")
+	tab.Fill(".editor textarea", "1. Pay by card, in 60 days or less.")
+	tab.Fill(".editor [name='change.name']", "Terms")
+	save("Terms: 1. Pay by card, in 60 days or less.")
+	wantList(t, "her proposals", harness.Column(c.builder.All(l.path+"/proposals"), "state"), "stale", "accepted")
+}
+
 func TestInChromiumABuilderWithNoProjectCanMakeOneOnTheShelf(t *testing.T) {
 	t.Parallel()
 	c := newCast(t, harness.SQLite(t))

@@ -28,7 +28,7 @@ func (d *Document) Edit(by access.Principal, ch Change, seen int64) (ID, []event
 	if err := c.Err(); err != nil {
 		return "", nil, err
 	}
-	draft := d.moveOn(by.Person, seen, "")
+	draft := d.moveOn(by.Person, seen, "", ch)
 	changed := cmp.Or(ch.FolioID, d.ID.Folio(d.issued+draft.added))
 	if err := draft.apply(ch, ""); err != nil {
 		return "", nil, err
@@ -45,7 +45,7 @@ func (d *Document) Focus(by access.Principal, selected ID, seen int64) ([]event.
 	if d.find(&c, "folio_id", selected) == nil {
 		return nil, c.Err()
 	}
-	return d.moveOn(by.Person, seen, selected).events, nil
+	return d.moveOn(by.Person, seen, selected, Change{}).events, nil
 }
 
 // SendTurn asks the document's coworker for something at an anchor. Sending a turn is moving on.
@@ -53,7 +53,7 @@ func (d *Document) SendTurn(by access.Principal, id TurnID, anchor ID, text stri
 	if err := d.mayRemark(by, anchor, text); err != nil {
 		return nil, err
 	}
-	return append(d.moveOn(by.Person, seen, "").events, TurnSent{ID: id, Builder: by.Person, Anchor: anchor, Text: text}), nil
+	return append(d.moveOn(by.Person, seen, "", Change{}).events, TurnSent{ID: id, Builder: by.Person, Anchor: anchor, Text: text}), nil
 }
 
 // Comment adds a remark to the thread. It accepts nothing.
@@ -85,18 +85,21 @@ const (
 // moveOn accepts, in filing order, the proposals that answer this builder's turns and that had been
 // filed by the version that they have seen. Selecting a proposal's target, or staying at its anchor,
 // is reading it. A proposal that cannot apply is passed over and never fails the command.
-func (d *Document) moveOn(builder access.PersonID, seen int64, selected ID) *draft {
+// One that the builder's own change would undo is not accepted, and goes stale with that change.
+func (d *Document) moveOn(builder access.PersonID, seen int64, selected ID, own Change) *draft {
 	draft, spent := d.draft(), 0
+	var undone []ProposalID
 	byFiling := func(a, b *proposal) int { return cmp.Compare(a.filed, b.filed) }
 	for _, p := range slices.SortedFunc(maps.Values(d.answering[builder]), byFiling) {
-		reading := selected == p.change.Target() || selected == p.anchor
-		if p.filed <= seen && !reading && !draft.settled[p.id] && spent < maxMovedOn {
-			// If it no longer fits the document, it stays pending and an explicit accept says why.
-			if draft.accept(p, MovedOn, "") == nil {
-				spent += p.size() + perAcceptance
-			}
+		switch {
+		case p.filed > seen, selected == p.change.Target(), selected == p.anchor, draft.settled[p.id], spent >= maxMovedOn:
+		case d.undoes(own, p.change):
+			draft.settled[p.id], undone = true, append(undone, p.id)
+		case draft.accept(p, MovedOn, "") == nil: // if it no longer fits the document, it stays pending and an explicit accept says why
+			spent += p.size() + perAcceptance
 		}
 	}
+	draft.outdated = undone
 	return draft
 }
 

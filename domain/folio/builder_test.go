@@ -37,10 +37,6 @@ func TestMovingOnIsAccepting(t *testing.T) {
 			Name: "an edit, in the same append", When: edits(dt.Builder, editText(renewal, "x"), filedAt),
 			Then: events{accepted, applied, TextEdited{Folio: renewal, Text: "x"}},
 		},
-		{
-			Name: "an edit that puts the old text back", When: edits(dt.Builder, editText(payment, "old"), filedAt),
-			Then: events{accepted, applied, TextEdited{Folio: payment, Text: "old"}},
-		},
 		{Name: "not a refused edit", When: edits(dt.Builder, editText(fees, "x"), filedAt), Refused: "invalid change.folio_id"},
 		{Name: "not selecting what is not there", When: selects(dt.Builder, unissued, filedAt), Refused: "invalid folio_id"},
 		{Name: "not selecting its target", When: selects(dt.Builder, payment, filedAt)},
@@ -118,7 +114,7 @@ func TestABuildersOwnChanges(t *testing.T) {
 		{Name: "still first", When: makes(move(payment, fees, ""))},
 
 		{Name: "an unknown op", When: makes(Change{Op: "burn"}), Refused: "invalid change.op"},
-		{Name: "missing and stray arguments", When: makes(Change{Op: EditText, Name: "X"}), Refused: "invalid change.folio_id change.name change.text"},
+		{Name: "missing and stray arguments", When: makes(Change{Op: EditText, Kind: Data}), Refused: "invalid change.folio_id change.kind change.text"},
 		{Name: "fields that are a list", When: makes(editFields(rates, `[]`)), Refused: "invalid change.fields"},
 		{Name: "fields for content", When: makes(editFields(payment, `{}`)), Refused: "invalid change.folio_id"},
 		{Name: "a guide for a block", When: makes(Change{Op: SetGuide, FolioID: payment, Guide: new("x")}), Refused: "invalid change.folio_id"},

@@ -31,7 +31,7 @@ type Change struct {
 	ParentID ID             `json:"parent_id,omitempty"`
 	AfterID  ID             `json:"after_id,omitempty"`
 	Kind     Kind           `json:"kind,omitempty" enum:"module,content,data"`
-	Name     string         `json:"name,omitempty"`
+	Name     string         `json:"name,omitempty" doc:"With a builder's edit_text, edit_fields or set_guide, it also renames the folio."`
 	Text     *string        `json:"text,omitzero"`
 	Guide    *string        `json:"guide,omitzero"`
 	Fields   jsontext.Value `json:"fields,omitzero" doc:"All of a data block's fields: one that is left out is removed."`
@@ -45,6 +45,12 @@ func (ch Change) Target() ID {
 	}
 	return ch.FolioID
 }
+
+// rewrites reports whether the change replaces what a block says.
+func (ch Change) rewrites() bool { return ch.Op == EditText || ch.Op == EditFields }
+
+// renames reports whether the change gives a name to a folio that exists.
+func (ch Change) renames() bool { return ch.Op != Insert && strings.TrimSpace(ch.Name) != "" }
 
 // Outline returns what an insertion inserts.
 func (ch Change) Outline() Outline {
@@ -60,13 +66,13 @@ func (ch Change) Outline() Outline {
 
 // arguments says what each operation needs and what else it takes.
 var arguments = map[Op]struct{ needs, takes []string }{
-	EditText:   {needs: []string{"folio_id", "text"}},
-	EditFields: {needs: []string{"folio_id", "fields"}},
+	EditText:   {needs: []string{"folio_id", "text"}, takes: []string{"name"}},
+	EditFields: {needs: []string{"folio_id", "fields"}, takes: []string{"name"}},
 	Insert:     {needs: []string{"kind"}, takes: []string{"after_id", "parent_id", "name", "text", "guide", "fields", "children"}},
 	Move:       {needs: []string{"folio_id", "parent_id"}, takes: []string{"after_id"}},
 	Remove:     {needs: []string{"folio_id"}},
 	Rename:     {needs: []string{"folio_id", "name"}},
-	SetGuide:   {needs: []string{"folio_id", "guide"}},
+	SetGuide:   {needs: []string{"folio_id", "guide"}, takes: []string{"name"}},
 }
 
 // check validates a change apart from any document. An argument that the operation would ignore is a

@@ -38,12 +38,13 @@ func (d *Document) Evolve(e event.Event, version int64) {
 		d.revise(e.Folio, version, func(b *Body) { b.Fields = e.Fields })
 	case Renamed:
 		d.revise(e.Folio, version, func(b *Body) { b.Name = e.Name })
+		d.nodes[e.Folio].renamed = true
 	case GuideSet:
 		d.revise(e.Folio, version, func(b *Body) { b.Guide = e.Guide })
 	case Inserted:
 		d.add(e.Folios, version)
 	case Moved:
-		d.attach(d.detach(e.Folio), e.Parent, e.After)
+		d.move(e.Folio, e.Parent, e.After, version)
 	case Removed:
 		d.remove(e.Folio)
 
@@ -74,13 +75,7 @@ func (d *Document) Has(id ID) bool { return d.ID != "" && d.nodes[id] != nil }
 
 // Walk visits each folio, with its revision, in reading order.
 func (d *Document) Walk(visit func(f Folio, revision int64)) {
-	d.root.walk(func(n *node) {
-		f := Folio{ID: n.id, Body: n.Body, Layout: n.layout}
-		if n.parent != nil {
-			f.ParentID = n.parent.id
-		}
-		visit(f, n.revision)
-	})
+	d.root.walk(func(n *node) { visit(n.folio(), n.revision) })
 }
 
 func (d *Document) buildableBy(p access.Principal) error {

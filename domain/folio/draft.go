@@ -28,6 +28,9 @@ func (d *Document) draft() *draft {
 // it makes stale. It adds nothing if the change would change nothing, or if it fails.
 func (d *draft) apply(ch Change, from ProposalID) error {
 	err := d.change(ch, from)
+	if err == nil && ch.renames() {
+		d.rename(d.nodes[ch.FolioID], ch.Name)
+	}
 	if len(d.outdated) > 0 {
 		slices.Sort(d.outdated)
 		d.events, d.outdated = append(d.events, ProposalsOutdated{IDs: d.outdated}), nil
@@ -60,11 +63,7 @@ func (d *draft) change(ch Change, from ProposalID) error {
 		if to.Guide != n.Guide {
 			return d.rewrite(n, to.size(), GuideSet{Folio: n.id, Guide: to.Guide})
 		}
-	case Rename:
-		if to.Name != n.Name {
-			d.events = append(d.events, Renamed{Folio: n.id, Name: to.Name})
-			d.outdate(n.id, isEdit)
-		}
+	case Rename: // which apply does, as it may go with an edit
 	case Insert:
 		return d.insert(ch, from)
 	case Move:
@@ -77,6 +76,14 @@ func (d *draft) change(ch Change, from ProposalID) error {
 		n.walk(func(gone *node) { d.outdate(gone.id, func(Op) bool { return true }) })
 	}
 	return nil
+}
+
+// rename also makes a name that was a copy the folio's own, so that it no longer follows a text.
+func (d *draft) rename(n *node, name string) {
+	if name != n.Name || !n.renamed && n.folio().NameIsCopy() {
+		d.events = append(d.events, Renamed{Folio: n.id, Name: name})
+		d.outdate(n.id, isEdit)
+	}
 }
 
 func wrongKind(n *node, rule string) error {
@@ -101,7 +108,7 @@ func (d *draft) insert(ch Change, from ProposalID) error {
 	outline := ch.Outline()
 	var size, count, height int
 	outline.Walk(func(o *Outline, depth int) { size, count, height = size+o.size(), count+1, max(height, depth) })
-	parent, err := d.destination(ch, height)
+	parent, after, err := d.destination(ch, height)
 	if err != nil {
 		return err
 	}
@@ -109,7 +116,7 @@ func (d *draft) insert(ch Change, from ProposalID) error {
 	if err := d.grow(size, count); err != nil {
 		return err
 	}
-	folios := outline.place(nil, parent.id, ch.AfterID, func() ID { next++; return d.ID.Folio(next) })
+	folios := outline.place(nil, parent.id, after, func() ID { next++; return d.ID.Folio(next) })
 	d.events = append(d.events, Inserted{Folios: folios, Proposal: from})
 	return nil
 }
@@ -118,7 +125,7 @@ func (d *draft) move(n *node, ch Change) error {
 	if n.Kind == Root {
 		return wrongKind(n, "it cannot be moved")
 	}
-	parent, err := d.destination(ch, n.height())
+	parent, after, err := d.destination(ch, n.height())
 	switch {
 	case err != nil:
 		return err
@@ -126,33 +133,36 @@ func (d *draft) move(n *node, ch Change) error {
 		return fault.InField("change.parent_id", "is the folio itself or beneath it; choose a parent outside it")
 	case ch.AfterID == n.id:
 		return fault.InField("change.after_id", "is the folio itself; name the sibling that it should follow")
-	case d.added == 0 && parent == n.parent && n.follows() == d.nodes[ch.AfterID]:
+	case d.added == 0 && parent == n.parent && n.follows() == d.nodes[after]:
 		return nil
 	}
-	d.events = append(d.events, Moved{Folio: n.id, Parent: parent.id, After: ch.AfterID})
+	d.events = append(d.events, Moved{Folio: n.id, Parent: parent.id, After: after})
 	d.outdate(n.id, func(op Op) bool { return op == Insert })
 	return nil
 }
 
-// destination returns the parent under which an insertion or a move puts a subtree of the given height.
-func (d *draft) destination(ch Change, height int) (*node, error) {
+// destination returns where an insertion or a move puts a subtree of the given height: its parent, and any sibling before it.
+func (d *draft) destination(ch Change, height int) (*node, ID, error) {
 	parent := d.nodes[ch.ParentID]
 	if after := d.nodes[ch.AfterID]; after != nil {
 		if after.Kind == Root {
-			return nil, fault.InField("change.after_id", "is the document itself; give it as parent_id to make a first child")
+			return nil, "", fault.InField("change.after_id", "is the document itself; give it as parent_id to make a first child")
 		}
 		if parent != nil && parent != after.parent {
-			return nil, fault.InField("change.after_id", "is not a child of parent_id")
+			return nil, "", fault.InField("change.after_id", "is not a child of parent_id")
 		}
 		parent = after.parent
 	}
 	if parent.Kind.IsBlock() {
-		return nil, fault.InField("change.parent_id", "is a block; only modules and the document have children")
+		return nil, "", fault.InField("change.parent_id", "is a block; only modules and the document have children")
 	}
 	if parent.depth()+1+height > MaxDepth {
-		return nil, fault.InField("change", "would nest folios more than %d deep", MaxDepth)
+		return nil, "", fault.InField("change", "would nest folios more than %d deep", MaxDepth)
 	}
-	return parent, nil
+	if lead := parent.lead(); ch.AfterID == "" && lead != nil && lead.id != ch.FolioID {
+		return parent, lead.id, nil
+	}
+	return parent, ch.AfterID, nil
 }
 
 func (d *draft) grow(bytes, folios int) error {

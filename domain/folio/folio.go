@@ -33,6 +33,13 @@ func (id ID) Document() DocumentID {
 	return DocumentID(document)
 }
 
+// Number returns the folio's number in its document, or 0 if the id has none.
+func (id ID) Number() int {
+	_, number, _ := strings.Cut(string(id), ".")
+	n, _ := strconv.Atoi(number)
+	return n
+}
+
 // A Kind is the sort of a folio.
 type Kind string
 
@@ -68,17 +75,33 @@ type Folio struct {
 	Layout *Layout `json:"layout,omitzero"`
 }
 
+// Leads reports whether an imported folio is what its parent opened with: a clause's own text, above its subclauses, or
+// a file's front matter. While it stands first, what is put first in the parent goes right after it.
+func (f Folio) Leads(parent Folio) bool {
+	if f.Layout == nil || parent.Layout == nil || f.ParentID != parent.ID || f.ID.Number() != parent.ID.Number()+1 {
+		return false
+	}
+	return parent.Kind == Module && parent.Layout.Block == 0 || parent.Kind == Root && f.Kind == Data && f.Layout.Source != ""
+}
+
+// NameIsCopy reports whether the name that a folio was imported with only repeats the opening of a block's text.
+func (f Folio) NameIsCopy() bool {
+	return f.Layout != nil && !f.Layout.OwnName && (f.Kind == Content || f.Kind == Module && f.Layout.Block == 0)
+}
+
 // A Layout is the Markdown that stood round a folio in the file that it was imported from.
 // It is what lets an export give that file back.
 type Layout struct {
-	Block  int    `json:"block,omitzero"`   // its place among the file's blocks, from 1
+	Block  int    `json:"block,omitzero"`   // its place among the file's blocks, from 1; none for a module that only gathers a clause
 	Depth  int    `json:"depth,omitzero"`   // its depth in the tree then
 	Gap    string `json:"gap,omitempty"`    // the blank lines before it
 	Indent string `json:"indent,omitempty"` // what begins each of its lines
 	Level  int    `json:"level,omitzero"`   // of a heading
 	Open   string `json:"open,omitempty"`   // what comes before a heading's name, or a block's first line only
 	Close  string `json:"close,omitempty"`  // what comes after a heading's name
-	Source string `json:"source,omitempty"` // front matter, as it was written
+	Source string `json:"source,omitempty"` // front matter, or a numbered heading, as it was written
+
+	OwnName bool `json:"own_name,omitzero"` // the name, even an empty one, was not taken from a block's text
 }
 
 // An Outline is a folio that is not yet in a document, with everything beneath it.

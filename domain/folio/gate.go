@@ -20,35 +20,45 @@ type Filing struct {
 
 // Propose files a proposal that answers nobody's turn, and so needs an explicit accept.
 // A builder may anchor anywhere; a coworker only at or beneath a folio that it was granted.
-// A refusal at the gate returns both its event and ErrOutOfScope.
-func (d *Document) Propose(by access.Principal, id ProposalID, f Filing) ([]event.Event, error) {
+// A refusal at the gate returns both its event and ErrOutOfScope or ErrProposalStale.
+func (d *Document) Propose(by access.Principal, id ProposalID, f Filing, basis Basis) ([]event.Event, error) {
 	if d.ID == "" || !by.Sees(d.audience) {
 		return nil, fault.NotFound("document")
 	}
 	if !by.Holds(access.Builder, d.audience.Workspace) {
 		return nil, fault.Denied("Proposing needs the builder role in the workspace; a coworker needs its owner to have it.")
 	}
-	return d.file(id, f, "", func(anchor *node) bool {
+	return d.file(id, f, basis, "", func(anchor *node) bool {
 		return !by.Confined() ||
 			slices.ContainsFunc(by.Folios, func(granted string) bool { return anchor.within(d.nodes[ID(granted)]) })
 	})
 }
 
 // Answer files a proposal in answer to a turn. The anchor is the turn's, whatever the filer would like.
-func (d *Document) Answer(turn TurnID, id ProposalID, change Change, memo string) ([]event.Event, error) {
+func (d *Document) Answer(turn TurnID, id ProposalID, change Change, memo string, basis Basis) ([]event.Event, error) {
 	sent, ok := d.turns[turn]
 	if !ok {
 		return nil, fault.NotFound("turn")
 	}
-	return d.file(id, Filing{Anchor: sent.Anchor, Change: change, Memo: memo}, turn, func(*node) bool { return true })
+	return d.file(id, Filing{Anchor: sent.Anchor, Change: change, Memo: memo}, basis, turn, func(*node) bool { return true })
 }
 
-func (d *Document) file(id ProposalID, f Filing, turn TurnID, granted func(anchor *node) bool) ([]event.Event, error) {
+func (d *Document) file(id ProposalID, f Filing, basis Basis, turn TurnID, granted func(anchor *node) bool) ([]event.Event, error) {
+	refuse := func(as *fault.Error, reason, advice string) ([]event.Event, error) {
+		return []event.Event{ProposalRefused{Filing: f, Turn: turn, Reason: reason}}, fault.New(as.Kind, as.Code, "%s%s", reason, advice)
+	}
 	var c fault.Check
-	anchor := d.find(&c, "anchor_id", f.Anchor)
 	f.Change.check(&c)
-	d.locate(&c, f.Change)
+	if f.Change.rewrites() && f.Change.renames() {
+		c.Fail("change.name", "cannot be proposed; leave it out")
+	}
 	c.Prose("memo", f.Memo)
+	basis.check(&c)
+	if c.Err() == nil && basis.pins() && d.removed(f.Change.Target()) {
+		return refuse(ErrProposalStale, "The folio has been removed since it was read.", "")
+	}
+	anchor := d.find(&c, "anchor_id", f.Anchor)
+	d.locate(&c, f.Change)
 	if err := c.Err(); err != nil {
 		return nil, err
 	}
@@ -58,8 +68,11 @@ func (d *Document) file(id ProposalID, f Filing, turn TurnID, granted func(ancho
 		reason = d.oversteps(anchor, f.Change)
 	}
 	if reason != "" {
-		return []event.Event{ProposalRefused{Filing: f, Turn: turn, Reason: reason}},
-			fault.New(ErrOutOfScope.Kind, ErrOutOfScope.Code, "%s", reason)
+		return refuse(ErrOutOfScope, reason, "")
+	}
+	target := d.nodes[f.Change.Target()]
+	if reason := basis.outdatedBy(target, f.Change.Op); reason != "" {
+		return refuse(ErrProposalStale, reason, target.present())
 	}
 
 	trial := d.draft()
@@ -73,7 +86,7 @@ func (d *Document) file(id ProposalID, f Filing, turn TurnID, granted func(ancho
 	case len(d.pending) >= MaxPending:
 		return nil, fault.New(fault.Conflict, "too_many_pending", "The document has %d pending proposals. Decide some first.", MaxPending)
 	}
-	return []event.Event{ProposalFiled{ID: id, Filing: f, Base: d.nodes[f.Change.Target()].revision, Turn: turn}}, nil
+	return []event.Event{ProposalFiled{ID: id, Filing: f, Base: target.revision, Turn: turn}}, nil
 }
 
 // fitsOneAppend leaves room for the acceptance that would go with a change.
@@ -91,7 +104,7 @@ func fitsOneAppend(change event.Event) bool {
 func (d *Document) oversteps(anchor *node, ch Change) string {
 	target := d.nodes[ch.Target()]
 	switch {
-	case ch.Op == EditText || ch.Op == EditFields:
+	case ch.rewrites():
 		return unless(target.within(anchor), "Only the anchor and the folios beneath it may be edited.")
 	case ch.Op != Insert:
 		return "Only edit_text, edit_fields and insert can be proposed. A builder makes other changes."

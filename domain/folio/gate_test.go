@@ -3,6 +3,7 @@ package folio
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"docket/domain/access"
@@ -11,14 +12,14 @@ import (
 
 func proposes(by access.Principal, anchor ID, ch Change) command {
 	return func(d *Document) (events, error) {
-		return withoutReason(d.Propose(by, "p", Filing{Anchor: anchor, Change: ch}))
+		return withoutReason(d.Propose(by, "p", Filing{Anchor: anchor, Change: ch}, Basis{}))
 	}
 }
 
 // withoutReason drops a refusal's wording from its event, provided that the caller is told the same.
 func withoutReason(decided events, err error) (events, error) {
 	for i, e := range decided {
-		if refused, ok := e.(ProposalRefused); ok && err != nil && refused.Reason == err.Error() {
+		if refused, ok := e.(ProposalRefused); ok && err != nil && strings.HasPrefix(err.Error(), refused.Reason) {
 			refused.Reason = ""
 			decided[i] = refused
 		}
@@ -130,7 +131,7 @@ func TestFiling(t *testing.T) {
 
 func TestAnAnswerIsAnchoredByItsTurn(t *testing.T) {
 	answers := func(turn TurnID, ch Change) command {
-		return func(d *Document) (events, error) { return withoutReason(d.Answer(turn, "p", ch, "")) }
+		return func(d *Document) (events, error) { return withoutReason(d.Answer(turn, "p", ch, "", Basis{})) }
 	}
 	inside, outside := editText(payment, "new"), editText(renewal, "new")
 	run(t, events{turn("t", dt.Builder, fees)}, []example{

@@ -7,6 +7,8 @@ type node struct {
 	Body
 	layout   *Layout
 	revision int64 // the document's version when the body last changed
+	moved    int64 // and when the folio was last moved
+	renamed  bool
 	parent   *node
 	children []*node
 }
@@ -44,6 +46,22 @@ func (n *node) walk(visit func(*node)) {
 func (n *node) follows() *node {
 	if i := slices.Index(n.parent.children, n); i > 0 {
 		return n.parent.children[i-1]
+	}
+	return nil
+}
+
+func (n *node) folio() Folio {
+	f := Folio{ID: n.id, Body: n.Body, Layout: n.layout}
+	if n.parent != nil {
+		f.ParentID = n.parent.id
+	}
+	return f
+}
+
+// lead returns the node's first child, if nothing may go before that.
+func (n *node) lead() *node {
+	if len(n.children) > 0 && n.children[0].folio().Leads(n.folio()) {
+		return n.children[0]
 	}
 	return nil
 }
@@ -87,6 +105,18 @@ func (t *tree) detach(id ID) *node {
 	n := t.nodes[id]
 	n.parent.children = slices.DeleteFunc(n.parent.children, func(child *node) bool { return child == n })
 	return n
+}
+
+func (t *tree) move(id, parent, after ID, version int64) {
+	n := t.detach(id)
+	n.moved = version
+	t.attach(n, parent, after)
+}
+
+// removed reports whether a folio was once in the tree, and is no longer.
+func (t *tree) removed(id ID) bool {
+	n := id.Number()
+	return t.nodes[id] == nil && n > 0 && n < t.issued && id == t.root.id.Document().Folio(n)
 }
 
 func (t *tree) remove(id ID) {

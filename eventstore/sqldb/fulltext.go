@@ -7,25 +7,25 @@ import (
 
 // This file holds all that differs between the databases' full-text search.
 //
-// A searchable table has the text columns id, scope, name and words, and no primary key of its own.
+// A searchable table has the text columns id, scope, kind, name and words, and no primary key of its own.
 // The database keeps an index of its names and words, stemmed as English. In a query,
 //
 //	matches(TABLE, ?, ?)
 //
-// takes a scope and one word of letters and digits, and is a subquery of that scope's rows that have the word:
-// their id, and a positive strength that can be compared only within the one result.
+// takes a JSON array of one or more scopes and one word of letters and digits, and is a subquery of those scopes' rows
+// that have the word: their id and kind, and a positive strength that can be compared only within the one result.
 
 var matchesCall = regexp.MustCompile(`matches\((\w+), \?, \?\)`)
 
 // SQLite indexes the scope as one more word, so that a search skips other scopes. The 0 keeps it from being stemmed.
 const (
-	sqliteMatches = `(SELECT t.id, -bm25(${1}_fts, 0) AS strength FROM ${1}_fts CROSS JOIN ${1} t ON t.entry = ${1}_fts.rowid
-		WHERE ${1}_fts MATCH 'scope:"' || hex(?) || '0" AND words:"' || ? || '"')`
+	sqliteMatches = `(SELECT t.id, t.kind, -bm25(${1}_fts, 0) AS strength FROM ${1}_fts CROSS JOIN ${1} t ON t.entry = ${1}_fts.rowid
+		WHERE ${1}_fts MATCH 'scope:(' || (SELECT group_concat('"' || hex(value) || '0"', ' OR ') FROM json_each(?)) || ') AND words:"' || ? || '"')`
 	sqliteIndex   = `INSERT INTO @_fts (rowid, scope, words) VALUES (new.entry, hex(new.scope) || '0', new.name || ' ' || new.words);`
 	sqliteUnindex = `DELETE FROM @_fts WHERE rowid = old.entry;`
 
-	postgresMatches = `(SELECT id, ts_rank(lexemes, word, 1) AS strength
-		FROM (SELECT * FROM ${1} WHERE scope = ?) t, plainto_tsquery('english', ?) word WHERE lexemes @@ word)`
+	postgresMatches = `(SELECT id, kind, ts_rank(lexemes, word, 1) AS strength
+		FROM (SELECT * FROM ${1} WHERE scope IN list(?)) t, plainto_tsquery('english', ?) word WHERE lexemes @@ word)`
 )
 
 func (sqliteDB) CreateSearchable(table, columns string) (statements, tables []string) {

@@ -48,6 +48,12 @@ type Turn struct {
 	Sight
 }
 
+// NewProposal is a change for the filing gate.
+type NewProposal struct {
+	folio.Filing
+	Base *int64 `json:"base_revision,omitzero" doc:"The revision, as you read it, of the folio that the change alters or follows. If that has moved on, the answer is 409 proposal_stale."`
+}
+
 // Decision goes with accepting or rejecting a proposal.
 type Decision struct {
 	Reason string `json:"reason,omitempty"`
@@ -127,8 +133,8 @@ func (s *server) threadRoutes() {
 	query(s, "getProposal", "/documents/{id}/proposals/{pid}", "Get a proposal and its diff", func(r *request, _ none) (projections.Entry, error) {
 		return s.Views.Proposal(r.ctx, r.by, documentID(r), proposal(r))
 	})
-	command(s, creating("propose", "/documents/{id}/proposals", "File a proposal"), func(r *request, b folio.Filing) (commands.Answer, error) {
-		return s.Commands.Propose(r.ctx, r.call, documentID(r), b)
+	command(s, creating("propose", "/documents/{id}/proposals", "File a proposal"), func(r *request, b NewProposal) (commands.Answer, error) {
+		return s.Commands.Propose(r.ctx, r.call, documentID(r), b.Filing, folio.Basis{Revision: b.Base})
 	})
 	command(s, changing("acceptProposal", http.MethodPost, "/documents/{id}/proposals/{pid}/accept", "Accept a proposal"),
 		func(r *request, b Decision) (commands.Answer, error) {

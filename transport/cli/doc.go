@@ -99,7 +99,7 @@ func find(c *call) error {
 	}
 }
 
-// containing prefers blocks, because an imported module is named after its first one.
+// containing prefers blocks, which are what can be edited.
 // Case and white space do not count, so a phrase is found across a line break.
 func containing(all []projections.Folio, text string) []projections.Folio {
 	plain := func(s string) string { return strings.ToLower(strings.Join(strings.Fields(s), " ")) }

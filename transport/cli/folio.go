@@ -32,7 +32,12 @@ func folioCommands() []command {
 		place    = []flag{afterFlag, parentFlag}
 	)
 	return []command{
-		edit(command{name: "edit", summary: "Replace a block's text or fields", args: target, oneOf: []flag{textFlag, fieldsFlag}}, rewriting),
+		edit(command{name: "edit", summary: "Replace a block's text or fields", args: target, oneOf: []flag{textFlag, fieldsFlag}, flags: []flag{nameFlag}},
+			func(c *call) (folio.Change, error) {
+				ch, err := rewriting(c)
+				ch.Name = c.text(nameFlag)
+				return ch, err
+			}),
 		edit(command{name: "insert", summary: "Insert a block or a module", anyOf: place,
 			flags: []flag{kind.needed(), nameFlag, textFlag, fieldsFlag, guideFlag, children}},
 			func(c *call) (folio.Change, error) {
@@ -50,9 +55,9 @@ func folioCommands() []command {
 			func(c *call) (folio.Change, error) {
 				return folio.Change{Op: folio.Rename, FolioID: c.folio(), Name: c.args[1]}, nil
 			}),
-		edit(command{name: "guide", summary: "Set the guide of a module or of the document", args: target, flags: []flag{guide.needed()}},
+		edit(command{name: "guide", summary: "Set the guide of a module or of the document", args: target, flags: []flag{guide.needed(), nameFlag}},
 			func(c *call) (folio.Change, error) {
-				return folio.Change{Op: folio.SetGuide, FolioID: c.folio(), Guide: optional[string](c, guide)}, nil
+				return folio.Change{Op: folio.SetGuide, FolioID: c.folio(), Guide: optional[string](c, guide), Name: c.text(nameFlag)}, nil
 			}),
 		change(command{name: "comment", summary: "Comment on a folio", args: []arg{folioArg, {name: "TEXT"}}},
 			"POST /documents/{}/comments", func(c *call, r *client.Request) error {

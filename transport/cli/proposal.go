@@ -19,6 +19,7 @@ func proposalNoun() *cobra.Command {
 	var (
 		anchor = flag{name: "anchor", complete: folios, help: "the `FOLIO` whose scope the change must keep to (default the same folio)"}
 		memo   = flag{name: "memo", kind: proseFlag, help: "`TEXT` that says why"}
+		base   = flag{name: "base-revision", kind: numberFlag, help: "the folio's `REVISION` as you read it: the proposal is refused if that has moved on"}
 		reason = flag{name: "reason", help: "`TEXT` that says why"}
 		state  = flag{name: "state", query: "state", help: "only those in a `STATE`: pending, accepted, rejected or stale",
 			complete: choices(folio.Pending, folio.Accepted, folio.Rejected, folio.Stale)}
@@ -26,10 +27,14 @@ func proposalNoun() *cobra.Command {
 	)
 	return noun("proposal", "File, review and decide proposals",
 		change(command{name: "file", summary: "Propose a change to a folio", args: []arg{folioArg},
-			oneOf: []flag{textFlag, fieldsFlag, changeFlag}, flags: []flag{anchor, memo}},
+			oneOf: []flag{textFlag, fieldsFlag, changeFlag}, flags: []flag{anchor, memo, base}},
 			"POST /documents/{}/proposals", func(c *call, r *client.Request) error {
 				ch, err := proposed(c)
-				r.Body = folio.Filing{Anchor: cmp.Or(folio.ID(c.text(anchor)), c.folio()), Change: ch, Memo: c.text(memo)}
+				proposal := api.NewProposal{Filing: folio.Filing{Anchor: cmp.Or(folio.ID(c.text(anchor)), c.folio()), Change: ch, Memo: c.text(memo)}}
+				if optional[string](c, base) != nil {
+					proposal.Base = new(int64(c.number(base)))
+				}
+				r.Body = proposal
 				return cmp.Or(err, inDocumentOf(r, c.folio()))
 			}),
 		list(command{name: "list", summary: "List a document's proposals", args: []arg{docArg}, flags: []flag{state}},

@@ -79,7 +79,10 @@ type tree struct {
 func newTree(d projections.Document) tree {
 	t := tree{folios: d.Folios, index: make(map[folio.ID]int, len(d.Folios)), depths: make([]int, len(d.Folios))}
 	for i, f := range d.Folios {
-		if t.index[f.ID] = i; i > 0 {
+		for _, id := range f.IDs() {
+			t.index[id] = i
+		}
+		if i > 0 {
 			t.depths[i] = t.depths[t.index[f.ParentID]] + 1
 		}
 	}
@@ -123,6 +126,12 @@ func label(f projections.Folio) string {
 
 // spell writes a folio and its descendants in full, for as long as they fit.
 func (t tree) spell(i, budget int) string {
+	text, _ := t.spellOut(i, budget)
+	return text
+}
+
+// spellOut is spell, and also returns the folios that it wrote.
+func (t tree) spellOut(i, budget int) (_ string, written []projections.Folio) {
 	var out strings.Builder
 	for at, end := i, t.end(i); at < end; at++ {
 		f := t.folios[at]
@@ -138,8 +147,9 @@ func (t tree) spell(i, budget int) string {
 			break
 		}
 		out.WriteString(run.Shorten(entry, budget))
+		written = append(written, f)
 	}
-	return out.String()
+	return out.String(), written
 }
 
 // outline writes the map. If not every folio fits, it keeps those round the anchor, and then the outermost.

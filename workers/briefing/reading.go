@@ -1,9 +1,9 @@
 package briefing
 
 import (
+	"cmp"
 	"slices"
 	"strings"
-	"unicode"
 
 	"docket/domain/fault"
 	"docket/domain/folio"
@@ -11,20 +11,30 @@ import (
 	"docket/projections"
 )
 
+// Versions names the folios that a model is shown, each with its document's version then.
+type Versions = map[folio.ID]int64
+
 // A Passage is a folio as a tool shows it.
 type Passage struct {
-	ID   folio.ID `json:"folio_id"`
-	Text string   `json:"text"`
+	ID       folio.ID `json:"folio_id"`
+	Revision int64    `json:"revision"`
+	Document string   `json:"document,omitempty"`
+	Text     string   `json:"text"`
 }
 
 // Open returns a folio and what is beneath it, in about budget bytes at most.
-func Open(d projections.Document, id folio.ID, budget int) (Passage, error) {
+func Open(d projections.Document, id folio.ID, budget int) (Passage, Versions, error) {
 	t := newTree(d)
 	i, present := t.index[id]
 	if !present {
-		return Passage{}, fault.InField("folio_id", "is not a folio of this document; take an id from the map, or from search_document")
+		return Passage{}, nil, fault.InField("folio_id", "is not a folio of this document; take an id from the map, or from search_document")
 	}
-	return Passage{id, t.spell(i, budget)}, nil
+	text, written := t.spellOut(i, budget)
+	shown := Versions{id: d.Version}
+	for _, f := range written {
+		shown[f.ID] = d.Version
+	}
+	return Passage{ID: d.Folios[i].ID, Revision: d.Folios[i].Revision, Text: text}, shown, nil
 }
 
 // Matches is what a search found.
@@ -34,40 +44,37 @@ type Matches struct {
 }
 
 const (
-	maxTerms   = 20
+	// Candidates is how many of a search's best folios Quote wants.
+	Candidates = 100
+
 	maxMatches = 10
 	maxExcerpt = 1500
 )
 
-// Search returns the folios that have the most of a query's words, in any case. The whole phrase counts for more.
-func Search(folios []projections.Folio, query string) (m Matches) {
-	query = strings.ToLower(strings.TrimSpace(query))
-	terms := strings.FieldsFunc(query, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsNumber(r) })
-	terms = append(terms[:min(len(terms), maxTerms)], query)
-	type match struct{ index, score int }
-	var found []match
-	for i, f := range folios {
-		text, score := strings.ToLower(f.Name+"\n"+f.Text+"\n"+string(f.Fields)), 0
-		for _, term := range terms {
-			if strings.Contains(text, term) {
-				score += len(term)
-			}
-		}
-		if score > 0 {
-			found = append(found, match{i, score})
+// Quote returns the best of what a search found. A folio that has the query as a phrase goes first.
+func Quote(hits projections.Hits, query string) (Matches, Versions) {
+	var exact, others []projections.Folio
+	for _, f := range hits.Best {
+		if strings.Contains(strings.ToLower(f.Name+"\n"+body(f)), strings.ToLower(strings.TrimSpace(query))) {
+			exact = append(exact, f)
+		} else {
+			others = append(others, f)
 		}
 	}
-	slices.SortStableFunc(found, func(a, b match) int { return b.score - a.score })
-	for _, best := range found[:min(len(found), maxMatches)] {
-		f := folios[best.index]
-		text := f.Text
-		if f.Kind == folio.Data {
-			text = string(f.Fields)
-		} else if text == "" {
-			text = f.Name
+	m, shown := Matches{Total: hits.Total}, Versions{}
+	for _, f := range slices.Concat(exact, others)[:min(len(hits.Best), maxMatches)] {
+		document, text := hits.Documents[f.ID.Document()], cmp.Or(body(f), f.Name)
+		m.Best = append(m.Best, Passage{f.ID, f.Revision, run.Shorten(document.Title, maxName), run.Shorten(text, maxExcerpt)})
+		if len(text) <= maxExcerpt { // an excerpt may leave out the very words that a colleague has changed
+			shown[f.ID] = document.Version
 		}
-		m.Best = append(m.Best, Passage{f.ID, run.Shorten(text, maxExcerpt)})
 	}
-	m.Total = len(found)
-	return m
+	return m, shown
+}
+
+func body(f projections.Folio) string {
+	if f.Kind == folio.Data {
+		return string(f.Fields)
+	}
+	return f.Text
 }

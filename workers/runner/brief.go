@@ -61,7 +61,8 @@ func (w *worker) brief(ctx context.Context, now moment) error {
 		}
 	}
 	m, _ := w.Models.of(now.bot)
-	return w.record(ctx, now.Pin(instruction, reach+"\n\n"+subject.Write(min(maxBriefing, m.Window*run.BytesPerToken/2)), w.Limits))
+	text := reach + "\n\n" + subject.Write(min(maxBriefing, m.Window*run.BytesPerToken/2))
+	return w.record(ctx, now.PinOnDocument(instruction, text, subject.Document.Version, w.Limits))
 }
 
 // threadMemory is how many of a thread's last entries are looked at for a turn.
@@ -92,6 +93,10 @@ func (w *worker) earlierOnDocument(ctx context.Context) (turns [][]run.Message, 
 		turn := []run.Message{{Role: run.User, Text: fmt.Sprintf("[At %s] %s", e.Anchor, e.Text)}}
 		if answer := answers[folio.TurnID(e.ID)].String(); answer != "" {
 			turn = append(turn, run.Message{Role: run.Assistant, Text: answer})
+		} else if r, err := w.Commands.Run(ctx, run.ID(e.ID)); err != nil {
+			return nil, err
+		} else if r.Failure.Code == run.ReplyRefused {
+			continue // the provider would refuse every later turn that repeated it
 		}
 		turns = append(turns, turn)
 	}

@@ -69,7 +69,7 @@ func (d Desk) Reads(name string) bool {
 func (d Desk) Call(ctx context.Context, name string, args jsontext.Value) (result run.Result, err error) {
 	tools := d.builtIn()
 	if i := slices.IndexFunc(tools, func(t usable) bool { return t.Name == name }); i >= 0 {
-		result, err = traceTool(ctx, name, "", func(ctx context.Context) (run.Result, error) { return tools[i].use(ctx, args) })
+		result, err = traceTool(ctx, name, "", func(ctx context.Context) (run.Result, error) { return d.useAndNote(ctx, tools[i], args) })
 	} else {
 		result, err = d.callConnector(ctx, name, args)
 	}
@@ -93,19 +93,7 @@ func (t usable) use(ctx context.Context, args jsontext.Value) (run.Result, error
 
 func (d Desk) builtIn() []usable {
 	tools := append(readingTools(d.Views, d.By),
-		builtInTool("list_documents", func(ctx context.Context, _ struct{}, _ string) (any, error) {
-			covers, err := d.Views.Documents(ctx, d.By, projections.Shelf{Scope: projections.Scope{Page: projections.Page{Limit: new(maxListed)}}})
-			type reach struct {
-				Title   string   `json:"title"`
-				Root    folio.ID `json:"root_folio_id"`
-				Granted []string `json:"granted_folio_ids"`
-			}
-			var documents []reach
-			for _, cover := range covers.Items {
-				documents = append(documents, reach{cover.Title, cover.ID.Folio(0), slices.DeleteFunc(slices.Clone(d.By.Folios), func(id string) bool { return folio.ID(id).Document() != cover.ID })})
-			}
-			return map[string][]reach{"documents": documents}, err
-		}),
+		builtInTool("list_documents", d.documents),
 		builtInTool("get_proposal", d.proposal),
 		usable{definitionOf("get_call"), func(_ context.Context, raw jsontext.Value) (run.Gate, action, error) {
 			var args struct {
@@ -120,9 +108,36 @@ func (d Desk) builtIn() []usable {
 	if d.By.ReadOnly {
 		return tools
 	}
-	return append(tools, proposingTool(d.By.Folios, func(ctx context.Context, f filing, _ string) (commands.Answer, error) {
-		return f.atItsTarget(ctx, d.Commands, commands.Call{By: d.By})
-	}))
+	propose := proposingTool(d.Views, d.By, func(ctx context.Context, f filing, _ string) (commands.Answer, error) {
+		basis, err := d.basis(ctx, f)
+		if err != nil {
+			return commands.Answer{}, err
+		}
+		return f.atItsTarget(ctx, d.Commands, commands.Call{By: d.By}, basis)
+	})
+	return append(tools, propose)
+}
+
+type pageReference struct {
+	After string `json:"after"`
+}
+
+func (d Desk) documents(ctx context.Context, args pageReference, _ string) (any, error) {
+	type reach struct {
+		Title   string   `json:"title"`
+		Root    folio.ID `json:"root_folio_id"`
+		Granted []string `json:"granted_folio_ids"`
+	}
+	covers, err := d.Views.Documents(ctx, d.By, projections.Shelf{Scope: projections.Scope{Page: projections.Page{Limit: new(maxListed), After: args.After}}})
+	page := struct {
+		Documents []reach `json:"documents"`
+		Next      string  `json:"next,omitempty"`
+	}{Next: covers.Next}
+	for _, cover := range covers.Items {
+		granted := slices.DeleteFunc(slices.Clone(d.By.Folios), func(id string) bool { return folio.ID(id).Document() != cover.ID })
+		page.Documents = append(page.Documents, reach{cover.Title, cover.ID.Folio(0), granted})
+	}
+	return page, err
 }
 
 type proposalReference struct {

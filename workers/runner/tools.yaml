@@ -33,19 +33,22 @@ read_folio:
     properties:
       folio_id: {type: string}
 search_document:
-  description: Finds the folios that have the most of some words.
+  description: Finds the folios that best match some whole words, in any of their forms, in every document that you may read.
   arguments:
     type: object
     required: [query]
     properties:
       query: {type: string}
 file_proposal:
-  description: Proposes one change. A person decides, and nothing changes until they accept.
+  description: >-
+    Proposes one change. A person decides, and nothing changes until they accept. If the folio has changed since you
+    were shown it, the proposal is refused as proposal_stale, and you are given the new text.
   arguments:
     type: object
     required: [change]
     properties:
       memo: {type: string, description: "Why, in a sentence or two."}
+      base_revision: {type: integer, description: "Only if you read the folio without these tools: its revision then."}
       change:
         type: object
         required: [op]
@@ -56,7 +59,7 @@ file_proposal:
           fields: {type: object, description: All of a data block's fields.}
           after_id: {type: string, description: "For an insertion, the folio that the new one follows."}
           kind: {type: string, description: "For an insertion: content, data or module."}
-          name: {type: string, description: "For an insertion, its name."}
+          name: {type: string, description: "For a new module, its heading with any number, which its children do not repeat. A block needs none."}
           children:
             type: array
             description: A new module's folios, each with kind and perhaps name, text, fields or children.
@@ -65,7 +68,10 @@ file_proposal:
 # These are for outside agents, who get no briefing, and do not wait for a person.
 list_documents:
   description: Lists the documents that you may read, each with its root folio and the folios that you may propose changes to.
-  arguments: {type: object, properties: {}}
+  arguments:
+    type: object
+    properties:
+      after: {type: string, description: "The next of the page before, if there was one."}
 get_proposal:
   description: "Says what has become of a proposal: pending, accepted, rejected or stale, with any reason that was given."
   arguments:

@@ -8,13 +8,14 @@ import (
 	"docket/domain/folio"
 )
 
-// A block is a heading, a clause or a paragraph. With their gaps, a file's blocks are all of its text.
+// A block is a heading, a clause or a paragraph. With their gaps and hints, a file's blocks are all of its text.
 type block struct {
 	gap    string // the blank lines before it
 	source string // its lines, less the last line end
 	line   int
 	level  int // of a heading
 	marker marker
+	hint   hint
 }
 
 var (
@@ -23,60 +24,118 @@ var (
 	endsPhrase = regexp.MustCompile(`(?:[.:;,!?*_>)"”]|\b(?:and|or))\s*$`)
 )
 
-// split cuts text into blocks. Markdown's own grammar would not do: it has no "a." or "**2.1**" clauses.
+// A scanner says what each line of a file does. Markdown's own grammar would not do: it has no "a." or "**2.1**" clauses.
+type scanner struct {
+	previous string           // the line before, if it belongs to a block that can go on
+	closer   string           // what ends the code fence or comment that we are in
+	open     marker           // of the last block
+	single   bool             // whether that has only one line so far
+	reached  map[style]string // the last number of each series
+}
+
+// A role is what a line does.
+type role int
+
+const (
+	blank role = iota
+	opens
+	continues
+	underlines
+	hints
+)
+
+// scan reads the next line. If that opens a block or underlines one, it returns the block's level and marker.
+func (s *scanner) scan(line string) (r role, b block) {
+	content := strings.TrimLeft(line, " \t")
+	switch {
+	case strings.TrimSpace(content) == "":
+		if s.closer == "" {
+			s.previous = ""
+		}
+		return blank, b
+	case s.closer != "":
+		if r = continues; closes(content, s.closer) {
+			s.closer = ""
+		}
+	case b.hint.read(content):
+		s.previous = ""
+		return hints, b
+	case content[0] == '#' && len(line) <= folio.MaxFolioSize && atxHeading.MatchString(line):
+		r, b.level = opens, len(content)-len(strings.TrimLeft(content, "#"))
+	case s.previous != "" && s.single && !s.open.bullet && underline.MatchString(line):
+		r, b.level = underlines, 1+strings.Index("=-", content[:1])
+	default:
+		r, s.closer, b.marker = continues, closerOf(content), markerOf(content)
+		if s.previous == "" || b.marker.interrupts(s.previous, s.open, s.reached[b.marker.style]) {
+			r = opens
+		}
+	}
+	if s.single = r == opens; s.single {
+		s.open, s.reached[b.marker.style] = b.marker, b.marker.number
+	}
+	if s.previous = line; b.level > 0 {
+		s.previous = ""
+	}
+	return r, b
+}
+
+// split cuts text into blocks.
 func split(text string, firstLine int) ([]block, error) {
 	var (
-		blocks        []block
-		start, end    int    // of the last block; end is past its line end
-		previous      string // the line before, if it belongs to a block that can go on
-		closer        string // what ends the code fence or comment that we are in
-		offset, count = 0, firstLine - 1
-		reached       = map[style]string{} // the last number of each series
+		s          = scanner{reached: map[style]string{}}
+		lines      = lineReader{text: text, number: firstLine - 1}
+		blocks     []block
+		start, end int    // of the last block; end is past its line end
+		hinted     *block // what a hint has said of the next one
 	)
-	for line := range strings.Lines(text) {
-		from := offset
-		offset, count = offset+len(line), count+1
-		line = strings.TrimSuffix(line, "\n")
-		content := strings.TrimLeft(line, " \t")
-		if strings.TrimSpace(content) == "" {
-			if closer == "" {
-				previous = ""
-			}
+	for lines.more() {
+		from := lines.offset
+		line := lines.next()
+		switch r, b := s.scan(line); r {
+		case blank:
 			continue
-		}
-
-		next, opens := block{gap: text[end:from], line: count}, previous == ""
-		switch last := len(blocks) - 1; {
-		case closer != "":
-			if closes(content, closer) {
-				closer = ""
+		case hints:
+			b.gap, b.line = text[end:from], lines.number
+			whole, err := b.followHint(line, &lines)
+			if err != nil {
+				return nil, err
 			}
-		case content[0] == '#' && len(line) <= folio.MaxFolioSize && atxHeading.MatchString(line):
-			next.level, opens = len(content)-len(strings.TrimLeft(content, "#")), true
-		case !opens && blocks[last].source == previous && !blocks[last].marker.bullet && underline.MatchString(line):
-			blocks[last].level = 1 + strings.Index("=-", content[:1])
-		default:
-			closer, next.marker = closerOf(content), markerOf(content)
-			opens = opens || next.marker.interrupts(previous, blocks[last].marker, reached[next.marker.style])
+			if hinted = &b; whole {
+				blocks, hinted = append(blocks, b), nil
+			}
+		case opens:
+			b.gap, b.source, b.line, start = text[end:from], line, lines.number, from
+			if hinted != nil {
+				b.gap, b.hint, hinted = hinted.gap+b.gap, hinted.hint, nil
+			}
+			blocks = append(blocks, b)
+		case continues, underlines:
+			last := &blocks[len(blocks)-1]
+			last.source, last.level = text[start:from+len(line)], b.level
 		}
-		if opens {
-			blocks, start = append(blocks, next), from
-			reached[next.marker.style] = next.marker.number
-		}
-
-		current := &blocks[len(blocks)-1]
-		current.source, end, previous = text[start:from+len(line)], offset, line
-		if current.level > 0 {
-			previous = ""
-		}
-		if len(current.gap)+len(current.source) > folio.MaxFolioSize {
-			return nil, fault.InField("file", "has a block of more than %d KiB at line %d; divide it with blank lines", folio.MaxFolioSize>>10, current.line)
+		end = lines.offset
+		if last := len(blocks) - 1; last >= 0 && len(blocks[last].gap)+len(blocks[last].source) > folio.MaxFolioSize {
+			return nil, fault.InField("file", "has a block of more than %d KiB at line %d; divide it with blank lines", folio.MaxFolioSize>>10, blocks[last].line)
 		}
 		if len(blocks) > folio.MaxFolios {
 			return nil, errTooManyFolios
 		}
 	}
 	return blocks, nil
+}
+
+type lineReader struct {
+	text           string
+	offset, number int
+}
+
+func (l *lineReader) more() bool { return l.offset < len(l.text) }
+
+// next returns a line without its end.
+func (l *lineReader) next() string {
+	line, rest, _ := strings.Cut(l.text[l.offset:], "\n")
+	l.offset, l.number = len(l.text)-len(rest), l.number+1
+	return line
 }
 
 // closerOf returns what would end the code fence or HTML comment that a line leaves open.

@@ -2,41 +2,42 @@ package markdown
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-
 	"docket/domain/folio"
-	"docket/domain/input"
 )
 
-// Export writes a document's folios, given in reading order, as Markdown. A folio that stands where it
-// was imported is written as it was found. One that is new, or has a new parent, follows its neighbours.
+// Export writes a document's folios, given in reading order, as Markdown that imports as the same tree. A folio that
+// stands where it was imported is written as it was found. One that is new, or has a new parent, follows its neighbours.
 func Export(folios []folio.Folio) string {
 	w := writer{children: map[folio.ID][]*folio.Folio{}, settled: settled(folios)}
 	for i := range folios[1:] {
 		f := &folios[i+1]
 		w.children[f.ParentID] = append(w.children[f.ParentID], f)
+		if text := asFrontMatter(f); text != "" {
+			w.front, w.file.front = f, text
+		}
 	}
-	w.folio(&folios[0], setting{level: 1})
-	return w.out.String()
+	w.root(&folios[0])
+	return w.file.String()
 }
 
 // A setting is how a folio is written at some place in the tree if it has no layout of its own there.
 type setting struct {
 	indent  string
+	depth   int  // in the file
 	level   int  // of a heading
 	clauses bool // it stands among clauses, where a heading would cut the contract in two
 	tight   bool // they have no blank lines between them
 }
 
+// A writer chooses the Markdown for each folio.
 type writer struct {
 	children map[folio.ID][]*folio.Folio
 	settled  map[folio.ID]bool
-	out      strings.Builder
+	front    *folio.Folio
+	file     file
 	block    int  // the number of the last block written, or -1 for a new one
 	clause   bool // whether that began with a marker
 }
@@ -59,67 +60,108 @@ func settled(folios []folio.Folio) map[folio.ID]bool {
 	return found
 }
 
-func (w *writer) folio(f *folio.Folio, at setting) {
-	switch f.Kind {
-	case folio.Content:
-		text := indented(strings.TrimRight(f.Text, "\n"), at.indent)
-		if w.settled[f.ID] {
-			text = f.Layout.Open + indented(strings.TrimRight(f.Text, "\n"), f.Layout.Indent)
+func (w *writer) root(f *folio.Folio) {
+	children, at := w.children[f.ID], setting{depth: 1, level: 1}
+	if w.front != nil {
+		if w.block = 1; children[0] == w.front && w.front.Name == frontMatterName {
+			children = children[1:] // it needs nothing to mark its place
 		}
-		w.write(f, at, text)
-	case folio.Data:
-		w.write(f, at, w.data(f, at))
-	case folio.Root, folio.Module:
-		w.module(f, at)
 	}
+	w.file.title, w.file.titled = f.Name, f.Layout == nil || f.Layout.Level > 0
+	if w.file.titled {
+		at = w.section(f, at)
+	} else {
+		at.level = 2
+	}
+	w.siblings(children, at)
+}
+
+func (w *writer) siblings(folios []*folio.Folio, at setting) {
+	// What comes before the first settled one follows that one; the rest follow the one before.
+	if i := slices.IndexFunc(folios, func(f *folio.Folio) bool { return w.settled[f.ID] && f.Kind != folio.Data }); i >= 0 {
+		at = w.like(folios[i], at)
+	}
+	for _, f := range folios {
+		switch at = w.like(f, at); {
+		case f == w.front:
+			w.write(f, at, piece{kind: frontMatterHint})
+		case f.Kind == folio.Data:
+			w.write(f, at, piece{kind: dataHint, text: asTable(f.Name, f.Fields), indent: at.indent, fields: f.Fields})
+		case f.Kind == folio.Content:
+			w.content(f, at, "")
+		default:
+			w.module(f, at)
+		}
+	}
+}
+
+func (w *writer) content(f *folio.Folio, at setting, kind hintKind) {
+	p := piece{kind: kind, text: tidy(f.Text), indent: at.indent}
+	if w.settled[f.ID] {
+		p.open, p.indent = f.Layout.Open, f.Layout.Indent
+	}
+	w.write(f, at, p)
 }
 
 func (w *writer) module(f *folio.Folio, at setting) {
-	children := w.children[f.ID]
-	inner := setting{indent: at.indent, level: at.level + 1, clauses: at.clauses, tight: at.tight}
-	opensWithName := f.Kind == folio.Module && len(children) > 0 && opensWith(children[0].Text, f.Name)
-	var isClause bool
-	switch {
-	case w.settled[f.ID] && f.Layout.Level > 0:
-		w.write(f, at, f.Layout.Open+f.Name+f.Layout.Close)
-		inner = setting{level: f.Layout.Level + 1}
-	case f.Layout != nil && f.Layout.Level == 0, f.Name == "", opensWithName:
-		isClause = f.Kind == folio.Module // its first child is all the heading that it needs
-	case at.clauses:
-		w.write(f, at, at.indent+"**"+f.Name+"**")
-	default:
-		w.write(f, at, strings.Repeat("#", min(at.level, 6))+" "+f.Name)
-		inner.indent = ""
-	}
-
-	if isClause && len(children) > 0 && children[0].Kind == folio.Content {
-		own := children[0]
-		w.folio(own, inner)
-		inner, children = w.like(own, inner), children[1:]
+	children, inner := w.children[f.ID], at
+	inner.depth, inner.level = at.depth+1, at.level+1
+	// beneath sets subclauses under a line, which they are indented from if it is an item of a list.
+	beneath := func(line string) {
 		inner.clauses = true
-		if m := markerOf(own.Text); m.found() && !m.heads() {
+		if m := markerOf(line); m.found() && !m.heads() {
 			inner.indent += "    "
 		}
 	}
-	// What comes before the first settled child follows that child; the rest follow the one before.
-	for _, child := range children {
-		if w.settled[child.ID] {
-			inner = w.like(child, inner)
-			break
+	var source string
+	if f.Layout != nil {
+		source = f.Layout.Source
+	}
+	switch {
+	case f.Name == "" && len(children) > 0 && children[0].Kind == folio.Content:
+		own := children[0]
+		if f.Layout == nil || !own.Leads(*f) {
+			w.unsettle(children)
 		}
+		w.content(own, at, clauseHint)
+		inner, children = w.like(own, inner), children[1:]
+		beneath(own.Text)
+	case strings.TrimSpace(f.Name) == "":
+		w.write(f, at, piece{kind: moduleHint})
+		w.unsettle(children)
+	case w.settled[f.ID] && f.Layout.Level > 0, source == "" && !at.clauses:
+		inner = w.section(f, at)
+	default:
+		line := headingFor(f.Name, source)
+		if line != source && (source == "" || !markerOf(line).found()) {
+			w.unsettle(children)
+		}
+		w.write(f, at, piece{kind: headingHint, text: line, indent: at.indent})
+		beneath(line)
 	}
-	for _, child := range children {
-		inner = w.like(child, inner)
-		w.folio(child, inner)
-	}
+	w.siblings(children, inner)
 }
 
-// opensWith reports whether a clause's text begins with a number or emphasis, and the given title.
-func opensWith(text, name string) bool {
-	line, _, _ := strings.Cut(text, "\n")
-	m := markerOf(line)
-	plain := strings.TrimLeft(tag.ReplaceAllString(m.rest, ""), "*_# ")
-	return (m.found() || plain != line) && (strings.HasPrefix(plain, name) || nameOf(text) == name)
+// section writes a heading, and returns the setting of what is under it.
+func (w *writer) section(f *folio.Folio, at setting) setting {
+	p := piece{level: min(at.level, 6)}
+	if w.settled[f.ID] && f.Layout.Level > 0 {
+		p.level, p.text = f.Layout.Level, f.Layout.Open+f.Name+f.Layout.Close
+	} else if f.Kind == folio.Module {
+		w.unsettle(w.children[f.ID])
+	}
+	w.write(f, at, p)
+	return setting{depth: at.depth + 1, level: p.level + 1}
+}
+
+// unsettle drops the layout of folios whose clause has lost its number, as their indentation would then read as code.
+func (w *writer) unsettle(folios []*folio.Folio) {
+	for _, f := range folios {
+		if w.settled[f.ID] {
+			w.settled[f.ID] = false
+			w.unsettle(w.children[f.ID])
+		}
+	}
 }
 
 // like returns the setting of a sibling that is to look like f.
@@ -128,71 +170,43 @@ func (w *writer) like(f *folio.Folio, at setting) setting {
 	case !w.settled[f.ID] || f.Kind == folio.Data:
 	case f.Layout.Level > 0:
 		at.level, at.indent, at.clauses = f.Layout.Level, "", false
-	case f.Kind == folio.Content:
+	case f.Kind == folio.Content || f.Layout.Source != "":
 		at.indent, at.tight = f.Layout.Open+f.Layout.Indent, f.Layout.Gap == "" && f.Layout.Block > 1
-		at.clauses = at.clauses || markerOf(f.Text).class != uncounted
-	case len(w.children[f.ID]) > 0:
+		at.clauses = at.clauses || markerOf(f.Text+f.Layout.Source).class != uncounted
+	case len(w.children[f.ID]) > 0 && w.children[f.ID][0].Leads(*f):
 		at = w.like(w.children[f.ID][0], at)
+	default:
+		at.clauses = true // it was one, though its own text has gone
 	}
 	return at
 }
 
-func (w *writer) write(f *folio.Folio, at setting, text string) {
-	if strings.TrimSpace(text) == "" {
-		return
-	}
-	clause := markerOf(strings.TrimLeft(text, " \t")).found()
-	block := -1
-	if f.Layout != nil {
+func (w *writer) write(f *folio.Folio, at setting, p piece) {
+	clause, block := markerOf(strings.TrimLeft(p.text, " \t")).found(), -1
+	if f.Layout != nil && f.Layout.Block > 0 && f != w.front {
 		block = f.Layout.Block
 	}
 	switch {
-	case block > 0 && block == w.block+1:
-		w.out.WriteString(f.Layout.Gap)
-	case w.out.Len() > 0 && (!at.tight || !clause || !w.clause):
-		w.out.WriteByte('\n')
+	case block == w.block+1:
+		p.gap = f.Layout.Gap
+	case w.block != 0 && (!at.tight || !clause || !w.clause):
+		p.gap = "\n"
 	}
-	w.out.WriteString(text)
-	w.out.WriteByte('\n')
+	p.name, p.depth = f.Name, at.depth
+	w.file.pieces = append(w.file.pieces, p)
 	w.block, w.clause = block, clause
 }
 
-// data writes front matter while that still opens the file, and any other data block as a table.
-func (w *writer) data(f *folio.Folio, at setting) string {
-	fields := folio.FieldsOf(f.Fields)
-	if f.Layout != nil && w.out.Len() == 0 {
-		var imported jsontext.Value
-		if yaml, _, _ := input.FrontMatter(f.Layout.Source); input.YAML(yaml, &imported) == nil && folio.SameJSON(imported, f.Fields) {
-			return f.Layout.Source
-		}
-		lines := []string{"---"}
-		for _, field := range fields {
-			name, _ := json.Marshal(field.Name) // JSON is YAML
-			if plainKey.MatchString(field.Name) {
-				name = []byte(field.Name)
-			}
-			lines = append(lines, string(name)+": "+string(field.Value))
-		}
-		return strings.Join(append(lines, "---"), "\n")
-	}
+var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
-	heading := "Field"
-	if f.Name != "" {
-		heading = f.Name
+// tidy returns a text as a file can hold it: with plain line ends, and no blank lines round it.
+func tidy(text string) string {
+	lines := strings.Split(lineEnds.Replace(text), "\n")
+	for len(lines) > 0 && strings.TrimSpace(lines[0]) == "" {
+		lines = lines[1:]
 	}
-	rows := []string{"| " + cell.Replace(heading) + " | Value |", "|---|---|"}
-	for _, field := range fields {
-		var value string
-		if field.Value.Kind() != '"' || json.Unmarshal(field.Value, &value) != nil {
-			value = string(field.Value)
-		}
-		rows = append(rows, "| "+cell.Replace(field.Name)+" | "+cell.Replace(value)+" |")
+	for len(lines) > 0 && strings.TrimSpace(lines[len(lines)-1]) == "" {
+		lines = lines[:len(lines)-1]
 	}
-	return indented(strings.Join(rows, "\n"), at.indent)
+	return strings.Join(lines, "\n")
 }
-
-var (
-	plainKey = regexp.MustCompile(`^[A-Za-z][\w-]*$`)
-	// cell keeps a value from ending its cell or its row, or from opening a tag.
-	cell = strings.NewReplacer(`\`, `\\`, "|", `\|`, "<", `\<`, "\r\n", "<br>", "\n", "<br>", "\r", "<br>")
-)

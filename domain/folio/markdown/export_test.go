@@ -2,6 +2,7 @@ package markdown
 
 import (
 	"math/rand/v2"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -12,29 +13,53 @@ import (
 	"docket/domain/input"
 )
 
-// imported returns the document "d" that a file makes, after a builder's changes.
-func imported(t *testing.T, source string, changes ...folio.Change) (folios []folio.Folio) {
+func fromOutline(t *testing.T, root folio.Outline) *folio.Document {
 	t.Helper()
-	must := func(err error) {
+	m, err := folio.NewManuscript("d", root)
+	if err != nil {
+		t.Fatal(err)
+	}
+	first, _, err := new(folio.Document).Create(m, dt.Workspace, "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return dt.Fold[folio.Document](t, folio.Documents, dt.Events{first})
+}
+
+// created returns the document "d" that a file makes.
+func created(t *testing.T, source string) *folio.Document {
+	t.Helper()
+	root, err := Import([]byte(source), "")
+	if err != nil {
+		t.Fatalf("%q: %v", source, err)
+	}
+	return fromOutline(t, root)
+}
+
+func foliosOf(d *folio.Document) (folios []folio.Folio) {
+	d.Walk(func(f folio.Folio, _ int64) { folios = append(folios, f) })
+	return folios
+}
+
+// imported returns a file's folios after a builder's changes. A name that was taken from a text follows it, as in a query.
+func imported(t *testing.T, source string, changes ...folio.Change) []folio.Folio {
+	t.Helper()
+	d := created(t, source)
+	for _, ch := range changes {
+		_, events, err := d.Edit(dt.Builder, ch, 0)
 		if err != nil {
 			t.Fatalf("%q: %v", source, err)
 		}
-	}
-	root, err := Import([]byte(source), "")
-	must(err)
-	m, err := folio.NewManuscript("d", root)
-	must(err)
-	created, _, err := new(folio.Document).Create(m, dt.Workspace, "")
-	must(err)
-	d := dt.Fold[folio.Document](t, folio.Documents, dt.Events{created})
-	for _, ch := range changes {
-		_, events, err := d.Edit(dt.Builder, ch, 0)
-		must(err)
 		for _, e := range events {
 			d.Evolve(e, 2)
 		}
 	}
-	d.Walk(func(f folio.Folio, _ int64) { folios = append(folios, f) })
+	folios := foliosOf(d)
+	for i, f := range folios {
+		if f.NameIsCopy() {
+			folios[i].Name = NameOf(f.Text)
+		}
+	}
 	return folios
 }
 
@@ -78,6 +103,11 @@ func FuzzRoundTrip(f *testing.F) {
 	f.Fuzz(checkRoundTrip)
 }
 
+// visible drops blank lines, indentation and hints, which an edit may need to keep its block apart from the next.
+func visible(export string) string {
+	return regexp.MustCompile(`(?m)^[ \t]*((<!-- docket .*)?\n)?`).ReplaceAllString(export, "")
+}
+
 func TestAfterAnEditOnlyThatClauseDiffers(t *testing.T) {
 	r := rand.New(rand.NewPCG(3, 4))
 	for range 200 {
@@ -89,7 +119,7 @@ func TestAfterAnEditOnlyThatClauseDiffers(t *testing.T) {
 			}
 			got := Export(imported(t, source, folio.Change{Op: folio.EditText, FolioID: f.ID, Text: new(f.Text + "§§")}))
 			lastLine := f.Text[strings.LastIndex(f.Text, "\n")+1:]
-			if !strings.Contains(got, lastLine+"§§\n") || strings.Replace(got, "§§", "", 1) != Export(folios) {
+			if !strings.Contains(got, lastLine+"§§\n") || visible(strings.Replace(got, "§§", "", 1)) != visible(Export(folios)) {
 				t.Fatalf("editing %s of %q gave %q", f.ID, source, got)
 			}
 		}
@@ -122,11 +152,11 @@ func TestAnyRearrangementKeepsEveryClauseWordForWordAndInOrder(t *testing.T) {
 }
 
 func TestChangesFollowTheirNeighbours(t *testing.T) {
-	// Folios:     0        1 2        3          4          5 6       7
+	// Folios:     0        1             2             3          4            5
 	const list = "# Hire\n\n1. Boats\n    a. punts\n    b. skiffs\n2. Oars\n    a. long\n"
 	// Folios:         0        1           2       3          4
 	const sections = "# Hire\n\n## Boats\n\nRow.\n\n## Oars\n\nPull.\n"
-	// Folios:      1         2 3        4            5          6         7
+	// Folios:      1          2             3           4          5           6
 	const mixed = "## Boats\n\n1. Kinds\n    a. punts\n\n## Oars\n\n### Long\n\nPull.\n"
 	const front = "---\ntitle: Hire # ours\n---\nRow.\n"
 	block := func(text string) folio.Outline {
@@ -141,39 +171,39 @@ func TestChangesFollowTheirNeighbours(t *testing.T) {
 		want         string
 	}{
 		{
-			"an edit of several lines", list, folio.Change{Op: folio.EditText, FolioID: "d.3", Text: new("a. punts\n\nand poles\n")},
-			"# Hire\n\n1. Boats\n    a. punts\n\n    and poles\n    b. skiffs\n2. Oars\n    a. long\n",
+			"an edit of several lines", list, folio.Change{Op: folio.EditText, FolioID: "d.2", Text: new("a. punts\n\nand poles\n")},
+			"# Hire\n\n1. Boats\n    <!-- docket {\"until\":\"end\"} -->\n    a. punts\n\n    and poles\n    <!-- docket end -->\n    b. skiffs\n2. Oars\n    a. long\n",
 		},
 		{
-			"a new item renumbers nothing", list, folio.Change{Op: folio.Insert, AfterID: "d.3", Kind: folio.Content, Text: new("b. canoes")},
+			"a new item renumbers nothing", list, folio.Change{Op: folio.Insert, AfterID: "d.2", Kind: folio.Content, Text: new("b. canoes")},
 			"# Hire\n\n1. Boats\n    a. punts\n    b. canoes\n    b. skiffs\n2. Oars\n    a. long\n",
 		},
 		{
 			"a new clause with items", list,
-			folio.Change{Op: folio.Insert, AfterID: "d.5", Kind: folio.Module, Name: "Fees", Children: []folio.Outline{block("3. Fees"), block("a. hourly")}},
+			folio.Change{Op: folio.Insert, AfterID: "d.4", Kind: folio.Module, Name: "3. Fees", Children: []folio.Outline{block("a. hourly")}},
 			list + "3. Fees\n    a. hourly\n",
 		},
 		{"a removal renumbers nothing", list, folio.Change{Op: folio.Remove, FolioID: "d.1"}, "# Hire\n\n2. Oars\n    a. long\n"},
-		{"reordering", list, move("d.1", "d.0", "d.5"), "# Hire\n\n2. Oars\n    a. long\n\n1. Boats\n    a. punts\n    b. skiffs\n"},
-		{"moving deeper", list, move("d.5", "d.1", "d.4"), "# Hire\n\n1. Boats\n    a. punts\n    b. skiffs\n    2. Oars\n        a. long\n"},
-		{"moving out", list, move("d.7", "d.0", "d.5"), "# Hire\n\n1. Boats\n    a. punts\n    b. skiffs\n2. Oars\na. long\n"},
+		{"reordering", list, move("d.1", "d.0", "d.4"), "# Hire\n\n2. Oars\n    a. long\n\n1. Boats\n    a. punts\n    b. skiffs\n"},
+		{"moving deeper", list, move("d.4", "d.1", "d.3"), "# Hire\n\n1. Boats\n    a. punts\n    b. skiffs\n    2. Oars\n        a. long\n"},
+		{"moving out", list, move("d.3", "d.0", "d.1"), "# Hire\n\n1. Boats\n    a. punts\n<!-- docket {\"depth\":2} -->\nb. skiffs\n2. Oars\n    a. long\n"},
 		{
 			"a new section", sections, folio.Change{Op: folio.Insert, AfterID: "d.3", Kind: folio.Module, Name: "Fees", Children: []folio.Outline{block("Pay.")}},
 			sections + "\n## Fees\n\nPay.\n",
 		},
 		{"a section moved deeper", sections, move("d.3", "d.1", "d.2"), "# Hire\n\n## Boats\n\nRow.\n\n### Oars\n\nPull.\n"},
 		{
-			"an item moved under a heading does not become code", mixed, move("d.4", "d.6", "d.7"),
-			"## Boats\n\n1. Kinds\n\n## Oars\n\n### Long\n\nPull.\n\na. punts\n",
+			"an item moved under a heading does not become code", mixed, move("d.3", "d.5", "d.6"),
+			"## Boats\n\n<!-- docket {\"kind\":\"heading\"} -->\n1. Kinds\n\n## Oars\n\n### Long\n\nPull.\n\na. punts\n",
 		},
 		{"a new title", sections, folio.Change{Op: folio.Rename, FolioID: "d.0", Name: "Loan"}, strings.Replace(sections, "Hire", "Loan", 1)},
 		{
 			"new data is a table", sections, folio.Change{Op: folio.Insert, AfterID: "d.4", Kind: folio.Data, Fields: jsontext.Value(`{"a|b":"x\ny","n":2}`)},
-			sections + "\n| Field | Value |\n|---|---|\n| a\\|b | x<br>y |\n| n | 2 |\n",
+			sections + "\n<!-- docket {\"kind\":\"data\"} -->\n| Field | Value |\n|---|---|\n| a\\|b | x<br>y |\n| n | 2 |\n",
 		},
 		{
 			"edited front matter", front, folio.Change{Op: folio.EditFields, FolioID: "d.1", Fields: jsontext.Value(`{"title":"Loan","a: b":[1]}`)},
-			"---\ntitle: \"Loan\"\n\"a: b\": [1]\n---\nRow.\n",
+			"---\ntitle: \"Loan\"\n\"a: b\": [1]\n---\n<!-- docket {\"kind\":\"document\",\"name\":\"Hire\"} -->\nRow.\n",
 		},
 	} {
 		t.Run(c.name, func(t *testing.T) {

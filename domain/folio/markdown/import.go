@@ -2,10 +2,12 @@
 //
 // A clause's number is part of its text, so nothing is ever renumbered but by an edit that someone
 // can see. Everything else that is not content (gaps, indentation, heading marks) is kept as layout.
+// Where edits have made a tree that Markdown cannot express, the export says the rest in comments, which an import reads.
 package markdown
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -18,6 +20,8 @@ import (
 
 // maxIndent bounds the indentation that is kept as layout, as it is repeated on every line.
 const maxIndent = 4 * folio.MaxDepth
+
+const frontMatterName = "Front matter"
 
 var errTooManyFolios = fault.InField("file", "would make more than %d folios; divide it into several documents", folio.MaxFolios)
 
@@ -47,23 +51,41 @@ func Import(file []byte, fallbackTitle string) (folio.Outline, error) {
 		return folio.Outline{}, err
 	}
 
-	root := folio.Outline{Layout: &folio.Layout{}, Children: front}
-	if len(front) == 0 && len(top) == 1 && asTitle(firstHeading(top)) != "" {
-		root = top[0].outline(0) // one heading over everything is the document's own
-	} else {
-		for _, c := range top {
-			root.Children = append(root.Children, c.outline(1))
-		}
-		root.Name = cmp.Or(asTitle(titleIn(front)), asTitle(firstHeading(top)), fallbackTitle, "Untitled")
-	}
-	root.Kind = folio.Root
-
+	root := assemble(front, top, fallbackTitle)
 	count := 0
 	root.Walk(func(*folio.Outline, int) { count++ })
 	if count > folio.MaxFolios {
 		return folio.Outline{}, errTooManyFolios
 	}
 	return root, nil
+}
+
+// assemble makes the root. The front matter is its first child, unless a hint has put that elsewhere.
+func assemble(front []folio.Outline, top []*clause, fallbackTitle string) folio.Outline {
+	root := folio.Outline{Layout: &folio.Layout{}}
+	switch title := titleOfFile(front, top); {
+	case len(top) > 0 && top[0].hint.Kind == documentHint:
+		root.Name, top = cmp.Or(asTitle(top[0].name("")), title, fallbackTitle, "Untitled"), slices.Concat(top[0].children, top[1:])
+	case len(top) == 1 && (top[0].hint.Kind == titleHint && top[0].level > 0 || isTitled(front, top)):
+		root, top = top[0].module(0), top[0].children
+	default:
+		root.Name = cmp.Or(title, fallbackTitle, "Untitled")
+	}
+	root.Kind = folio.Root
+	for _, c := range top {
+		root.Children = append(root.Children, c.outline(1, &front))
+	}
+	root.Children = append(front, root.Children...)
+	return root
+}
+
+// isTitled reports whether one heading stands over everything, and so is the document's own.
+func isTitled(front []folio.Outline, top []*clause) bool {
+	return len(front) == 0 && len(top) == 1 && asTitle(firstHeading(top)) != ""
+}
+
+func titleOfFile(front []folio.Outline, top []*clause) string {
+	return cmp.Or(asTitle(titleIn(front)), asTitle(firstHeading(top)))
 }
 
 // frontMatter returns a data block for the YAML mapping that opens a file, if one does, and the rest.
@@ -77,7 +99,7 @@ func frontMatter(text string) ([]folio.Outline, string) {
 		return nil, text
 	}
 	return []folio.Outline{{
-		Body:   folio.Body{Kind: folio.Data, Name: "Front matter", Fields: fields},
+		Body:   folio.Body{Kind: folio.Data, Name: frontMatterName, Fields: fields},
 		Layout: &folio.Layout{Block: 1, Depth: 1, Source: strings.TrimSuffix(source, "\n")},
 	}}, rest
 }
@@ -106,7 +128,7 @@ func firstHeading(top []*clause) string {
 	for _, c := range top {
 		if c.level == 1 {
 			_, name, _ := c.heading()
-			return name
+			return c.name(name)
 		} else if c.level > 1 {
 			break
 		}
@@ -115,66 +137,89 @@ func firstHeading(top []*clause) string {
 }
 
 func nest(blocks []block, before int) ([]*clause, error) {
-	document := &clause{block: &block{}}
-	open := nesting{sections: []*clause{document}}
+	open := newNesting()
 	for i := range blocks {
-		c := &clause{block: &blocks[i], number: before + i + 1}
-		_, c.width = indent(c.source)
 		var next marker
 		if i+1 < len(blocks) {
 			next = blocks[i+1].marker
 		}
-		open.add(c, next)
-		if c.depth > folio.MaxDepth {
+		c := open.add(&blocks[i], next)
+		if c.number = before + i + 1; c.depth > folio.MaxDepth {
 			return nil, fault.InField("file", "nests more than %d deep at line %d; flatten it", folio.MaxDepth, c.line)
 		}
 	}
-	return document.children, nil
+	return open.sections[0].children, nil
 }
 
-// outline makes a heading a module, and a clause with subclauses a module whose first child is its own text.
-func (c *clause) outline(depth int) folio.Outline {
-	var o folio.Outline
+// outline makes a folio of a clause, with all that is beneath it. It takes the front matter if that belongs there.
+func (c *clause) outline(depth int, front *[]folio.Outline) (o folio.Outline) {
 	switch {
-	case c.level > 0:
-		o.Layout = &folio.Layout{Block: c.number, Depth: depth, Gap: c.gap, Level: c.level}
-		o.Layout.Open, o.Name, o.Layout.Close = c.heading()
-	case len(c.children) > 0:
-		own := c.content(depth + 1)
-		o.Name, o.Layout, o.Children = own.Name, &folio.Layout{Depth: depth}, []folio.Outline{own}
+	case c.level > 0 || len(c.children) > 0 || c.hint.makesModule():
+		o = c.module(depth)
+	case c.hint.Kind == frontMatterHint && len(*front) > 0:
+		o, *front = (*front)[0], nil
+		o.Name, o.Layout.Depth = c.name(o.Name), depth
 	default:
-		return c.content(depth)
+		o = c.content(depth)
+		if name, fields, ok := c.hint.table(o.Text); ok {
+			o.Body = folio.Body{Kind: folio.Data, Name: c.name(name), Fields: fields}
+		}
 	}
-	o.Kind = folio.Module
 	for _, child := range c.children {
-		o.Children = append(o.Children, child.outline(depth+1))
+		o.Children = append(o.Children, child.outline(depth+1, front))
 	}
 	return o
 }
 
-func (c *clause) heading() (before, name, after string) {
-	line, _, underlined := strings.Cut(c.source, "\n")
+// module keeps a heading once. A heading, or a clause that is only a number and a title, is the module's name. Any other
+// clause is the first child of a module that has none.
+func (c *clause) module(depth int) folio.Outline {
+	o := folio.Outline{Body: folio.Body{Kind: folio.Module}, Layout: &folio.Layout{Block: c.number, Depth: depth, Gap: c.gap, Level: c.level}}
+	if c.level > 0 {
+		o.Layout.Open, o.Name, o.Layout.Close = c.heading()
+		o.Name = c.name(o.Name)
+		return o
+	}
+	own := c.content(depth + 1)
+	if c.hint.makesModule() && c.hint.Kind != clauseHint || c.hint.Kind == "" && Heading(own.Text) != "" {
+		o.Name, o.Layout.Indent, o.Layout.Source = c.name(nameInHeading(own.Text)), own.Layout.Open+own.Layout.Indent, own.Text
+	} else {
+		o.Layout, o.Children = &folio.Layout{Depth: depth, OwnName: true}, []folio.Outline{own}
+	}
+	return o
+}
+
+func (b *block) heading() (before, name, after string) {
+	line, _, underlined := strings.Cut(b.source, "\n")
 	if !underlined {
 		parts := atxHeading.FindStringSubmatch(line)
 		return parts[1], parts[3], parts[4]
 	}
 	before, _ = indent(line)
 	name = strings.Trim(line, " \t")
-	return before, name, c.source[len(before)+len(name):]
+	return before, name, b.source[len(before)+len(name):]
 }
 
-// content takes the indentation out of a block's text, where it would read as code.
 func (c *clause) content(depth int) folio.Outline {
-	layout := &folio.Layout{Block: c.number, Depth: depth, Gap: c.gap}
-	space, _ := indent(c.source)
+	text, layout := c.text()
+	layout.Block, layout.Depth, layout.Gap, layout.OwnName = c.number, depth, c.gap, c.hint.Name != nil
+	return folio.Outline{Body: folio.Body{Kind: folio.Content, Name: c.name(NameOf(text)), Text: text}, Layout: &layout}
+}
+
+// text takes the indentation out of a block, where it would read as code.
+func (b *block) text() (_ string, layout folio.Layout) {
+	space, _ := indent(b.source)
+	if b.hint.Until != "" {
+		space = b.hint.indent
+	}
 	space = space[:min(len(space), maxIndent)]
-	text := c.source[len(space):]
-	if flush := strings.ReplaceAll(text, "\n"+space, "\n"); indented(flush, space) == c.source {
+	text := strings.TrimPrefix(b.source, space)
+	if flush := strings.ReplaceAll(text, "\n"+space, "\n"); indented(flush, space) == b.source {
 		text, layout.Indent = flush, space
 	} else {
 		layout.Open = space // some later line is indented less
 	}
-	return folio.Outline{Body: folio.Body{Kind: folio.Content, Name: nameOf(text), Text: text}, Layout: layout}
+	return text, layout
 }
 
 // indented puts space before each line of text that is not empty.

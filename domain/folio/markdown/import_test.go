@@ -15,10 +15,10 @@ func shape(outlines []folio.Outline) string {
 	var parts []string
 	for _, o := range outlines {
 		own, children := o, o.Children
-		if o.Kind == folio.Module && o.Layout.Level == 0 {
+		if o.Kind == folio.Module && o.Name == "" {
 			own, children = children[0], children[1:]
 		}
-		part := cmp.Or(o.Name, append(strings.Fields(own.Text), "")[0])
+		part := cmp.Or(own.Name, append(strings.Fields(own.Text), "")[0])
 		if o.Kind == folio.Module {
 			part += " {" + shape(children) + "}"
 		}
@@ -92,7 +92,7 @@ func TestANameIsTheNumberAndARealTitle(t *testing.T) {
 		"(b) Tell the boathouse when the river is low": "(b)",
 		"- Boats": "",
 	} {
-		if got := nameOf(text); got != want {
+		if got := NameOf(text); got != want {
 			t.Errorf("%q is named %q, want %q", text, got, want)
 		}
 	}

@@ -50,10 +50,12 @@ var (
 		`)` + closers)
 )
 
+// markerReach is enough bytes for any marker and a clause's title.
+const markerReach = 400
+
 // markerOf reads the marker at the start of a text, which has no indentation.
 func markerOf(content string) marker {
-	const enough = 400 // for any marker and a clause's title
-	m := marker{rest: content[:min(len(content), enough)]}
+	m := marker{rest: content[:min(len(content), markerReach)]}
 	if mark := bullet.FindString(m.rest); mark != "" && !ruleLine.MatchString(m.rest) {
 		m.bullet, m.rest = true, m.rest[len(mark):]
 	}

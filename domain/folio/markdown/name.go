@@ -23,8 +23,8 @@ var (
 	runsOn = regexp.MustCompile(`^\s*\p{Ll}`)
 )
 
-// nameOf returns a clause's number, and its title if it opens with one.
-func nameOf(text string) string {
+// NameOf returns a clause's number, and its title if it opens with one.
+func NameOf(text string) string {
 	m := markerOf(text)
 	if m.class == uncounted {
 		return ""
@@ -47,4 +47,60 @@ func titleOf(text string) string {
 		return ""
 	}
 	return strings.TrimRight(strings.Join(strings.Fields(title), " "), ".:")
+}
+
+var markup = strings.NewReplacer("*", "", "_", "", `\`, "")
+
+// Heading returns the name of a clause that is nothing but a number and a title, and "" for any other text.
+func Heading(text string) string {
+	if strings.Contains(text, "\n") || len(text) > markerReach {
+		return ""
+	}
+	name := NameOf(text)
+	plain := func(s string) string {
+		return strings.TrimRight(strings.Join(strings.Fields(markup.Replace(tag.ReplaceAllString(s, ""))), " "), ".: ")
+	}
+	if name == "" || plain(name) != plain(strings.TrimPrefix(text, bullet.FindString(text))) {
+		return ""
+	}
+	return name
+}
+
+// nameInHeading reads the name in what headingFor wrote.
+func nameInHeading(text string) string {
+	if name := Heading(text); name != "" {
+		return name
+	}
+	if inner, bold := strings.CutPrefix(text, "**"); bold {
+		text = strings.TrimSuffix(inner, "**")
+	}
+	return strings.Join(strings.Fields(text), " ")
+}
+
+// headingFor writes a module's name as a line among clauses, if it can in the markup of the line that it was imported from.
+func headingFor(name, source string) string {
+	if source != "" && nameInHeading(source) == name {
+		return source
+	}
+	m := markerOf(name)
+	if m.class == uncounted || m.bullet {
+		return "**" + name + "**"
+	}
+	label, title := m.label, strings.TrimSpace(strings.TrimPrefix(name, m.label))
+	wasLabel, wasTitle := markerOf(source).label, titleOf(markerOf(source).rest)
+	for _, line := range []string{replaceWords(replaceWords(source, wasTitle, title), wasLabel, label), name, label + " **" + title + "**"} {
+		if Heading(line) == name {
+			return line
+		}
+	}
+	return name
+}
+
+// replaceWords replaces the first occurrence of some words that is outside any tag.
+func replaceWords(text, old, words string) string {
+	masked := tag.ReplaceAllStringFunc(text, func(t string) string { return strings.Repeat("\x00", len(t)) })
+	if i := strings.Index(masked, old); i >= 0 && old != "" {
+		return text[:i] + words + text[i+len(old):]
+	}
+	return text
 }

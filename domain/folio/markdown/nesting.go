@@ -11,45 +11,89 @@ type clause struct {
 	number   int // its place among the file's blocks
 	width    int // of its indentation
 	depth    int // beneath the document
+	parent   *clause
 	children []*clause
+}
+
+func newClause(b *block) *clause {
+	_, width := indent(b.source)
+	return &clause{block: b, width: width}
 }
 
 // nesting is the chain of headings and clauses that are open at some point of a file.
 type nesting struct {
 	sections []*clause // the first is the document
 	clauses  []*clause
+	last     *clause
 }
 
-// add puts the next block in its place. next is the marker of the block after it.
-func (n *nesting) add(c *clause, next marker) {
+func newNesting() nesting {
+	document := &clause{block: &block{}}
+	return nesting{sections: []*clause{document}, last: document}
+}
+
+// add puts the next block in its place, and returns it as a clause. next is the marker of the block after it.
+func (n *nesting) add(b *block, next marker) *clause {
+	c := newClause(b)
+	n.close(c, next)
+	if depth := c.hint.Depth; depth > 0 {
+		n.reopen(depth - 1)
+	}
+	c.parent = n.innermost()
+	c.parent.children, c.depth, n.last = append(c.parent.children, c), c.parent.depth+1, c
+
+	// A definition such as `"Fees" means:` owns the items that complete it.
+	defines := len(n.clauses) == 0 && next.found() && next.class != numbered && strings.HasSuffix(strings.TrimRight(c.source, " *_"), ":")
+	if c.level > 0 {
+		n.sections, n.clauses = append(n.sections, c), nil
+	} else if c.marker.found() || defines {
+		n.clauses = append(n.clauses, c)
+	}
+	return c
+}
+
+// depthFor returns how deep a block would go if it had no hint.
+func (n nesting) depthFor(b block, next marker) int {
+	n.close(newClause(&b), next)
+	return n.innermost().depth + 1
+}
+
+// close closes whatever cannot hold a block.
+func (n *nesting) close(c *clause, next marker) {
 	switch {
 	case c.level > 0:
 		n.clauses = nil
 		for len(n.sections) > 1 && n.sections[len(n.sections)-1].level >= c.level {
 			n.sections = n.sections[:len(n.sections)-1]
 		}
-		n.adopt(c)
-		n.sections = append(n.sections, c)
 	case c.marker.found():
 		n.closeFor(c, next)
-		n.adopt(c)
-		n.clauses = append(n.clauses, c)
 	default:
 		n.closeWhile(func(open *clause) bool { return open.beyond(c) || open.beside(c) && !open.marker.heads() })
-		n.adopt(c)
-		// A definition such as `"Fees" means:` owns the items that complete it.
-		if len(n.clauses) == 0 && next.found() && next.class != numbered && strings.HasSuffix(strings.TrimRight(c.source, " *_"), ":") {
-			n.clauses = append(n.clauses, c)
-		}
 	}
 }
 
-func (n *nesting) adopt(c *clause) {
-	parent := n.sections[len(n.sections)-1]
-	if len(n.clauses) > 0 {
-		parent = n.clauses[len(n.clauses)-1]
+// reopen leaves open the last block and those above it, down to a depth.
+func (n *nesting) reopen(depth int) {
+	n.sections, n.clauses = nil, nil
+	for c := n.last; c != nil; c = c.parent {
+		switch {
+		case c.depth > depth:
+		case c.level > 0 || c.parent == nil:
+			n.sections = append(n.sections, c)
+		case len(n.sections) == 0:
+			n.clauses = append(n.clauses, c)
+		}
 	}
-	parent.children, c.depth = append(parent.children, c), parent.depth+1
+	slices.Reverse(n.sections)
+	slices.Reverse(n.clauses)
+}
+
+func (n *nesting) innermost() *clause {
+	if len(n.clauses) > 0 {
+		return n.clauses[len(n.clauses)-1]
+	}
+	return n.sections[len(n.sections)-1]
 }
 
 // closeFor closes the clauses that cannot hold a new one. Indentation decides first. At one

@@ -119,36 +119,47 @@ export async function edit(card, saved) {
 const attempts = 8;
 
 /**
- * Sends each changed field, unless someone else has changed it too. If-Match covers the whole document, so the folio is
- * read afresh and compared, and the match only closes the gap between that and the write. Returns null at a conflict.
+ * Returns what the folio said in a field when a form was made. That is not what the field opened with, if that was a proposal.
+ * @param {HTMLFormElement} form
+ * @param {Text} field
+ */
+function storedIn(form, field) {
+  const stored = field instanceof HTMLTextAreaElement ? form.querySelector("template.stored") : null;
+  return stored instanceof HTMLTemplateElement ? (stored.content.textContent ?? "") : fieldOf(form, field.name).defaultValue;
+}
+
+/**
+ * Sends the changed fields as one command, unless someone else has changed one of them too. If-Match covers the whole document,
+ * so the folio is read afresh and compared, and the match only closes the gap between that and the write. Returns null at a conflict.
  * @param {Card} card
  * @param {HTMLFormElement} form
  */
 async function save(card, form) {
   const sight = seen();
-  const fields = /** @type {Text[]} */ ([...form.querySelectorAll("[data-op]")]);
-  const edits = fields.filter(dirty).reverse().map((field) => ({ field, value: field.value, change: bodyOf([field]).change }));
-  let answer = { version: 0 };
+  const [name, body] = /** @type {Text[]} */ ([...form.querySelectorAll("[data-op]")]);
+  // A rename alone would make stale the proposal whose text the form shows.
+  const fields = [body, name].filter((field) => dirty(field) || (field === body && dirty(name) && "proposed" in form.dataset));
   say(form, "problem", "");
   form.querySelector(".theirs")?.remove();
-  for (const { field, value, change } of edits) {
-    for (let attempt = 1; ; attempt++) {
-      const now = await formOf(card);
-      const theirs = fieldOf(now, field.name).defaultValue;
-      if (theirs !== field.defaultValue && theirs !== value) {
-        showConflict(form, field, theirs);
-        return null;
-      }
-      try {
-        answer = await call(route("changes"), { change: { ...change, op: field.dataset.op, folio_id: idOf(card) }, seen: sight }, { "If-Match": `"${now.dataset.version}"` });
-        rebase(field, value);
-        break;
-      } catch (error) {
-        if (!(error instanceof Problem) || error.status !== 412 || attempt === attempts) throw error;
-      }
+  if (fields.length === 0) return { version: 0 };
+  const values = fields.map((field) => field.value);
+  const change = { ...bodyOf(fields).change, op: fields[0].dataset.op, folio_id: idOf(card) };
+
+  for (let attempt = 1; ; attempt++) {
+    const now = await formOf(card);
+    const contested = fields.find((field, i) => ![storedIn(form, field), field.defaultValue, values[i]].includes(storedIn(now, field)));
+    if (contested) {
+      showConflict(form, contested, storedIn(now, contested));
+      return null;
+    }
+    try {
+      const answer = await call(route("changes"), { change, seen: sight }, { "If-Match": `"${now.dataset.version}"` });
+      for (const [i, field] of fields.entries()) rebase(field, values[i]);
+      return answer;
+    } catch (error) {
+      if (!(error instanceof Problem) || error.status !== 412 || attempt === attempts) throw error;
     }
   }
-  return answer;
 }
 
 /**
@@ -196,7 +207,8 @@ export function insert(card, inserted) {
     fieldOf(form, "change.parent_id").value = inside ? idOf(card) : "";
     fieldOf(form, "change.after_id").value = inside ? "" : idOf(card);
     form.dataset.depth = String(Number(depth) + Number(inside));
-    ((!inside && beneath(card).at(-1)) || card).after(form);
+    const lead = beneath(card).slice(0, 1).find((first) => "leads" in first.dataset);
+    ((inside ? lead : beneath(card).at(-1)) ?? card).after(form);
   };
   position();
   write(form);

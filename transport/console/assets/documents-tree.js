@@ -63,7 +63,7 @@ const place = (parent, after) => parent && { parent_id: idOf(parent), after_id: 
 export const moves = {
   up(card) {
     const before = sibling(card, "previous");
-    return before && place(parentOf(card), sibling(before, "previous"));
+    return before && !("leads" in before.dataset) ? place(parentOf(card), sibling(before, "previous")) : null;
   },
   down(card) {
     const after = sibling(card, "next");

@@ -28,7 +28,7 @@ type row struct {
 
 // revision changes whenever the row would be drawn differently.
 func (r row) revision(builds bool) string {
-	revision := fmt.Append(nil, r.Revision, ".", r.depth)
+	revision := []byte(r.drawing())
 	for _, p := range r.edits {
 		revision = fmt.Append(revision, " ", p.ID, builds)
 	}
@@ -95,14 +95,20 @@ func layOut(cards []card, proposals []proposal) (rows []row) {
 	for _, c := range cards {
 		land(c.depth)
 		r := row{card: c}
-		for _, p := range aimed[c.ID] {
-			if p.Change.Op == folio.Insert {
-				waiting = append(waiting, row{card: c, insertion: &p})
-			} else {
-				r.edits = append(r.edits, p)
+		var first []row // insertions after the module's heading
+		for _, id := range c.IDs() {
+			for _, p := range aimed[id] {
+				switch {
+				case p.Change.Op != folio.Insert:
+					r.edits = append(r.edits, p)
+				case id == c.ID:
+					waiting = append(waiting, row{card: c, insertion: &p})
+				default:
+					first = append(first, row{card: card{depth: c.depth + 1}, insertion: &p})
+				}
 			}
 		}
-		rows = append(rows, r)
+		rows, waiting = append(rows, r), append(waiting, first...)
 	}
 	land(0)
 	return rows

@@ -2,7 +2,9 @@ package documents
 
 import (
 	"cmp"
+	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -18,15 +20,34 @@ import (
 type card struct {
 	projections.Folio
 	depth int
+	leads bool   // it opens its parent, and nothing is put before it
+	title string // of a module with no name, which goes by its first child
 }
 
 func cardsOf(folios []projections.Folio) []card {
 	cards, depths := make([]card, len(folios)), map[folio.ID]int{"": -1}
 	for i, f := range folios {
 		depths[f.ID] = depths[f.ParentID] + 1
-		cards[i] = card{f, depths[f.ID]}
+		cards[i] = card{Folio: f, depth: depths[f.ID]}
+		if i > 0 && f.ParentID == folios[i-1].ID {
+			cards[i].leads = f.Leads(folios[i-1])
+			if folios[i-1].Name == "" && f.Kind == folio.Content {
+				cards[i-1].title = cards[i].label()
+			}
+		}
 	}
 	return cards
+}
+
+// is reports whether an id leads to the card.
+func (c card) is(id folio.ID) bool { return slices.Contains(c.IDs(), id) }
+
+// drawing changes whenever the card would be drawn differently.
+func (c card) drawing() string {
+	if c.Kind == folio.Module { // its name may come from a block
+		return fmt.Sprint(c.Revision, ".", c.depth, ".", c.label())
+	}
+	return fmt.Sprint(c.Revision, ".", c.depth, ".", c.leads)
 }
 
 func elementID(id folio.ID) string { return "folio-" + string(id) }
@@ -64,7 +85,7 @@ func (c card) label() string {
 	if !numberedOnly(c.Name) {
 		return c.Name
 	}
-	return cmp.Or(c.opening(48), c.Name, "Unnamed "+c.noun())
+	return cmp.Or(c.opening(48), c.Name, c.title, "Unnamed "+c.noun())
 }
 
 func (c card) noun() string {

@@ -53,7 +53,7 @@ func showHistory(v *ui.Visit) (ui.Page, error) {
 	after := func(c projections.DocumentChange) (cards []card, subject card, _ error) {
 		d, err := v.Views.DocumentAsOf(v.Ctx, v.By, cover.ID, projections.Moment(c.Position))
 		cards = cardsOf(d.Folios)
-		if i := slices.IndexFunc(cards, func(c card) bool { return c.ID == s.Folio }); i >= 0 {
+		if i := slices.IndexFunc(cards, func(c card) bool { return c.is(s.Folio) }); i >= 0 {
 			subject = cards[i]
 		}
 		return cards, subject, err
@@ -67,7 +67,9 @@ func showHistory(v *ui.Visit) (ui.Page, error) {
 		_, s.subject, err = after(changes[s.number-2])
 	case folio.EditText, folio.EditFields:
 		_, before, err = after(changes[s.number-2])
-		s.diff = s.subject.DiffFrom(before.Folio)
+		if s.subject.Kind.IsBlock() { // and not a module whose heading was a block
+			s.diff = s.subject.DiffFrom(before.Folio)
+		}
 	default:
 	}
 	return pageOf(cover, historyPage(cover, s), "documents-history.js"), err

@@ -42,7 +42,7 @@ func readThread(v *ui.Visit, id folio.DocumentID, cards []card) (thread, error) 
 	for _, e := range list.Items { // newest first, so an answer is met before its turn
 		r := remark{Entry: e}
 		subject := r.subject()
-		if i := slices.IndexFunc(cards, func(c card) bool { return c.ID == subject }); i >= 0 {
+		if i := slices.IndexFunc(cards, func(c card) bool { return c.is(subject) }); i >= 0 {
 			r.about = cards[i].label()
 		}
 		if e.Kind == projections.AnswerEntry {
