@@ -65,3 +65,28 @@ func TestInChromiumAConnectorIsEdited(t *testing.T) {
 	w.wantPolicies("deny", "approve-dual", "auto")
 	w.wantGrants("box.drop", "box.pay", "box.read")
 }
+
+func TestInChromiumSendingAFailedTurnAgainResumesIt(t *testing.T) {
+	t.Parallel()
+	w, mended := failingAfterItsTool(t, harness.SQLite(t), cutOffReply)
+	l, conversation := newLease(w.builder), talkOpen(w.builder, w.bot)
+	run := w.await(talkSend(w.builder, conversation, "box.send"), "failed").ID()
+	w.await(talkTurn(w.builder, l.path, l.due, "Rent is due weekly."), "failed")
+	mended.Store(true)
+
+	tab := browser.SignIn(w.builder.Client, "/dashboard/runs/"+run)
+	tab.See("#output", "Partial output")
+	tab.Click(".reasoning summary")
+	tab.See(".reasoning", cutOffReply.Reasoning)
+	tab.Look("run-partial")
+	for name, page := range map[string]string{"chat": conversation, "thread": l.path} {
+		tab.Go("/dashboard" + page)
+		tab.See(".partial", cutOffReply.Text)
+		tab.Look(name + "-partial")
+		tab.Click("button", "Send it again")
+		tab.See(".prose", "It is sent.")
+		tab.Gone(".resume")
+	}
+	w.wantCalls(1)
+	wantEqual(t, "Goldie's proposals", len(w.builder.All(l.path+"/proposals")), 1)
+}

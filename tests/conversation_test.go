@@ -218,7 +218,7 @@ func TestATierChoosesTheModelAndALongTranscriptIsCutToItsWindow(t *testing.T) {
 	model := modeltest.Start(t, func(modeltest.Request) modeltest.Reply { return modeltest.Say("Noted.") })
 	by := actor{Client: talkConfigured(t, harness.SQLite(t), harness.Obj{
 		"models": harness.Obj{
-			"small": harness.Obj{"url": model.OpenAIURL(), "model": "small-1", "context_tokens": 1000},
+			"small": harness.Obj{"url": model.OpenAIURL(), "model": "small-1", "context_tokens": 1150},
 			"usual": harness.Obj{"provider": "anthropic", "url": model.AnthropicURL(), "model": "usual-1"},
 		},
 		"tiers": harness.Obj{"cheap": "small", "mid": "usual"},

@@ -93,3 +93,24 @@ evals:
 	wantEqual(t, "the output", w.wantOutcome(run, "ok not_granted ok"), "Charge 7")
 	w.wantCalls(2)
 }
+
+var cutOffReply = modeltest.Reply{Reasoning: "They will want the date.", Text: "It was sent on", Ending: modeltest.CutOff}
+
+func TestAPartialReplyIsShownAsSuchAndItsReasoningApart(t *testing.T) {
+	t.Parallel()
+	w, mended := failingAfterItsTool(t, harness.SQLite(t), cutOffReply)
+	u := cliUser{t: t, url: w.builder.URL, token: w.builder.Token}
+	run := w.await(w.say("box.send"), "failed")
+	last := run.List("steps")[len(run.List("steps"))-1]
+	wantList(t, "the run", []string{run.Str("error_code"), run.Str("output"), run.At("partial").String()}, "reply_cut_off", cutOffReply.Text, "true")
+	wantList(t, "its last step", []string{last.Str("reasoning"), last.At("partial").String()}, cutOffReply.Reasoning, "true")
+	conversation, _, _ := strings.Cut(run.ID(), "_")
+	cliHas(t, u.run("run", "show", run.ID()), "Output (partial):", "Reasoning:", cutOffReply.Reasoning)
+	cliHas(t, u.run("conversation", "show", conversation), "Coworker (partial):")
+	cliHas(t, u.fails("run", "watch", run.ID()), "partial reply", "reply_cut_off")
+
+	mended.Store(true)
+	resumed := u.json("run", "resume", run.ID())
+	wantList(t, "the resumed run", []string{resumed.Str("output"), resumed.At("partial").String()}, "It is sent.", "null")
+	w.wantCalls(1)
+}

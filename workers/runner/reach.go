@@ -7,6 +7,7 @@ import (
 	"strings"
 	"text/template"
 
+	"docket/domain/roster"
 	"docket/projections"
 )
 
@@ -30,8 +31,8 @@ func joinSome(names []string) string {
 func (w *worker) reach(ctx context.Context, now moment) (string, error) {
 	reach := struct {
 		Tools, Documents []string
-		Anchored         bool
-	}{Anchored: w.order.Anchor != ""}
+		Anchored, Remote bool
+	}{Anchored: w.order.Anchor != "", Remote: now.bot.Kind() == roster.Remote}
 	tools, err := w.toolbox(ctx, now)
 	if err != nil {
 		return "", err
