@@ -107,7 +107,9 @@ func TestAPartialReplyIsShownAsSuchAndItsReasoningApart(t *testing.T) {
 	conversation, _, _ := strings.Cut(run.ID(), "_")
 	cliHas(t, u.run("run", "show", run.ID()), "Output (partial):", "Reasoning:", cutOffReply.Reasoning)
 	cliHas(t, u.run("conversation", "show", conversation), "Coworker (partial):")
-	cliHas(t, u.fails("run", "watch", run.ID()), "partial reply", "reply_cut_off")
+	watched := u.launch("run", "watch", run.ID()).exits(1)
+	cliEqual(t, watched.stdout(), cutOffReply.Text+"\n")
+	cliHas(t, watched.stderr(), "partial reply", "reply_cut_off")
 
 	mended.Store(true)
 	resumed := u.json("run", "resume", run.ID())

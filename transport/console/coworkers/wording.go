@@ -15,15 +15,12 @@ var kindNames = map[roster.Kind]string{roster.BuiltIn: "Built in", roster.Remote
 
 // remedies say what a person can do about a failed turn.
 var remedies = map[run.Failure]string{
-	run.StepLimit:    "Ask for less at a time.",
-	run.TokenLimit:   "Ask for less at a time, or start a new conversation.",
-	run.TimeLimit:    "Ask for less at a time.",
-	run.ModelError:   "Try again. If it goes on, tell whoever runs this server.",
-	run.ReplyCutOff:  "Ask for a shorter answer, or have the model's limit of output raised.",
-	run.ReplyRefused: "Put the request another way.",
-	run.ReplyEmpty:   "Try again.",
-	run.NoModel:      "Send it again once a model is set.",
-	run.AccessEnded:  "The coworker was retired, or you are no longer a builder here.",
+	run.StepLimit:   "Ask for less at a time.",
+	run.TokenLimit:  "Ask for less at a time, or start a new conversation.",
+	run.TimeLimit:   "Ask for less at a time.",
+	run.ModelError:  "Try again. If it goes on, tell whoever runs this server.",
+	run.NoModel:     "Send it again once a model is set.",
+	run.AccessEnded: "The coworker was retired, or you are no longer a builder here.",
 }
 
 // reach sums up grants: "2 skills, 1 folio".
