@@ -38,7 +38,7 @@ type act struct {
 	given, outcome string
 	result         string
 	approvals      []projections.Approval
-	internal       bool // a buildout's own machinery, of which only the approvals concern a reader
+	internal       bool // a buildout's own machinery, or a question, of which only the approvals concern a reader
 }
 
 // turnOf gathers each call's steps into one act.
@@ -46,7 +46,7 @@ func turnOf(v *ui.Visit, r projections.Run) (turn, error) {
 	t := turn{Run: r}
 	var step *act // of a buildout, while it is under way
 	add := func(a act) *act {
-		a.internal = strings.HasPrefix(a.name, "$") && (a.work == aStep || step != nil)
+		a.internal = a.name == run.AskPerson || strings.HasPrefix(a.name, "$") && (a.work == aStep || step != nil)
 		t.acts = append(t.acts, &a)
 		return &a
 	}

@@ -24,6 +24,13 @@ var wordings = map[run.ApprovalKind]wording{
 	run.Blocked:        {"This lane is blocked. Run it again?", "Run it again", "Give up"},
 }
 
+func wordingOf(a projections.Approval) wording {
+	if asksQuestion(a) {
+		return wording{"The coworker asks", "Answer", "Decline"}
+	}
+	return wordings[a.Kind]
+}
+
 // A member is one of a preview's, with a string unquoted and anything else as JSON.
 type member struct {
 	name, text string
