@@ -70,7 +70,7 @@ func TestInChromiumTheHistoryIsFilteredFollowedExplainedAndSealed(t *testing.T) 
 	tab.Click(".pager a", "More")
 	tab.See(newest, "Remark 0.")
 	wantMention(t, "a bad filter", c.viewer.Get("//dashboard/history?from=yesterday").Text, "must be a position", `value="yesterday"`)
-	wantMention(t, "no match", c.viewer.Get("//dashboard/history?stream=none").Text, "No event matches")
+	wantMention(t, "no match", c.viewer.Get("//dashboard/history?stream=document-none").Text, "No event matches")
 
 	tab.Click(".tabs a", "Seal")
 	tab.See("#seal .badge", "intact")
