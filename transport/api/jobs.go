@@ -73,5 +73,5 @@ func (s *server) jobRoutes() {
 		return s.Commands.Ask(r.ctx, r.call, id(r), attempt(r), b)
 	})
 	command(s, underLease("sendReceipt", "receipt", "Hand over a lane's receipt").taking(markdownTypes, reportLimit, "lease", "fault"), report(lane.Work))
-	command(s, underLease("sendReview", "review", "Hand over a reviewer's decision").taking(append(markdownTypes, "application/json"), reportLimit, "lease"), report(lane.Review))
+	command(s, underLease("sendReview", "review", "Hand over a reviewer's decision").taking(append(markdownTypes, "application/json"), reportLimit, "lease", "fault"), report(lane.Review))
 }

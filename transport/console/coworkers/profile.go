@@ -31,10 +31,8 @@ type pin struct {
 
 func profilePage(v *ui.Visit, c coworker) (_ ui.Page, err error) {
 	p := profile{coworker: c}
-	if c.Approval != "" {
-		if a, err := v.Views.Approval(v.Ctx, v.By, run.ApprovalID(c.Approval)); err == nil {
-			p.interview = ui.Conversations.At(a.Run.Thread()) + "#approval-" + c.Approval
-		}
+	if c.Approval != "" && (v.By.Admin || v.By.Person == c.Owner) { // to look the interview up would count as reading it
+		p.interview = ui.Conversations.At(run.ApprovalID(c.Approval).Run().Thread()) + "#approval-" + c.Approval
 	}
 	if p.pauses, err = pausesFor(v); err == nil && c.Installation != nil {
 		p.pin, err = pinOf(v, c)
