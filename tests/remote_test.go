@@ -9,6 +9,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"docket/tests/browser"
 	"docket/tests/harness"
 	"docket/tests/mcptest"
 	"docket/tests/modeltest"
@@ -93,4 +94,35 @@ func TestARemoteCoworkerIsAuthorizedByASecretThatStaysOutOfTheLog(t *testing.T) 
 	wantEqual(t, "usage", run.At("usage").String(), fmt.Sprintf(`{"input_tokens":%d,"output_tokens":%d}`, 2*modeltest.InputTokens, 2*modeltest.OutputTokens))
 	w.await(w.say("Fail."), "failed")
 	wantEqual(t, "the log has the secret", slices.ContainsFunc(w.admin.All("/events"), func(e harness.JSON) bool { return strings.Contains(e.String(), secret) }), false)
+}
+
+func TestInChromiumARemoteCoworkerIsGivenASecretAndAnAnswer(t *testing.T) {
+	t.Parallel()
+	remote := modeltest.Start(t, func(r modeltest.Request) modeltest.Reply {
+		if r.Resume != nil {
+			return modeltest.Say("Booked for " + string(r.Resume[0].Payload))
+		}
+		return modeltest.Reply{Interrupts: []modeltest.Interrupt{{ID: "where", Reason: "input_required", Message: "Which city? " + hostile}}}
+	})
+	d := harness.SQLite(t)
+	d.Env = []string{"DOCKET_SECRET_AGENT=the-token-of-the-agent"}
+	by := actor{Client: d.Start(t, "--allow-host", talkHost(t, remote.AGUIURL())).Admin()}
+	bot := talkRemote(by, remote.AGUIURL())
+	tab := browser.SignIn(by.Client, "/dashboard/bots/"+bot+"/edit")
+	tab.Fill("[name=secret]", "DOCKET_SECRET_AGENT")
+	tab.Look("remote-edit")
+	tab.Click("button", "Save")
+	tab.See(".facts", "DOCKET_SECRET_AGENT")
+	tab.Look("remote")
+
+	conversation := talkOpen(by, bot)
+	talkSend(by, conversation, "Book a room.")
+	tab.Go("/dashboard" + conversation)
+	tab.See(".approval", "Which city? "+hostile)
+	wantInert(t, tab)
+	tab.Fill(".approval [name=reason]", "Paris")
+	tab.Look("remote-question")
+	tab.Click(".approval button.primary")
+	tab.See("main", "Booked for")
+	wantEqual(t, "the answer", string(talkLastRequest(remote).Resume[0].Payload), `"Paris"`)
 }

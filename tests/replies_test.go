@@ -103,10 +103,11 @@ func TestNoUseOfAModelTakesACutOffReplyForAnAnswer(t *testing.T) {
 		}
 		return reply
 	})
-	for _, evals := range []string{
-		`[{vars: {text: cut}, assert: [{type: contains, value: ok}]}]`,
-		`[{vars: {text: whole}, assert: [{type: llm-rubric, value: is courteous}]}]`,
+	for _, each := range []string{
+		`vars: {text: cut}, assert: [{type: contains, value: ok}]`,
+		`vars: {text: whole}, assert: [{type: llm-rubric, value: is courteous}]`,
 	} {
+		evals := fmt.Sprintf("[{metadata: {kind: happy}, %[1]s}, {metadata: {kind: edge}, %[1]s}, {metadata: {kind: abuse}, %[1]s}]", each)
 		r := newRelease(c.builder, harness.YAML(`{name: n, body: {steps: [{id: a, type: llm, prompt: "{{ input.text }}"}]}, evals: `+evals+`}`))
 		built := r.build()
 		cliHas(t, built.Text, "cut off")
