@@ -104,6 +104,9 @@ func TestTheDoctorAsksEachModelProgramAndProvider(t *testing.T) {
 		if r.Model == "refusing" {
 			return modeltest.Reply{Status: http.StatusUnauthorized, Text: "\x1b[2J" + secret + " is wrong"}
 		}
+		if r.Last().Role == "user" {
+			return modeltest.Use(r.Tools[0], `{"word":"OK"}`)
+		}
 		return modeltest.Say("OK")
 	})
 	provider := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -126,7 +129,7 @@ oidc: {issuer: %q, client_id: docket, client_secret: DOCKET_SECRET_KEY}
 	cliHas(t, report, "ok model default usual answered", "ok model large big answered", "FAIL model spare the server answered 401", "under models.spare",
 		"FAIL connector absent", "under connectors.absent", "ok sign-on", "https://docket.example.com/sso/callback", "2 things to mend")
 	cliLacks(t, report, secret, "\x1b")
-	cliEqual(t, len(models.Requests()), 3)
+	cliEqual(t, len(models.Requests()), 5)
 
 	cliHas(t, d.Doctor(t, "--config", cliFile(t, "docket.yaml", "oidc: {client_id: docket, issuer: "+provider.URL+"/}")),
 		"FAIL sign-on", fmt.Sprintf("calls itself %q", provider.URL))

@@ -116,7 +116,7 @@ func TestNoUseOfAModelTakesACutOffReplyForAnAnswer(t *testing.T) {
 	}
 
 	l := newLease(c.builder)
-	wantEqual(t, "Goldie's turn", talkSettled(c.builder, talkTurn(c.builder, l.id, l.due, "Shorten it.")).Str("error_code"), "reply_cut_off")
+	wantEqual(t, "Goldie's turn", talkSettled(c.builder, talkTurn(c.builder, l.path, l.due, "Shorten it.")).Str("error_code"), "reply_cut_off")
 	wantEqual(t, "her answers", len(c.builder.All("/events?type=turn.answered")), 0)
 
 	bot := c.builder.Post("/bots", botProfile("private")).ID()

@@ -37,19 +37,8 @@ type ollamaRequest struct {
 	Options  struct {
 		Context int `json:"num_ctx"`
 	} `json:"options"`
-	Messages []struct {
-		Role    string `json:"role"`
-		Content string `json:"content"`
-		CallID  string `json:"tool_call_id"`
-		Calls   []struct {
-			ID       string `json:"id"`
-			Function struct {
-				Name      string         `json:"name"`
-				Arguments jsontext.Value `json:"arguments"`
-			} `json:"function"`
-		} `json:"tool_calls"`
-	} `json:"messages"`
-	Tools []struct {
+	Messages []chatMessage[jsontext.Value] `json:"messages"`
+	Tools    []struct {
 		Function definition `json:"function"`
 	} `json:"tools"`
 }

@@ -15,24 +15,30 @@ type function struct {
 	Arguments string `json:"arguments"`
 }
 
+// A chatMessage is one of Chat Completions, where arguments are text, or of Ollama, where they are JSON.
+type chatMessage[Arguments any] struct {
+	Role    string `json:"role"`
+	Content string `json:"content"`
+	CallID  string `json:"tool_call_id"`
+	Calls   []struct {
+		ID       string `json:"id"`
+		Function struct {
+			Name      string    `json:"name"`
+			Arguments Arguments `json:"arguments"`
+		} `json:"function"`
+		Extra struct {
+			Signature string `json:"signature"`
+		} `json:"extra_content"`
+	} `json:"tool_calls"`
+}
+
 type openAIRequest struct {
-	Model     string `json:"model"`
-	Stream    bool   `json:"stream"`
-	MaxTokens int    `json:"max_tokens"`
-	Effort    string `json:"reasoning_effort"`
-	Messages  []struct {
-		Role    string `json:"role"`
-		Content string `json:"content"`
-		CallID  string `json:"tool_call_id"`
-		Calls   []struct {
-			ID       string   `json:"id"`
-			Function function `json:"function"`
-			Extra    struct {
-				Signature string `json:"signature"`
-			} `json:"extra_content"`
-		} `json:"tool_calls"`
-	} `json:"messages"`
-	Tools *[]struct {
+	Model     string                `json:"model"`
+	Stream    bool                  `json:"stream"`
+	MaxTokens int                   `json:"max_tokens"`
+	Effort    string                `json:"reasoning_effort"`
+	Messages  []chatMessage[string] `json:"messages"`
+	Tools     *[]struct {
 		Function definition `json:"function"`
 	} `json:"tools"`
 }
