@@ -120,7 +120,7 @@ func TestNoUseOfAModelTakesACutOffReplyForAnAnswer(t *testing.T) {
 	wantEqual(t, "her answers", len(c.builder.All("/events?type=turn.answered")), 0)
 
 	bot := c.builder.Post("/bots", botProfile("private")).ID()
-	job := c.builder.Post("/jobs", oneLane(harness.Obj{"bot_id": bot})).ID()
+	job := c.builder.Post("/jobs", oneLane(harness.Obj{"specialist": bot})).ID()
 	harness.Eventually(t, "the lane is blocked", func() bool { return strings.Contains(c.builder.Get("/jobs/"+job).Text, "cut off") })
 }
 
