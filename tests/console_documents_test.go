@@ -152,6 +152,7 @@ func TestInChromiumASaveIsOneCommandAndGoldiesProposalIsNoConflict(t *testing.T)
 	open()
 	tab.Fill(".editor textarea", "1. Pay by card, in 30 days.")
 	propose("1. Pay in cash, in 45 days.")
+	tab.See(".beside-editor", "sets it aside")
 	tab.Look("document-editor-and-proposal")
 	save("Payment: 1. Pay by card, in 30 days.")
 

@@ -86,7 +86,7 @@ func (w *writer) siblings(folios []*folio.Folio, at setting) {
 		case f == w.front:
 			w.write(f, at, piece{kind: frontMatterHint})
 		case f.Kind == folio.Data:
-			w.write(f, at, piece{kind: dataHint, text: asTable(f.Name, f.Fields), indent: at.indent, fields: f.Fields})
+			w.table(f, at)
 		case f.Kind == folio.Content:
 			w.content(f, at, "")
 		default:
@@ -101,6 +101,13 @@ func (w *writer) content(f *folio.Folio, at setting, kind hintKind) {
 		p.open, p.indent = f.Layout.Open, f.Layout.Indent
 	}
 	w.write(f, at, p)
+}
+
+func (w *writer) table(f *folio.Folio, at setting) {
+	if w.settled[f.ID] {
+		at.indent = f.Layout.Indent
+	}
+	w.write(f, at, piece{kind: dataHint, text: asTable(f.Name, f.Fields), indent: at.indent, fields: f.Fields})
 }
 
 func (w *writer) module(f *folio.Folio, at setting) {
@@ -128,7 +135,9 @@ func (w *writer) module(f *folio.Folio, at setting) {
 		beneath(own.Text)
 	case strings.TrimSpace(f.Name) == "":
 		w.write(f, at, piece{kind: moduleHint})
-		w.unsettle(children)
+		if f.Layout == nil || f.Layout.Block == 0 { // it has lost the clause that opened it
+			w.unsettle(children)
+		}
 	case w.settled[f.ID] && f.Layout.Level > 0, source == "" && !at.clauses:
 		inner = w.section(f, at)
 	default:
@@ -149,6 +158,9 @@ func (w *writer) section(f *folio.Folio, at setting) setting {
 		p.level, p.text = f.Layout.Level, f.Layout.Open+f.Name+f.Layout.Close
 	} else if f.Kind == folio.Module {
 		w.unsettle(w.children[f.ID])
+	}
+	if p.text == "" && strings.HasSuffix(f.Name, " #") { // which would otherwise be read as closing the heading
+		p.text = strings.Repeat("#", p.level) + " " + f.Name + " #"
 	}
 	w.write(f, at, p)
 	return setting{depth: at.depth + 1, level: p.level + 1}

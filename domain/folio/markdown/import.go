@@ -66,7 +66,7 @@ func assemble(front []folio.Outline, top []*clause, fallbackTitle string) folio.
 	switch title := titleOfFile(front, top); {
 	case len(top) > 0 && top[0].hint.Kind == documentHint:
 		root.Name, top = cmp.Or(asTitle(top[0].name("")), title, fallbackTitle, "Untitled"), slices.Concat(top[0].children, top[1:])
-	case len(top) == 1 && (top[0].hint.Kind == titleHint && top[0].level > 0 || isTitled(front, top)):
+	case len(top) == 1 && (top[0].hint.Kind == titleHint && top[0].level > 0 && asTitle(top[0].module(0).Name) != "" || isTitled(front, top)):
 		root, top = top[0].module(0), top[0].children
 	default:
 		root.Name = cmp.Or(title, fallbackTitle, "Untitled")
@@ -138,6 +138,9 @@ func firstHeading(top []*clause) string {
 
 func nest(blocks []block, before int) ([]*clause, error) {
 	open := newNesting()
+	if len(blocks) > 0 && blocks[0].hint.Kind == documentHint {
+		before-- // it is no folio's block
+	}
 	for i := range blocks {
 		var next marker
 		if i+1 < len(blocks) {
@@ -177,7 +180,9 @@ func (c *clause) module(depth int) folio.Outline {
 	o := folio.Outline{Body: folio.Body{Kind: folio.Module}, Layout: &folio.Layout{Block: c.number, Depth: depth, Gap: c.gap, Level: c.level}}
 	if c.level > 0 {
 		o.Layout.Open, o.Name, o.Layout.Close = c.heading()
-		o.Name = c.name(o.Name)
+		if c.hint.Name != nil {
+			o.Name, o.Layout.Open, o.Layout.Close = *c.hint.Name, strings.TrimRight(o.Layout.Open, " \t")+" ", ""
+		}
 		return o
 	}
 	own := c.content(depth + 1)

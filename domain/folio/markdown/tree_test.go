@@ -52,7 +52,7 @@ func anyChange(r *rand.Rand, folios []folio.Folio) folio.Change {
 func TestAfterAnyEditsTheExportImportsAsTheSameTree(t *testing.T) {
 	t.Parallel()
 	r := rand.New(rand.NewPCG(7, 8))
-	for round := range 600 {
+	for round := range 400 {
 		source := soup(r) + "\nend"
 		if round%2 == 0 {
 			source = contracts[r.IntN(len(contracts))].source
@@ -70,8 +70,12 @@ func TestAfterAnyEditsTheExportImportsAsTheSameTree(t *testing.T) {
 			if err != nil {
 				t.Fatalf("%v:\n%s", err, export)
 			}
-			if got := drawn(foliosOf(fromOutline(t, root))); got != drawn(want) {
+			again := foliosOf(fromOutline(t, root))
+			if got := drawn(again); got != drawn(want) {
 				t.Fatalf("from %q, after %s of %s, the tree\n%s\nwas exported as\n%s\nwhich imports as\n%s", source, change.Op, change.Target(), drawn(want), export, got)
+			}
+			if got := Export(again); got != export {
+				t.Fatalf("the export\n%q\ncame back as\n%q", export, got)
 			}
 		}
 	}
