@@ -56,13 +56,14 @@ func (f file) String() string {
 	return body
 }
 
-// misleads reports whether an import would take some part of a document with no heading for its title or its front matter.
+// misleads reports whether an import would take some part of a document with no heading for its title,
+// its front matter or a byte-order mark.
 func (f file) misleads(front []folio.Outline, top []*clause, body string) bool {
 	if title := titleOfFile(front, top); isTitled(front, top) || title != "" && title != f.title {
 		return true
 	}
 	mistaken, _ := frontMatter(body)
-	return len(front) == 0 && (len(mistaken) > 0 || body == "")
+	return len(front) == 0 && (len(mistaken) > 0 || body == "" || strings.HasPrefix(body, "\ufeff"))
 }
 
 // block returns the block that a piece is written as: as it is if an import would take it whole, and else enclosed by hints.

@@ -128,7 +128,7 @@ func firstHeading(top []*clause) string {
 	for _, c := range top {
 		if c.level == 1 {
 			_, name, _ := c.heading()
-			return c.name(name)
+			return name
 		} else if c.level > 1 {
 			break
 		}
@@ -180,9 +180,6 @@ func (c *clause) module(depth int) folio.Outline {
 	o := folio.Outline{Body: folio.Body{Kind: folio.Module}, Layout: &folio.Layout{Block: c.number, Depth: depth, Gap: c.gap, Level: c.level}}
 	if c.level > 0 {
 		o.Layout.Open, o.Name, o.Layout.Close = c.heading()
-		if c.hint.Name != nil {
-			o.Name, o.Layout.Open, o.Layout.Close = *c.hint.Name, strings.TrimRight(o.Layout.Open, " \t")+" ", ""
-		}
 		return o
 	}
 	own := c.content(depth + 1)
@@ -194,7 +191,13 @@ func (c *clause) module(depth int) folio.Outline {
 	return o
 }
 
+// heading finds a heading's name. A hint can say only where that begins and ends, so it never outweighs an edit of the file.
 func (b *block) heading() (before, name, after string) {
+	if name = b.name(""); strings.TrimSpace(name) != "" {
+		if i := strings.LastIndex(b.source, name); i >= 0 {
+			return b.source[:i], name, b.source[i+len(name):]
+		}
+	}
 	line, _, underlined := strings.Cut(b.source, "\n")
 	if !underlined {
 		parts := atxHeading.FindStringSubmatch(line)
