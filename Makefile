@@ -3,8 +3,9 @@ export CGO_ENABLED = 0
 GOTESTSUM     = bin/tools/gotestsum
 GOLANGCI_LINT = bin/tools/golangci-lint
 TEMPL         = bin/tools/templ
+LLAMA_SERVER ?= $(or $(shell command -v llama-server),$(CURDIR)/bin/tools/llama/bin/llama-server)
 
-.PHONY: run demo build dist generate test test-browser test-agents test-peers test-live torture record fuzz lint bench
+.PHONY: run demo build dist generate test test-browser test-agents test-peers test-llama test-live torture record fuzz lint bench
 
 # Serves on 127.0.0.1:8470, with its data in ./data. Pass flags as FLAGS="--db postgres://...".
 run: build
@@ -49,6 +50,10 @@ test-agents:
 test-peers:
 	go test -tags peers -count=1 ./tests/peers
 
+# Holds conversations with llama.cpp's server, on a tiny model that the test writes. Without one on the PATH, micromamba installs it.
+test-llama: $(LLAMA_SERVER)
+	DOCKET_TEST_LLAMA_SERVER=$(LLAMA_SERVER) go test -tags llama -count=1 ./tests/llama
+
 # Runs the interview and Goldie on the model that DOCKET_MODEL_URL, DOCKET_MODEL and DOCKET_MODEL_KEY name.
 test-live:
 	go test -tags live -count=1 -timeout 1h -v -run '^TestARealModel' ./tests
@@ -79,6 +84,9 @@ lint: $(GOLANGCI_LINT) generate
 
 bench: build
 	go run ./tests/bench $(FLAGS)
+
+$(CURDIR)/bin/tools/llama/bin/llama-server:
+	micromamba create --yes --quiet --prefix $(CURDIR)/bin/tools/llama --channel conda-forge llama.cpp
 
 $(TEMPL):
 	GOBIN=$(CURDIR)/bin/tools go install github.com/a-h/templ/cmd/templ@v0.3.1118

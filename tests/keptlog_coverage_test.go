@@ -4,6 +4,7 @@ import (
 	"slices"
 	"testing"
 
+	"docket/domain/access"
 	"docket/domain/event"
 	"docket/projections"
 )
@@ -35,7 +36,7 @@ func TestTheKeptLogsHoldEveryTypeOfEvent(t *testing.T) {
 		}
 	}
 	for _, category := range projections.Categories {
-		if !commanded[category.Name] {
+		if !commanded[category.Name] && category.Name != access.Audits.Name { // no command names an audit's stream
 			t.Errorf("no kept command succeeds on a %s stream; see docs/changing.md", category.Name)
 		}
 		for e := range category.Events() {

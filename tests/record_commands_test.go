@@ -20,7 +20,7 @@ var commandsByCategory = []struct{ category, request, body string }{
 	{"document", "POST /documents/$id/changes", `{"change":{"op":"insert","parent_id":"$id.0","kind":"content","text":"Later."}}`},
 	{"buildout", "POST /buildouts/$id/versions", `{"name":"later","body":{"steps":[{"id":"saved","type":"checkpoint"}]}}`},
 	{"bot", "PATCH /bots/$id", `{"title":"Later"}`},
-	{"skill", "POST /skills", `{"name":"$name","description":"Later.","workspace_id":"$workspace"}`},
+	{"skill", "POST /skills", `{"name":"$name","description":"Later.","workspace_id":"$workspace","replace":true}`},
 	{"connector", "DELETE /connectors/$name", ""},
 	{"subscription", "DELETE /subscriptions/$id", ""},
 	{"project", "PATCH /projects/$id", `{"guide":"Later."}`},

@@ -29,6 +29,10 @@ func studioScript(r modeltest.Request) modeltest.Reply {
 		return modeltest.Say(receiptText(lane[1], lane[2], "ok", "Written."))
 	case slices.Contains(r.Tools, "save_bot") && r.Last().Role == "user":
 		return modeltest.Use("save_bot", harness.Obj{"name": "Renewals", "title": "Watches renewals", "role_description": "Reads contracts.", "skills": []string{"bot-creator"}})
+	case r.Last().Text == "ramble":
+		return modeltest.Reply{Text: "First,", Reasoning: "Where to begin?", Calls: []modeltest.Call{{Name: "crm__find", Arguments: `{"na`}}, Ending: modeltest.CutOff}
+	case r.Last().Text == "offend":
+		return modeltest.Reply{Text: "I cannot.", Ending: modeltest.Refusal}
 	case strings.HasSuffix(r.Last().Text, "unmetered"):
 		return modeltest.Reply{Text: "Hello.", NoUsage: true}
 	}

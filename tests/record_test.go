@@ -35,6 +35,8 @@ var scenes = []struct {
 	{"import", (*studio).interruptedImport},
 	{"tools", (*studio).tools},
 	{"interview", (*studio).interview},
+	{"setbacks", (*studio).setbacks},
+	{"readings", (*studio).readings},
 	{"buildouts", (*studio).buildouts},
 	{"lane-bounds", (*studio).laneBounds},
 	{"jobs", (*studio).jobs},

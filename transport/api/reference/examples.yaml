@@ -125,6 +125,7 @@ shapes:
   DocumentStaged: {source: *hash}
   Change: {op: edit_text, folio_id: null, text: 2. **Payment.** The Customer will pay each undisputed invoice within 45 days.}
   Filing ProposalFiled: {memo: The playbook gives 45 days.}
+  Filing: {base_revision: 1}
   ProposalRefused: {reason: The change reaches outside its anchor.}
   Decision ProposalRejected: {reason: We need a date.}
   ThreadEntry: {id: *proposal, kind: proposal, state: pending, change: null}
@@ -148,6 +149,10 @@ shapes:
   ApprovalClosed LaneApprovalClosed: {state: approved}
   Connector ConnectorAdded ConnectorAddress: {name: crm, url: "https://crm.example.com/mcp"}
   ConnectorTool ToolDefinition: {name: crm.send_email, description: Emails a contact., arguments: {type: object, properties: {to: {type: string}}}}
+  ConnectorEdit ConnectorEdited: {url: "https://crm.example.com/v2/mcp"}
+  ConnectorEdited: {name: crm}
+  LogExported: {format: csv, filter: type=proposal.accepted}
+  ConversationRead: {conversation_ids: [*conversation]}
   setPolicy: {"{name}": crm.send_email, id: crm}
 
   BuildoutBundle BuildoutTemplate Card Listing NewBuildout Version: {name: contract-answers}

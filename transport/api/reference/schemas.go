@@ -22,6 +22,7 @@ var qualifiers = map[string]string{
 
 // renamed are the types whose names a qualifier would not mend.
 var renamed = map[string]string{
+	"api.NewProposal": "Filing", "tool.AddressEdit": "ConnectorEdit",
 	"folio.Folio": "StoredFolio", "tool.Definition": "ToolDefinition", "projections.Entry": "ThreadEntry",
 	"lane.Asked": "LaneApprovalRequested", "lane.Answered": "LaneApprovalClosed", "run.Verdict": "Verdict",
 }

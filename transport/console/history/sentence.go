@@ -71,6 +71,15 @@ func ofAccess(e event.Event, name func(string) string) string {
 		return "Subscribed a receiver to " + ui.Count(len(e.Types), "type")
 	case delivery.Unsubscribed:
 		return "Ended the subscription"
+	case delivery.Ended:
+		return "Ended the subscription, as its receiver answered 410 Gone"
+	case access.LogExported:
+		if e.Format == "audit" {
+			return "Exported the whole log"
+		}
+		return "Exported the history as " + string(e.Format)
+	case access.ConversationsRead:
+		return "Read " + ui.Count(len(e.Conversations), "conversation") + " as an admin"
 	case access.ProjectCreated:
 		return "Made the project " + quoted(e.Name)
 	case access.ProjectEdited:
@@ -109,6 +118,8 @@ func ofRoster(e event.Event) string {
 		return "Withdrew the skill"
 	case tool.ConnectorAdded:
 		return "Added the connector " + e.Name
+	case tool.ConnectorEdited:
+		return "Changed the connector's address or secret"
 	case tool.ToolsListed:
 		return "Listed " + ui.Count(len(e.Tools), "tool")
 	case tool.PolicySet:
@@ -199,6 +210,8 @@ func ofBuildout(e event.Event) string {
 		return fmt.Sprintf("The build of version %d finished", e.Number)
 	case buildout.BuildFailed:
 		return fmt.Sprintf("The build of version %d failed%s", e.Number, because(e.Reason))
+	case buildout.BuildCancelled:
+		return fmt.Sprint("Cancelled the build of version ", e.Number)
 	case buildout.FindingOpened:
 		return "Opened a finding" + because(e.Finding.Text)
 	case buildout.FindingResolved:
@@ -241,6 +254,8 @@ func ofRun(e event.Event, name func(string) string) string {
 		return "The run failed" + because(e.Detail)
 	case run.RunCancelled:
 		return "Cancelled the run"
+	case run.Resumed:
+		return "Resumed the run"
 	case run.ModelCalled:
 		return "Called the model " + ui.Excerpt(e.Model)
 	case run.ModelAnswered:
