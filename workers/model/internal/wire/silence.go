@@ -42,7 +42,7 @@ type watchKey struct{}
 func (c *Caller) watch(ctx context.Context, request model.Request) (_ context.Context, _ *watch, stop func()) {
 	w := &watch{queue: &c.queue, limit: c.Silence, opening: c.Silence, heard: time.Now()}
 	if c.Silence == 0 {
-		w.limit, w.opening = defaultSilence, defaultSilence+time.Duration(request.Size()/slowestReading)*time.Second
+		w.limit, w.opening = defaultSilence, timeToBegin(ctx, request)
 	}
 	c.queue.mu.Lock()
 	c.queue.watches = append(c.queue.watches, w)
@@ -58,6 +58,16 @@ func (c *Caller) watch(ctx context.Context, request model.Request) (_ context.Co
 		defer c.queue.mu.Unlock()
 		c.queue.watches = slices.DeleteFunc(c.queue.watches, func(other *watch) bool { return other == w })
 	}
+}
+
+// timeToBegin allows for reading the prompt, but only within half of the time that is left. A model that hangs on a
+// long prompt would otherwise never be cut.
+func timeToBegin(ctx context.Context, request model.Request) time.Duration {
+	limit := defaultSilence + time.Duration(request.Size()/slowestReading)*time.Second
+	if deadline, ok := ctx.Deadline(); ok {
+		limit = min(limit, time.Until(deadline).Round(time.Second)/2)
+	}
+	return max(limit, defaultSilence)
 }
 
 // await returns once the silence has reached its limit, or ctx has ended.
