@@ -110,20 +110,57 @@ func inPieces(text string, size int) string {
 func TestReasoningInTheTextIsKeptApartWhereverTheTextIsCut(t *testing.T) {
 	t.Parallel()
 	for text, want := range map[string][2]string{
-		"<think>Let me see.</think>\n\nYes.":             {"Yes.", "Let me see."},
-		"\n<thinking>a < b</thinking> Yes.":              {"Yes.", "a < b"},
-		"[THINK]Hmm.[/THINK]Yes [1]":                     {"Yes [1]", "Hmm."},
-		"◁think▷Hmm.◁/think▷Grüß":                        {"Grüß", "Hmm."},
-		"<think>a</think><think>b</think>Yes.":           {"Yes.", "a\nb"},
-		"First.\n<think>Hmm.</think>\nThen.":             {"First.\nThen.", "Hmm."},
-		"<think>I never fini":                            {"", "I never fini"},
-		"1 <t":                                           {"1 <t", ""},
-		"Models write <think> and then </think>.":        {"Models write <think> and then </think>.", ""},
-		"End with `</think>`:\n```\n<think>a</think>```": {"End with `</think>`:\n```\n<think>a</think>```", ""},
+		"<think>Let me see.</think>\n\nYes.":   {"Yes.", "Let me see."},
+		"\n<thinking>a < b</thinking> Yes.":    {"Yes.", "a < b"},
+		"[THINK]Hmm.[/THINK]Yes [1]":           {"Yes [1]", "Hmm."},
+		"◁think▷Hmm.◁/think▷Grüß":              {"Grüß", "Hmm."},
+		"<think>a</think><think>b</think>Yes.": {"Yes.", "a\nb"},
+		"First.\n<think>Hmm.</think>\nThen.":   {"First.\nThen.", "Hmm."},
+		"<think>I never fini":                  {"", "I never fini"},
+		"1 <t":                                 {"1 <t", ""},
 	} {
 		for _, size := range []int{1, 2, 5, 1000} {
 			reply, heard := heardFrom(t, replay(t, modeltest.OpenAI, inPieces(text, size)))
 			same(t, []string{reply.Text, reply.Reasoning, heard}, []string{want[0], want[1], want[0]})
+		}
+	}
+}
+
+func TestAnAnswerThatSpeaksOfTheTagsLosesNothing(t *testing.T) {
+	t.Parallel()
+	for _, text := range []string{
+		"Models write <think> and then </think>.",
+		"End with `</think>`:\n```\n<think>a</think>```",
+		"The tag </think> ends it, and </think> is all it takes.",
+		"It ends with </think>",
+		`It ends with "</think>" (or **</think>**).`,
+		`{"tag":"</think>"}`,
+		"That is one. </think> is the other.",
+		"The tags are these.\n<think> opens, and\n</think> closes.",
+		"They write:\n<think>Hmm.</think>\nThen they answer.",
+		"The last line is:\n\n</think>\n\nNothing follows.",
+		"Here is the first line.\n<think>\nNothing closes it.",
+	} {
+		for _, size := range []int{1, 3, 1000} {
+			reply, heard := heardFrom(t, replay(t, modeltest.OpenAI, inPieces(text, size)))
+			same(t, []string{reply.Text, reply.Reasoning, heard}, []string{text, "", text})
+		}
+	}
+}
+
+func TestReasoningWithNoOpeningTagIsKeptApart(t *testing.T) {
+	t.Parallel()
+	for text, want := range map[string][2]string{
+		"Hmm.</think>Yes.":         {"Yes.", "Hmm."},
+		"let me see</think> yes":   {"yes", "let me see"},
+		"Hmm. </think> Yes.":       {"Yes.", "Hmm."},
+		`Say "Yes."</think>"Yes."`: {`"Yes."`, `Say "Yes."`},
+		"</think>4":                {"4", ""},
+		"Hmm\n</think>":            {"", "Hmm"},
+	} {
+		for _, size := range []int{1, 1000} {
+			reply, _ := heardFrom(t, replay(t, modeltest.OpenAI, inPieces(text, size)))
+			same(t, [2]string{reply.Text, reply.Reasoning}, want)
 		}
 	}
 }

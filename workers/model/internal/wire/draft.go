@@ -107,7 +107,7 @@ const callIDLength = 9
 
 // Reply returns the reply as it stands.
 func (d *Draft) Reply() run.Reply {
-	d.text.flush()
+	d.text.flush(!d.Truncated && !d.Refused)
 	reply := run.Reply{
 		Text: string(d.text.answer), Reasoning: strings.TrimSpace(string(d.reasoning) + "\n" + string(d.text.reasoning)),
 		Opaque: d.Opaque, Truncated: d.Truncated, Refused: d.Refused, Usage: d.Usage,

@@ -91,8 +91,8 @@ func (c *Caller) try(ctx context.Context, request model.Request, speaker *speake
 	default:
 		draft.Truncated = true
 	}
-	if draft.wary && draft.Truncated && !draft.text.tagged { // it had not finished thinking
-		draft.text.write(reasoningTags[0][1])
+	if draft.text.flush(false); draft.wary && draft.Truncated && !draft.text.tagged { // it had not finished thinking
+		draft.text.disown()
 	}
 	reply := draft.Reply()
 	if !reply.Partial() {
