@@ -59,6 +59,7 @@ func Start(t testing.TB, script func(Request) Reply) *Server {
 	mux.Handle("POST /openai/deployments/{name}/chat/completions", azure(s.handler(format{OpenAI, s.parseOpenAI, writeOpenAI})))
 	mux.Handle("POST /ollama/v1/chat/completions", s.handler(format{OpenAI, s.parseOllamaAsOpenAI, writeOpenAI}))
 	mux.Handle("POST /ollama/api/chat", s.handler(format{Ollama, parseOllama, writeOllama}))
+	mux.HandleFunc("GET /ollama/api/version", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, `{"version":"0.12.6"}`) })
 	mux.Handle("POST /proxied/v1/chat/completions", s.handler(format{OpenAI, s.parseOllamaAsOpenAI, writeOpenAI}))
 	server := httptest.NewUnstartedServer(mux)
 	server.Config.BaseContext = func(net.Listener) context.Context { return t.Context() }

@@ -2,6 +2,8 @@ package model_test
 
 import (
 	"errors"
+	"io"
+	"net/http"
 	"slices"
 	"strings"
 	"testing"
@@ -64,7 +66,8 @@ func TestAzureGetsItsVersionAndItsKey(t *testing.T) {
 	t.Parallel()
 	server := always(t, modeltest.Say("Hi"))
 	for _, address := range []string{server.AzureURL(), strings.Replace(server.AzureURL(), "?", "/chat/completions?", 1)} {
-		answer(t, openai.New(model.Settings{URL: address, Model: "gpt-6", Key: "k", MaxOutput: 900}, openai.ChatCompletions), hello())
+		answer(t, openai.New(model.Settings{URL: address, Model: "older", Key: "k", MaxOutput: 900}, openai.ChatCompletions), hello())
+		same(t, lastHas(server, `"max_tokens":900`), 1) // older deployments refuse its new name
 	}
 	same(t, server.Refusals(), nil)
 }
@@ -87,6 +90,23 @@ func TestOllamaIsNeverLeftToCutAPrompt(t *testing.T) {
 		answer(t, m, hello())
 		_, err := m.Answer(t.Context(), request, nil)
 		same(t, errors.Is(err, model.ErrOverflow), true)
+	}
+}
+
+func TestAServerThatKnowsOnlyChatCompletionsIsAskedOnce(t *testing.T) {
+	t.Parallel()
+	const asked = "POST /v1/chat/completions"
+	for fingerprint, want := range map[string][]string{"fp_1": {asked, asked}, "fp_ollama": {asked, "GET /api/version", asked}} {
+		requests := make(chan string, 10)
+		m := connect(modeltest.OpenAI, serve(t, func(w http.ResponseWriter, r *http.Request) { // it answers the same at any path
+			requests <- r.Method + " " + r.URL.Path
+			_, _ = io.WriteString(w, events(`{"system_fingerprint":"`+fingerprint+`","choices":[{"delta":{"content":"Hi"},"finish_reason":"stop"}]}`))
+		}), "")
+		same(t, []string{answer(t, m, hello()).Text, answer(t, m, hello()).Text}, []string{"Hi", "Hi"})
+		same(t, len(requests), len(want))
+		for _, request := range want {
+			same(t, <-requests, request)
+		}
 	}
 }
 
@@ -156,4 +176,12 @@ func TestAnthropicIsGivenRoomAndToldToGoOn(t *testing.T) {
 
 	answer(t, anthropic.New(model.Settings{URL: server.AnthropicURL(), Model: "claude-3-5-haiku", Effort: "low"}), hello())
 	same(t, lastHas(server, `"max_tokens":8192`)+lastHas(server, `"effort":"low"`), 2)
+}
+
+func TestAnotherServerWithAnthropicsAPIIsOfferedLessOutput(t *testing.T) {
+	t.Parallel()
+	refusal := modeltest.Reply{Status: 400, Text: "Invalid max_tokens value, the valid range of max_tokens is [1, 8192]"}
+	m, server := scripted(t, modeltest.Anthropic, refusal, refusal, modeltest.Say("Hi"))
+	same(t, answer(t, m, hello()).Text, "Hi")
+	same(t, lastHas(server, `"max_tokens":8000`), 1)
 }

@@ -23,6 +23,8 @@ const (
 	provider = "anthropic"
 	// defaultMaxOutput leaves room to think, and then to draft. Thinking counts towards it.
 	defaultMaxOutput = 32_000
+	// leastMaxOutput is what any server takes.
+	leastMaxOutput = 4096
 	// maxPauses bounds how often one reply is told to go on.
 	maxPauses = 8
 )
@@ -56,14 +58,27 @@ func New(settings model.Settings) model.Model {
 
 var ownLimit = regexp.MustCompile(`^max_tokens: \d+ > (\d+)`)
 
+// lowered returns the limit of output to try after an objection, which is the same if that was to something else.
+// Anthropic names the model's own. Other servers with its API each have their own words, so they are offered half.
+func lowered(limit int64, objection string) int64 {
+	if match := ownLimit.FindStringSubmatch(objection); match != nil {
+		own, _ := strconv.ParseInt(match[1], 10, 64) // it is digits
+		return own
+	}
+	if strings.Contains(objection, "max_tokens") && !strings.HasPrefix(objection, "input length") { // that is Anthropic's overflow
+		return max(limit/2, leastMaxOutput)
+	}
+	return limit
+}
+
 func (c *client) Answer(ctx context.Context, request model.Request, words func(string)) (run.Reply, error) {
 	afresh := false
 	return c.caller.Answer(ctx, request, words, func(ctx context.Context, draft *wire.Draft) error {
+		limit := c.maxOutput.Load()
 		err := c.ask(ctx, request, afresh, draft)
 		objection := wire.Objection(err)
-		if match := ownLimit.FindStringSubmatch(objection); match != nil && c.settings.MaxOutput == 0 {
-			limit, _ := strconv.ParseInt(match[1], 10, 64) // it is digits, and less than ours
-			c.maxOutput.Store(limit)
+		if lower := lowered(limit, objection); lower < limit && c.settings.MaxOutput == 0 {
+			c.maxOutput.Store(lower)
 			return wire.ErrAdapted
 		}
 		// Thinking is also bound to what cannot be known here, such as the account.

@@ -11,7 +11,9 @@ import (
 	"io"
 	"net/http"
 	"strings"
+	"sync"
 	"sync/atomic"
+	"time"
 
 	"docket/domain/run"
 	"docket/workers/model"
@@ -19,41 +21,69 @@ import (
 )
 
 const (
-	usualPort   = "11434"
 	fingerprint = "fp_ollama"
 	maxLine     = 4 << 20
+	// versionTime is ample for Ollama to say its version.
+	versionTime = 5 * time.Second
 )
 
 // A Route leads to Ollama's own API, beside an OpenAI-compatible address that may turn out to be Ollama's.
+// Nothing is sent by it until a reply has said so.
 type Route struct {
 	settings model.Settings
 	client   wire.Client
-	address  string
+	root     string
 
-	likely atomic.Bool // the server seems to be Ollama
-	closed atomic.Bool // but it has no such route, as behind a proxy
+	looked sync.Once
+	usable atomic.Bool
 }
 
 // NewRoute returns the route beside settings.URL.
 func NewRoute(settings model.Settings) *Route {
 	client, base := wire.NewClient(settings.URL)
 	root, _, _ := strings.Cut(strings.TrimRight(base.Path, "/")+"/", "/v1/")
-	base.Path = strings.TrimRight(root, "/") + "/api/chat"
-	r := &Route{settings: settings, client: client, address: base.String()}
-	r.likely.Store(base.Port() == usualPort)
-	return r
+	base.Path = strings.TrimRight(root, "/")
+	return &Route{settings: settings, client: client, root: base.String()}
 }
 
 // Usable reports whether to ask by this route.
-func (r *Route) Usable() bool { return r.likely.Load() && !r.closed.Load() }
+func (r *Route) Usable() bool { return r.usable.Load() }
 
-// Recognise reports whether a system_fingerprint on the OpenAI route is Ollama's, and remembers it if so.
-func (r *Route) Recognise(systemFingerprint string) bool {
+// Recognise reports whether a system_fingerprint on the OpenAI route is Ollama's. The first time that one is, it looks
+// for Ollama's own API, as a proxy may pass the fingerprint on and answer anything at other paths.
+func (r *Route) Recognise(ctx context.Context, systemFingerprint string) bool {
 	known := strings.Contains(systemFingerprint, fingerprint)
 	if known {
-		r.likely.Store(true)
+		r.looked.Do(func() { r.usable.Store(r.tellsVersion(ctx)) })
 	}
 	return known
+}
+
+func (r *Route) tellsVersion(ctx context.Context) bool {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), versionTime) // the answer serves every later call
+	defer cancel()
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, r.root+"/api/version", nil)
+	if err != nil {
+		return false
+	}
+	request.Header = r.header()
+	response, err := r.client.Do(request)
+	if err != nil {
+		return false
+	}
+	defer response.Body.Close()
+	var told struct {
+		Version string `json:"version"`
+	}
+	body, err := io.ReadAll(io.LimitReader(response.Body, maxLine))
+	return err == nil && wire.Unmarshal(body, &told) == nil && told.Version != ""
+}
+
+func (r *Route) header() http.Header {
+	if r.settings.Key == "" {
+		return http.Header{}
+	}
+	return http.Header{"Authorization": {"Bearer " + r.settings.Key}}
 }
 
 // Ask makes one attempt.
@@ -61,13 +91,9 @@ func (r *Route) Ask(ctx context.Context, request model.Request, draft *wire.Draf
 	if len(request.Tools) > 0 {
 		draft.Buffered()
 	}
-	header := http.Header{}
-	if r.settings.Key != "" {
-		header.Set("Authorization", "Bearer "+r.settings.Key)
-	}
-	stream, err := r.client.Post(ctx, r.address, header, newChat(r.settings, request))
+	stream, err := r.client.Post(ctx, r.root+"/api/chat", r.header(), newChat(r.settings, request))
 	if noSuchRoute(err) {
-		r.closed.Store(true)
+		r.usable.Store(false)
 		return wire.ErrAdapted
 	} else if err != nil {
 		return err
@@ -126,7 +152,7 @@ func Unshortened(request model.Request, usage run.Usage) error {
 		words += len(strings.Fields(m.Text))
 	}
 	if usage.Input > 0 && usage.Input < words {
-		return fmt.Errorf("%w: Ollama read only %d tokens of it; let Docket reach /api/chat, or raise OLLAMA_CONTEXT_LENGTH", model.ErrOverflow, usage.Input)
+		return fmt.Errorf("%w: Ollama read only %d tokens of it; let Docket reach /api/version and /api/chat, or raise OLLAMA_CONTEXT_LENGTH", model.ErrOverflow, usage.Input)
 	}
 	return nil
 }

@@ -25,18 +25,18 @@ type chat struct {
 	caller      *wire.Caller
 	completions sdk.ChatCompletionService
 	own         bool // the server is OpenAI's
-	// newLimit says that the server refuses max_tokens, as OpenAI's newer models do. Some other servers know nothing else.
+	// newLimit says that the server refuses max_tokens, as OpenAI's newer models do. Others, even on Azure, know nothing else.
 	newLimit atomic.Bool
 
 	ollama *ollama.Route
 }
 
-func newChat(settings model.Settings, options []option.RequestOption, base *url.URL, azure bool) *chat {
+func newChat(settings model.Settings, options []option.RequestOption, base *url.URL) *chat {
 	c := &chat{
 		settings: settings, caller: wire.NewCaller(settings), completions: sdk.NewChatCompletionService(options...),
 		own: atOpenAI(base), ollama: ollama.NewRoute(settings),
 	}
-	c.newLimit.Store(c.own || azure)
+	c.newLimit.Store(c.own)
 	return c
 }
 
@@ -45,15 +45,15 @@ func (c *chat) Answer(ctx context.Context, request model.Request, words func(str
 		if c.ollama.Usable() {
 			return c.ollama.Ask(ctx, request, draft)
 		}
-		reader, fromOllama := newChatReader(draft), false
-		err := consume(c.completions.NewStreaming(ctx, c.params(request)), draft, func(chunk sdk.ChatCompletionChunk) error {
-			if fromOllama = fromOllama || c.ollama.Recognise(chunk.JSON.SystemFingerprint.Raw()); fromOllama && c.ollama.Usable() {
+		reader, params, fromOllama := newChatReader(draft), c.params(request), false
+		err := consume(c.completions.NewStreaming(ctx, params), draft, func(chunk sdk.ChatCompletionChunk) error {
+			if fromOllama = fromOllama || c.ollama.Recognise(ctx, chunk.JSON.SystemFingerprint.Raw()); fromOllama && c.ollama.Usable() {
 				return wire.ErrAdapted
 			}
 			return reader.read(chunk)
 		})
-		if objection := wire.Objection(err); c.settings.MaxOutput > 0 && !errors.Is(err, model.ErrOverflow) &&
-			strings.Contains(objection, "max_completion_tokens") && c.newLimit.CompareAndSwap(false, true) {
+		if params.MaxTokens.Valid() && !errors.Is(err, model.ErrOverflow) && strings.Contains(wire.Objection(err), "max_completion_tokens") {
+			c.newLimit.Store(true)
 			return wire.ErrAdapted
 		}
 		if err == nil && fromOllama {

@@ -54,7 +54,7 @@ func New(settings model.Settings, api API) model.Model {
 	if api == Responses {
 		return newResponder(settings, options)
 	}
-	return newChat(settings, options, base, azure)
+	return newChat(settings, options, base)
 }
 
 // consume hands read each event of a stream, until there are no more or the draft is too long.
