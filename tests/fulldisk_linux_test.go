@@ -144,7 +144,12 @@ func wantQuiet(t *testing.T, node *harness.Node) {
 func TestAFullDiskRefusesCommandsCleanlyAndDamagesNothing(t *testing.T) {
 	onSmallDisks(t, func(t *testing.T, d *harness.Deployment, disk harness.Disk) {
 		script, asked, mayAnswer := talkHeld(modeltest.Say("Done."))
-		model := modeltest.Start(t, script)
+		model := modeltest.Start(t, func(r modeltest.Request) modeltest.Reply {
+			if slices.Contains(r.Tools, "doctor__check") && r.Last().Role == "user" {
+				return modeltest.Use("doctor__check", `{"word":"OK"}`)
+			}
+			return script(r)
+		})
 		hook := newReceiver(t, d, http.StatusNoContent)
 		d.Env = []string{"DOCKET_MODEL_URL=" + model.OpenAIURL(), "DOCKET_MODEL=scripted", "DOCKET_SECRET_HOOK=" + signingSecret}
 		node := d.Start(t)
