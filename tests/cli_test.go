@@ -258,6 +258,9 @@ func TestCLIDocuments(t *testing.T) {
 	payment := u.id("doc", "find", doc, "UNDISPUTED  invoice")
 	cliEqual(t, u.json("doc", "find", doc, "within 30 days").ID(), payment)
 	cliHas(t, u.fails("doc", "find", doc, "invoice"), "folios contain", payment)
+	cited := u.id("doc", "import", cliFile(t, "cited.md", "1. Boats\n    1. **Care.** Do this:\n        a. See Section 1 (Boats).\n"))
+	cliHas(t, u.fails("doc", "find", cited, "boats"), "2 folios contain")
+	cliEqual(t, u.id("doc", "find", cited, "care"), cited+".3")
 	cliHas(t, u.fails("doc", "find", doc, "zebra"), "no folio contains", doc+".1")
 
 	u.id("doc", "edit", payment, "--text", "2. **Payment.** Never.", "--seen", "1")

@@ -9,6 +9,7 @@ import (
 
 	"docket/domain/access"
 	"docket/domain/folio"
+	"docket/domain/folio/markdown"
 	"docket/projections"
 	"docket/transport/api"
 	"docket/transport/client"
@@ -99,16 +100,18 @@ func find(c *call) error {
 	}
 }
 
-// containing prefers blocks, which are what can be edited.
+// containing prefers blocks, which are what can be edited. A numbered heading counts as one, or a block that
+// refers to a section would be found in its place.
 // Case and white space do not count, so a phrase is found across a line break.
 func containing(all []projections.Folio, text string) []projections.Folio {
 	plain := func(s string) string { return strings.ToLower(strings.Join(strings.Fields(s), " ")) }
 	text = plain(text)
 	var blocks, others []projections.Folio
-	for _, f := range all {
+	for i, f := range all {
+		repeated := i+1 < len(all) && all[i+1].Name == f.Name
 		switch {
 		case !strings.Contains(plain(f.Text), text) && !strings.Contains(plain(f.Name), text):
-		case f.Kind.IsBlock():
+		case f.Kind.IsBlock(), f.Kind == folio.Module && markdown.NameOf(f.Name) != "" && !repeated:
 			blocks = append(blocks, f)
 		default:
 			others = append(others, f)
