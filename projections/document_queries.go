@@ -57,6 +57,9 @@ func (f Folio) IDs() []folio.ID {
 // Leads reports whether the folio is what its parent opens with, so that nothing is put before it.
 func (f Folio) Leads(parent Folio) bool { return f.stored().Leads(parent.stored()) }
 
+// OpensWith reports whether the folio is a module whose first child is all the heading that it needs.
+func (f Folio) OpensWith(first Folio) bool { return markdown.OpensWith(f.stored(), first.stored()) }
+
 func (f Folio) stored() folio.Folio {
 	return folio.Folio{ID: f.ID, ParentID: f.ParentID, Body: folio.Body{Kind: f.Kind, Name: f.Name, Text: f.Text, Fields: f.Fields}, Layout: f.layout}
 }

@@ -8,10 +8,10 @@ import (
 )
 
 // named gives folios the names that they go by, so that a heading is kept once. A block that nobody has named goes by
-// the number and title in its text.
+// the number and title in its text, and so does the module that it opens.
 //
 // Some logs hold a clause's heading twice: as a module's name, and in a block beneath it. Later events may name that
-// block, so it stays in the tables. If it is only a heading, the module takes it over here; if it says more, it keeps it.
+// block, so it stays in the tables. If it is only a heading, the module takes it over here.
 func named(folios []Folio) []Folio {
 	modules := map[folio.ID]*Folio{}
 	for i := range folios {
@@ -34,9 +34,9 @@ func named(folios []Folio) []Folio {
 // takeHeading settles where a module's heading is, and reports whether the module then stands for the block that held it.
 func (f *Folio) takeHeading(block Folio) bool {
 	name := markdown.Heading(block.Text)
-	if name == "" {
+	if name == "" || f.layout.OwnText {
 		if f.renamed == 0 {
-			f.Name = ""
+			f.Name = markdown.NameOf(block.Text)
 		}
 		return false
 	}

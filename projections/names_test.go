@@ -118,6 +118,17 @@ func TestAfterAnyEditsARealContractDownloadsAsItsCanvas(t *testing.T) {
 	}
 }
 
+func TestAModuleGoesByTheClauseThatOpensIt(t *testing.T) {
+	for _, old := range []bool{false, true} {
+		d := newDesk(t, "# Hire\n\n1. **Boats.** You will:\n    a. row.\n", "", old)
+		before := d.folios()[1].Name
+		d.change(folio.Change{Op: folio.EditText, FolioID: "d.2", Text: new("1. **Punts.** You will:")})
+		if after := d.folios()[1].Name; before != "1. Boats" || after != "1. Punts" || d.export() != "# Hire\n\n1. **Punts.** You will:\n    a. row.\n" {
+			t.Errorf("it was %q, is %q, and is exported as\n%s", before, after, d.export())
+		}
+	}
+}
+
 func TestAHeadingThatWasStoredTwiceIsKeptOnce(t *testing.T) {
 	// As stored: 1 is the module, 2 its heading, and 3 and 4 its clauses.
 	const source = "# Hire\n\n1. **Boats**\n    1. Row.\n    2. Bail.\n"
@@ -129,7 +140,12 @@ func TestAHeadingThatWasStoredTwiceIsKeptOnce(t *testing.T) {
 		"the module was renamed":         {[]event.Event{folio.Renamed{Folio: "d.1", Name: "1. Punts"}}, "1. **Punts**\n    1. Row.\n    2. Bail.\n"},
 		"and then the block was edited":  {[]event.Event{folio.Renamed{Folio: "d.1", Name: "1. Punts"}, folio.TextEdited{Folio: "d.2", Text: "1. Skiffs"}}, "1. Skiffs\n    1. Row.\n    2. Bail.\n"},
 		"the block was given a sentence": {[]event.Event{folio.TextEdited{Folio: "d.2", Text: "1. **Boats.** Do this:"}}, "1. **Boats.** Do this:\n    1. Row.\n    2. Bail.\n"},
-		"the block was removed":          {[]event.Event{folio.Removed{Folio: "d.2"}}, "1. Boats\n    1. Row.\n    2. Bail.\n"},
+		"a module was inserted with its name in its text": {[]event.Event{folio.Inserted{Folios: []folio.Folio{
+			{ID: "d.5", ParentID: "d.0", AfterID: "d.1", Body: folio.Body{Kind: folio.Module, Name: "2. Oars"}},
+			{ID: "d.6", ParentID: "d.5", Body: folio.Body{Kind: folio.Content, Text: "2. **Oars.** You will:"}},
+			{ID: "d.7", ParentID: "d.5", AfterID: "d.6", Body: folio.Body{Kind: folio.Content, Text: "a. dry them."}},
+		}}}, "1. **Boats**\n    1. Row.\n    2. Bail.\n2. **Oars.** You will:\n    a. dry them.\n"},
+		"the block was removed": {[]event.Event{folio.Removed{Folio: "d.2"}}, "1. Boats\n    1. Row.\n    2. Bail.\n"},
 	} {
 		d := newDesk(t, source, "", true)
 		if d.record(c.stored...); strings.ReplaceAll(d.export(), "\n\n", "\n") != "# Hire\n"+c.want {

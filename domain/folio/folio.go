@@ -102,6 +102,7 @@ type Layout struct {
 	Source string `json:"source,omitempty"` // front matter, or a numbered heading, as it was written
 
 	OwnName bool `json:"own_name,omitzero"` // the name, even an empty one, was not taken from a block's text
+	OwnText bool `json:"own_text,omitzero"` // a module's first child is its clause's text, even if that is only a heading
 }
 
 // An Outline is a folio that is not yet in a document, with everything beneath it.

@@ -77,26 +77,36 @@ func (w *writer) root(f *folio.Folio) {
 }
 
 func (w *writer) siblings(folios []*folio.Folio, at setting) {
+	// New modules with no number, such as a contract's schedules, can have headings where no clause follows them.
+	headed := len(folios)
+	for ; !at.clauses && headed > 0; headed-- {
+		if f := folios[headed-1]; f.Kind != folio.Module || f.Layout != nil || NameOf(f.Name) != "" {
+			break
+		}
+	}
 	// What comes before the first settled one follows that one; the rest follow the one before.
 	if i := slices.IndexFunc(folios, func(f *folio.Folio) bool { return w.settled[f.ID] && f.Kind != folio.Data }); i >= 0 {
 		at = w.like(folios[i], at)
 	}
-	for _, f := range folios {
+	for i, f := range folios {
+		if i == headed {
+			at.clauses, at.indent = false, ""
+		}
 		switch at = w.like(f, at); {
 		case f == w.front:
 			w.write(f, at, piece{kind: frontMatterHint})
 		case f.Kind == folio.Data:
 			w.table(f, at)
 		case f.Kind == folio.Content:
-			w.content(f, at, "")
+			w.content(f, at, piece{})
 		default:
 			w.module(f, at)
 		}
 	}
 }
 
-func (w *writer) content(f *folio.Folio, at setting, kind hintKind) {
-	p := piece{kind: kind, text: tidy(f.Text), indent: at.indent}
+func (w *writer) content(f *folio.Folio, at setting, p piece) {
+	p.text, p.indent = tidy(f.Text), at.indent
 	if w.settled[f.ID] {
 		p.open, p.indent = f.Layout.Open, f.Layout.Indent
 	}
@@ -125,12 +135,12 @@ func (w *writer) module(f *folio.Folio, at setting) {
 		source = f.Layout.Source
 	}
 	switch {
-	case f.Name == "" && len(children) > 0 && children[0].Kind == folio.Content:
+	case len(children) > 0 && OpensWith(*f, *children[0]):
 		own := children[0]
 		if f.Layout == nil || !own.Leads(*f) {
 			w.unsettle(children)
 		}
-		w.content(own, at, clauseHint)
+		w.content(own, at, piece{kind: clauseHint, module: f.Name})
 		inner, children = w.like(own, inner), children[1:]
 		beneath(own.Text)
 	case strings.TrimSpace(f.Name) == "":

@@ -56,7 +56,7 @@ func imported(t *testing.T, source string, changes ...folio.Change) []folio.Foli
 	}
 	folios := foliosOf(d)
 	for i, f := range folios {
-		if f.NameIsCopy() {
+		if f.NameIsCopy() && f.Kind == folio.Content {
 			folios[i].Name = NameOf(f.Text)
 		}
 	}

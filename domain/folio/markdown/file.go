@@ -16,6 +16,7 @@ type piece struct {
 	level  int      // of a heading
 	depth  int
 	name   string
+	module string // the name of the one that a clause opens
 	fields jsontext.Value
 
 	gap, open, indent, text string
@@ -32,9 +33,14 @@ type file struct {
 func (f file) String() string {
 	blocks := make([]block, len(f.pieces))
 	s := scanner{reached: map[style]string{}}
+	parted := false // the last block had to be parted from the one before
 	for i, p := range f.pieces {
 		last := i == len(f.pieces)-1
+		if parted { // a clause that has lost its number would run on into this one
+			p.gap = cmp.Or(p.gap, "\n")
+		}
 		blocks[i] = p.block(&s, last)
+		parted = blocks[i].gap != p.gap
 		p.explain(&blocks[i], !last && f.pieces[i+1].depth > p.depth)
 	}
 	top := f.place(blocks)
@@ -137,7 +143,9 @@ func (p piece) explain(b *block, hasChildren bool) {
 		if name = NameOf(p.text); p.name == "" {
 			name = "" // a block with no name goes by its text
 		}
-		if p.kind == clauseHint && hasChildren && Heading(p.text) == "" {
+		if p.kind == clauseHint && p.module != NameOf(p.text) {
+			b.hint.Module = &p.module
+		} else if p.kind == clauseHint && hasChildren && Heading(p.text) == "" {
 			b.hint.Kind = ""
 		}
 	}

@@ -20,6 +20,8 @@ type hint struct {
 	// Rule says that a rule comes first, which shows a reader that the section above has ended.
 	Rule bool    `json:"rule,omitzero"`
 	Name *string `json:"name,omitzero"`
+	// Module is the name of the module that a clause opens.
+	Module *string `json:"module,omitzero"`
 	// Fields are a table's, where its cells do not give their types.
 	Fields jsontext.Value `json:"fields,omitzero"`
 	// Until says that all is one block up to a comment with this word, such as <!-- docket end -->.
@@ -34,7 +36,7 @@ type hintKind string
 const (
 	titleHint   hintKind = "title"   // the heading is the document's own
 	headingHint hintKind = "heading" // the line is a module's name
-	clauseHint  hintKind = "clause"  // the block is the first child of a module with no name
+	clauseHint  hintKind = "clause"  // the block is the first child of a module with no heading
 	dataHint    hintKind = "data"    // the table is a data block
 
 	// These stand for a folio that has no text at that place.
@@ -93,7 +95,10 @@ func (b *block) name(written string) string {
 // followHint reads what belongs to the hint on a line, and reports whether that is the whole block.
 func (b *block) followHint(line string, lines *lineReader) (whole bool, _ error) {
 	var c fault.Check
-	if c.OptionalLine("name", b.name("")); c.Err() != nil {
+	if c.OptionalLine("name", b.name("")); b.hint.Module != nil {
+		c.OptionalLine("module", *b.hint.Module)
+	}
+	if c.Err() != nil {
 		return false, fault.InField("file", "has a docket comment at line %d whose name is not one short line; mend or remove it", b.line)
 	}
 	b.hint.indent, _ = indent(line)

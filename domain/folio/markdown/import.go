@@ -175,7 +175,7 @@ func (c *clause) outline(depth int, front *[]folio.Outline) (o folio.Outline) {
 }
 
 // module keeps a heading once. A heading, or a clause that is only a number and a title, is the module's name. Any other
-// clause is the first child of a module that has none.
+// clause is the first child of a module that goes by its number and title.
 func (c *clause) module(depth int) folio.Outline {
 	o := folio.Outline{Body: folio.Body{Kind: folio.Module}, Layout: &folio.Layout{Block: c.number, Depth: depth, Gap: c.gap, Level: c.level}}
 	if c.level > 0 {
@@ -186,7 +186,8 @@ func (c *clause) module(depth int) folio.Outline {
 	if c.hint.makesModule() && c.hint.Kind != clauseHint || c.hint.Kind == "" && Heading(own.Text) != "" {
 		o.Name, o.Layout.Indent, o.Layout.Source = c.name(nameInHeading(own.Text)), own.Layout.Open+own.Layout.Indent, own.Text
 	} else {
-		o.Layout, o.Children = &folio.Layout{Depth: depth, OwnName: true}, []folio.Outline{own}
+		o.Name, o.Children = *cmp.Or(c.hint.Module, new(NameOf(own.Text))), []folio.Outline{own}
+		o.Layout = &folio.Layout{Depth: depth, OwnName: c.hint.Module != nil, OwnText: true}
 	}
 	return o
 }

@@ -15,7 +15,7 @@ func shape(outlines []folio.Outline) string {
 	var parts []string
 	for _, o := range outlines {
 		own, children := o, o.Children
-		if o.Kind == folio.Module && o.Name == "" {
+		if o.Kind == folio.Module && o.Layout.OwnText {
 			own, children = children[0], children[1:]
 		}
 		part := cmp.Or(own.Name, append(strings.Fields(own.Text), "")[0])

@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"strings"
 	"unicode/utf8"
+
+	"docket/domain/folio"
 )
 
 const (
@@ -30,6 +32,21 @@ func NameOf(text string) string {
 		return ""
 	}
 	return strings.TrimSpace(m.label + " " + titleOf(m.rest))
+}
+
+// OpensWith reports whether a module's first child is all the heading that it needs, so that its name is not shown as well.
+func OpensWith(module, first folio.Folio) bool {
+	if module.Kind != folio.Module || first.Kind != folio.Content || module.Name != "" && module.Layout != nil && module.Layout.Block > 0 {
+		return false
+	}
+	text := tidy(first.Text)
+	if module.Name == "" || module.Name == NameOf(text) {
+		return true
+	}
+	// The first clause of a series may well have the title of its section.
+	m := markerOf(text)
+	setApart := m.found() && !m.first() || strings.IndexAny(text, "*_#") == 0
+	return setApart && module.Name == titleOf(strings.TrimLeft(m.rest, "# "))
 }
 
 func titleOf(text string) string {

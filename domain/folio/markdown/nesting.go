@@ -46,7 +46,7 @@ func (n *nesting) add(b *block, next marker) *clause {
 	defines := len(n.clauses) == 0 && next.found() && next.class != numbered && strings.HasSuffix(strings.TrimRight(c.source, " *_"), ":")
 	if c.level > 0 {
 		n.sections, n.clauses = append(n.sections, c), nil
-	} else if c.marker.found() || defines {
+	} else if c.marker.found() || defines || c.hint.Kind == headingHint {
 		n.clauses = append(n.clauses, c)
 	}
 	return c
@@ -69,7 +69,7 @@ func (n *nesting) close(c *clause, next marker) {
 	case c.marker.found():
 		n.closeFor(c, next)
 	default:
-		n.closeWhile(func(open *clause) bool { return open.beyond(c) || open.beside(c) && !open.marker.heads() })
+		n.closeWhile(func(open *clause) bool { return open.beyond(c) || open.beside(c) && !open.heads() })
 	}
 }
 
@@ -149,6 +149,11 @@ func (m marker) mayHold(sub marker) bool {
 		return false
 	}
 	return m.depth < sub.depth || m.heads() && !sub.heads()
+}
+
+// heads reports whether a clause goes on over the unmarked paragraphs that follow it, as a heading with no number does.
+func (c *clause) heads() bool {
+	return c.marker.heads() || c.hint.Kind == headingHint && !c.marker.found()
 }
 
 // One column either way is not a level: lists align " 9." with "10.".

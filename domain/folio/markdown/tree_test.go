@@ -28,7 +28,7 @@ func drawn(folios []folio.Folio) string {
 
 func anyChange(r *rand.Rand, folios []folio.Folio) folio.Change {
 	pick := func(from ...string) string { return from[r.IntN(len(from))] }
-	text := pick("Plain.", "7. New", "(c) an item; and", "**4.2** Bold.", "Two\n\nparagraphs", "", "  set in", "ends:", "# Not a heading", "```\nopen",
+	text := pick("Plain.", "7. New", "(c) an item; and", "**4.2** Bold.", "Two\n\nparagraphs", "", "  set in", "ends:", "9. Late Fees", "2. **Fees.** Due.", "# Not a heading", "```\nopen",
 		`<!-- docket {"depth":1} -->`+"\n<!-- docket end -->", "---\nk: v\n---", soup(r), soup(r))
 	name := pick("Fees", "9. Late Fees", "(b) Notice", "2. what is owed, and when.", "C #", " wide ", "- dash", "**Bold**", "a --> b", "Field")
 	fields := jsontext.Value(pick(`{"fee":1}`, `{"title":"Other","zip":"01234","n":"7","a|b":" x\ny\\"}`, `{}`, `{"list":[1, {"k":null}],"true":"<br>"}`))
@@ -89,6 +89,9 @@ func TestAHeadingIsKeptOnce(t *testing.T) {
 	insert := func(parent, after folio.ID, text string) folio.Change {
 		return folio.Change{Op: folio.Insert, ParentID: parent, AfterID: after, Kind: folio.Content, Text: &text}
 	}
+	module := func(after folio.ID, name, text string) folio.Change {
+		return folio.Change{Op: folio.Insert, AfterID: after, Kind: folio.Module, Name: name, Children: []folio.Outline{{Body: folio.Body{Kind: folio.Content, Text: text}}}}
+	}
 	for _, c := range []struct {
 		name, source string
 		change       folio.Change
@@ -98,6 +101,12 @@ func TestAHeadingIsKeptOnce(t *testing.T) {
 		{"a subclause put first", source, insert("d.3", "", "a. sell it."), "not:\n", "not:\n        a. sell it.\n"},
 		{"a clause moved to the top of its section", source, folio.Change{Op: folio.Move, FolioID: "d.7", ParentID: "d.6"}, "", ""},
 		{"a section renamed", source, folio.Change{Op: folio.Rename, FolioID: "d.1", Name: "3. Punts & Skiffs"}, `1. <span id="1">Boats`, `3. <span id="1">Punts & Skiffs`},
+		{"a clause's own text removed", source, folio.Change{Op: folio.Remove, FolioID: "d.4"}, "**Care.** Do not:", "Care"},
+		{"a number taken from a clause", source, folio.Change{Op: folio.EditText, FolioID: "d.2", Text: new("Float.")}, "    1. Keep it afloat.\n", "\n    Float.\n\n"},
+		{"a schedule after the last section", source, module("d.6", "Prices", "Ten."), "Dry them.\n", "Dry them.\n\n## Prices\n\nTen.\n"},
+		{"a section with no number", source, module("d.1", "Prices", "Ten."), "2. Oars", "\n<!-- docket {\"kind\":\"heading\"} -->\n**Prices**\n\nTen.\n\n2. Oars"},
+		{"a module named after its clause's title", source, module("d.6", "Prices", "3. **Prices.** Ten."), "Dry them.\n",
+			"Dry them.\n<!-- docket {\"kind\":\"clause\",\"module\":\"Prices\"} -->\n3. **Prices.** Ten.\n"},
 		{"a block put first under front matter", front, insert("d.0", "", "Draft."), "Row.", "Draft.\n\nRow."},
 		{"a block after a section", sections, insert("", "d.1", "Signed."), "Row.\n", "Row.\n\n<!-- docket {\"depth\":2,\"rule\":true} -->\n***\nSigned.\n"},
 	} {
@@ -105,7 +114,7 @@ func TestAHeadingIsKeptOnce(t *testing.T) {
 			t.Errorf("%s: got\n%s\nwant\n%s", c.name, got, want)
 		}
 	}
-	if tree := drawn(imported(t, source)); strings.Count(tree, "Boats") != 1 || strings.Count(tree, "module \"\"") != 1 {
+	if tree := drawn(imported(t, source)); strings.Count(tree, "Boats") != 1 {
 		t.Errorf("a heading is repeated:\n%s", tree)
 	}
 }

@@ -125,14 +125,11 @@ func (g *grants) readFolios(v *ui.Visit) error {
 	}
 	document, err := v.Views.Document(v.Ctx, v.By, g.chosen)
 	indents := map[folio.ID]string{}
-	for i, f := range document.Folios {
+	for _, f := range document.Folios {
 		name := "The whole document"
 		if f.ParentID != "" {
 			indents[f.ID] = indents[f.ParentID] + "\u2003"
 			name = indents[f.ID] + folioName(f)
-			if next := i + 1; f.Name == "" && next < len(document.Folios) && document.Folios[next].Leads(f) {
-				name = indents[f.ID] + clauseName(document.Folios[next])
-			}
 		}
 		if grant := (roster.Grant{Kind: roster.GrantFolio, Ref: string(f.ID)}); !g.holds(grant) {
 			g.folios.free = append(g.folios.free, offer{Grant: grant, name: name})
@@ -144,9 +141,6 @@ func (g *grants) readFolios(v *ui.Visit) error {
 func folioName(f projections.Folio) string {
 	return cmp.Or(ui.Excerpt(f.Name), ui.Excerpt(f.Text), "Unnamed "+string(f.Kind))
 }
-
-// clauseName names a module that has no name by the clause that opens it.
-func clauseName(lead projections.Folio) string { return folioName(lead) + ", with its subclauses" }
 
 // grantName names a folio by its document and itself. A skill's slug and a tool's name read well as they are.
 func grantName(v *ui.Visit, g roster.Grant) string {
@@ -164,9 +158,6 @@ func grantName(v *ui.Visit, g roster.Grant) string {
 	case f.ParentID == "":
 		return document.Title + ", all of it"
 	default:
-		if lead, err := v.Views.Folio(v.Ctx, v.By, id.Document().Folio(id.Number()+1)); err == nil && f.Name == "" && lead.Leads(f) {
-			return document.Title + " › " + clauseName(lead)
-		}
 		return document.Title + " › " + folioName(f)
 	}
 }

@@ -21,7 +21,7 @@ type card struct {
 	projections.Folio
 	depth int
 	leads bool   // it opens its parent, and nothing is put before it
-	title string // of a module with no name, which goes by its first child
+	title string // of a module whose first child shows its heading
 }
 
 func cardsOf(folios []projections.Folio) []card {
@@ -31,7 +31,7 @@ func cardsOf(folios []projections.Folio) []card {
 		cards[i] = card{Folio: f, depth: depths[f.ID]}
 		if i > 0 && f.ParentID == folios[i-1].ID {
 			cards[i].leads = f.Leads(folios[i-1])
-			if folios[i-1].Name == "" && f.Kind == folio.Content {
+			if folios[i-1].OpensWith(f) {
 				cards[i-1].title = cards[i].label()
 			}
 		}
@@ -45,7 +45,7 @@ func (c card) is(id folio.ID) bool { return slices.Contains(c.IDs(), id) }
 // drawing changes whenever the card would be drawn differently.
 func (c card) drawing() string {
 	if c.Kind == folio.Module { // its name may come from a block
-		return fmt.Sprint(c.Revision, ".", c.depth, ".", c.label())
+		return fmt.Sprint(c.Revision, ".", c.depth, ".", c.label(), c.title != "")
 	}
 	return fmt.Sprint(c.Revision, ".", c.depth, ".", c.leads)
 }
@@ -85,7 +85,7 @@ func (c card) label() string {
 	if !numberedOnly(c.Name) {
 		return c.Name
 	}
-	return cmp.Or(c.opening(48), c.Name, c.title, "Unnamed "+c.noun())
+	return cmp.Or(c.opening(48), c.title, c.Name, "Unnamed "+c.noun())
 }
 
 func (c card) noun() string {
