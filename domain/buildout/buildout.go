@@ -3,7 +3,6 @@
 package buildout
 
 import (
-	"maps"
 	"slices"
 
 	"docket/domain/access"
@@ -72,7 +71,7 @@ type Buildout struct {
 
 	// What a later suite must answer for, though it was never published.
 	setbacks []setback
-	saved    map[string]savedCase // by run
+	saved    []savedCase
 }
 
 // Audience says who may see the buildout.
@@ -116,11 +115,8 @@ func (b *Buildout) Evolve(e event.Event, _ int64) {
 
 func (b *Buildout) noteSaved(number int, bundle Bundle) {
 	for _, c := range bundle.Evals {
-		if _, known := b.saved[c.SavedFrom()]; !known && c.SavedFrom() != "" {
-			if b.saved == nil {
-				b.saved = map[string]savedCase{}
-			}
-			b.saved[c.SavedFrom()] = savedCase{name: caseName(c), number: number, builds: b.builds}
+		if run := c.SavedFrom(); run != "" && !slices.ContainsFunc(b.saved, func(s savedCase) bool { return s.SavedFrom() == run }) {
+			b.saved = append(b.saved, savedCase{Case: c, number: number, builds: b.builds})
 		}
 	}
 }
@@ -170,7 +166,7 @@ type draft struct {
 
 func (b *Buildout) draft() *draft {
 	d := &draft{Buildout: *b}
-	d.versions, d.setbacks, d.saved = slices.Clone(b.versions), slices.Clone(b.setbacks), maps.Clone(b.saved)
+	d.versions, d.setbacks, d.saved = slices.Clone(b.versions), slices.Clone(b.setbacks), slices.Clip(b.saved)
 	return d
 }
 

@@ -3,7 +3,6 @@ package buildout
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -39,7 +38,7 @@ type setback struct {
 
 // A savedCase is one that was saved from a run into a version, once the buildout had had so many builds.
 type savedCase struct {
-	name           string
+	suite.Case
 	number, builds int
 }
 
@@ -82,7 +81,8 @@ func (b *Buildout) concerns(v Version) (found concerns) {
 	}
 	var evaded []string
 	for _, s := range b.setbacks {
-		if s.build <= baseline.Build.Build || s.build >= v.Build.Build {
+		// An earlier version's failure counts whichever of the two was built first.
+		if s.build <= baseline.Build.Build || s.build >= v.Build.Build && s.number >= v.Number {
 			continue
 		}
 		for _, subject := range weakened(s.failed) {
@@ -93,11 +93,11 @@ func (b *Buildout) concerns(v Version) (found concerns) {
 		}
 	}
 	found.note(CaseDropped, evaded, "Cases that failed in an earlier build are dropped or weakened")
-	found.note(CaseDropped, b.discarded(v, baseline), "Cases that were saved from runs are dropped")
+	found.note(CaseDropped, weakened(b.savedFor(v, baseline)), "Cases that were saved from runs are dropped or weakened")
 	if lowered != "" {
 		found = append(found, Finding{Kind: ThresholdLowered, Text: lowered})
 	}
-	found.note(ThresholdLowered, padding(v, baseline), "The threshold is reached only by counting cases that assert nothing")
+	found.note(ThresholdLowered, padding(v, baseline), "The threshold is reached only by counting cases that assert nothing or are copies")
 	return found
 }
 
@@ -171,37 +171,40 @@ func loweredThreshold(since int, before, now Bundle) string {
 	return ""
 }
 
-// discarded names the cases that were saved since the baseline was built, in this version or an earlier one, and that it lacks.
-func (b *Buildout) discarded(v, baseline Version) (subjects []string) {
-	missing := maps.Clone(b.saved)
-	for _, c := range v.Bundle.Evals {
-		delete(missing, c.SavedFrom())
-	}
-	for _, c := range missing {
+// savedFor returns the cases that were saved since the baseline was built, in this version or an earlier one.
+func (b *Buildout) savedFor(v, baseline Version) (cases []suite.Case) {
+	for _, c := range b.saved {
 		if c.builds >= baseline.Build.Build && c.number <= v.Number {
-			subjects = append(subjects, fmt.Sprintf("%.80q", c.name))
+			cases = append(cases, c.Case)
 		}
 	}
-	slices.Sort(subjects)
-	return subjects
+	return cases
 }
 
-// padding names the new cases that assert nothing, if the version would fall short without them.
+// padding names the new cases that assert nothing or repeat another, if the version would fall short without them.
 func padding(v, baseline Version) (subjects []string) {
-	published, tally := map[string]bool{}, v.Tally()
+	published, seen, tally := map[string]int{}, map[string]bool{}, v.Tally()
 	for _, c := range baseline.Bundle.Evals {
-		published[caseName(c)] = true
+		published[substance(c)]++
 	}
 	for _, r := range tally.Cases {
-		if c := v.Bundle.Evals[r.Case]; r.Pass && len(c.Assert) == 0 && !published[caseName(c)] {
+		c := v.Bundle.Evals[r.Case]
+		key := substance(c)
+		if published[key]--; r.Pass && published[key] < 0 && (len(c.Assert) == 0 || seen[key]) {
 			subjects = append(subjects, fmt.Sprintf("%.80q", caseName(c)))
 		}
+		seen[key] = true
 	}
 	mark, idle := v.Bundle.Manifest.PassMark(), len(subjects)
 	if tally.Passed == tally.Total || passRate(tally.Passed, tally.Total) < mark || passRate(tally.Passed-idle, tally.Total-idle) >= mark {
 		return nil
 	}
 	return subjects
+}
+
+// substance is a digest of what a case is given and what it asserts.
+func substance(c suite.Case) string {
+	return tool.Digest([]any{c.Input(), c.Metadata.ToolResults, c.Metadata.Answers, c.Assert})
 }
 
 // caseName is what a reviewer knows a case by: its description or, if it has none, its input.

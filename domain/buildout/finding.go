@@ -7,6 +7,7 @@ import (
 	"docket/domain/access"
 	"docket/domain/event"
 	"docket/domain/fault"
+	"docket/domain/tool"
 )
 
 // A Finding is something that a person must look into before a version is published.
@@ -106,13 +107,38 @@ func (d *draft) review(number int) Version {
 	}
 	if v.Stage == QA {
 		for _, f := range d.concerns(v) {
-			raised := func(had filed) bool { return had.Kind == f.Kind && had.Text == f.Text && had.digest == v.Digest }
-			if !slices.ContainsFunc(v.findings, raised) {
-				d.open(number, f)
+			if _, raised := v.raised(f); raised {
+				continue
+			}
+			id := d.open(number, f)
+			if earlier, accepted := d.accepted(f, v); accepted {
+				d.emit(FindingResolved{About: About{number}, ID: id, Note: earlier.Note, Person: earlier.resolver})
 			}
 		}
 	}
 	return d.versions[number-1]
+}
+
+// raised returns the version's finding that says the same as f, about the bundle that it has now.
+func (v Version) raised(f Finding) (filed, bool) {
+	for _, had := range v.findings {
+		if had.Kind == f.Kind && had.Text == f.Text && had.digest == v.Digest {
+			return had, true
+		}
+	}
+	return filed{}, false
+}
+
+// accepted returns the finding in which someone has accepted this very weakening of this very suite, on an earlier version.
+// Each push from CI makes a new version, so without it none could pass until one was published.
+func (b *Buildout) accepted(f Finding, v Version) (filed, bool) {
+	for _, earlier := range slices.Backward(b.versions[:v.Number-1]) {
+		had, _ := earlier.raised(f)
+		if had.Resolved && f.Kind.WeakensSuite() && tool.Digest(earlier.Bundle.Evals) == tool.Digest(v.Bundle.Evals) {
+			return had, true
+		}
+	}
+	return filed{}, false
 }
 
 func (d *draft) open(number int, f Finding) (id string) {

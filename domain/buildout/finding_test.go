@@ -118,6 +118,11 @@ func (s *story) wantOpen(number int, want ...Concern) {
 	}
 }
 
+func (s *story) wantBuilt(number int, open ...Concern) {
+	s.Helper()
+	s.wantOpen(s.build(number), open...)
+}
+
 func TestWhatChangesFromTheBaselineOpensAFinding(t *testing.T) {
 	for name, c := range map[string]struct {
 		edits []string
@@ -154,6 +159,41 @@ func TestAFailureMustBeAnsweredForThoughItWasNeverPublished(t *testing.T) {
 
 	s = begin(t, slices.Concat(failing, []string{"threshold: 1", "threshold: 0.7", "evals:", "evals:\n  - {description: idle}"})...)
 	s.wantOpen(s.build(1), ThresholdLowered)
+}
+
+func TestCopiesOfAPassingCaseDoNotMakeUpForAFailingOne(t *testing.T) {
+	withCase := func(n string) []string {
+		return slices.Concat(failing, []string{"threshold: 1", "threshold: 0.7", "evals:", "evals:\n  - {description: new, vars: {n: " + n + "}, assert: [{type: equals, value: right}]}"})
+	}
+	begin(t, withCase("1")...).wantBuilt(1, ThresholdLowered)
+	begin(t, withCase("4")...).wantBuilt(1)
+}
+
+func TestAnEarlierVersionsFailureCountsThoughItWasBuiltLater(t *testing.T) {
+	s := begin(t, failing...)
+	s.wantBuilt(s.add(dt.Builder, gutted...))
+	s.wantBuilt(1)
+	s.wantOpen(2, CaseDropped)
+}
+
+func TestAWeakeningThatWasAcceptedIsNotAskedAboutAgain(t *testing.T) {
+	s := begin(t, failing...)
+	s.build(1)
+	s.wantBuilt(s.add(dt.Builder), CaseDropped)
+	s.then(s.ResolveFinding(dt.Colleague, 2, "1", "The case was wrong.", s.on))
+	s.wantBuilt(s.add(dt.Builder, "prompt: p", "prompt: other"))
+	s.wantBuilt(s.add(dt.Builder, gutted...), CaseDropped)
+	s.on.SeparatePromoter = true
+	s.wantBuilt(s.add(dt.Colleague), CaseDropped)
+}
+
+func TestWeakeningASavedCaseOpensAFinding(t *testing.T) {
+	s := begin(t)
+	saved := suite.Case{Description: "From use", Assert: []suite.Assertion{suite.Exactly("more")}}
+	_, events, err := s.AddCase(dt.Builder, saved.SavedAs("r"))
+	s.then(events, err)
+	s.then(s.SetEvals(dt.Builder, 1, append(s.bundle(nil).Evals, suite.Case{Description: saved.Description})))
+	s.wantBuilt(1, CaseDropped)
 }
 
 func TestCancellingABuildHidesNoFailure(t *testing.T) {
