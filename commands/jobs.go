@@ -3,6 +3,7 @@ package commands
 import (
 	"cmp"
 	"context"
+	"log/slog"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
@@ -125,6 +126,11 @@ func (svc *Service) abandon(ctx context.Context, via string, runs []run.ID) {
 	cancels.SetLimit(maxCancels)
 	for _, id := range slices.Backward(runs) { // or a worker would take up each run as the one before it in its thread ended
 		cancels.Go(func() error {
+			defer func() { // the run may be what got its job stuck, and no caller can catch a panic in here
+				if panicked := recover(); panicked != nil {
+					slog.ErrorContext(ctx, "could not cancel a run", "run", id, "panic", panicked)
+				}
+			}()
 			_, err := svc.CancelRun(ctx, Call{By: by}, id)
 			return err
 		})
