@@ -43,11 +43,15 @@ func (svc *Service) DuplicateBot(ctx context.Context, call Call, id roster.BotID
 	})
 }
 
-// EditBot changes a coworker's profile.
+// EditBot changes a coworker's profile. Making it private ends other people's runs.
 func (svc *Service) EditBot(ctx context.Context, call Call, id roster.BotID, edit roster.ProfileEdit) (Answer, error) {
-	return execute(ctx, svc, call, on(roster.Bots, id), func(b *roster.Bot) (outcome, error) {
+	answer, err := execute(ctx, svc, call, on(roster.Bots, id), func(b *roster.Bot) (outcome, error) {
 		return decided(b.Edit(call.By, edit))
 	})
+	if err != nil {
+		return answer, err
+	}
+	return answer, svc.EndUnentitledRuns(ctx, call, id, "")
 }
 
 // RetireBot takes a coworker off the roster, and ends its runs.
@@ -58,7 +62,7 @@ func (svc *Service) RetireBot(ctx context.Context, call Call, id roster.BotID) (
 	if err != nil {
 		return answer, err
 	}
-	return answer, svc.EndRunsIfRetired(ctx, call, id)
+	return answer, svc.EndUnentitledRuns(ctx, call, id, "")
 }
 
 // Grant lets a coworker reach a skill, a tool or a folio.

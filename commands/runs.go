@@ -3,11 +3,9 @@ package commands
 import (
 	"cmp"
 	"context"
-	"math"
 	"time"
 
 	"docket/domain/event"
-	"docket/domain/roster"
 	"docket/domain/run"
 )
 
@@ -76,22 +74,6 @@ func (svc *Service) onRun(ctx context.Context, call Call, id run.ID, answer stri
 // CancelRun ends a run.
 func (svc *Service) CancelRun(ctx context.Context, call Call, id run.ID) (Answer, error) {
 	return svc.onRun(ctx, call, id, string(id), func(r *run.Run, o run.Order) ([]event.Event, error) { return r.Cancel(call.By, o.Ticket) })
-}
-
-// EndRunsIfRetired fails a retired coworker's unfinished runs, which closes their approvals. It is harmless to repeat.
-func (svc *Service) EndRunsIfRetired(ctx context.Context, call Call, id roster.BotID) error {
-	bot, err := svc.Coworker(ctx, id)
-	if err != nil || bot.Active || bot.ID == "" { // an eval case's run has no coworker at all
-		return err
-	}
-	unfinished, err := svc.directory.UnfinishedOf(ctx, id, math.MaxInt32)
-	for _, runID := range unfinished {
-		_, failure := svc.onRun(ctx, Call{By: call.By}, runID, string(runID), func(r *run.Run, o run.Order) ([]event.Event, error) {
-			return r.End(o.Ticket, run.AccessEnded, "The coworker was retired."), nil
-		})
-		err = cmp.Or(err, failure)
-	}
-	return err
 }
 
 // ResumeRun has a failed turn go on from where it stopped.

@@ -36,8 +36,8 @@ type Directory interface {
 	PeopleLinkedTo(ctx context.Context, identity access.Identity) ([]access.PersonID, error)
 	// Unfinished returns a person's jobs and runs that are not over.
 	Unfinished(ctx context.Context, id access.PersonID) ([]lane.JobID, []run.ID, error)
-	// UnfinishedOf returns some of a coworker's runs that are not over.
-	UnfinishedOf(ctx context.Context, bot roster.BotID, limit int) ([]run.ID, error)
+	// RunsByParties returns the runs that are not over, newest first: all of them, or those of a coworker or of a person.
+	RunsByParties(ctx context.Context, bot roster.BotID, person access.PersonID) (map[run.Parties][]run.ID, error)
 	// LapsedGrants returns the grants that outlived their connector. Those of a program count only if it is the one being replaced.
 	LapsedGrants(ctx context.Context, replaced string) (map[roster.BotID][]roster.Grant, error)
 	// LiveHosts returns a workspace's hosts that are not silent.

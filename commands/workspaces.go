@@ -24,7 +24,7 @@ func (svc *Service) EditWorkspace(ctx context.Context, call Call, id access.Work
 
 // SetMember adds a person to a workspace, or changes their role in it.
 func (svc *Service) SetMember(ctx context.Context, call Call, id access.WorkspaceID, member access.PersonID, role access.Role) (Answer, error) {
-	return execute(ctx, svc, call, on(access.Workspaces, id), func(w *access.Workspace) (outcome, error) {
+	return svc.changeMember(ctx, call, id, member, func(w *access.Workspace) (outcome, error) {
 		return inspect(ctx, svc, on(access.People, member), func(p *access.Person) (outcome, error) {
 			return decided(w.SetMember(call.By, *p, role))
 		})
@@ -33,9 +33,18 @@ func (svc *Service) SetMember(ctx context.Context, call Call, id access.Workspac
 
 // RemoveMember takes a person out of a workspace.
 func (svc *Service) RemoveMember(ctx context.Context, call Call, id access.WorkspaceID, member access.PersonID) (Answer, error) {
-	return execute(ctx, svc, call, on(access.Workspaces, id), func(w *access.Workspace) (outcome, error) {
+	return svc.changeMember(ctx, call, id, member, func(w *access.Workspace) (outcome, error) {
 		return decided(w.RemoveMember(call.By, member))
 	})
+}
+
+// changeMember also ends the runs of a member who has ceased to be a builder.
+func (svc *Service) changeMember(ctx context.Context, call Call, id access.WorkspaceID, member access.PersonID, decide func(*access.Workspace) (outcome, error)) (Answer, error) {
+	answer, err := execute(ctx, svc, call, on(access.Workspaces, id), decide)
+	if err != nil {
+		return answer, err
+	}
+	return answer, svc.EndUnentitledRuns(ctx, call, "", member)
 }
 
 // CreateProject opens a project.

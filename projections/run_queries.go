@@ -190,9 +190,22 @@ func (v *Views) UnfinishedOf(ctx context.Context, bot roster.BotID, limit int) (
 	return column[run.ID](ctx, v, v.runs, `SELECT run FROM {due} WHERE (SELECT bot FROM {runs} WHERE resource = run) = ? LIMIT ?`, bot, limit)
 }
 
-// BusyBots returns the coworkers who have runs that are not over.
-func (v *Views) BusyBots(ctx context.Context) ([]roster.BotID, error) {
-	return column[roster.BotID](ctx, v, v.runs, `SELECT DISTINCT (SELECT bot FROM {runs} WHERE resource = run) FROM {due}`)
+// RunsByParties implements the commands' directory.
+func (v *Views) RunsByParties(ctx context.Context, bot roster.BotID, person access.PersonID) (map[run.Parties][]run.ID, error) {
+	unfinished := map[run.Parties][]run.ID{}
+	_, err := v.read(ctx, v.runs, func(r projector.Reader) error {
+		return r.Each(`SELECT d.run, t.bot, t.owner, t.workspace FROM {due} d JOIN {runs} t ON t.resource = d.run
+			WHERE ? IN ('', t.bot) AND ? IN ('', t.owner) ORDER BY d.position DESC`, []any{bot, person}, func(row sqldb.Row) error {
+			var (
+				id run.ID
+				p  run.Parties
+			)
+			err := row.Scan(&id, &p.Bot, &p.Person, &p.Workspace)
+			unfinished[p] = append(unfinished[p], id)
+			return err
+		})
+	})
+	return unfinished, err
 }
 
 // Due returns runs that need a worker, oldest first, each the first unfinished one of its thread.

@@ -124,14 +124,6 @@ func TestRightsAreCheckedAtTheMomentOfTheCall(t *testing.T) {
 	w.revoke("box.write")
 	workDecide(w.builder, approval, "approve").OK()
 	w.wantOutcome(run, "not_granted")
-
-	w.grant("box.write")
-	run = w.say("box.write")
-	approval = w.pending(run, "tool")
-	w.leave(w.workspace, w.builder)
-	workDecide(w.builder, approval, "approve").Problem(404, "not_found")
-	workDecide(w.admin, approval, "approve").OK()
-	wantEqual(t, "the failure", w.await(run, "failed").Str("error_code"), "access_ended")
 	w.wantCalls(0)
 }
 

@@ -62,6 +62,7 @@ func TestCancellingABuildEndsItsRunsAndFailsWhoeverWaits(t *testing.T) {
 
 	r.Do(http.MethodPut, r.path, askingBundle(soundCases...)).OK()
 	r.publish()
+	wantEqual(t, "a warning about the runs", strings.Contains(c.node.Log(), "left a run for later"), false)
 }
 
 func TestAVersionIsBuiltAgainOnceItsModelHasChanged(t *testing.T) {

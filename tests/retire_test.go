@@ -30,6 +30,30 @@ func TestRetiringACoworkerEndsItsRunsAndClosesTheirApprovals(t *testing.T) {
 	})
 }
 
+func TestLosingTheUseOfACoworkerEndsOnesRunsAndClosesTheirApprovals(t *testing.T) {
+	harness.OnSQL(t, func(t *testing.T, d *harness.Deployment) {
+		w := workStart(t, d, harness.Obj{}, mcptest.Tool{Name: "write"})
+		w.bot = w.owner.Post("/bots", botProfile("public")).ID()
+		w.grant("box.write")
+		owners := runIn(w.owner, talkSend(w.owner, talkOpen(w.owner, w.bot), "box.write"), "waiting").ID()
+		member := "/workspaces/" + w.workspace + "/members/" + w.builder.id
+		for _, lose := range []func(){
+			func() { w.owner.Do(http.MethodPut, member, harness.Obj{"role": "viewer"}).OK() },
+			func() { w.leave(w.workspace, w.builder) },
+			func() { w.owner.Do(http.MethodPatch, "/bots/"+w.bot, harness.Obj{"visibility": "private"}).OK() },
+		} {
+			run := w.say("box.write")
+			approval := w.pending(run, "tool")
+			lose()
+			wantEqual(t, "the failure", w.admin.Get("/runs/"+run).Str("error_code"), "access_ended")
+			workDecide(w.admin, approval, "approve").Problem(409, "approval_decided")
+			w.owner.Do(http.MethodPut, member, harness.Obj{"role": "builder"}).OK()
+		}
+		wantEqual(t, "the owner's run", w.owner.Get("/runs/"+owners).Str("state"), "waiting")
+		w.wantCalls(0)
+	})
+}
+
 func TestALogInWhichARetiredCoworkerStillWaitsIsMendedAtTheStart(t *testing.T) {
 	t.Parallel()
 	w := workStart(t, harness.SQLite(t), harness.Obj{}, mcptest.Tool{Name: "write"})

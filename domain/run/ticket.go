@@ -76,6 +76,16 @@ func (t Ticket) Audience() access.Audience {
 	return a
 }
 
+// Parties are those between whom a run takes place. It goes on only while the person builds in the workspace and can use the coworker.
+type Parties struct {
+	Bot       roster.BotID
+	Person    access.PersonID
+	Workspace access.WorkspaceID
+}
+
+// Unentitled is what a run fails with once that has ceased to hold.
+const Unentitled = "The coworker was retired, or its person may no longer use it."
+
 // An Order is a ticket, and the event that it follows from.
 type Order struct {
 	Ticket

@@ -11,18 +11,17 @@ import (
 
 const sweepEvery = time.Minute
 
-// sweep finishes what removing a connector and retiring a coworker do in other streams. Those commands do it
-// themselves, but one may have been cut short, or stored by a release that did not.
+// sweep finishes what removing a connector, and taking a coworker from a person, do in other streams. Those commands
+// do it themselves, but one may have been cut short, or stored by a release that did not.
 // It returns an error only if waiting will mend it.
 func (p *Pool) sweep(ctx context.Context) error {
 	call := p.housekeeping()
-	busy, err := p.Views.BusyBots(ctx)
-	for _, id := range busy {
-		err = errors.Join(err, p.Commands.EndRunsIfRetired(ctx, call, id))
-	}
-	err = errors.Join(err, p.Commands.RevokeLapsedGrants(ctx, call))
+	err := errors.Join(
+		guarded(func() error { return p.Commands.EndUnentitledRuns(ctx, call, "", "") }),
+		guarded(func() error { return p.Commands.RevokeLapsedGrants(ctx, call) }),
+	)
 	if err != nil && ctx.Err() == nil && hopeless(err, maxTries) {
-		slog.ErrorContext(ctx, "could not revoke a removed connector's grants, or end a retired coworker's runs", "error", err)
+		slog.ErrorContext(ctx, "could not revoke a removed connector's grants, or end the runs of those who have lost access", "error", err)
 		return nil
 	}
 	return err

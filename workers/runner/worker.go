@@ -163,7 +163,7 @@ func (w *worker) step(ctx context.Context, now moment) (err error) {
 	case next == run.Resolve:
 		return w.record(ctx, now.Doubt(time.Now().Add(w.ApprovalLife)))
 	case !now.entitled():
-		return w.record(ctx, now.Fail(run.AccessEnded, "The coworker was retired, or its person may no longer use it."))
+		return w.record(ctx, now.Fail(run.AccessEnded, run.Unentitled))
 	case now.dropped:
 		return w.record(ctx, now.Fail(run.LaneEnded, "The lane ended before this run did."))
 	case w.order.Lane != nil && (w.order.Lane.ReadOnly || w.order.Lane.Asks) && now.bot.Kind() != roster.BuiltIn:
