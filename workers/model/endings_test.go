@@ -168,9 +168,11 @@ func TestReasoningWithNoOpeningTagIsKeptApart(t *testing.T) {
 func TestAModelWhoseTemplateOpensItsReasoningIsLearnt(t *testing.T) {
 	t.Parallel()
 	stream := inPieces("One ` tick. Let me see.\n</think>\n\nYes.", 3)
-	m := replay(t, modeltest.OpenAI, stream, stream, inPieces("Plainly.", 3))
+	m := replay(t, modeltest.OpenAI, stream, beginning[modeltest.OpenAI]+cutOff[modeltest.OpenAI], stream, stream, inPieces("Plainly.", 3))
 	reply, _ := heardFrom(t, m)
 	same(t, []string{reply.Text, reply.Reasoning}, []string{"Yes.", "One ` tick. Let me see."})
+	same(t, answer(t, m, hello()).Text, "Hi") // one reply is no habit, so this one keeps its partial text
+	answer(t, m, hello())
 	for _, want := range []string{"Yes.", "Plainly."} {
 		reply, heard := heardFrom(t, m)
 		same(t, []string{reply.Text, heard}, []string{want, want})

@@ -16,6 +16,8 @@ const (
 	attempts     = 5
 	firstPause   = 500 * time.Millisecond
 	maxErrorText = 1000
+	// habit is how many replies in a row must begin in thought for the next to be expected to. A single one may only have quoted the tag.
+	habit = 2
 )
 
 // ErrAdapted is an attempt that has learnt what the server wants, and is to be made again at once.
@@ -33,8 +35,8 @@ type Caller struct {
 	Retryable func(error) bool
 
 	queue queue
-	// opensInThought says that the last reply began with reasoning that had no opening tag, as the next one then will.
-	opensInThought atomic.Bool
+	// unopened counts the latest replies in a row that began with reasoning that had no opening tag.
+	unopened atomic.Int64
 }
 
 // NewCaller returns the caller of a model that has no effects of its own, and so can be asked twice.
@@ -77,7 +79,7 @@ func (c *Caller) Answer(ctx context.Context, request model.Request, words func(s
 func (c *Caller) try(ctx context.Context, request model.Request, speaker *speaker, attempt Attempt) (run.Reply, error) {
 	ctx, watch, stop := c.watch(ctx, request)
 	defer stop()
-	draft := &Draft{speaker: speaker, watch: watch, wary: c.opensInThought.Load()}
+	draft := &Draft{speaker: speaker, watch: watch, wary: c.unopened.Load() >= habit}
 	err := attempt(ctx, draft)
 	_, fromServer := errors.AsType[*ServerError](err)
 	switch {
@@ -95,8 +97,10 @@ func (c *Caller) try(ctx context.Context, request model.Request, speaker *speake
 		draft.text.disown()
 	}
 	reply := draft.Reply()
-	if !reply.Partial() {
-		c.opensInThought.Store(draft.text.unopened)
+	if !reply.Partial() && draft.text.unopened {
+		c.unopened.Add(1)
+	} else if !reply.Partial() {
+		c.unopened.Store(0)
 	}
 	if err == nil {
 		speaker.follow(draft.text.answer)
