@@ -126,5 +126,6 @@ func TestInChromiumARemoteCoworkerIsGivenASecretAndAnAnswer(t *testing.T) {
 	tab.Look("remote-question")
 	tab.Click(".approval button.primary")
 	tab.See("main", "Booked for")
+	cliLacks(t, tab.Text("main"), "$person")
 	wantEqual(t, "the answer", string(talkLastRequest(remote).Resume[0].Payload), `"Paris"`)
 }

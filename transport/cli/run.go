@@ -98,6 +98,9 @@ func tokensUsed(u run.Usage) string {
 
 // remarkOn says in a line what a step did, unless it is only the model's speaking.
 func remarkOn(s projections.RunStep) string {
+	if s.Tool == run.AskPerson { // the steps of its approval say it all
+		return ""
+	}
 	switch s.Type {
 	case toolCalled:
 		return "Calling " + s.Tool + "."
