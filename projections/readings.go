@@ -24,7 +24,7 @@ type reading struct {
 const rememberedReadings = 100_000
 
 // NoteReading is called before a caller is shown anything of some threads. If any is a conversation that they see only
-// as an admin, that goes on record first, and if it cannot, they must not be shown it.
+// as an admin, that goes to the Recorder first, and if this fails, they must not be shown it.
 func (v *Views) NoteReading(ctx context.Context, by access.Principal, threads ...string) error {
 	_, err := v.noteReading(ctx, by, threads)
 	return err
@@ -42,7 +42,12 @@ func (v *Views) noteReading(ctx context.Context, by access.Principal, threads []
 	if len(threads) == 0 {
 		return false, nil
 	}
-	others, err := column[string](ctx, v, v.runs, `SELECT resource FROM {conversations} WHERE resource IN list(?) AND owner <> ?`, asJSON(threads), by.Person)
+	streams := make([]string, len(threads))
+	for i, thread := range threads {
+		streams[i] = run.Conversations.Stream(thread)
+	}
+	// The history is asked, so that it and the live feed do not stop when the projection of runs does.
+	others, err := column[string](ctx, v, v.history, `SELECT resource FROM {audiences} WHERE stream IN list(?) AND owner <> ?`, asJSON(streams), by.Person)
 	if recorded = len(others) > 0; err == nil && recorded {
 		err = v.Record(ctx, by, now, others)
 	}

@@ -6,6 +6,7 @@ import (
 	"os"
 	"strings"
 
+	"docket/commands"
 	"docket/transport/api"
 	"docket/transport/console"
 	"docket/transport/console/ui"
@@ -14,9 +15,10 @@ import (
 
 // routes joins the ways in. Whatever is no other's is the API's, which answers for what does not exist.
 func (n *node) routes(stopping context.Context, s *settings, public string) http.Handler {
-	n.views.Record = n.commands.RecordReading
+	auditor := commands.NewAuditor(stopping, n.commands, n.room)
+	n.views.Record = auditor.RecordReading
 	var (
-		theAPI     = api.New(api.Config{Commands: n.commands, Views: n.views, Live: n.hub, Seal: n.seal, Courier: n.courier, Room: n.room, Storage: n.storage, Stopping: stopping, RateLimit: s.RateLimit})
+		theAPI     = api.New(api.Config{Commands: n.commands, Views: n.views, Live: n.hub, Seal: n.seal, Auditor: auditor, Courier: n.courier, Room: n.room, Storage: n.storage, Stopping: stopping, RateLimit: s.RateLimit})
 		theConsole = console.New(ui.Sources{Commands: n.commands, Views: n.views, Seal: n.seal, Courier: n.courier, SingleSignOn: s.OIDC != nil, RateLimit: s.RateLimit})
 		door       = theAPI
 	)

@@ -24,7 +24,8 @@ type (
 	}
 	// ConversationsRead records that an admin was shown something of other people's conversations.
 	ConversationsRead struct {
-		Conversations []string `json:"conversation_ids"`
+		Conversations []string  `json:"conversation_ids"`
+		Shown         time.Time `json:"shown_at,omitzero" doc:"When they were shown, if it could not be recorded then."`
 	}
 )
 
@@ -46,11 +47,11 @@ func (a *Audit) Evolve(e event.Event, _ int64) {
 	}
 }
 
-// Read records, as one event, those of some conversations that are not yet on record.
-func (a *Audit) Read(conversations []string) []event.Event {
+// Read records, as one event, those of some conversations that are not yet on record. Shown is zero unless the record is late.
+func (a *Audit) Read(conversations []string, shown time.Time) []event.Event {
 	unrecorded := slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(conversations))), func(id string) bool { return a.read[id] })
 	if len(unrecorded) == 0 {
 		return nil
 	}
-	return []event.Event{ConversationsRead{unrecorded}}
+	return []event.Event{ConversationsRead{Conversations: unrecorded, Shown: shown}}
 }

@@ -57,7 +57,7 @@ func (s *server) auditRoutes() {
 		if err := s.limits.exports.Allow(r.by.ID); err != nil {
 			return auditExport{}, err
 		}
-		if err := s.recordExport(r, access.LogExported{Format: "audit"}); err != nil { // first, so that a backup lacks no event
+		if err := s.Auditor.RecordExport(r.ctx, r.by, access.LogExported{Format: "audit"}); err != nil { // first, so that a backup lacks no event
 			return auditExport{}, err
 		}
 		content, err := s.Seal.Export(r.ctx)

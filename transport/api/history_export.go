@@ -29,7 +29,7 @@ func (s *server) exportEvents(r *request, q exportQuery) (historyExport, error) 
 		return historyExport{}, err
 	}
 	record := sync.OnceValue(func() error {
-		return s.recordExport(r, access.LogExported{Format: string(format), Filter: q.Query().Encode()})
+		return s.Auditor.RecordExport(r.ctx, r.by, access.LogExported{Format: string(format), Filter: q.Query().Encode()})
 	})
 	return historyExport{download{format.MediaType(), "docket-history" + format.Extension(), func(w io.Writer) error {
 		// Nothing leaves the buffer before the first page is read, so a bad filter still gets its problem, and leaves no record.

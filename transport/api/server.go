@@ -29,6 +29,7 @@ type Config struct {
 	Views    *projections.Views
 	Live     *live.Hub
 	Seal     *seal.Seal
+	Auditor  *commands.Auditor
 	Courier  *courier.Courier
 	// Room returns an error while the disk is known to be full.
 	Room func(context.Context) error
@@ -46,8 +47,6 @@ type server struct {
 	declared []declaration
 	limits   limits
 	metrics  *metrics
-	// unrecorded has a place for each export whose event is yet to be written.
-	unrecorded chan struct{}
 }
 
 // New returns the handler of every route.
@@ -55,7 +54,7 @@ func New(config Config) http.Handler { return newServer(config).engine }
 
 func newServer(config Config) *server {
 	gin.SetMode(gin.ReleaseMode)
-	s := &server{Config: config, engine: gin.New(), limits: newLimits(config.RateLimit), metrics: newMetrics(config), unrecorded: make(chan struct{}, maxUnrecorded)}
+	s := &server{Config: config, engine: gin.New(), limits: newLimits(config.RateLimit), metrics: newMetrics(config)}
 	s.engine.HandleMethodNotAllowed, s.engine.RedirectTrailingSlash = true, false
 	s.engine.UseRawPath = true // an escaped slash belongs to its id
 	if tracing.On() {
