@@ -3,6 +3,7 @@ package tests
 import (
 	"net/http"
 	"net/http/httptest"
+	"strconv"
 	"testing"
 
 	"docket/tests/harness"
@@ -30,7 +31,7 @@ func TestSigningInAndTheConsoleAreLimitedWithoutLockingOthersOut(t *testing.T) {
 	person := node.Admin().Post("/people", harness.Obj{"name": "Test colleague"}).ID()
 	token, link := node.Admin().Post("/people/"+person+"/tokens", nil).Str("token"), node.Admin().Post("/people/"+person+"/sign-in-links", nil).Str("token")
 	node.Stop()
-	node = d.Start(t, "--rate-limit", "3")
+	node = d.Start(t, "--rate-limit", "3", "--public-url", "http://docket.example.com")
 	colleague, stranger := node.As(token), node.As("")
 
 	untilLimited(t, node.As("dkt_mistyped"), http.MethodPost, "/session").Problem(429, "rate_limited")
@@ -47,6 +48,17 @@ func TestSigningInAndTheConsoleAreLimitedWithoutLockingOthersOut(t *testing.T) {
 	untilLimited(t, stranger, http.MethodGet, "//sso/callback?code=c&state=s", "X-Forwarded-For", "192.0.2.1")
 	untilLimited(t, stranger, http.MethodGet, "//sso/start", "X-Forwarded-For", "192.0.2.1")
 	cliHas(t, stranger.Do(http.MethodGet, "//sso/start", nil, "X-Forwarded-For", "192.0.2.2").OK().Text, "did not succeed")
+}
+
+func TestForwardedAddressesCountForNothingWithoutAProxy(t *testing.T) {
+	t.Parallel()
+	stranger := harness.SQLite(t).Start(t, "--rate-limit", "2").As("dkt_mistyped")
+	for n := range 20 { // what one peer's clients may use between them
+		if stranger.Do(http.MethodPost, "/session", nil, "X-Forwarded-For", "192.0.2."+strconv.Itoa(n)).Status == http.StatusTooManyRequests {
+			return
+		}
+	}
+	t.Fatal("each made-up address had a share of its own")
 }
 
 func TestExportsCannotFloodTheLog(t *testing.T) {

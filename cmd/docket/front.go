@@ -89,11 +89,13 @@ func (k *keyPair) current(*tls.ClientHelloInfo) (*tls.Certificate, error) {
 }
 
 // behind has requests name the public address, whatever a proxy has made of their Host. Every check of a page's origin
-// then holds, and no X-Forwarded header needs to be believed.
+// then holds. Without a public address no proxy has been declared, so X-Forwarded-For could only be the client's own word.
 func (f *front) behind(next http.Handler) http.Handler {
 	public, _ := url.Parse(f.PublicURL) // it has been checked
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if f.PublicURL != "" && r.Header.Get("Origin") == f.PublicURL {
+		if f.PublicURL == "" {
+			r.Header.Del("X-Forwarded-For")
+		} else if r.Header.Get("Origin") == f.PublicURL {
 			r.Host = public.Host
 		}
 		next.ServeHTTP(w, r)
