@@ -35,12 +35,17 @@ func (svc *Service) createDocument(ctx context.Context, call Call, shelf Shelf, 
 		}
 		return folio.NewManuscript(folio.DocumentID(t.id), outline)
 	})
+	screened := false
 	return execute(ctx, svc, call, t, func(d *folio.Document) (outcome, error) {
 		m, err := manuscript()
 		if err != nil {
 			return outcome{}, err
 		}
 		part, more, err := d.Create(m, shelf.Workspace, shelf.Project)
+		if err == nil && more && !screened {
+			err = svc.screenAhead(ctx, m.Folios())
+			screened = err == nil
+		}
 		if err != nil {
 			return outcome{}, err
 		}

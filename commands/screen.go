@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"docket/domain/access"
@@ -46,6 +47,19 @@ func (svc *Service) screen(ctx context.Context, by access.Principal, category ev
 		events[i], e.Data = struck, data
 	}
 	return events, nil
+}
+
+// screenAhead refuses what will take several appends before the first, so that no part of it is stored.
+func (svc *Service) screenAhead(ctx context.Context, content any) error {
+	data, err := json.Marshal(content)
+	if err != nil {
+		return err
+	}
+	tokens := tokenFinder{svc: svc}
+	if !bytes.Equal(tokens.strike(ctx, data), data) {
+		return access.ErrSecretInText
+	}
+	return tokens.err
 }
 
 // A tokenFinder looks each token-shaped string up once.

@@ -37,6 +37,7 @@ func TestALiveTokenIsRefusedInAnyTextAndStruckFromAToolsResult(t *testing.T) {
 		{w.builder, l.path + "/comments", harness.Obj{"anchor_id": l.due, "text": agent.Token}},
 		{w.builder, l.path + "/changes", harness.Obj{"change": harness.Obj{"op": "edit_fields", "folio_id": l.figures, "fields": harness.Obj{leaked.Token: 1}}}},
 		{w.builder, "/documents", harness.Markdown("# Keys\n\n" + strings.Replace(text, "_", `\_`, 1))},
+		{w.builder, "/documents", harness.Markdown(strings.Repeat(strings.Repeat("word ", 20_000)+"\n\n", 15) + text)}, // it takes several appends
 		{w.builder, "/skills", harness.Obj{"name": "keys", "description": text}},
 		{w.builder, "/bots", harness.Obj{"name": "N", "title": "T", "role_description": text}},
 		{agent, l.path + "/proposals", harness.Obj{"anchor_id": l.due, "change": textEdit(l.due, text)}},

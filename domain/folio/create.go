@@ -73,3 +73,6 @@ func (d *Document) Create(m Manuscript, in access.WorkspaceID, project access.Pr
 	}
 	return DocumentCreated{ID: m.id, Workspace: in, Project: project, Title: m.folios[0].Name, Folios: m.folios[d.issued:]}, false, nil
 }
+
+// Folios returns all that the manuscript holds.
+func (m Manuscript) Folios() []Folio { return m.folios }
