@@ -24,7 +24,7 @@ func TestEveryRouteRefusesAParameterThatItWouldNotHeed(t *testing.T) {
 			for _, p := range talkWhere(harness.JSON{Value: operation}.List("parameters"), "in", "query") {
 				name := p.Str("name")
 				wantInvalid(t, admin.Do(method, path+"?"+name+"=1&"+name+"=2", nil), name)
-				if len(p.List("schema.enum")) > 0 {
+				if len(p.List("schema.enum")) > 0 || method == http.MethodGet && slices.Contains([]string{"workspace_id", "project_id", "buildout_id"}, name) {
 					wantInvalid(t, admin.Do(method, path+"?"+name+"=nonesuch", nil), name)
 				}
 			}

@@ -76,7 +76,7 @@ func TestOneTraceFollowsATurnPastAnApprovalToAnotherProcess(t *testing.T) {
 	trace, header := newTrace("01")
 	run := w.sayWith(`box.write {"note":"confidential"}`, header)
 	approval := w.pending(run, "tool")
-	w.admin.Get("/events?type=confidential")
+	w.admin.Get("/events?actor=confidential")
 	w.node.Stop()
 	w.moveTo(d.Start(t))
 	approving, header := newTrace("01")

@@ -10,6 +10,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/google/uuid"
+
 	"docket/domain/fault"
 )
 
@@ -27,6 +29,9 @@ func (ps params) names() (names []string) {
 	return names
 }
 
+// uuidParams are the filters by which a name or a mangled id could only ever find nothing.
+var uuidParams = []string{"workspace_id", "project_id", "buildout_id"}
+
 // bind sets a struct's fields. An empty value is the same as none.
 func (ps params) bind(r *request, into any) error {
 	var c fault.Check
@@ -35,6 +40,9 @@ func (ps params) bind(r *request, into any) error {
 		value := r.query.Get(name)
 		if enum := p.Tag.Get("enum"); value == "" || enum != "" && !fault.OneOf(&c, name, value, strings.Split(enum, ",")...) {
 			continue
+		}
+		if slices.Contains(uuidParams, name) && uuid.Validate(value) != nil {
+			c.Fail(name, "is %.100q, which is not an id; take one from a list", value)
 		}
 		field := reflect.ValueOf(into).Elem().FieldByIndex(p.Index)
 		if field.Kind() == reflect.String {
