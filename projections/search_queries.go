@@ -75,6 +75,7 @@ type Hits struct {
 }
 
 // Search returns up to limit folios that have any of a query's words, best first, from every document that the caller may read.
+// If the index has none of the words, it returns those that contain the query: part of a word, or a phrase such as "as is".
 func (v *Views) Search(ctx context.Context, by access.Principal, query string, limit int) (hits Hits, err error) {
 	readable := visibleTo(by, "t")
 	ids, err := column[folio.DocumentID](ctx, v, v.threads, `SELECT t.resource FROM {documents} t`+readable.String(), readable.args...)
@@ -86,6 +87,9 @@ func (v *Views) Search(ctx context.Context, by access.Principal, query string, l
 		ranked, err = rank(r, ids, wordsOfQuestion(query), func(folio.ID, folio.Kind) bool { return true })
 		return err
 	})
+	if err == nil && len(ranked) == 0 {
+		ranked, err = v.containing(ctx, by, ids, query)
+	}
 	if err != nil || len(ranked) == 0 {
 		return hits, err
 	}
@@ -105,6 +109,28 @@ func (v *Views) Search(ctx context.Context, by access.Principal, query string, l
 		return err
 	})
 	return hits, err
+}
+
+// containing reads some documents, one at a time, for the folios that contain a phrase.
+func (v *Views) containing(ctx context.Context, by access.Principal, in []folio.DocumentID, phrase string) (found []folio.ID, _ error) {
+	for _, id := range in {
+		d, err := v.Document(ctx, by, id)
+		if err != nil {
+			return nil, err
+		}
+		for _, f := range d.Folios {
+			if f.Contains(phrase) {
+				found = append(found, f.ID)
+			}
+		}
+	}
+	return found, nil
+}
+
+// Contains reports whether a phrase is in a folio's name, text or fields, in any case.
+func (f Folio) Contains(phrase string) bool {
+	phrase = strings.ToLower(strings.TrimSpace(phrase))
+	return phrase != "" && strings.Contains(strings.ToLower(f.Name+"\n"+f.Text+"\n"+textOfFields(f.Fields)), phrase)
 }
 
 func wordsOfQuestion(question string) (words []string) {

@@ -160,8 +160,23 @@ func TestACoworkerSearchesAllItsDocumentsAndNoOthers(t *testing.T) {
 		wantEqual(t, "the newest", search("Who keeps zebra24?").Str("best.0.document"), "Lease 24")
 		wantEqual(t, "in any form", search("yards").Int("total"), 25)
 		wantEqual(t, "headings", search("pets").Int("total"), 25)
+		wantEqual(t, "part of a word", search("EBRA24").Str("best.0.document"), "Lease 24")
+		wantEqual(t, "words that the index leaves out", search("in the").Int("total"), 25)
 		wantEqual(t, "one that it was not granted", search("zebra25").Int("total"), 0)
 	})
+}
+
+func TestAnOutsideAgentPagesThroughItsDocuments(t *testing.T) {
+	t.Parallel()
+	c, roots := newCast(t, harness.SQLite(t)), make([]string, 151)
+	for i := range roots {
+		roots[i] = c.builder.Post("/documents", harness.Obj{"title": "Lease"}).ID() + ".0"
+	}
+	agent := newOutsideAgent(t, c.coworker(c.builder, roots...).Client)
+	first := agent.call("", "list_documents", harness.Obj{})
+	last := agent.call("", "list_documents", harness.Obj{"after": first.Str("next")})
+	wantList(t, "the roots", harness.Column(append(first.List("documents"), last.List("documents")...), "root_folio_id"), roots...)
+	wantEqual(t, "the last page's next", last.Str("next"), "")
 }
 
 func TestACoworkerReadsThePresentTextAndItsOwnProposals(t *testing.T) {

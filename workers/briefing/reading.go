@@ -3,7 +3,6 @@ package briefing
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"docket/domain/fault"
 	"docket/domain/folio"
@@ -55,7 +54,7 @@ const (
 func Quote(hits projections.Hits, query string) (Matches, Versions) {
 	var exact, others []projections.Folio
 	for _, f := range hits.Best {
-		if strings.Contains(strings.ToLower(f.Name+"\n"+body(f)), strings.ToLower(strings.TrimSpace(query))) {
+		if f.Contains(query) {
 			exact = append(exact, f)
 		} else {
 			others = append(others, f)
