@@ -76,7 +76,7 @@ type Seal struct {
 	signed  signedTree
 	audited time.Time
 	breach  *Breach
-	full    error // while the tree cannot grow for want of space
+	stuck   error // while the tree cannot grow, for want of space or because of damage
 	moved   eventstore.Signal
 }
 
@@ -130,9 +130,9 @@ func (s *Seal) Handler() eventstore.Handler {
 			sealed, err := s.tiles.extend(ctx, batch)
 			if err == nil {
 				failing = false
-				s.update(func() { s.sealed, s.full = sealed, nil })
+				s.update(func() { s.sealed, s.stuck = sealed, nil })
 			} else if disk.Full(err) {
-				s.update(func() { s.full = err })
+				s.update(func() { s.stuck = err })
 			}
 			return s.note(err)
 		},
@@ -152,8 +152,11 @@ func (s *Seal) update(change func()) {
 	change()
 }
 
-// note passes an error on. If it is a breach, this node signs nothing more.
+// note passes an error on. If it is a breach, this node signs nothing more. If it is damage, nobody waits for the tree.
 func (s *Seal) note(err error) error {
+	if disk.Damaged(err) {
+		s.update(func() { s.stuck = err })
+	}
 	if breach, ok := errors.AsType[*Breach](err); ok {
 		s.update(func() {
 			if s.breach == nil {
@@ -303,15 +306,15 @@ func (s *Seal) await(ctx context.Context, holds func() bool) error {
 	for deadline := time.After(patience); ; {
 		moved := s.moved.Next()
 		s.mu.Lock()
-		done, breach, full := holds(), s.breach, s.full
+		done, breach, stuck := holds(), s.breach, s.stuck
 		s.mu.Unlock()
 		switch {
 		case breach != nil:
 			return breach
 		case done:
 			return nil
-		case full != nil:
-			return eventstore.Unavailable(full)
+		case stuck != nil:
+			return eventstore.Unavailable(stuck)
 		}
 		s.pace.Hurry()
 		select {
