@@ -33,10 +33,13 @@ first, and run it for each data folder.`,
 			if err := s.resolve(cmd.Flags()); err != nil {
 				return err
 			}
-			aside := filepath.Join(s.Data, "before-loss-"+time.Now().UTC().Format("20060102T150405"))
+			aside := s.asideFolder("loss")
 			err := s.acceptLoss(cmd.Context(), aside)
 			if err == nil {
-				fmt.Fprintf(cmd.OutOrStdout(), "The next start takes the log as it is. What was set aside is in %s.\nCoworkers and webhooks stay paused until an admin runs: docket work resume\n", aside)
+				err = moveInto(aside, string(s.anchor()))
+			}
+			if err == nil {
+				fmt.Fprintf(cmd.OutOrStdout(), "The next start takes the log as it is. Any files that were set aside are in %s.\nCoworkers and webhooks stay paused until an admin runs: docket work resume\n", aside)
 			}
 			return err
 		},
@@ -45,6 +48,7 @@ first, and run it for each data folder.`,
 	return cmd
 }
 
+// acceptLoss pauses work, and brings all but the last checkpoint back to the log as it is.
 func (s *settings) acceptLoss(ctx context.Context, aside string) (err error) {
 	head := eventstore.Start
 	err = s.peekLog(ctx, func(log eventstore.Log) (err error) {
@@ -76,22 +80,37 @@ func (s *settings) acceptLoss(ctx context.Context, aside string) (err error) {
 		held.deliveries.Rewind(head)
 		return held.save(ctx, db)
 	})
-	if err = cmp.Or(err, os.MkdirAll(aside, 0o700)); err != nil {
+	if err != nil {
 		return err
 	}
-	setAside := func(path string) error { return os.Rename(path, filepath.Join(aside, filepath.Base(path))) }
 	for _, p := range []part{viewsPart, sealPart} {
-		if s.DB == "" {
-			err = s.eachFileOf(p, setAside)
-		} else {
-			err = s.discard(ctx, p)
-		}
-		if err != nil {
+		if err := s.setAside(ctx, p, aside); err != nil {
 			return err
 		}
 	}
-	if err := setAside(string(s.anchor())); !errors.Is(err, fs.ErrNotExist) {
+	return nil
+}
+
+// asideFolder names a new folder for what is put out of use, as it may be the last trace of some events.
+func (s *settings) asideFolder(reason string) string {
+	return filepath.Join(s.Data, "before-"+reason+"-"+time.Now().UTC().Format("20060102T150405"))
+}
+
+// setAside is discard, but keeps a part's SQLite files in a folder.
+func (s *settings) setAside(ctx context.Context, p part, folder string) error {
+	if s.DB != "" {
+		return s.discard(ctx, p)
+	}
+	return s.eachFileOf(p, func(path string) error { return moveInto(folder, path) })
+}
+
+// moveInto makes the folder only if there is a file to move.
+func moveInto(folder, path string) error {
+	if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	if err := os.MkdirAll(folder, 0o700); err != nil {
 		return err
 	}
-	return nil
+	return os.Rename(path, filepath.Join(folder, filepath.Base(path)))
 }

@@ -127,7 +127,10 @@ func (s *settings) examineLog(ctx context.Context, pool *postgres.Pool) (finding
 		return wrong(subject, err, "Let the server's user read the log. If it is damaged, restore an audit export."), log
 	}
 	// What keeps this check from being made is another finding.
-	if loss, ok := errors.AsType[*lossError](s.checkForLoss(ctx)); ok {
+	if loss, ok := errors.AsType[*lossError](s.checkForLoss(ctx)); ok && loss.copiedLive {
+		return caution(subject, "the other files are ahead of it, as in a copy of a running server's folder",
+			"The next start sets them aside, and pauses runs and webhooks until docket work resume."), log
+	} else if ok {
 		return wrong(subject, loss, loss.remedy()), log
 	}
 	if log.Events == 0 {

@@ -24,6 +24,9 @@ type lossError struct {
 	log      string
 	empty    bool
 	evidence []string
+	// copiedLive means that the folder is as a file backup of a running server would be: the log still has its
+	// write-ahead file and every event that was signed, and the files that were copied after it are a moment ahead.
+	copiedLive bool
 }
 
 func (e *lossError) Error() string {
@@ -88,10 +91,12 @@ func (s *settings) compare(ctx context.Context, t traces, log eventstore.Log, lo
 		return err
 	}
 	loss.empty = head == eventstore.Start
+	loss.copiedLive = s.DB == "" && t.signed > 0 && s.holdsSomething(logJournal)
 	if t.sealed < t.signed || t.sealedTo > head { // otherwise the seal answers for the count, and its audit for the seal
 		if held, err := countUpTo(ctx, log, t.signed); err != nil {
 			return err
 		} else if held < t.signed {
+			loss.copiedLive = false
 			note("%s has signed for %s, of which %d are left", filepath.Base(string(s.anchor())), counted(t.signed, "event"), held)
 		}
 	}
@@ -204,20 +209,23 @@ func (s *settings) readTraces(ctx context.Context) (t traces, err error) {
 // leftovers leaves out audit.key, which an operator may put in a new node's folder, and admin.token
 // if the folder also serves another database.
 func (s *settings) leftovers() (names []string) {
-	holdsSomething := func(name string) bool {
-		info, err := os.Stat(filepath.Join(s.Data, name))
-		return err == nil && info.Size() > 0
+	if s.DB == "" && s.holdsSomething(logJournal) && !s.holdsSomething(logPart.file) {
+		names = append(names, logJournal)
 	}
-	if journal := logPart.file + "-wal"; s.DB == "" && holdsSomething(journal) && !holdsSomething(logPart.file) {
-		names = append(names, journal)
-	}
-	shared := s.DB != "" && holdsSomething(logPart.file)
+	shared := s.DB != "" && s.holdsSomething(logPart.file)
 	files, _ := os.ReadDir(s.Data) // a folder that cannot be read shows nothing
 	for _, file := range files {
 		shared = shared || strings.HasSuffix(file.Name(), ".checkpoint") && file.Name() != filepath.Base(string(s.anchor()))
 	}
-	if !shared && holdsSomething("admin.token") {
+	if !shared && s.holdsSomething("admin.token") {
 		names = append(names, "admin.token")
 	}
 	return names
+}
+
+var logJournal = logPart.file + "-wal"
+
+func (s *settings) holdsSomething(file string) bool {
+	info, err := os.Stat(filepath.Join(s.Data, file))
+	return err == nil && info.Size() > 0
 }

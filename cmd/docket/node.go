@@ -84,21 +84,30 @@ func (n *node) assemble(ctx context.Context, s *settings) error {
 	return nil
 }
 
-// openStorage changes nothing until it knows that the log is whole.
+// openStorage changes nothing until it knows that it can go on with the log.
 func (n *node) openStorage(ctx context.Context, s *settings, guarded *http.Client) error {
 	if err := s.checkNotRestoring(); err != nil {
 		return err
 	}
 	err := s.checkForLoss(ctx)
-	if loss, ok := errors.AsType[*lossError](err); ok {
+	loss, lost := errors.AsType[*lossError](err)
+	if lost && !loss.copiedLive {
 		return fmt.Errorf("%w. Nothing was changed. %s", loss, loss.remedy())
-	} else if err != nil {
+	} else if !lost && err != nil {
 		return err
 	}
 	checked := s.newWatches()
 	s.checkFiles(ctx, checked, true)
 	if err := s.beyondRepair(checked); err != nil {
 		return err
+	}
+	if lost {
+		aside := s.asideFolder("loss")
+		if err := s.acceptLoss(ctx, aside); err != nil {
+			return err
+		}
+		slog.ErrorContext(ctx, "the other files were ahead of the log, as in a copy of a running server's folder; runs and webhooks are paused until docket work resume",
+			"found", loss, "set_aside_in", aside)
 	}
 
 	log, err := s.openLog(ctx)

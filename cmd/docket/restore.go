@@ -114,7 +114,9 @@ func (s *settings) restore(ctx context.Context, export textFile, keyFile string)
 		return verified, err
 	}
 	// The first start seals the log afresh, and the anchor holds it to the tree that was exported.
-	err = errors.Join(s.with(ctx, statePart, func(db sqldb.DB) error { return held.save(ctx, db) }), s.discard(ctx, sealPart), s.anchor().Save(verified.Checkpoint))
+	// Old read models may have seen events that the export lacks, which would keep the server from starting.
+	err = errors.Join(s.with(ctx, statePart, func(db sqldb.DB) error { return held.save(ctx, db) }),
+		s.discard(ctx, sealPart), s.setAside(ctx, viewsPart, s.asideFolder("restore")), s.anchor().Save(verified.Checkpoint))
 	if err != nil {
 		return verified, err
 	}
