@@ -34,12 +34,15 @@ func ParseSkill(file []byte) (SkillText, error) {
 // frontEntry matches a key at the margin, and its value with the indented lines that carry it on.
 var frontEntry = regexp.MustCompile(`(?m)^([\w-]+):((?:[ \t].*)?(?:\n+[ \t].*)*)$`)
 
+// quoted matches a value that was meant as YAML, so that a fault in it is a fault.
+var quoted = regexp.MustCompile(`^\s*"(?:[^"\\]|\\.)*"\s*$`)
+
 // quoteProse mends front matter that was typed as prose, as many published skills' is: "description: Use when: a
 // contract renews" is not YAML. Each value that cannot be read by itself becomes the text that it plainly is.
 func quoteProse(front string) string {
 	return frontEntry.ReplaceAllStringFunc(front, func(entry string) string {
 		key, value, _ := strings.Cut(entry, ":")
-		if input.OpenYAML(entry, new(skillHead)) == nil {
+		if quoted.MatchString(value) || input.OpenYAML(entry, new(skillHead)) == nil {
 			return entry
 		}
 		return key + ": " + strconv.Quote(strings.Join(strings.Fields(value), " "))
