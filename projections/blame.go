@@ -19,7 +19,9 @@ func applyToBlame(w *projector.Writer, e projector.Event) {
 		proposal = body.Proposal
 	case folio.Inserted:
 		proposal = body.Proposal
-	case folio.DocumentStaged, folio.DocumentCreated, folio.Renamed, folio.GuideSet:
+	case folio.Renamed:
+		proposal = body.Proposal
+	case folio.DocumentStaged, folio.DocumentCreated, folio.GuideSet:
 	default:
 		return
 	}

@@ -65,7 +65,7 @@ func (v *Views) DocumentChanges(ctx context.Context, by access.Principal, id fol
 		case folio.Inserted:
 			note(folio.Insert, e.Folios[0].ID, e.Proposal)
 		case folio.Renamed:
-			note(folio.Rename, e.Folio, "")
+			note(folio.Rename, e.Folio, e.Proposal)
 		case folio.GuideSet:
 			note(folio.SetGuide, e.Folio, "")
 		case folio.Moved:

@@ -37,6 +37,8 @@ func diff(before string, change folio.Change) []DiffPart {
 	switch change.Op {
 	case folio.EditText:
 		return diffWords(before, outline.Text)
+	case folio.Rename:
+		return diffWords(before, change.Name)
 	case folio.EditFields:
 		return diffFields(jsontext.Value(before), outline.Fields)
 	default:

@@ -118,7 +118,7 @@ func applyToThread(w *projector.Writer, e projector.Event) {
 	case folio.ProposalFiled:
 		// What the folio said then is kept, so that the diff still reads the same once it has changed.
 		w.Exec(insert+`, target, change, turn, state, before)
-			VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, coalesce((SELECT text || fields FROM {folios} WHERE id = ?), ''))`,
+			VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, coalesce((SELECT CASE kind WHEN 'module' THEN name ELSE text || fields END FROM {folios} WHERE id = ?), ''))`,
 			append(entry(body.ID, ProposalEntry, body.Anchor, body.Memo),
 				body.Change.Target(), asJSON(body.Change), body.Turn, folio.Pending, body.Change.FolioID)...)
 	case folio.ProposalAccepted:

@@ -39,12 +39,13 @@ func (b Basis) outdatedBy(target *node, op Op) string {
 // maxQuoted is how much of a folio a refusal gives, in bytes. The refusal is stored beside the change that it refuses.
 const maxQuoted = 16 << 10
 
-// present tells a refused author what a block says.
+// present tells a refused author what a folio says.
 func (n *node) present() string {
 	text := n.Text + string(n.Fields)
 	if !n.Kind.IsBlock() {
-		return ""
-	} else if len(text) > maxQuoted {
+		text = n.Name
+	}
+	if len(text) > maxQuoted {
 		return " Read it again. It begins:\n" + strings.ToValidUTF8(text[:maxQuoted], "")
 	}
 	return " Draft again from what it says now:\n" + text

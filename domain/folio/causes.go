@@ -14,6 +14,7 @@ func (e ProposalAccepted) Cause() event.Label { return label("filed", e.ID) }
 func (e ProposalRejected) Cause() event.Label { return label("filed", e.ID) }
 func (e TextEdited) Cause() event.Label       { return label("accepted", e.Proposal) }
 func (e FieldsEdited) Cause() event.Label     { return label("accepted", e.Proposal) }
+func (e Renamed) Cause() event.Label          { return label("accepted", e.Proposal) }
 func (e Inserted) Cause() event.Label         { return label("accepted", e.Proposal) }
 func (ProposalsOutdated) Cause() event.Label  { return event.Preceding }
 

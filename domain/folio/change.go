@@ -13,7 +13,7 @@ import (
 // An Op is a way to change a document.
 type Op string
 
-// The first three can be proposed. The rest are a builder's alone.
+// The first three can be proposed, as can the rename of a numbered heading. The rest are a builder's alone.
 const (
 	EditText   Op = "edit_text"
 	EditFields Op = "edit_fields"

@@ -29,7 +29,7 @@ func (d *Document) draft() *draft {
 func (d *draft) apply(ch Change, from ProposalID) error {
 	err := d.change(ch, from)
 	if err == nil && ch.renames() {
-		d.rename(d.nodes[ch.FolioID], ch.Name)
+		d.rename(d.nodes[ch.FolioID], ch.Name, from)
 	}
 	if len(d.outdated) > 0 {
 		slices.Sort(d.outdated)
@@ -79,9 +79,9 @@ func (d *draft) change(ch Change, from ProposalID) error {
 }
 
 // rename also makes a name that was a copy the folio's own, so that it no longer follows a text.
-func (d *draft) rename(n *node, name string) {
+func (d *draft) rename(n *node, name string, from ProposalID) {
 	if name != n.Name || !n.renamed && n.folio().NameIsCopy() {
-		d.events = append(d.events, Renamed{Folio: n.id, Name: name})
+		d.events = append(d.events, Renamed{Folio: n.id, Name: name, Proposal: from})
 		d.outdate(n.id, isEdit)
 	}
 }

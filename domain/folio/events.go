@@ -66,8 +66,9 @@ type (
 	}
 	// Renamed gives a folio a new name. The root's name is the document's title.
 	Renamed struct {
-		Folio ID     `json:"folio_id"`
-		Name  string `json:"name"`
+		Folio    ID         `json:"folio_id"`
+		Name     string     `json:"name"`
+		Proposal ProposalID `json:"proposal_id,omitempty"`
 	}
 	// GuideSet replaces the guide of a module or of the document.
 	GuideSet struct {

@@ -89,6 +89,12 @@ func (f Folio) NameIsCopy() bool {
 	return f.Layout != nil && !f.Layout.OwnName && (f.Kind == Content || f.Kind == Module && f.Layout.Block == 0)
 }
 
+// IsNumberedHeading reports whether a module was imported from a clause such as "3. Privacy". Its name is then part of the
+// document's wording, and can be proposed on like any clause.
+func (f Folio) IsNumberedHeading() bool {
+	return f.Kind == Module && f.Layout != nil && f.Layout.Level == 0 && !f.Layout.OwnText
+}
+
 // A Layout is the Markdown that stood round a folio in the file that it was imported from.
 // It is what lets an export give that file back.
 type Layout struct {

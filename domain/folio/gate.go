@@ -104,10 +104,10 @@ func fitsOneAppend(change event.Event) bool {
 func (d *Document) oversteps(anchor *node, ch Change) string {
 	target := d.nodes[ch.Target()]
 	switch {
-	case ch.rewrites():
+	case ch.rewrites(), ch.Op == Rename && target.folio().IsNumberedHeading():
 		return unless(target.within(anchor), "Only the anchor and the folios beneath it may be edited.")
 	case ch.Op != Insert:
-		return "Only edit_text, edit_fields and insert can be proposed. A builder makes other changes."
+		return "Only edit_text, edit_fields, insert and the rename of a numbered heading can be proposed. A builder makes other changes."
 	case anchor.Kind == Root:
 		return "Nothing may be inserted from the document's own anchor. Anchor at the folio that the new one should follow."
 	case anchor.Kind == Module:

@@ -10,6 +10,8 @@ func (d *Document) undoes(own, proposed Change) bool {
 		return target.parent.within(d.nodes[own.FolioID])
 	case own.Op == Remove:
 		return target.within(d.nodes[own.FolioID])
+	case proposed.Op == Rename:
+		return own.renames() && own.FolioID == target.id && own.Name != proposed.Name
 	case own.rewrites() && own.Op == proposed.Op && own.FolioID == target.id:
 		return !buildsOn(own.Outline().Body, proposed.Outline().Body, target.Body)
 	}

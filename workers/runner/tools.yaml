@@ -53,13 +53,13 @@ file_proposal:
         type: object
         required: [op]
         properties:
-          op: {type: string, description: "edit_text, edit_fields or insert."}
-          folio_id: {type: string, description: "For an edit, the block to change."}
+          op: {type: string, description: "edit_text, edit_fields or insert; or rename, for a module whose name is a numbered heading."}
+          folio_id: {type: string, description: "For an edit, the folio to change."}
           text: {type: string, description: "A content block's whole new text, with its number."}
           fields: {type: object, description: All of a data block's fields.}
           after_id: {type: string, description: "For an insertion, the folio that the new one follows."}
           kind: {type: string, description: "For an insertion: content, data or module."}
-          name: {type: string, description: "For a new module, its heading with any number, which its children do not repeat. A block needs none."}
+          name: {type: string, description: "For a new or renamed module, its heading with any number, which its children do not repeat. A block needs none."}
           children:
             type: array
             description: A new module's folios, each with kind and perhaps name, text, fields or children.

@@ -36,7 +36,7 @@ func Diff(e projections.Entry) templ.Component {
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
 		switch e.Change.Op {
-		case folio.EditText:
+		case folio.EditText, folio.Rename:
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "<div class=\"exact diff\">")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
