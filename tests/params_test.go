@@ -86,7 +86,7 @@ func TestTheHistoryTakesAWildcardAWorkspaceAndAnOrder(t *testing.T) {
 		talkWantInOrder(t, "the console", page, "event-"+want[len(want)-1], "event-"+want[0])
 		wantEqual(t, "its lines", strings.Count(page, `id="event-`), len(want))
 
-		for _, query := range []string{"type=version.craeted", "type=versoin.*", "order=newest", "stream=documnet-1", "q=rent"} {
+		for _, query := range []string{"type=version.craeted", "type=vrsion.*", "order=newest", "stream=documnet-1", "q=rent"} {
 			name, _, _ := strings.Cut(query, "=")
 			wantInvalid(t, c.viewer.Do(http.MethodGet, "/events?"+query, nil), name)
 			wantInvalid(t, c.viewer.Do(http.MethodGet, "/events/export?"+query, nil), name)

@@ -32,8 +32,8 @@ func (s *studio) withdrawnPackage() {
 		s.t.Fatal(err)
 	}
 	agents := strings.Replace(studioPackage["agents.yaml"], "Propose what is asked for.", "Propose little.", 1)
-	writeFile(s.t, filepath.Join(larger, "agents.yaml"), agents+"  - {id: stand-in, name: Stand-in, title: Cover, role_description: Covers., skills: [cover]}\n")
-	writeFile(s.t, filepath.Join(larger, "skills", "cover", "SKILL.md"), "---\nname: cover\ndescription: Stands in.\n---\n")
+	writeNested(s.t, filepath.Join(larger, "agents.yaml"), agents+"  - {id: stand-in, name: Stand-in, title: Cover, role_description: Covers., skills: [cover]}\n")
+	writeNested(s.t, filepath.Join(larger, "skills", "cover", "SKILL.md"), "---\nname: cover\ndescription: Stands in.\n---\n")
 	s.node.Stop()
 	s.reopen(harness.Obj{}, "--package", larger)
 	s.node.Stop()

@@ -36,7 +36,7 @@ func (s *studio) setbacks() {
 
 // readings are the reads that leave an event.
 func (s *studio) readings() {
-	conversation := talkOpen(s.builder, "general-assistant")
+	conversation := talkOpen(s.builder, s.caller("mid").bot)
 	talkAnswered(s.builder, talkSend(s.builder, conversation, "unmetered"))
 	s.admin.Get("/conversations/" + conversation)
 	s.builder.Get("/events/export?type=bot.created")

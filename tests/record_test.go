@@ -100,8 +100,6 @@ func newStudio(t *testing.T) *studio {
 	for name, content := range studioPackage {
 		s.write(filepath.Join(keptPackage, name), content)
 	}
-	// The server writes no file for a token that it is given, and newCast reads one.
-	writeFile(t, filepath.Join(d.Data, "admin.token"), keptAdminToken)
 	d.Env = []string{"DOCKET_ADMIN_TOKEN=" + keptAdminToken, "DOCKET_SECRET_CRM=example", "DOCKET_SECRET_OIDC=test-secret", "DOCKET_SECRET_HOOK=" + signingSecret}
 	d.Flags = append(d.Flags, "--package", s.draft.file(keptPackage), "--allow-host", s.crm.Host, "--allow-host", talkHost(t, s.model.AGUIURL()))
 	s.cast = newCast(t, d, s.config(harness.Obj{})...)
@@ -134,9 +132,9 @@ func (s *studio) settle() {
 	harness.Eventually(s.t, "every host is silent", func() bool { return !strings.Contains(s.admin.Get("/hosts").Text, `"live":true`) })
 }
 
-func (s *studio) write(name, content string) { writeFile(s.t, s.draft.file(name), content) }
+func (s *studio) write(name, content string) { writeNested(s.t, s.draft.file(name), content) }
 
-func writeFile(t *testing.T, path, content string) {
+func writeNested(t *testing.T, path, content string) {
 	t.Helper()
 	err := os.MkdirAll(filepath.Dir(path), 0o700)
 	if err == nil {

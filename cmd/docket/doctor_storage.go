@@ -149,7 +149,7 @@ func (s *settings) examineRemains(ctx context.Context) (findings []finding) {
 	read := func(q sqldb.Querier) error {
 		_, err := readState(ctx, q)
 		kept = !disk.TableMissing(err)
-		return nil
+		return err
 	}
 	if s.DB != "" {
 		_ = s.with(ctx, statePart, func(db sqldb.DB) error { return read(db) }) // it has just answered

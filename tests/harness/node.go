@@ -155,6 +155,11 @@ func (n *Node) Stop() {
 // Admin returns a client with the first admin's token.
 func (n *Node) Admin() *Client {
 	n.t.Helper()
+	for _, variable := range n.deployment.Env {
+		if chosen, ok := strings.CutPrefix(variable, "DOCKET_ADMIN_TOKEN="); ok {
+			return n.As(chosen)
+		}
+	}
 	return n.As(strings.TrimSpace(Read(n.t, filepath.Join(n.deployment.Data, "admin.token"))))
 }
 

@@ -110,7 +110,7 @@ func tinyModel() []byte {
 	})
 	g.tensor("output", len(tokens), func(token, column int) float32 {
 		switch text := tokens[token].(string); {
-		case column == always && len(text) == 1 && strings.Contains("abcdefghijklmnopqrstuvwxyz.", text):
+		case column == always && len(text) == 1 && strings.ContainsAny(text, "abcdefghijklmnopqrstuvwxyz."):
 			return 3
 		case column == always && (token == call || text == "<" || text == "<0x3C>"): // one call is enough
 			return -1

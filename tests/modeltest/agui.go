@@ -101,9 +101,10 @@ func writeSnapshot(out stream, run aguiRun, request Request, reply Reply) {
 		for _, call := range m.Calls {
 			calls = append(calls, object{"id": call.ID, "type": "function", "function": function{call.Name, call.Arguments}})
 		}
-		if m.Role == "assistant" {
+		switch m.Role {
+		case "assistant":
 			message["toolCalls"] = calls
-		} else if m.Role == "tool" {
+		case "tool":
 			message["toolCallId"] = m.CallID
 		}
 		messages = append(messages, message)

@@ -97,10 +97,12 @@ func writeOllama(out stream, request Request, reply Reply) {
 	if !reply.NoUsage {
 		last["prompt_eval_count"], last["eval_count"] = InputTokens, OutputTokens
 	}
-	if reply.Ending == CutOff {
+	switch reply.Ending {
+	case CutOff:
 		last["done_reason"] = "length"
-	} else if reply.Ending == Broken {
+	case Broken:
 		last = object{"error": "an error was encountered while running the model"}
+	default: // it has no word for any other
 	}
 	out.bare(last)
 }

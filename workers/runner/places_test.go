@@ -19,7 +19,7 @@ func TestSlowCallsMakeRoomOnlyForOtherCoworkersAndWithinABound(t *testing.T) {
 		p.calling(id, now)
 		return taken
 	}
-	if !call("a") || !call("a") || call("b") {
+	if first, second := call("a"), call("a"); !first || !second || call("b") {
 		t.Fatal("want two places, and no more while their calls are young")
 	}
 	now = now.Add(slowCall)

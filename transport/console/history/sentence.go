@@ -77,7 +77,7 @@ func ofAccess(e event.Event, name func(string) string) string {
 		if e.Format == "audit" {
 			return "Exported the whole log"
 		}
-		return "Exported the history as " + string(e.Format)
+		return "Exported the history as " + e.Format
 	case access.ConversationsRead:
 		return "Read " + ui.Count(len(e.Conversations), "conversation") + " as an admin"
 	case access.ProjectCreated:
