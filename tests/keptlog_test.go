@@ -53,7 +53,7 @@ func revive(t *testing.T, d *harness.Deployment, log keptLog) *revival {
 	cliHas(t, auditor{cliUser{t: t}, log.file(keptKey)}.verify(r.export).exits(0).stdout(), fmt.Sprint("Verified ", count, " events"))
 	restore(t, d, r.export, "--key", log.file(keptKey)).exits(0)
 
-	d.Env = []string{"DOCKET_MODEL_URL=" + r.model.OpenAIURL(), "DOCKET_MODEL=scripted"}
+	d.Env = []string{"DOCKET_MODEL_URL=" + r.model.OpenAIURL(), "DOCKET_MODEL=small"} // as when it was kept, or a gate would say so
 	node := d.Start(t, "--package", log.file(keptPackage))
 	r.admin = node.As(keptAdminToken)
 	awaitLiveProjections(t, r.admin)

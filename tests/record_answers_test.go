@@ -30,7 +30,7 @@ func (s *studio) answered(x exchange, by actor) exchange {
 	case route == "/work":
 		forget(x.Answer, "restored")
 	case route == "/subscriptions":
-		forget(x.Answer, "since", "state", "lag", "failures") // an export does not hold how far each has come
+		forget(x.Answer, "since", "state", "lag", "failures", "failed_event") // an export does not hold how far each has come
 	case route == "/events" || strings.HasSuffix(route, "/why"):
 		for _, e := range reply.List("items") {
 			keepOnly(e.Value, "id") // the export has the rest

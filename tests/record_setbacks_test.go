@@ -38,6 +38,6 @@ func (s *studio) setbacks() {
 func (s *studio) readings() {
 	conversation := talkOpen(s.builder, s.caller("mid").bot)
 	talkAnswered(s.builder, talkSend(s.builder, conversation, "unmetered"))
-	s.admin.Get("/conversations/" + conversation)
+	s.admin.Get(conversation)
 	s.builder.Get("/events/export?type=bot.created")
 }

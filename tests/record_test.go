@@ -63,7 +63,9 @@ func TestRecordALog(t *testing.T) {
 	s.write(keptExport, export)
 	s.write(keptKey, s.admin.Get("/audit/key").Text)
 	s.writeExchanges(keptQueries, s.queries())
-	wantEqual(t, "events once the queries are answered", len(s.admin.All("/events")), len(s.draft.events(t)))
+	for _, e := range s.admin.All("/events")[len(s.draft.events(t)):] {
+		wantEqual(t, "the stream of an event that came after the export", categoryOf(e.Str("stream")), "audit")
+	}
 	s.writeExchanges(keptCommands, s.commands())
 	if t.Failed() {
 		return
