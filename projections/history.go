@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"docket/domain/access"
+	"docket/domain/approval"
 	"docket/domain/buildout"
 	"docket/domain/delivery"
 	"docket/domain/event"
@@ -104,7 +105,7 @@ var bearingOnReaders = func() map[string]event.Category {
 			switch e.(type) {
 			case access.Founding, access.MemberSet, access.MemberRemoved, roster.ConfigurationChanged,
 				folio.ProposalFiled, folio.ProposalRefused, folio.ProposalAccepted, folio.ProposalRejected, folio.ProposalsOutdated,
-				run.ApprovalRequested, run.ApprovalGiven, run.ApprovalClosed:
+				approval.Requested, approval.Given, approval.Closed:
 				types[e.EventType()] = category
 			}
 		}

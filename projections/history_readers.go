@@ -5,11 +5,11 @@ import (
 	"slices"
 
 	"docket/domain/access"
+	"docket/domain/approval"
 	"docket/domain/event"
 	"docket/domain/folio"
 	"docket/domain/lane"
 	"docket/domain/roster"
-	"docket/domain/run"
 	"docket/eventstore"
 	"docket/eventstore/sqldb"
 	"docket/projections/projector"
@@ -130,13 +130,13 @@ func applyParty(w *projector.Writer, e projector.Event) {
 		follow([]folio.ProposalID{body.ID}, 1)
 	case folio.ProposalsOutdated:
 		follow(body.IDs, len(body.IDs))
-	case run.ApprovalRequested:
+	case approval.Requested:
 		if body.Approver != "" {
 			begin(string(body.ID), ownCircle(access.WorkspaceID(e.WorkspaceID), body.Approver))
 		}
-	case run.ApprovalGiven:
-		follow([]run.ApprovalID{body.ID}, 1)
-	case run.ApprovalClosed:
-		follow([]run.ApprovalID{body.ID}, 1)
+	case approval.Given:
+		follow([]approval.ID{body.ID}, 1)
+	case approval.Closed:
+		follow([]approval.ID{body.ID}, 1)
 	}
 }

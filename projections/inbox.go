@@ -7,6 +7,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"docket/domain/access"
+	"docket/domain/approval"
 	"docket/domain/event"
 	"docket/domain/lane"
 	"docket/domain/roster"
@@ -29,24 +30,24 @@ var inboxProjection = projector.Definition{
 		},
 	},
 	Apply: func(w *projector.Writer, e projector.Event) error {
-		open := func(a run.ApprovalRequested, task lane.TaskID) {
+		open := func(a approval.Requested, task lane.TaskID) {
 			w.Exec(`INSERT INTO {approvals} SELECT ?, resource, ?, ?, ?, ?, ?, ?, ?, ?, '', '', ?, ?, resource, reach, workspace, owner FROM {runs} WHERE resource = ?`,
-				a.ID, e.Position, a.Kind, string(a.Preview), a.Hash, a.Needs, e.Time.UnixMicro(), a.Expires.UnixMicro(), run.Pending, a.Approver, task, e.Resource)
+				a.ID, e.Position, a.Kind, string(a.Preview), a.Hash, a.Needs, e.Time.UnixMicro(), a.Expires.UnixMicro(), approval.Pending, a.Approver, task, e.Resource)
 		}
-		give := func(id run.ApprovalID, by string) {
+		give := func(id approval.ID, by string) {
 			w.Exec(`UPDATE {approvals} SET given = given || ',' || ? WHERE id = ?`, asJSON(by), id)
 		}
-		end := func(a run.ApprovalClosed) {
+		end := func(a approval.Closed) {
 			w.Exec(`UPDATE {approvals} SET state = ?, reason = ? WHERE id = ?`, a.State, a.Reason, a.ID)
 		}
 		switch body := e.Body.(type) {
 		case run.Opened:
 			insertResource(w, e, body.Audience(), "{runs}", body.Bot)
-		case run.ApprovalRequested:
+		case approval.Requested:
 			open(body, "")
-		case run.ApprovalGiven:
+		case approval.Given:
 			give(body.ID, body.By)
-		case run.ApprovalClosed:
+		case approval.Closed:
 			end(body)
 
 		case lane.Submitted: // its workspace sees a job, but what it asks waits for its person
@@ -54,9 +55,9 @@ var inboxProjection = projector.Definition{
 			a.Reach = access.ReachOwner
 			insertResource(w, e, a, "{runs}", "")
 		case lane.Asked:
-			open(body.ApprovalRequested, body.Task)
+			open(body.Requested, body.Task)
 		case lane.Answered:
-			if end(body.ApprovalClosed); body.State == run.Approved {
+			if end(body.Closed); body.State == approval.Approved {
 				give(body.ID, string(body.By))
 			}
 		}
@@ -67,8 +68,8 @@ var inboxProjection = projector.Definition{
 
 // An Approval is something that waits, or waited, for a person.
 type Approval struct {
-	ID       run.ApprovalID    `json:"id"`
-	Kind     run.ApprovalKind  `json:"kind" enum:"bot_card,tool,human,outcome_unknown,gate,blocked"`
+	ID       approval.ID       `json:"id"`
+	Kind     approval.Kind     `json:"kind" enum:"bot_card,tool,human,outcome_unknown,gate,blocked"`
 	Run      run.ID            `json:"run_id" doc:"Empty for a job's."`
 	Job      lane.JobID        `json:"job_id,omitempty"`
 	Task     lane.TaskID       `json:"task_id,omitempty"`
@@ -76,7 +77,7 @@ type Approval struct {
 	Person   access.PersonID   `json:"person_id" doc:"Whose run or job it is."`
 	Preview  jsontext.Value    `json:"preview" doc:"All that is being agreed to."`
 	Hash     string            `json:"hash" doc:"Of the preview. A decision must quote it."`
-	State    run.ApprovalState `json:"state" enum:"pending,approved,denied,expired,cancelled"`
+	State    approval.State    `json:"state" enum:"pending,approved,denied,expired,cancelled"`
 	Needs    int               `json:"needs" doc:"How many different people must approve."`
 	Approver access.PersonID   `json:"approver_id,omitempty" doc:"The only one who may decide, if anyone is named."`
 	Given    []access.PersonID `json:"approved_by"`
@@ -93,7 +94,8 @@ var approvals = source[Approval]{
 	fields: func(a *Approval) ([]any, func() int) {
 		return a.before(&a.ID, &a.Kind, &a.Run, &a.Bot, &a.Person, asJSON(&a.Preview), &a.Hash, &a.State, &a.Needs, asJSON(&a.Given), &a.Reason, (*micros)(&a.Expires), &a.Approver, &a.Task),
 			func() int {
-				if a.Job = lane.JobID(a.ID.Job()); a.Job != "" {
+				if a.ID.OfJob() {
+					a.Job = lane.JobID(a.ID.Asker())
 					a.Run = ""
 				}
 				return len(a.Preview) + len(a.Reason)
@@ -113,21 +115,21 @@ func inboxOf(by access.Principal) filter {
 
 // An InboxQuery asks for a page of approvals.
 type InboxQuery struct {
-	State run.ApprovalState `query:"state" enum:"pending,approved,denied,expired,cancelled"`
-	Run   run.ID            `query:"run_id"`
+	State approval.State `query:"state" enum:"pending,approved,denied,expired,cancelled"`
+	Run   run.ID         `query:"run_id"`
 	Scope
 }
 
 // Approvals lists the inbox.
 func (v *Views) Approvals(ctx context.Context, by access.Principal, q InboxQuery) (List[Approval], error) {
-	if err := optionalEnum("state", q.State, run.Pending, run.Approved, run.Declined, run.Expired, run.Withdrawn); err != nil {
+	if err := optionalEnum("state", q.State, approval.Pending, approval.Approved, approval.Denied, approval.Expired, approval.Cancelled); err != nil {
 		return List[Approval]{}, err
 	}
 	f := inboxOf(q.narrow(by)).andIf("t.state", string(q.State)).andIf("t.run", string(q.Run))
 	if q.Workspace != "" {
 		f = f.among("t", "t.workspace", []string{string(q.Workspace)})
 	}
-	if q.State == run.Pending || q.Run != "" {
+	if q.State == approval.Pending || q.Run != "" {
 		f.walks = nil // these are few, however long the log
 	}
 	return noted(ctx, v, by, func() (List[Approval], error) {
@@ -136,7 +138,7 @@ func (v *Views) Approvals(ctx context.Context, by access.Principal, q InboxQuery
 }
 
 // Approval returns one approval.
-func (v *Views) Approval(ctx context.Context, by access.Principal, id run.ApprovalID) (Approval, error) {
+func (v *Views) Approval(ctx context.Context, by access.Principal, id approval.ID) (Approval, error) {
 	return noted(ctx, v, by, func() (Approval, error) {
 		return approvals.get(ctx, v, v.inbox, inboxOf(by).and("t.id = ?", id))
 	})

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"docket/domain/access"
+	"docket/domain/approval"
 	"docket/domain/lane"
 	"docket/domain/run"
 	"docket/projections/projector"
@@ -34,7 +35,7 @@ type Lane struct {
 	Attempts  int              `json:"attempts"`
 	Where     string           `json:"where,omitempty" doc:"As its host reports it."`
 	Run       run.ID           `json:"run_id,omitempty" doc:"Of a coworker's latest attempt."`
-	Approval  run.ApprovalID   `json:"approval_id,omitempty" doc:"The oldest that it is waiting for."`
+	Approval  approval.ID      `json:"approval_id,omitempty" doc:"The oldest that it is waiting for."`
 	Receipt   *lane.Receipt    `json:"receipt,omitzero" doc:"The latest valid one."`
 	Reviews   []lane.Reviewed  `json:"reviews"`
 	ErrorCode lane.FailureCode `json:"error_code,omitempty" enum:"agent_failed,time_limit,host_unavailable,receipt_invalid,review_invalid,review_failed,given_up,stuck"`

@@ -3,6 +3,7 @@ package projections
 import (
 	"math"
 
+	"docket/domain/approval"
 	"docket/domain/event"
 	"docket/domain/lane"
 	"docket/domain/run"
@@ -100,7 +101,7 @@ func applyToLane(w *projector.Writer, e projector.Event) {
 	case lane.Reviewed:
 		insertRow(w, "{reviews}", e.Resource, body.Task, e.Position, asJSON(body))
 	case lane.Asked:
-		if body.Kind != run.ToolUse { // its agent goes on running
+		if body.Kind != approval.ToolUse { // its agent goes on running
 			becomes(body.Task, run.Waiting, "", body.Expires.UnixMicro())
 		}
 		insertRow(w, "{pending}", e.Resource, body.Task, body.ID, e.Position)

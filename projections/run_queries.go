@@ -8,6 +8,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"docket/domain/access"
+	"docket/domain/approval"
 	"docket/domain/folio"
 	"docket/domain/roster"
 	"docket/domain/run"
@@ -70,9 +71,9 @@ type RunStep struct {
 	Outcome run.Outcome    `json:"outcome,omitempty" enum:"ok,failed,not_granted,denied,invalid_arguments,invalid_result,out_of_scope,outcome_unknown,proposal_stale"`
 	Result  jsontext.Value `json:"result,omitzero" doc:"The text again, if it is a JSON object; or a finished step's value."`
 
-	Approval run.ApprovalID    `json:"approval_id,omitempty"`
-	Preview  jsontext.Value    `json:"preview,omitzero"`
-	State    run.ApprovalState `json:"state,omitempty"`
+	Approval approval.ID    `json:"approval_id,omitempty"`
+	Preview  jsontext.Value `json:"preview,omitzero"`
+	State    approval.State `json:"state,omitempty"`
 }
 
 var runs = source[Run]{

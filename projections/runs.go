@@ -6,6 +6,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"docket/domain/access"
+	"docket/domain/approval"
 	"docket/domain/buildout"
 	"docket/domain/event"
 	"docket/domain/folio"
@@ -92,9 +93,9 @@ func applyToRun(w *projector.Writer, e projector.Event) {
 	switch body := e.Body.(type) {
 	case run.Leased:
 		becomes(run.Running, body.Until.UnixMicro(), body.Worker)
-	case run.Released, run.ApprovalClosed:
+	case run.Released, approval.Closed:
 		becomes(run.Queued, 0, "")
-	case run.ApprovalRequested:
+	case approval.Requested:
 		becomes(run.Waiting, body.Expires.UnixMicro(), "")
 	case run.Briefed:
 		w.Exec(`UPDATE {runs} SET digest = ? WHERE resource = ?`, body.Digest, e.Resource)
@@ -142,9 +143,9 @@ func stepOf(e projector.Event) (step RunStep, isStep bool) {
 		if result := jsontext.Value(body.Content); result.Kind() == '{' && result.IsValid() {
 			step.Result = result
 		}
-	case run.ApprovalRequested:
-		step.Call, step.Approval, step.Preview, step.State = body.Call, body.ID, body.Preview, run.Pending
-	case run.ApprovalClosed:
+	case approval.Requested:
+		step.Call, step.Approval, step.Preview, step.State = body.Call, body.ID, body.Preview, approval.Pending
+	case approval.Closed:
 		step.Approval, step.State, step.Text = body.ID, body.State, body.Reason
 	case run.Resumed:
 	default:

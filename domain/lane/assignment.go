@@ -8,6 +8,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"docket/domain/approval"
 	"docket/domain/roster"
 	"docket/domain/run"
 )
@@ -98,9 +99,9 @@ type Question struct {
 
 // An Answer is what has become of a question.
 type Answer struct {
-	ID     run.ApprovalID    `json:"id"`
-	State  run.ApprovalState `json:"state" enum:"pending,approved,denied,expired,cancelled"`
-	Reason string            `json:"reason,omitempty"`
+	ID     approval.ID    `json:"id"`
+	State  approval.State `json:"state" enum:"pending,approved,denied,expired,cancelled"`
+	Reason string         `json:"reason,omitempty"`
 }
 
 // A FailureCode is why a lane failed.

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"docket/domain/access"
+	"docket/domain/approval"
 	"docket/domain/event"
 	"docket/domain/roster"
 	"docket/domain/run"
@@ -177,13 +178,13 @@ type (
 	Asked struct {
 		Task TaskID `json:"task_id"`
 		Under
-		run.ApprovalRequested
+		approval.Requested
 	}
 	// Answered takes something out of the inbox.
 	Answered struct {
 		Task TaskID          `json:"task_id"`
 		By   access.PersonID `json:"person_id,omitempty"`
-		run.ApprovalClosed
+		approval.Closed
 	}
 )
 

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"docket/domain/access"
+	"docket/domain/approval"
 	"docket/domain/event"
 	"docket/domain/fault"
 	"docket/domain/run"
@@ -37,7 +38,8 @@ type Job struct {
 	lanes     []lane
 	turns     int
 	leases    int
-	approvals []approval
+	approvals approval.List
+	waiters   []waiter // one for each approval
 }
 
 // A lane's Task has the tier that it has been escalated to.
@@ -143,7 +145,7 @@ type draft struct {
 
 func (j *Job) draft() *draft {
 	d := &draft{Job: *j}
-	d.lanes, d.approvals = slices.Clone(j.lanes), slices.Clone(j.approvals)
+	d.lanes, d.approvals, d.waiters = slices.Clone(j.lanes), slices.Clone(j.approvals), slices.Clip(j.waiters)
 	return d
 }
 

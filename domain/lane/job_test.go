@@ -9,9 +9,9 @@ import (
 	"time"
 
 	"docket/domain/access"
+	"docket/domain/approval"
 	"docket/domain/event"
 	"docket/domain/roster"
-	"docket/domain/run"
 )
 
 var (
@@ -112,10 +112,10 @@ func (s *story) tend(after time.Duration) {
 	_ = s.then(s.Tend(s.at, Surroundings{}))
 }
 
-func (s *story) decide(state run.ApprovalState) {
+func (s *story) decide(state approval.State) {
 	s.Helper()
 	last := s.approvals[len(s.approvals)-1]
-	if err := s.then(s.Decide(builder, last.ID, state, run.Verdict{Hash: last.request.Hash, Reason: "Because."}, s.at)); err != nil {
+	if err := s.then(s.Decide(approval.Decision{By: builder, ID: last.ID, State: state, Verdict: approval.Verdict{Hash: last.Hash, Reason: "Because."}}, s.at)); err != nil {
 		s.Fatal(err)
 	}
 }
@@ -243,7 +243,7 @@ func TestEscalationClimbsAndThenAsksAPerson(t *testing.T) {
 	}
 	s.hand(again, `"escalate", "escalate_reason": "Still."`)
 	s.want("receipt.accepted approval.requested")
-	s.decide(run.Declined)
+	s.decide(approval.Denied)
 	s.want("approval.closed lane.failed job.failed")
 }
 
@@ -252,10 +252,10 @@ func TestReworkIsBounded(t *testing.T) {
 	lanes[0].Review = &Reviewer{Person: "p", MaxRework: new(1)}
 	s := begin(t, lanes...)
 	s.hand(s.claim(), `"ok"`)
-	s.decide(run.Declined)
+	s.decide(approval.Denied)
 	s.want("approval.closed review.decided lane.queued")
 	s.hand(s.claim(), `"ok"`)
-	s.decide(run.Declined)
+	s.decide(approval.Denied)
 	s.want("approval.closed review.decided lane.failed job.failed")
 }
 

@@ -159,9 +159,9 @@ func (j *Job) Standing(by access.Principal, a Attempt, now time.Time) (Standing,
 		return Standing{}, err
 	}
 	s := Standing{Until: l.held.Until}
-	for _, asked := range j.approvals {
-		if asked.lease == a.Lease {
-			s.Asks = append(s.Asks, asked.Answer)
+	for i, asked := range j.approvals {
+		if j.waiters[i].lease == a.Lease {
+			s.Asks = append(s.Asks, Answer{ID: asked.ID, State: asked.State, Reason: asked.Reason})
 		}
 	}
 	return s, nil

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"docket/domain/approval"
 	"docket/domain/fault"
 	"docket/domain/input"
-	"docket/domain/run"
 )
 
 const reviewSchema = "guild.review_result.v1"
@@ -67,7 +67,7 @@ func (j *Job) packets(l *lane) []Packet {
 
 func (d *draft) queueReview(l *lane, at Moment) {
 	if l.Review.Person != "" {
-		d.ask(l, run.Gate{Kind: run.ReviewGate, Preview: d.packet(l), Approver: l.Review.Person}, at.Now.Add(at.ApprovalLife))
+		d.ask(l, approval.Request{Kind: approval.ReviewGate, Preview: d.packet(l), Approver: l.Review.Person}, at.Now.Add(at.ApprovalLife))
 		return
 	}
 	d.emit(Queued{Task: l.ID, Turn: d.turns + 1, Role: Review, Host: l.Review.host(), Tier: l.Review.Tier})

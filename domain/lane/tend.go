@@ -8,6 +8,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"docket/domain/access"
+	"docket/domain/approval"
 	"docket/domain/event"
 	"docket/domain/roster"
 	"docket/domain/run"
@@ -39,13 +40,13 @@ func (j *Job) Tend(at Moment, s Surroundings) ([]event.Event, error) {
 			return nil, err
 		}
 	}
-	overdue := slices.IndexFunc(d.approvals, func(a approval) bool { return a.State == run.Pending && !at.Now.Before(a.request.Expires) })
+	overdue := slices.IndexFunc(d.approvals, func(a approval.Approval) bool { return a.Overdue(at.Now) })
 	switch l := d.next(RuntimeID); {
 	case d.events != nil || j.ID == "":
 	case overdue >= 0:
-		a := &d.approvals[overdue]
-		if d.close(a, run.Expired, "", ""); a.request.Kind != run.ToolUse {
-			d.fail(d.lane(a.task), GivenUp, "It waited for a person, and nobody decided in time.")
+		a := d.approvals[overdue]
+		if waiting := d.close(a.Close(approval.Expired, ""), ""); a.Kind != approval.ToolUse {
+			d.fail(waiting, GivenUp, "It waited for a person, and nobody decided in time.")
 		}
 	case l != nil && !s.Pauses.All:
 		d.delegate(l, at)

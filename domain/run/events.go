@@ -1,11 +1,7 @@
 package run
 
 import (
-	"time"
-
-	"github.com/go-json-experiment/json/jsontext"
-
-	"docket/domain/access"
+	"docket/domain/approval"
 	"docket/domain/event"
 )
 
@@ -14,7 +10,7 @@ var Runs = event.NewCategory("run",
 	event.Of[Opened](), event.Of[Leased](), event.Of[Released](), event.Of[Briefed](),
 	event.Of[StepStarted](), event.Of[StepFinished](),
 	event.Of[ModelCalled](), event.Of[ModelAnswered](), event.Of[ToolCalled](), event.Of[ToolReturned](),
-	event.Of[ApprovalRequested](), event.Of[ApprovalGiven](), event.Of[ApprovalClosed](),
+	event.Of[approval.Requested](), event.Of[approval.Given](), event.Of[approval.Closed](),
 	event.Of[RunSucceeded](), event.Of[RunFailed](), event.Of[RunCancelled](), event.Of[Resumed](),
 )
 
@@ -94,10 +90,10 @@ type (
 	// ToolCalled is the intent to make a call that has passed every check.
 	ToolCalled struct {
 		sequel
-		Call       string     `json:"call_id"`
-		Tool       string     `json:"tool"`
-		Approval   ApprovalID `json:"approval_id,omitempty"`
-		Repeatable bool       `json:"repeatable,omitzero"`
+		Call       string      `json:"call_id"`
+		Tool       string      `json:"tool"`
+		Approval   approval.ID `json:"approval_id,omitempty"`
+		Repeatable bool        `json:"repeatable,omitzero"`
 	}
 	// ToolReturned is what the model is told of a call, whether it was made or refused.
 	ToolReturned struct {
@@ -113,38 +109,3 @@ func (ModelCalled) EventType() string   { return "model.called" }
 func (ModelAnswered) EventType() string { return "model.answered" }
 func (ToolCalled) EventType() string    { return "tool.called" }
 func (ToolReturned) EventType() string  { return "tool.returned" }
-
-// Its waits.
-type (
-	// ApprovalRequested suspends the run until people decide.
-	ApprovalRequested struct {
-		sequel
-		ID       ApprovalID      `json:"approval_id"`
-		Kind     ApprovalKind    `json:"kind" enum:"bot_card,tool,human,outcome_unknown,gate,blocked"`
-		Call     string          `json:"call_id,omitempty"`
-		Preview  jsontext.Value  `json:"preview"`
-		Hash     string          `json:"hash"`
-		Needs    int             `json:"needs"`
-		Approver access.PersonID `json:"approver_id,omitempty"` // the only one who may decide, if anyone is named
-		Expires  time.Time       `json:"expires_at"`
-	}
-	// ApprovalGiven is one person's agreement.
-	ApprovalGiven struct {
-		sequel
-		ID     ApprovalID `json:"approval_id"`
-		By     string     `json:"person_id"`
-		Hash   string     `json:"hash"`
-		Reason string     `json:"reason,omitempty"`
-	}
-	// ApprovalClosed ends the wait, one way or another.
-	ApprovalClosed struct {
-		sequel
-		ID     ApprovalID    `json:"approval_id"`
-		State  ApprovalState `json:"state" enum:"pending,approved,denied,expired,cancelled"`
-		Reason string        `json:"reason,omitempty"`
-	}
-)
-
-func (ApprovalRequested) EventType() string { return "approval.requested" }
-func (ApprovalGiven) EventType() string     { return "approval.given" }
-func (ApprovalClosed) EventType() string    { return "approval.closed" }

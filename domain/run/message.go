@@ -1,6 +1,7 @@
 package run
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -39,6 +40,11 @@ type Call struct {
 	Arguments string `json:"arguments"`
 	// Opaque is whatever the provider attached and wants back.
 	Opaque jsontext.Value `json:"opaque,omitzero"`
+}
+
+// JSON returns the call's arguments. Models send nothing at all for none.
+func (c Call) JSON() jsontext.Value {
+	return jsontext.Value(cmp.Or(strings.TrimSpace(c.Arguments), "{}"))
 }
 
 // A Reply is what a model answered.

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"docket/domain/access"
+	"docket/domain/approval"
 	"docket/domain/event"
 	"docket/domain/fault"
 )
@@ -65,9 +66,9 @@ type Run struct {
 	Answer  string
 	Failure RunFailed
 
-	pending  []Call      // the calls of the last reply that have no result yet
-	underWay *ToolCalled // the first of them, if it has been begun
-	approvals
+	pending   []Call      // the calls of the last reply that have no result yet
+	underWay  *ToolCalled // the first of them, if it has been begun
+	approvals approval.List
 
 	allowance Limits // what it may use from its start, and again each time that it is resumed
 	steps     int
@@ -112,10 +113,11 @@ func (r *Run) Evolve(e event.Event, _ int64) {
 		}
 		r.Messages = append(r.Messages, Message{Role: Tool, Text: e.Content, CallID: e.Call, Failed: e.Outcome != OK})
 		r.Returned = append(r.Returned, e)
-		r.pending, r.underWay, r.cleared = r.pending[1:], nil, ApprovalRequested{}
+		r.pending, r.underWay = r.pending[1:], nil
+		r.approvals.Use()
 		r.spent += time.Duration(e.Milliseconds) * time.Millisecond
 
-	case ApprovalRequested, ApprovalGiven, ApprovalClosed:
+	case approval.Requested, approval.Given, approval.Closed:
 		r.evolveApproval(e)
 
 	case RunSucceeded:
@@ -132,7 +134,7 @@ func (r *Run) Evolve(e event.Event, _ int64) {
 // Snapshot returns a copy that later events do not change.
 func (r *Run) Snapshot() Run {
 	copied := *r
-	copied.Messages = slices.Clip(r.Messages)
+	copied.Messages, copied.approvals = slices.Clip(r.Messages), slices.Clone(r.approvals)
 	return copied
 }
 
@@ -162,8 +164,8 @@ func (r *Run) opening(t Ticket) []event.Event {
 func (r *Run) Claim(t Ticket, worker string, now time.Time, term time.Duration, alone bool) ([]event.Event, error) {
 	events := r.opening(t)
 	switch {
-	case r.State == Waiting && !now.Before(r.open.Expires):
-		events = r.refuse(Expired, "")
+	case r.State == Waiting && r.approvals.Last().Overdue(now):
+		events = r.refuse(approval.Expired, "")
 	case r.State.Over(), r.State == Waiting, r.State == Running && now.Before(r.Lease.Until) && !alone && r.Lease.Worker != worker:
 		return nil, ErrLeaseLost
 	}
@@ -217,7 +219,7 @@ func (r *Run) End(t Ticket, code Failure, detail string) []event.Event {
 func (r *Run) windUp(t Ticket) []event.Event {
 	events := r.opening(t)
 	if r.State == Waiting {
-		events = append(events, ApprovalClosed{ID: r.open.ID, State: Withdrawn})
+		events = append(events, r.approvals.Last().Close(approval.Cancelled, ""))
 	}
 	if r.underWay != nil {
 		events = append(events, r.Return(Refused(Unknown, "The run was ended during this call, which may have taken effect."), 0)...)

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"docket/domain/access"
+	"docket/domain/approval"
 	"docket/domain/domaintest"
 	"docket/domain/run"
 	"docket/domain/tool"
@@ -26,8 +27,8 @@ var (
 	}
 )
 
-func approvalAsked(id run.ApprovalID, preview string, needs int) run.ApprovalRequested {
-	return run.ApprovalRequested{ID: id, Kind: run.ToolUse, Call: "1", Preview: []byte(`"` + preview + `"`), Hash: tool.Digest(preview), Needs: needs, Expires: later}
+func approvalAsked(id approval.ID, preview string, needs int) approval.Requested {
+	return approval.Requested{ID: id, Kind: approval.ToolUse, Call: "1", Preview: []byte(`"` + preview + `"`), Hash: tool.Digest(preview), Needs: needs, Expires: later}
 }
 
 func TestALeaseIsExclusiveAndFenced(t *testing.T) {
@@ -52,16 +53,18 @@ func TestALeaseIsExclusiveAndFenced(t *testing.T) {
 func TestWhoApprovesAndWhen(t *testing.T) {
 	hash := tool.Digest("x")
 	approve := func(by access.Principal, hash string, at time.Time) func(*run.Run) (events, error) {
-		return func(r *run.Run) (events, error) { return r.Approve(by, "c_1.1", run.Verdict{Hash: hash}, at) }
+		return func(r *run.Run) (events, error) {
+			return r.Decide(approval.Decision{By: by, ID: "c_1.1", State: approval.Approved, Verdict: approval.Verdict{Hash: hash}}, at)
+		}
 	}
-	given := func(by access.Principal) run.ApprovalGiven {
-		return run.ApprovalGiven{ID: "c_1.1", By: by.ID, Hash: hash}
+	given := func(by access.Principal) approval.Given {
+		return approval.Given{ID: "c_1.1", By: by.ID, Hash: hash}
 	}
 	domaintest.Run(t, run.Runs, slices.Concat(aboutToAct, events{approvalAsked("c_1.1", "x", 2)}), []runExample{
 		{Name: "the first of two", When: approve(domaintest.Builder, hash, noon), Then: events{given(domaintest.Builder)}},
 		{
 			Name: "the second", Given: events{given(domaintest.Builder)}, When: approve(domaintest.Admin, hash, noon),
-			Then: events{given(domaintest.Admin), run.ApprovalClosed{ID: "c_1.1", State: run.Approved}},
+			Then: events{given(domaintest.Admin), approval.Closed{ID: "c_1.1", State: approval.Approved}},
 		},
 		{Name: "the first again", Given: events{given(domaintest.Builder)}, When: approve(domaintest.Builder, hash, noon), Refused: "already_approved"},
 		{Name: "a colleague", When: approve(domaintest.Colleague, hash, noon), Refused: "not_found"},
@@ -74,14 +77,14 @@ func TestWhoApprovesAndWhen(t *testing.T) {
 func TestAnApprovalClearsOneCall(t *testing.T) {
 	pass := func(preview string, needs int) func(*run.Run) (events, error) {
 		return func(r *run.Run) (events, error) {
-			return r.Pass(run.Gate{Kind: run.ToolUse, Needs: needs, Preview: preview}, later), nil
+			return r.Pass(run.Gate{Request: approval.Request{Kind: approval.ToolUse, Needs: needs, Preview: preview}}, later), nil
 		}
 	}
 	called := run.ToolCalled{Call: "1", Tool: "box.send", Approval: "c_1.1"}
 	next := approvalAsked("c_1.2", "x", 1)
 	next.Call = "2"
-	approved := slices.Concat(aboutToAct, events{approvalAsked("c_1.1", "x", 1), run.ApprovalClosed{ID: "c_1.1", State: run.Approved}, leased})
-	doubt := domaintest.Fold[run.Run](t, run.Runs, approved).Doubt(later)
+	approved := slices.Concat(aboutToAct, events{approvalAsked("c_1.1", "x", 1), approval.Closed{ID: "c_1.1", State: approval.Approved}, leased})
+	doubt := domaintest.Fold[run.Run](t, run.Runs, approved).AskAboutOutcome(later)
 	domaintest.Run(t, run.Runs, approved, []runExample{
 		{Name: "as approved", When: pass("x", 1), Then: events{called}},
 		{Name: "other bytes", When: pass("y", 1), Then: events{approvalAsked("c_1.2", "y", 1)}},
@@ -89,7 +92,7 @@ func TestAnApprovalClearsOneCall(t *testing.T) {
 		{Name: "the same call again", Given: events{called, run.ToolReturned{Call: "1"}}, When: pass("x", 1), Then: events{next}},
 		{Name: "no longer safe to repeat", Given: events{run.ToolCalled{Call: "1", Repeatable: true}}, When: pass("x", 1), Then: doubt},
 		{
-			Name: "repeated on the approval that says so", Given: events{called, doubt[0], run.ApprovalClosed{ID: "c_1.2", State: run.Approved}, leased},
+			Name: "repeated on the approval that says so", Given: events{called, doubt[0], approval.Closed{ID: "c_1.2", State: approval.Approved}, leased},
 			When: pass("x", 1), Then: events{run.ToolCalled{Call: "1", Tool: "box.send", Approval: "c_1.2"}},
 		},
 	})

@@ -159,6 +159,3 @@ func (r *Run) Output() string { return r.Messages[len(r.Messages)-1].Text }
 
 // Succeed ends the run with its answer.
 func (*Run) Succeed(output string) []event.Event { return []event.Event{RunSucceeded{Output: output}} }
-
-// Cleared returns the approval that the next call has, if any.
-func (r *Run) Cleared() ApprovalID { return r.cleared.ID }

@@ -5,6 +5,7 @@ import (
 
 	"docket/commands"
 	"docket/domain/access"
+	"docket/domain/approval"
 	"docket/domain/roster"
 	"docket/domain/run"
 	"docket/projections"
@@ -65,7 +66,7 @@ func (s *server) runRoutes() {
 }
 
 func (s *server) approvalRoutes() {
-	id := func(r *request) run.ApprovalID { return path[run.ApprovalID](r, "id") }
+	id := func(r *request) approval.ID { return path[approval.ID](r, "id") }
 
 	query(s, "listApprovals", "/approvals", "List the inbox", func(r *request, q projections.InboxQuery) (projections.List[projections.Approval], error) {
 		return s.Views.Approvals(r.ctx, r.by, q)
@@ -74,11 +75,11 @@ func (s *server) approvalRoutes() {
 		return s.Views.Approval(r.ctx, r.by, id(r))
 	})
 	command(s, changing("approve", http.MethodPost, "/approvals/{id}/approve", "Agree to exactly what an approval shows"),
-		func(r *request, b run.Verdict) (commands.Answer, error) {
-			return s.Commands.Decide(r.ctx, r.call, id(r), run.Approved, b)
+		func(r *request, b approval.Verdict) (commands.Answer, error) {
+			return s.Commands.Decide(r.ctx, r.call, id(r), approval.Approved, b)
 		})
 	command(s, changing("deny", http.MethodPost, "/approvals/{id}/deny", "Refuse it; the run goes on without"),
-		func(r *request, b run.Verdict) (commands.Answer, error) {
-			return s.Commands.Decide(r.ctx, r.call, id(r), run.Declined, b)
+		func(r *request, b approval.Verdict) (commands.Answer, error) {
+			return s.Commands.Decide(r.ctx, r.call, id(r), approval.Denied, b)
 		})
 }

@@ -9,8 +9,8 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/spf13/cobra"
 
+	"docket/domain/approval"
 	"docket/domain/roster"
-	"docket/domain/run"
 	"docket/projections"
 )
 
@@ -21,27 +21,27 @@ func approvalNoun() *cobra.Command {
 		// It has no completer, as that would let someone decide what they have not read.
 		hash     = flag{name: "hash", help: "the `HASH` that docket approval show printed"}.needed()
 		reason   = flag{name: "reason", help: "`TEXT` that says why"}
-		decision = body(func(c *call) run.Verdict { return run.Verdict{Hash: c.text(hash), Reason: c.text(reason)} })
+		decision = body(func(c *call) approval.Verdict { return approval.Verdict{Hash: c.text(hash), Reason: c.text(reason)} })
 	)
 	return noun("approval", "Read and decide what waits for a person",
 		inboxCommand(),
 		show(command{name: "show", summary: "Show all that an approval covers, and how to decide it", args: approvalArgs("")}, "/approvals/{}", printApproval),
-		change(command{name: "approve", summary: "Agree to exactly what was shown", args: approvalArgs(run.Pending), flags: []flag{hash, reason}},
+		change(command{name: "approve", summary: "Agree to exactly what was shown", args: approvalArgs(approval.Pending), flags: []flag{hash, reason}},
 			"POST /approvals/{}/approve", decision),
-		change(command{name: "deny", summary: "Refuse it; the run goes on without", args: approvalArgs(run.Pending), flags: []flag{hash, reason}},
+		change(command{name: "deny", summary: "Refuse it; the run goes on without", args: approvalArgs(approval.Pending), flags: []flag{hash, reason}},
 			"POST /approvals/{}/deny", decision),
 	)
 }
 
 func inboxCommand() command {
 	state := flag{name: "state", help: "only those in a `STATE`: pending (the default), approved, denied, expired or cancelled; or all",
-		complete: choices(run.Pending, run.Approved, run.Declined, run.Expired, run.Withdrawn, everyState)}
+		complete: choices(approval.Pending, approval.Approved, approval.Denied, approval.Expired, approval.Cancelled, everyState)}
 	inbox := list(command{name: "list", summary: "List approvals, by default the pending ones", flags: []flag{state, workspaceFlag}},
 		"/approvals", "ID KIND STATE BOT EXPIRES ABOUT", func(a projections.Approval) row {
 			return row{a.ID, a.Kind, a.State, a.Bot, a.Expires, subjectOf(a)}
 		})
 	return inbox.does(func(c *call) error {
-		if wanted := cmp.Or(c.text(state), string(run.Pending)); wanted != everyState {
+		if wanted := cmp.Or(c.text(state), string(approval.Pending)); wanted != everyState {
 			c.query.Set("state", wanted)
 		}
 		return inbox.run(c)
@@ -49,7 +49,7 @@ func inboxCommand() command {
 }
 
 // approvalArgs name an approval. Completion offers those in a state, or with none all of them.
-func approvalArgs(state run.ApprovalState) []arg {
+func approvalArgs(state approval.State) []arg {
 	return []arg{{name: "APPROVAL", complete: asking(func(c *call) []suggestion {
 		c.query.Set("state", string(state))
 		return suggestFrom(c, c.request("/approvals"), func(a projections.Approval) suggestion { return suggestion{string(a.ID), subjectOf(a)} })
@@ -78,7 +78,7 @@ func printApproval(c *call, a projections.Approval) error {
 	} else if err := c.printJSONSection("Preview", a.Preview); err != nil {
 		return err
 	}
-	if a.State == run.Pending {
+	if a.State == approval.Pending {
 		c.printLine("")
 		c.printLine("To decide, run one of:")
 		for _, verb := range []string{"approve", "deny"} {

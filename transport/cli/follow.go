@@ -12,6 +12,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"docket/commands"
+	"docket/domain/approval"
 	"docket/domain/folio"
 	"docket/domain/run"
 	"docket/eventstore"
@@ -108,7 +109,7 @@ func (f *follower) ready(start starter, after eventstore.Position) (err error) {
 
 // noteBlocker explains what would be a long silence: a thread's runs take their turns in order.
 func (f *follower) noteBlocker() {
-	pending := client.Request{Route: "/approvals", Query: url.Values{"state": {string(run.Pending)}}}
+	pending := client.Request{Route: "/approvals", Query: url.Values{"state": {string(approval.Pending)}}}
 	for page, err := range client.Pages[projections.Approval](f.c.ctx, f.c.api, pending, 0) {
 		if err != nil {
 			break
@@ -228,7 +229,7 @@ func lastReply(r projections.Run) (text string) {
 }
 
 // awaited returns the approval that a run last asked for.
-func awaited(r projections.Run) (id run.ApprovalID) {
+func awaited(r projections.Run) (id approval.ID) {
 	for _, s := range r.Steps {
 		id = cmp.Or(s.Approval, id)
 	}

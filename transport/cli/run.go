@@ -7,6 +7,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/spf13/cobra"
 
+	"docket/domain/approval"
 	"docket/domain/run"
 	"docket/domain/suite"
 	"docket/projections"
@@ -21,8 +22,8 @@ var (
 	modelAnswered     = run.ModelAnswered{}.EventType()
 	toolCalled        = run.ToolCalled{}.EventType()
 	toolReturned      = run.ToolReturned{}.EventType()
-	approvalRequested = run.ApprovalRequested{}.EventType()
-	approvalClosed    = run.ApprovalClosed{}.EventType()
+	approvalRequested = approval.Requested{}.EventType()
+	approvalClosed    = approval.Closed{}.EventType()
 	resumed           = run.Resumed{}.EventType()
 )
 

@@ -12,8 +12,8 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"docket/domain/access"
+	"docket/domain/approval"
 	"docket/domain/lane"
-	"docket/domain/run"
 	"docket/eventstore"
 	"docket/transport/api"
 	"docket/workers/host"
@@ -137,7 +137,7 @@ func (h Host) Renew(ctx context.Context, a lane.Assignment, where string) error 
 }
 
 // Ask puts a question in the inbox.
-func (h Host) Ask(ctx context.Context, a lane.Assignment, q lane.Question) (run.ApprovalID, error) {
+func (h Host) Ask(ctx context.Context, a lane.Assignment, q lane.Question) (approval.ID, error) {
 	answer, err := answerTo[lane.Answer](ctx, h, leased(a, http.MethodPost, "asks", q))
 	return answer.ID, err
 }

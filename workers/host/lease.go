@@ -8,8 +8,8 @@ import (
 	"sync"
 	"time"
 
+	"docket/domain/approval"
 	"docket/domain/lane"
-	"docket/domain/run"
 	"docket/eventstore"
 	"docket/workers/host/wrapper"
 )
@@ -79,9 +79,9 @@ func (j *job) asker(a lane.Assignment) wrapper.Asker {
 				break
 			}
 			for _, answer := range standing.Asks {
-				if answer.ID == id && answer.State != run.Pending {
+				if answer.ID == id && answer.State != approval.Pending {
 					j.announce(a, "its use of %s was %s", q.Tool, answer.State)
-					return wrapper.Verdict{Allow: answer.State == run.Approved, Reason: cmp.Or(answer.Reason, "The request was "+string(answer.State)+".")}
+					return wrapper.Verdict{Allow: answer.State == approval.Approved, Reason: cmp.Or(answer.Reason, "The request was "+string(answer.State)+".")}
 				}
 			}
 		}

@@ -4,8 +4,8 @@ import (
 	"context"
 	"errors"
 
+	"docket/domain/approval"
 	"docket/domain/lane"
-	"docket/domain/run"
 )
 
 // ErrLeaseLost says that a lane is no longer this host's: its lease lapsed, or its job was cancelled.
@@ -28,7 +28,7 @@ type Server interface {
 
 	Standing(ctx context.Context, a lane.Assignment) (lane.Standing, error)
 	Renew(ctx context.Context, a lane.Assignment, where string) error
-	Ask(ctx context.Context, a lane.Assignment, q lane.Question) (run.ApprovalID, error)
+	Ask(ctx context.Context, a lane.Assignment, q lane.Question) (approval.ID, error)
 	// Report sends a receipt or a review, with any fault that the host found in it. It may return an *InvalidReport.
 	Report(ctx context.Context, a lane.Assignment, report, fault string) error
 	Fail(ctx context.Context, a lane.Assignment, f lane.Failure) error

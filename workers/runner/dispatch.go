@@ -10,6 +10,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"docket/commands"
+	"docket/domain/approval"
 	"docket/domain/buildout"
 	"docket/domain/fault"
 	"docket/domain/input"
@@ -185,7 +186,7 @@ func (w *worker) find(ctx context.Context, now moment) (usable, error) {
 // questionTool puts a remote coworker's question to its person, and answers with what they said.
 func questionTool(now moment) usable {
 	return usable{buildout.Tool{Name: run.AskPerson}.Definition(), func(_ context.Context, question jsontext.Value) (run.Gate, action, error) {
-		return run.Gate{Kind: run.Human, Needs: 1, Preview: question, Repeatable: true},
+		return run.Gate{Request: approval.Request{Kind: approval.Human, Needs: 1, Preview: question}, Repeatable: true},
 			func(context.Context, string) (run.Result, error) { return now.AnswerGiven() }, nil
 	}}
 }
@@ -213,7 +214,7 @@ func (w *worker) grantedTool(ctx context.Context, now moment, name string) (usab
 			Bot: w.order.Bot, Tool: name, Description: offer.Description, Arguments: args,
 			Digest: offer.Ruling.Digest, Connector: tool.Digest(offer.Address),
 		}
-		return run.Gate{Kind: run.ToolUse, Needs: needs, Preview: preview, Repeatable: offer.Ruling.Repeatable},
+		return run.Gate{Request: approval.Request{Kind: approval.ToolUse, Needs: needs, Preview: preview}, Repeatable: offer.Ruling.Repeatable},
 			func(ctx context.Context, _ string) (run.Result, error) { return w.callConnector(ctx, offer, args) }, nil
 	}}, nil
 }

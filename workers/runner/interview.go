@@ -9,6 +9,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"docket/domain/approval"
 	"docket/domain/fault"
 	"docket/domain/roster"
 	"docket/domain/run"
@@ -92,7 +93,7 @@ type hired struct {
 // saveBot does nothing of its own: the card is the whole tool. What follows approval is the person's act, not the coworker's.
 func (w *worker) saveBot(now moment) usable {
 	t := builtInTool("save_bot", func(ctx context.Context, card roster.Card, cause string) (any, error) {
-		person, approval := now.person, string(now.Cleared())
+		person, approval := now.person, string(now.Clearance().ID)
 		person.Via = "approval:" + approval
 		answer, err := w.Commands.Hire(ctx, w.call(person, "hire/"+approval, cause), w.order.Workspace, card, roster.Draft{By: w.order.Bot, Approval: approval})
 		if err != nil {
@@ -112,7 +113,7 @@ func (w *worker) saveBot(now moment) usable {
 			return run.Gate{}, nil, fault.InField("arguments", "cannot be read: %v", err)
 		}
 		gate, act, err := t.prepare(ctx, args)
-		gate.Kind, gate.Needs, gate.Preview = run.BotCard, 1, card
+		gate.Kind, gate.Needs, gate.Preview = approval.BotCard, 1, card
 		return gate, act, cmp.Or(err, card.Check())
 	}}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"docket/domain/access"
+	"docket/domain/approval"
 	"docket/domain/buildout"
 	"docket/domain/fault"
 	"docket/domain/run"
@@ -89,7 +90,7 @@ func (w *worker) askPerson(now moment, step buildout.Step) usable {
 		if err == nil && !approver.Holds(access.Viewer, w.order.Workspace) {
 			err = refusal(run.ToolFailed, "The approver %s is not a member of this workspace. Bind the step to someone who is.", step.Approver)
 		}
-		return run.Gate{Kind: run.Human, Needs: 1, Approver: step.Approver, Preview: preview, Repeatable: true},
+		return run.Gate{Request: approval.Request{Kind: approval.Human, Needs: 1, Approver: step.Approver, Preview: preview}, Repeatable: true},
 			func(context.Context, string) (run.Result, error) { return run.Answered("approved"), nil }, err
 	}}
 }

@@ -15,6 +15,7 @@ import (
 
 	"docket/commands"
 	"docket/domain/access"
+	"docket/domain/approval"
 	"docket/domain/buildout"
 	"docket/domain/folio"
 	"docket/domain/lane"
@@ -91,7 +92,7 @@ func (p *Pool) notice(e *eventstore.Event) {
 	case tool.ConnectorRemoved{}.EventType(), tool.ConnectorEdited{}.EventType():
 		_, name := e.Subject()
 		p.Connectors.Forget(name)
-	case run.TurnAdded{}.EventType(), folio.TurnSent{}.EventType(), run.ApprovalClosed{}.EventType(), run.Released{}.EventType(), run.Resumed{}.EventType(),
+	case run.TurnAdded{}.EventType(), folio.TurnSent{}.EventType(), approval.Closed{}.EventType(), run.Released{}.EventType(), run.Resumed{}.EventType(),
 		run.RunSucceeded{}.EventType(), access.WorkResumed{}.EventType(), buildout.BuildStarted{}.EventType(),
 		lane.Queued{}.EventType(), lane.Leased{}.EventType():
 		p.wake.Ring()

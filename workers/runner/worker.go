@@ -161,7 +161,7 @@ func (w *worker) step(ctx context.Context, now moment) (err error) {
 	case pauses.Hold(string(w.order.Bot)) || w.stopping.Err() != nil:
 		return w.record(ctx, now.Release())
 	case next == run.Resolve:
-		return w.record(ctx, now.Doubt(time.Now().Add(w.ApprovalLife)))
+		return w.record(ctx, now.AskAboutOutcome(time.Now().Add(w.ApprovalLife)))
 	case !now.entitled():
 		return w.record(ctx, now.Fail(run.AccessEnded, run.Unentitled))
 	case now.dropped:

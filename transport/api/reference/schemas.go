@@ -24,7 +24,7 @@ var qualifiers = map[string]string{
 var renamed = map[string]string{
 	"api.NewProposal": "Filing", "tool.AddressEdit": "ConnectorEdit",
 	"folio.Folio": "StoredFolio", "tool.Definition": "ToolDefinition", "projections.Entry": "ThreadEntry",
-	"lane.Asked": "LaneApprovalRequested", "lane.Answered": "LaneApprovalClosed", "run.Verdict": "Verdict",
+	"lane.Asked": "LaneApprovalRequested", "lane.Answered": "LaneApprovalClosed", "approval.Verdict": "Verdict",
 }
 
 func schemaName(t reflect.Type, hint string) string {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"docket/domain/access"
+	"docket/domain/approval"
 	"docket/domain/buildout"
 	"docket/domain/folio"
 	"docket/domain/roster"
@@ -32,7 +33,7 @@ type pin struct {
 func profilePage(v *ui.Visit, c coworker) (_ ui.Page, err error) {
 	p := profile{coworker: c}
 	if c.Approval != "" && (v.By.Admin || v.By.Person == c.Owner) { // to look the interview up would count as reading it
-		p.interview = ui.Conversations.At(run.ApprovalID(c.Approval).Run().Thread()) + "#approval-" + c.Approval
+		p.interview = ui.Conversations.At(run.ID(approval.ID(c.Approval).Asker()).Thread()) + "#approval-" + c.Approval
 	}
 	if p.pauses, err = pausesFor(v); err == nil && c.Installation != nil {
 		p.pin, err = pinOf(v, c)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"docket/domain/approval"
 	"docket/domain/roster"
 	"docket/domain/run"
 	"docket/projections"
@@ -71,7 +72,7 @@ func turnOf(v *ui.Visit, r projections.Run) (turn, error) {
 			if call := calls[s.Call]; call != nil {
 				call.outcome, call.result = string(s.Outcome), ui.Readable(s.Text)
 			}
-		case run.ApprovalRequested{}.EventType():
+		case approval.Requested{}.EventType():
 			approval, err := v.Views.Approval(v.Ctx, v.By, s.Approval)
 			if err != nil {
 				return t, err

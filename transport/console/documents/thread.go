@@ -3,6 +3,7 @@ package documents
 import (
 	"slices"
 
+	"docket/domain/approval"
 	"docket/domain/folio"
 	"docket/domain/run"
 	"docket/projections"
@@ -68,7 +69,7 @@ func (r *remark) follow(v *ui.Visit) (err error) {
 	r.unanswered = r.run.State != run.Succeeded
 	if r.run.State == run.Waiting {
 		var list projections.List[projections.Approval]
-		list, err = v.Views.Approvals(v.Ctx, v.By, projections.InboxQuery{State: run.Pending, Run: r.run.ID})
+		list, err = v.Views.Approvals(v.Ctx, v.By, projections.InboxQuery{State: approval.Pending, Run: r.run.ID})
 		r.approvals = list.Items
 	}
 	return err

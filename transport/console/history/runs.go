@@ -7,6 +7,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"docket/domain/access"
+	"docket/domain/approval"
 	"docket/domain/folio"
 	"docket/domain/lane"
 	"docket/domain/roster"
@@ -55,7 +56,7 @@ type runRecord struct {
 	coworkerPage string
 	origin       ui.Link
 	brief        run.Briefed // zero until a worker has taken the run
-	approvals    map[run.ApprovalID]projections.Approval
+	approvals    map[approval.ID]projections.Approval
 
 	mayCancel, maySave bool
 }
@@ -72,7 +73,7 @@ func showRun(v *ui.Visit) (ui.Page, error) {
 	n := narratorFor(v)
 	r := runRecord{
 		namedRun: n.nameRun(found), coworkerPage: n.subject(roster.Bots.Stream(string(found.Bot))).URL, origin: n.origin(found),
-		approvals: map[run.ApprovalID]projections.Approval{}, mayCancel: !found.State.Over(),
+		approvals: map[approval.ID]projections.Approval{}, mayCancel: !found.State.Over(),
 	}
 	for _, a := range approvals.Items {
 		r.approvals[a.ID] = a
@@ -135,9 +136,9 @@ func stepTitle(s projections.RunStep) string {
 		return "Called " + callOf(s.Tool)
 	case run.ToolReturned{}.EventType():
 		return "The call of " + callOf(s.Tool) + " ended"
-	case run.ApprovalRequested{}.EventType():
+	case approval.Requested{}.EventType():
 		return "Asked for an approval"
-	case run.ApprovalClosed{}.EventType():
+	case approval.Closed{}.EventType():
 		return "The approval closed"
 	case run.Resumed{}.EventType():
 		return "Failed, and was resumed"

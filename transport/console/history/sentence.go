@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"docket/domain/access"
+	"docket/domain/approval"
 	"docket/domain/buildout"
 	"docket/domain/delivery"
 	"docket/domain/event"
@@ -267,11 +268,11 @@ func ofRun(e event.Event, name func(string) string) string {
 		return "Called " + callOf(e.Tool)
 	case run.ToolReturned:
 		return fmt.Sprintf("The call of %s ended: %s", callOf(e.Tool), ui.Words(e.Outcome))
-	case run.ApprovalRequested:
+	case approval.Requested:
 		return fmt.Sprintf("Asked for an approval (%s)", ui.Words(e.Kind))
-	case run.ApprovalGiven:
+	case approval.Given:
 		return "Gave an approval" + because(e.Reason)
-	case run.ApprovalClosed:
+	case approval.Closed:
 		return fmt.Sprintf("The approval closed as %s%s", e.State, because(e.Reason))
 	case run.StepStarted:
 		return "Began the step " + e.ID

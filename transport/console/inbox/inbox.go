@@ -5,8 +5,8 @@ import (
 	"errors"
 	"slices"
 
+	"docket/domain/approval"
 	"docket/domain/buildout"
-	"docket/domain/run"
 	"docket/projections"
 	"docket/transport/console/ui"
 )
@@ -33,7 +33,7 @@ func Pages(site *ui.Site) {
 }
 
 func gather(v *ui.Visit) (w waiting, _ error) {
-	approvals, err1 := v.Views.Approvals(v.Ctx, v.By, projections.InboxQuery{State: run.Pending, Scope: projections.Scope{Page: ui.Everything()}})
+	approvals, err1 := v.Views.Approvals(v.Ctx, v.By, projections.InboxQuery{State: approval.Pending, Scope: projections.Scope{Page: ui.Everything()}})
 	proposals, err2 := v.Views.PendingProposals(v.Ctx, v.By, v.Oldest())
 	board, err3 := v.Views.Board(v.Ctx, v.By, projections.BoardQuery{Stage: buildout.QA, Scope: projections.Scope{Page: v.Newest()}})
 	w.approvals = slices.DeleteFunc(approvals.Items, func(a projections.Approval) bool { return !v.Awaits(a) })

@@ -8,6 +8,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"docket/domain/access"
+	"docket/domain/approval"
 	"docket/domain/run"
 	"docket/projections"
 )
@@ -15,13 +16,13 @@ import (
 // A wording is how a kind of approval is put to a person.
 type wording struct{ question, yes, no string }
 
-var wordings = map[run.ApprovalKind]wording{
-	run.BotCard:        {"Make this coworker?", "Make it", "Decline"},
-	run.ToolUse:        {"Allow this call?", "Allow", "Deny"},
-	run.Human:          {"Do you agree to this?", "Agree", "Decline"},
-	run.OutcomeUnknown: {"Make this interrupted call again?", "Make it again", "Go on without"},
-	run.ReviewGate:     {"Does this lane's receipt pass?", "Pass", "Send back"},
-	run.Blocked:        {"This lane is blocked. Run it again?", "Run it again", "Give up"},
+var wordings = map[approval.Kind]wording{
+	approval.BotCard:        {"Make this coworker?", "Make it", "Decline"},
+	approval.ToolUse:        {"Allow this call?", "Allow", "Deny"},
+	approval.Human:          {"Do you agree to this?", "Agree", "Decline"},
+	approval.OutcomeUnknown: {"Make this interrupted call again?", "Make it again", "Go on without"},
+	approval.ReviewGate:     {"Does this lane's receipt pass?", "Pass", "Send back"},
+	approval.Blocked:        {"This lane is blocked. Run it again?", "Run it again", "Give up"},
 }
 
 func wordingOf(a projections.Approval) wording {
@@ -58,16 +59,16 @@ func membersOf(preview jsontext.Value) (members []member) {
 func (v *Visit) Awaits(a projections.Approval) bool {
 	me := access.PersonID(v.By.ID)
 	switch {
-	case a.State != run.Pending || slices.Contains(a.Given, me):
+	case a.State != approval.Pending || slices.Contains(a.Given, me):
 		return false
 	case a.Approver != "":
 		return a.Approver == me
 	}
-	return a.Person == me || a.Kind != run.BotCard
+	return a.Person == me || a.Kind != approval.BotCard
 }
 
 // asksQuestion reports whether the words that are given with a decision go to a remote coworker as its answer.
 func asksQuestion(a projections.Approval) bool {
 	_, asks := run.Call{Tool: run.AskPerson, Arguments: string(a.Preview)}.Question()
-	return asks && a.Kind == run.Human
+	return asks && a.Kind == approval.Human
 }

@@ -14,8 +14,8 @@ import (
 	"strconv"
 	"strings"
 
+	"docket/domain/approval"
 	"docket/domain/roster"
-	"docket/domain/run"
 	"docket/projections"
 )
 
@@ -165,7 +165,7 @@ func Approval(a projections.Approval) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if card, isCard := roster.CardIn(a.Preview); isCard && a.Kind == run.BotCard {
+		if card, isCard := roster.CardIn(a.Preview); isCard && a.Kind == approval.BotCard {
 			templ_7745c5c3_Err = botCard(card).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -355,7 +355,7 @@ func Approval(a projections.Approval) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-		} else if a.State == run.Pending {
+		} else if a.State == approval.Pending {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 29, "<p class=\"muted\">It waits for someone else.</p>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
