@@ -13,7 +13,7 @@ import (
 func (svc *Service) Decide(ctx context.Context, call Call, id approval.ID, state approval.State, v approval.Verdict) (Answer, error) {
 	d := approval.Decision{By: call.By, ID: id, State: state, Verdict: v}
 	if id.OfJob() {
-		answer, err := svc.onJob(ctx, call, lane.JobID(id.Asker()), func(j *lane.Job) ([]event.Event, error) { return j.Decide(d, svc.moment()) })
+		answer, err := svc.onJob(ctx, call, lane.JobID(id.Asker()), func(j *lane.Job) ([]event.Event, error) { return j.Decide(d, svc.clock()) })
 		answer.ID = string(id)
 		return answer, err
 	}

@@ -8,7 +8,7 @@ import (
 	"docket/domain/lane"
 )
 
-func (svc *Service) moment() lane.Moment { return lane.Moment{Now: svc.now(), Terms: svc.Jobs} }
+func (svc *Service) clock() lane.Clock { return lane.Clock{Now: svc.now(), Terms: svc.Jobs} }
 
 // asHost returns the rights of a host's token: to read the host itself, and no more.
 func (svc *Service) asHost(ctx context.Context, p access.Principal) (access.Principal, error) {
@@ -59,7 +59,7 @@ func (svc *Service) RetireHost(ctx context.Context, call Call, id lane.HostID) (
 
 // Advertise takes a host's manifest.
 func (svc *Service) Advertise(ctx context.Context, call Call, id lane.HostID, manifest []byte) (Answer, error) {
-	return svc.onHost(ctx, call, id, func(h *lane.Host) ([]event.Event, error) { return h.Advertise(call.By, manifest, svc.moment()) })
+	return svc.onHost(ctx, call, id, func(h *lane.Host) ([]event.Event, error) { return h.Advertise(call.By, manifest, svc.clock()) })
 }
 
 // VerifyHost takes the receipt of a host's probe.
@@ -67,14 +67,14 @@ func (svc *Service) VerifyHost(ctx context.Context, call Call, id lane.HostID, r
 	return svc.onHost(ctx, call, id, func(h *lane.Host) ([]event.Event, error) { return h.Verify(call.By, receipt) })
 }
 
-func (svc *Service) stir(ctx context.Context, by access.Principal, id lane.HostID) error {
-	_, err := svc.onHost(ctx, Call{By: by}, id, func(h *lane.Host) ([]event.Event, error) { return h.Stir(by, svc.moment()) })
+func (svc *Service) heartbeat(ctx context.Context, by access.Principal, id lane.HostID) error {
+	_, err := svc.onHost(ctx, Call{By: by}, id, func(h *lane.Host) ([]event.Event, error) { return h.Heartbeat(by, svc.clock()) })
 	return err
 }
 
 // ClaimLane gives a host the oldest lane that it may take, or nil. A claim whose answer is lost simply lapses.
 func (svc *Service) ClaimLane(ctx context.Context, by access.Principal, id lane.HostID) (claimed *lane.Assignment, err error) {
-	if err := svc.stir(ctx, by, id); err != nil {
+	if err := svc.heartbeat(ctx, by, id); err != nil {
 		return nil, err
 	}
 	if pauses, err := svc.Pauses(ctx); err != nil || pauses.All {
@@ -83,7 +83,7 @@ func (svc *Service) ClaimLane(ctx context.Context, by access.Principal, id lane.
 	jobs, err := svc.directory.JobsFor(ctx, id)
 	for i := 0; i < len(jobs) && claimed == nil && err == nil; i++ {
 		_, err = svc.onJob(ctx, Call{By: by}, jobs[i], func(j *lane.Job) (events []event.Event, _ error) {
-			events, claimed = j.Claim(id, svc.moment())
+			events, claimed = j.Claim(id, svc.clock())
 			return events, nil
 		})
 	}

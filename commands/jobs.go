@@ -138,8 +138,8 @@ func (svc *Service) abandon(ctx context.Context, via string, runs []run.ID) {
 	_ = cancels.Wait()
 }
 
-// TendJob does whatever is due in a job.
-func (svc *Service) TendJob(ctx context.Context, call Call, id lane.JobID) error {
+// AdvanceJob does whatever is due in a job.
+func (svc *Service) AdvanceJob(ctx context.Context, call Call, id lane.JobID) error {
 	var unfinished, wanted []run.ID
 	outcomeOf := func(id run.ID) (lane.Outcome, error) {
 		return inspect(ctx, svc, on(run.Runs, id), func(r *run.Run) (lane.Outcome, error) {
@@ -162,7 +162,7 @@ func (svc *Service) TendJob(ctx context.Context, call Call, id lane.JobID) error
 		if err != nil {
 			return outcome{}, err
 		}
-		events, err := j.Tend(svc.moment(), lane.Surroundings{Outcome: outcomeOf, Pauses: pauses, Retired: retired})
+		events, err := j.Advance(svc.clock(), lane.Surroundings{Outcome: outcomeOf, Pauses: pauses, Retired: retired})
 		wanted = j.Runs()
 		return outcome{events: events, more: events != nil}, err
 	})
@@ -197,40 +197,40 @@ func (svc *Service) JobFiles(ctx context.Context, by access.Principal, id lane.J
 	return inspect(ctx, svc, on(lane.Jobs, id), func(j *lane.Job) (lane.Files, error) { return j.Files(by) })
 }
 
-// Standing says how a host's lease stands.
-func (svc *Service) Standing(ctx context.Context, by access.Principal, id lane.JobID, a lane.Attempt) (lane.Standing, error) {
-	return inspect(ctx, svc, on(lane.Jobs, id), func(j *lane.Job) (lane.Standing, error) { return j.Standing(by, a, svc.now()) })
+// LeaseStatus says how a host's lease stands.
+func (svc *Service) LeaseStatus(ctx context.Context, by access.Principal, id lane.JobID, a lane.Attempt) (lane.LeaseStatus, error) {
+	return inspect(ctx, svc, on(lane.Jobs, id), func(j *lane.Job) (lane.LeaseStatus, error) { return j.LeaseStatus(by, a, svc.now()) })
 }
 
 // RenewLane gives an attempt more time. A host that is too busy to claim is not silent.
 func (svc *Service) RenewLane(ctx context.Context, call Call, id lane.JobID, a lane.Attempt, where string) (Answer, error) {
-	answer, err := svc.onJob(ctx, call, id, func(j *lane.Job) ([]event.Event, error) { return j.Renew(call.By, a, where, svc.moment()) })
+	answer, err := svc.onJob(ctx, call, id, func(j *lane.Job) ([]event.Event, error) { return j.Renew(call.By, a, where, svc.clock()) })
 	if err == nil {
-		err = svc.stir(ctx, call.By, lane.HostID(call.By.ID))
+		err = svc.heartbeat(ctx, call.By, lane.HostID(call.By.ID))
 	}
 	return answer, err
 }
 
 // ReleaseLane hands a lane back.
 func (svc *Service) ReleaseLane(ctx context.Context, call Call, id lane.JobID, a lane.Attempt) (Answer, error) {
-	return svc.onJob(ctx, call, id, func(j *lane.Job) ([]event.Event, error) { return j.Release(call.By, a, svc.moment()) })
+	return svc.onJob(ctx, call, id, func(j *lane.Job) ([]event.Event, error) { return j.Release(call.By, a, svc.clock()) })
 }
 
 // FailLane ends a lane that its host could not run.
 func (svc *Service) FailLane(ctx context.Context, call Call, id lane.JobID, a lane.Attempt, f lane.Failure) (Answer, error) {
-	return svc.onJob(ctx, call, id, func(j *lane.Job) ([]event.Event, error) { return j.Fail(call.By, a, f, svc.moment()) })
+	return svc.onJob(ctx, call, id, func(j *lane.Job) ([]event.Event, error) { return j.Fail(call.By, a, f, svc.clock()) })
 }
 
 // Report takes a receipt or a review.
 func (svc *Service) Report(ctx context.Context, call Call, id lane.JobID, a lane.Attempt, r lane.Report) (Answer, error) {
-	return svc.onJob(ctx, call, id, func(j *lane.Job) ([]event.Event, error) { return j.Report(call.By, a, r, svc.moment()) })
+	return svc.onJob(ctx, call, id, func(j *lane.Job) ([]event.Event, error) { return j.Report(call.By, a, r, svc.clock()) })
 }
 
 // Ask puts an agent's call in the inbox, and answers with the approval's id.
 func (svc *Service) Ask(ctx context.Context, call Call, id lane.JobID, a lane.Attempt, q lane.Question) (Answer, error) {
 	call.Correlation = cmp.Or(call.Correlation, string(id))
 	return execute(ctx, svc, call, on(lane.Jobs, id), func(j *lane.Job) (outcome, error) {
-		approval, events, err := j.Ask(call.By, a, q, svc.moment())
+		approval, events, err := j.Ask(call.By, a, q, svc.clock())
 		return outcome{events: events, id: string(approval)}, err
 	})
 }

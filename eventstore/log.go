@@ -41,10 +41,10 @@ type Log interface {
 	Close() error
 }
 
-// An Echoer is a Log that can spare its process from reading back what it has just written.
-type Echoer interface {
-	// Echo has each commit of this process's appends handed to hear, as a read would give it, before they return.
-	Echo(hear func(Batch))
+// A CommitNotifier is a Log that can spare its process from reading back what it has just written.
+type CommitNotifier interface {
+	// OnCommit has each commit of this process's appends handed to hear, as a read would give it, before they return.
+	OnCommit(hear func(Batch))
 }
 
 const (

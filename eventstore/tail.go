@@ -41,8 +41,8 @@ func NewTail(ctx context.Context, log Log) (*Tail, error) {
 		return nil, err
 	}
 	t := &Tail{Log: log, recent: NewWindow[*Event](head, tailCapacity), wake: NewBell()}
-	if echoer, ok := log.(Echoer); ok {
-		echoer.Echo(t.hear)
+	if notifier, ok := log.(CommitNotifier); ok {
+		notifier.OnCommit(t.hear)
 	}
 	return t, nil
 }

@@ -25,11 +25,11 @@ func (s *Stamp) before(fields ...any) []any {
 
 // A Person is someone in the deployment.
 type Person struct {
-	ID       access.PersonID `json:"id"`
-	Name     string          `json:"name"`
-	Role     access.Standing `json:"role" enum:"admin,member"`
-	Email    access.Email    `json:"email,omitempty" doc:"By which single sign-on may find them."`
-	Disabled bool            `json:"disabled,omitzero"`
+	ID       access.PersonID       `json:"id"`
+	Name     string                `json:"name"`
+	Role     access.DeploymentRole `json:"role" enum:"admin,member"`
+	Email    access.Email          `json:"email,omitempty" doc:"By which single sign-on may find them."`
+	Disabled bool                  `json:"disabled,omitzero"`
 	Stamp
 }
 
@@ -59,7 +59,7 @@ func (v *Views) PeopleLinkedTo(ctx context.Context, identity access.Identity) ([
 func (v *Views) Colleague(ctx context.Context, by access.Principal, id access.PersonID) (string, error) {
 	f := filter{}.and("p.resource = ?", id)
 	if !by.Admin && id != by.Person {
-		f = f.and("EXISTS (SELECT 1 FROM {members} m WHERE m.person = p.resource AND m.workspace IN list(?))", asJSON(circles(by)))
+		f = f.and("EXISTS (SELECT 1 FROM {members} m WHERE m.person = p.resource AND m.workspace IN list(?))", asJSON(audienceKeys(by)))
 	}
 	names, err := column[string](ctx, v, v.access, `SELECT p.name FROM {people} p`+f.String(), f.args...)
 	return cmp.Or(names...), err
@@ -236,12 +236,12 @@ func readPrincipal(r projector.Reader, columns, from, key string, value any) (ac
 	err := r.Each(`SELECT `+columns+`, p.resource, p.name, p.role, coalesce(m.workspace, ''), coalesce(m.role, '')
 		FROM `+from+` LEFT JOIN {members} m ON m.person = p.resource WHERE p.disabled = 0 AND `+key+` = ?`, []any{value}, func(row sqldb.Row) error {
 		var (
-			standing  access.Standing
-			workspace access.WorkspaceID
-			role      access.Role
+			deploymentRole access.DeploymentRole
+			workspace      access.WorkspaceID
+			role           access.Role
 		)
-		err := row.Scan(&p.Token, &p.Purpose, (*micros)(&p.Expires), &p.ReadOnly, &p.ID, &p.Kind, &p.Person, &p.Name, &standing, &workspace, &role)
-		if p.Admin = standing == access.Admin; workspace != "" {
+		err := row.Scan(&p.Token, &p.Purpose, (*micros)(&p.Expires), &p.ReadOnly, &p.ID, &p.Kind, &p.Person, &p.Name, &deploymentRole, &workspace, &role)
+		if p.Admin = deploymentRole == access.Admin; workspace != "" {
 			p.Roles[workspace] = role
 		}
 		return err

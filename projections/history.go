@@ -36,22 +36,22 @@ func EventTypes() (types []string) {
 
 var historyProjection = projector.Definition{
 	Name:    "history",
-	Version: 3,
+	Version: 4,
 	Tables: []projector.Table{
 		{
-			// circle says who may see the event now, and is empty for what only admins see. Readers explains party and private.
+			// audience is the key of who may see the event now, and is empty for what only admins see. Readers explains party and private.
 			Name: "events",
 			Columns: `position TEXT PRIMARY KEY, id TEXT NOT NULL, type TEXT NOT NULL, stream TEXT NOT NULL, workspace TEXT NOT NULL, actor TEXT NOT NULL,
-				correlation TEXT NOT NULL, time BIGINT NOT NULL, private BIGINT NOT NULL, party TEXT NOT NULL, circle TEXT NOT NULL, event TEXT NOT NULL`,
+				correlation TEXT NOT NULL, time BIGINT NOT NULL, private BIGINT NOT NULL, party TEXT NOT NULL, audience TEXT NOT NULL, event TEXT NOT NULL`,
 			Indexes: []string{
-				"id", "type, position", "stream, position", "workspace, position", "actor, position, type", "correlation, position", "circle, position", "party, position",
+				"id", "type, position", "stream, position", "workspace, position", "actor, position, type", "correlation, position", "audience, position", "party, position",
 			},
 		},
 		// The party to each proposal and approval that has one.
 		{Name: "parties", Columns: `stream TEXT NOT NULL, matter TEXT NOT NULL, party TEXT NOT NULL, PRIMARY KEY (stream, matter)`},
 		// The events that are a ViewChange, and the memberships by which a joining is told from a change of role.
 		{Name: "changes", Columns: `position TEXT PRIMARY KEY, person TEXT NOT NULL, bot TEXT NOT NULL, workspace TEXT NOT NULL`},
-		{Name: "members", Columns: `circle TEXT PRIMARY KEY`},
+		{Name: "members", Columns: `audience TEXT PRIMARY KEY`},
 		// Who may see each stream now. A stream with no row is for admins.
 		{Name: "audiences", Columns: `stream TEXT PRIMARY KEY, ` + audienceColumns},
 		// Clocks differ, so time is not in log order. Each second's and each hour's events lie in (low, high].
@@ -86,14 +86,14 @@ func applyHistory(w *projector.Writer, e projector.Event) (err error) {
 const second, hour = 1, 3600
 
 var (
-	circleOfStream = `coalesce((SELECT ` + circleOf("a") + ` FROM {audiences} a WHERE a.stream = ?), '')`
+	streamAudience = `coalesce((SELECT ` + audienceKeyOf("a") + ` FROM {audiences} a WHERE a.stream = ?), '')`
 	// The package's coworkers have no owner, and are everyone's whatever their profile says.
-	circleOfOwner = `coalesce((SELECT CASE a.reach WHEN 'everyone' THEN '*' ELSE a.workspace || '/' || a.owner END FROM {audiences} a WHERE a.stream = ?), '')`
-	eventRows     = projector.Rows{Table: "{events}", Values: `(?, ?, ?, ?, ?, ?, ?, ?, 0, '', ` + circleOfStream + `, ?)`}
-	privateRows   = projector.Rows{Table: "{events}", Values: `(?, ?, ?, ?, ?, ?, ?, ?, 1, '', ` + circleOfOwner + `, ?)`}
+	ownerAudience = `coalesce((SELECT CASE a.reach WHEN 'everyone' THEN '*' ELSE a.workspace || '/' || a.owner END FROM {audiences} a WHERE a.stream = ?), '')`
+	eventRows     = projector.Rows{Table: "{events}", Values: `(?, ?, ?, ?, ?, ?, ?, ?, 0, '', ` + streamAudience + `, ?)`}
+	privateRows   = projector.Rows{Table: "{events}", Values: `(?, ?, ?, ?, ?, ?, ?, ?, 1, '', ` + ownerAudience + `, ?)`}
 	spanRows      = projector.Rows{Table: "{spans}", Values: `(?, ?, ?, ?)`, OnConflict: `ON CONFLICT (width, start) DO UPDATE SET high = excluded.high`}
 	// The events are touched only if the edit at hand changed who sees their stream.
-	moveCircle = `UPDATE {events} SET circle = ` + circleOfStream + ` WHERE private = 0 AND stream = (
+	changeAudience = `UPDATE {events} SET audience = ` + streamAudience + ` WHERE private = 0 AND stream = (
 		SELECT a.stream FROM {audiences} a, {changes} c WHERE a.stream = ? AND c.position = ?)`
 )
 
@@ -121,7 +121,7 @@ func applyAudience(w *projector.Writer, e projector.Event) {
 	case roster.ConfigurationChanged:
 		if body.Change == roster.Edited {
 			w.Exec(`UPDATE {audiences} SET `+setReach+` WHERE stream = ?`, body.Profile.Visibility.Reach(), e.Stream)
-			w.Exec(moveCircle, e.Stream, e.Stream, e.Position)
+			w.Exec(changeAudience, e.Stream, e.Stream, e.Position)
 		}
 	}
 }

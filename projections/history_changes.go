@@ -30,12 +30,12 @@ func (c ViewChange) Affects(by access.Principal) bool {
 func applyViewChange(w *projector.Writer, e projector.Event) {
 	switch body := e.Body.(type) {
 	case access.MemberSet: // a change of role shows nothing new
-		member := ownCircle(access.WorkspaceID(e.Resource), body.Person)
-		w.Exec(`INSERT INTO {changes} SELECT ?, ?, '', '' WHERE NOT EXISTS (SELECT 1 FROM {members} WHERE circle = ?)`, e.Position, body.Person, member)
+		member := personalKey(access.WorkspaceID(e.Resource), body.Person)
+		w.Exec(`INSERT INTO {changes} SELECT ?, ?, '', '' WHERE NOT EXISTS (SELECT 1 FROM {members} WHERE audience = ?)`, e.Position, body.Person, member)
 		w.Exec(`INSERT INTO {members} VALUES (?) ON CONFLICT DO NOTHING`, member)
 	case access.MemberRemoved:
 		w.Exec(`INSERT INTO {changes} VALUES (?, ?, '', '')`, e.Position, body.Person)
-		w.Exec(`DELETE FROM {members} WHERE circle = ?`, ownCircle(access.WorkspaceID(e.Resource), body.Person))
+		w.Exec(`DELETE FROM {members} WHERE audience = ?`, personalKey(access.WorkspaceID(e.Resource), body.Person))
 	case roster.ConfigurationChanged:
 		if body.Change == roster.Edited {
 			w.Exec(`INSERT INTO {changes} SELECT ?, owner, '', workspace FROM {audiences} WHERE stream = ? AND reach NOT IN (?, ?)`,

@@ -30,7 +30,7 @@ func keysOf(by access.Principal) (ks keys) {
 		if by.Admin {
 			return nil
 		}
-		return keys{{{"t.circle", circles(by)}, {"t.party", ownCircles(by)}}}
+		return keys{{{"t.audience", audienceKeys(by)}, {"t.party", personalKeys(by)}}}
 	}
 	var documents []string
 	for _, id := range by.Readable {
@@ -39,7 +39,7 @@ func keysOf(by access.Principal) (ks keys) {
 	own := key{"t.stream", []string{roster.Bots.Stream(by.ID), lane.Hosts.Stream(by.ID)}}
 	ks = keys{{own, {"t.party", []string{by.ID}}}, {{"t.stream", append(documents, own.values...)}}}
 	if !by.Admin {
-		ks = append(ks, anyKey{{"t.circle", circles(by)}})
+		ks = append(ks, anyKey{{"t.audience", audienceKeys(by)}})
 	}
 	return ks
 }
@@ -47,7 +47,7 @@ func keysOf(by access.Principal) (ks keys) {
 // Readers says who may see one event now.
 type Readers struct {
 	access.Audience
-	// Party is a coworker's id, or the circle of one person in a workspace.
+	// Party is a coworker's id, or the audience key of one person in a workspace.
 	Party string
 }
 
@@ -56,7 +56,7 @@ func (r Readers) Include(by access.Principal) bool {
 	if by.Confined() {
 		return by.Sees(r.Audience) && (r.Resource == by.ID || r.Party == by.ID)
 	}
-	return by.Sees(r.Audience) || r.Party != "" && slices.Contains(ownCircles(by), r.Party)
+	return by.Sees(r.Audience) || r.Party != "" && slices.Contains(personalKeys(by), r.Party)
 }
 
 // A Disclosure is what the live feed must know of an event.
@@ -132,7 +132,7 @@ func applyParty(w *projector.Writer, e projector.Event) {
 		follow(body.IDs, len(body.IDs))
 	case approval.Requested:
 		if body.Approver != "" {
-			begin(string(body.ID), ownCircle(access.WorkspaceID(e.WorkspaceID), body.Approver))
+			begin(string(body.ID), personalKey(access.WorkspaceID(e.WorkspaceID), body.Approver))
 		}
 	case approval.Given:
 		follow([]approval.ID{body.ID}, 1)

@@ -19,7 +19,7 @@ import (
 	"docket/tests/pgtest"
 )
 
-// scatteredLog has five coworkers' streams, in different circles, and clocks that are sometimes hours out.
+// scatteredLog has five coworkers' streams, with different audiences, and clocks that are sometimes hours out.
 func scatteredLog(t testing.TB, random *rand.Rand, batches int) *eventstore.Tail {
 	log := must(sqlite.Open(t.Context(), filepath.Join(t.TempDir(), "log.db")))
 	t.Cleanup(func() { _ = log.Close() })

@@ -110,7 +110,7 @@ func inboxOf(by access.Principal) filter {
 		return seen
 	}
 	return filter{walks: append(seen.walks, key{"t.approver", []string{string(by.Person)}})}.
-		and("("+seen.conditions[0]+" OR t.approver = ? AND t.workspace IN list(?))", append(seen.args, by.Person, asJSON(circles(by)))...)
+		and("("+seen.conditions[0]+" OR t.approver = ? AND t.workspace IN list(?))", append(seen.args, by.Person, asJSON(audienceKeys(by)))...)
 }
 
 // An InboxQuery asks for a page of approvals.

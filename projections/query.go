@@ -155,7 +155,7 @@ func (s source[T]) page(r projector.Reader, f filter, page Page) (list List[T], 
 	return list, err
 }
 
-// maxWalks is the most values for which a key's index is used. Whoever is in more circles than this sees much.
+// maxWalks is the most values for which a key's index is used. Whoever has more audience keys than this sees much.
 const maxWalks = 64
 
 // walk returns the positions of a page's rows. It walks each key's index once for each of its values, and so never

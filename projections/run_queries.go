@@ -26,7 +26,7 @@ type Run struct {
 	Input     jsontext.Value  `json:"input,omitzero"`
 	Trial     *run.Trial      `json:"trial,omitzero" doc:"For the run of an eval case."`
 	Direct    *run.Call       `json:"call,omitzero" doc:"For an outside agent's call of a tool."`
-	Lane      *run.Errand     `json:"lane,omitzero" doc:"For a specialist or a reviewer of a job."`
+	Lane      *run.LaneTerms  `json:"lane,omitzero" doc:"For a specialist or a reviewer of a job."`
 	State     run.State       `json:"state" enum:"queued,running,waiting,succeeded,failed,cancelled"`
 	Output    string          `json:"output"`
 	Partial   bool            `json:"partial,omitzero" doc:"The output is only as far as the model got before it was cut off or refused."`

@@ -7,25 +7,25 @@ import (
 	"docket/domain/access"
 )
 
-// This file is access.Principal.Sees in SQL. An audience is reduced to one string, its circle, and a
-// person is in a few circles. So who may see a row can be looked up in an index.
+// This file is access.Principal.Sees in SQL. An audience is reduced to one string, its key, and a
+// person holds a few keys. So who may see a row can be looked up in an index.
 
 // audienceColumns are what a table needs for visibleTo.
 const audienceColumns = `resource TEXT NOT NULL, reach TEXT NOT NULL, workspace TEXT NOT NULL, owner TEXT NOT NULL`
 
-// circleOf returns the expression for the circle of a table's row.
-func circleOf(table string) string {
+// audienceKeyOf returns the expression for the audience key of a table's row.
+func audienceKeyOf(table string) string {
 	return strings.ReplaceAll(`(CASE _.reach WHEN 'everyone' THEN '*' WHEN 'workspace' THEN _.workspace ELSE _.workspace || '/' || _.owner END)`, "_", table)
 }
 
-// listed adds, to a table's own indexes, those by which a page of it is found: for anyone, in a circle and in a workspace.
+// listed adds, to a table's own indexes, those by which a page of it is found: for anyone, for an audience and in a workspace.
 func listed(own ...string) []string {
-	return append(own, "position", strings.ReplaceAll(circleOf("t"), "t.", "")+", position", "workspace, position")
+	return append(own, "position", strings.ReplaceAll(audienceKeyOf("t"), "t.", "")+", position", "workspace, position")
 }
 
-// circles lists those of someone who is no admin.
-func circles(p access.Principal) []string {
-	in := append(ownCircles(p), "*")
+// audienceKeys lists those of someone who is no admin.
+func audienceKeys(p access.Principal) []string {
+	in := append(personalKeys(p), "*")
 	for workspace := range p.Roles {
 		in = append(in, string(workspace))
 	}
@@ -33,16 +33,16 @@ func circles(p access.Principal) []string {
 	return in
 }
 
-// ownCircles lists those that hold nobody else.
-func ownCircles(p access.Principal) []string {
-	own := []string{ownCircle("", p.Person)}
+// personalKeys lists those that hold nobody else.
+func personalKeys(p access.Principal) []string {
+	own := []string{personalKey("", p.Person)}
 	for workspace := range p.Roles {
-		own = append(own, ownCircle(workspace, p.Person))
+		own = append(own, personalKey(workspace, p.Person))
 	}
 	return own
 }
 
-func ownCircle(in access.WorkspaceID, person access.PersonID) string {
+func personalKey(in access.WorkspaceID, person access.PersonID) string {
 	return string(in) + "/" + string(person)
 }
 
@@ -51,7 +51,7 @@ func visibleTo(p access.Principal, table string) (f filter) {
 		f = f.and(table+".resource IN list(?)", asJSON(p.Readable))
 	}
 	if !p.Admin {
-		f = f.among(table, circleOf(table), circles(p))
+		f = f.among(table, audienceKeyOf(table), audienceKeys(p))
 	}
 	return f
 }

@@ -14,7 +14,7 @@ import (
 	"docket/domain/tool"
 	"docket/workers/connector"
 	"docket/workers/guard"
-	"docket/workers/runner"
+	"docket/workers/runs"
 )
 
 // agents is the part of the configuration file that has no flags.
@@ -66,7 +66,7 @@ const (
 )
 
 // prepareWork checks the settings for runs, and returns as much of the workers' configuration as follows from them.
-func (s *settings) prepareWork() (c runner.Config, err error) {
+func (s *settings) prepareWork() (c runs.Config, err error) {
 	r := s.Runs
 	if all := []int{r.MaxSteps, r.MaxTokens, r.MaxSeconds, r.SilenceSeconds, r.ApprovalSeconds, r.LeaseSeconds, r.Concurrency, s.Hosts.LeaseSeconds, s.Hosts.SilenceSeconds}; slices.Min(all) < 0 || slices.Max(all) > maxRunSetting {
 		return c, fmt.Errorf("each setting under runs and hosts must be from 1 to %d", maxRunSetting)
@@ -82,7 +82,7 @@ func (s *settings) prepareWork() (c runner.Config, err error) {
 		}
 		programs[name] = connector.Program(p)
 	}
-	c = runner.Config{
+	c = runs.Config{
 		Limits: run.Limits{
 			Steps: cmp.Or(r.MaxSteps, run.DefaultLimits.Steps), Tokens: cmp.Or(r.MaxTokens, run.DefaultLimits.Tokens),
 			Seconds: cmp.Or(r.MaxSeconds, run.DefaultLimits.Seconds),
@@ -92,7 +92,7 @@ func (s *settings) prepareWork() (c runner.Config, err error) {
 		Concurrency:  cmp.Or(r.Concurrency, defaultConcurrency),
 		Alone:        s.DB == "",
 		Connectors:   connector.NewPool(addresses.Client(), programs),
-		Models:       runner.Models{Remote: addresses.Client(), Silence: s.silence()},
+		Models:       runs.Models{Remote: addresses.Client(), Silence: s.silence()},
 	}
 	c.Connectors.Silence = cmp.Or(time.Duration(r.SilenceSeconds)*time.Second, connector.DefaultSilence)
 	c.Models.Tiers, err = s.tiers()

@@ -16,7 +16,7 @@ import (
 	"docket/eventstore"
 	"docket/workers/connector"
 	"docket/workers/model"
-	"docket/workers/runner"
+	"docket/workers/runs"
 )
 
 func (a agents) modelProbes() (probes []probe) {
@@ -45,7 +45,7 @@ var probeTool = tool.Definition{
 }
 
 // probeModel has a model call a tool and then read its result, as many a server takes words and refuses either of those.
-func probeModel(ctx context.Context, subject string, m runner.Model, remedy string) finding {
+func probeModel(ctx context.Context, subject string, m runs.Model, remedy string) finding {
 	const needsTools = "Goldie, the interview and every granted tool need a model that calls tools. Choose one that does; llama-server needs --jinja, and vLLM --enable-auto-tool-choice."
 	began := time.Now()
 	request := model.Request{Instruction: "You are checking a connection.", Tools: []tool.Definition{probeTool}, Messages: []run.Message{

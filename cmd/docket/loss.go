@@ -16,7 +16,7 @@ import (
 	"docket/eventstore/sqldb"
 	"docket/eventstore/sqlite"
 	"docket/projections/projector"
-	"docket/workers/courier"
+	"docket/workers/webhooks"
 )
 
 // A lossError says that the log lacks events which the rest of storage has seen.
@@ -192,7 +192,7 @@ func (s *settings) readTraces(ctx context.Context) (t traces, err error) {
 			return err
 		},
 		statePart: func(q sqldb.Querier) error {
-			ledger, err := courier.ReadLedger(ctx, q)
+			ledger, err := webhooks.ReadLedger(ctx, q)
 			t.deliveredTo = ledger.Furthest()
 			return err
 		},

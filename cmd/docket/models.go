@@ -14,7 +14,7 @@ import (
 	"docket/workers/model"
 	"docket/workers/model/anthropic"
 	"docket/workers/model/openai"
-	"docket/workers/runner"
+	"docket/workers/runs"
 )
 
 type modelSettings struct {
@@ -35,8 +35,8 @@ const fromEnvironment = "default"
 func (a agents) silence() time.Duration { return time.Duration(a.Runs.SilenceSeconds) * time.Second }
 
 // models returns the file's models and the environment's, by name.
-func (a agents) models() (map[string]runner.Model, error) {
-	models := map[string]runner.Model{}
+func (a agents) models() (map[string]runs.Model, error) {
+	models := map[string]runs.Model{}
 	for name, m := range a.Models {
 		key, err := secretIn("models."+name+".key", m.Key, "key")
 		if err != nil {
@@ -57,7 +57,7 @@ func (a agents) models() (map[string]runner.Model, error) {
 
 // tiers gives every tier a model, or none any. A tier that is not set takes mid's,
 // and mid takes the environment's, or the only one that there is.
-func (a agents) tiers() (map[roster.Tier]runner.Model, error) {
+func (a agents) tiers() (map[roster.Tier]runs.Model, error) {
 	models, err := a.models()
 	if err != nil {
 		return nil, err
@@ -74,7 +74,7 @@ func (a agents) tiers() (map[roster.Tier]runner.Model, error) {
 	if names := slices.Collect(maps.Keys(models)); len(names) == 1 {
 		usual = cmp.Or(a.Tiers[roster.Mid], names[0])
 	}
-	tiers := map[roster.Tier]runner.Model{}
+	tiers := map[roster.Tier]runs.Model{}
 	for _, tier := range []roster.Tier{roster.Mid, roster.Cheap, roster.Powerful} {
 		var known bool
 		if tiers[tier], known = models[cmp.Or(a.Tiers[tier], usual)]; !known {
@@ -84,8 +84,8 @@ func (a agents) tiers() (map[roster.Tier]runner.Model, error) {
 	return tiers, nil
 }
 
-func (m modelSettings) open(key string, silence time.Duration) (opened runner.Model, err error) {
-	opened = runner.Model{Name: m.Model, Provider: cmp.Or(m.Provider, "openai"), Window: cmp.Or(m.ContextTokens, runner.DefaultWindow)}
+func (m modelSettings) open(key string, silence time.Duration) (opened runs.Model, err error) {
+	opened = runs.Model{Name: m.Model, Provider: cmp.Or(m.Provider, "openai"), Window: cmp.Or(m.ContextTokens, runs.DefaultWindow)}
 	settings := model.Settings{URL: m.URL, Model: m.Model, Key: key, Window: opened.Window, MaxOutput: m.MaxOutputTokens, Effort: m.ReasoningEffort, Silence: silence}
 	u, err := url.Parse(m.URL)
 	switch {

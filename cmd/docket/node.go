@@ -19,8 +19,8 @@ import (
 	"docket/projections"
 	"docket/transport/eventformat"
 	"docket/transport/live"
-	"docket/workers/courier"
-	"docket/workers/runner"
+	"docket/workers/runs"
+	"docket/workers/webhooks"
 )
 
 // A node is the parts of one server.
@@ -32,8 +32,8 @@ type node struct {
 	seal     *seal.Seal
 	commands *commands.Service
 	hub      *live.Hub
-	workers  *runner.Pool
-	courier  *courier.Courier
+	workers  *runs.Pool
+	webhooks *webhooks.Sender
 	handlers []eventstore.Handler
 
 	damage watches
@@ -79,7 +79,7 @@ func (n *node) assemble(ctx context.Context, s *settings) error {
 		return err
 	}
 	work.Commands, work.Views, work.Say = n.commands, n.views, n.hub.Say
-	n.workers = runner.NewPool(work)
+	n.workers = runs.NewPool(work)
 	n.handlers = append(n.views.Handlers(), n.seal.Handler(), n.hub.Handler(), n.workers.Handler(head))
 	return nil
 }
@@ -158,8 +158,8 @@ func (n *node) openStorage(ctx context.Context, s *settings, guarded *http.Clien
 	n.room = func(ctx context.Context) error { return watched.Room(ctx, s.diskProbe(readModels)) }
 	n.storage = func(ctx context.Context) error { return n.checkStorage(ctx, sealDB, stateDB) }
 	n.commands = commands.New(n.tail, n.views)
-	n.commands.EventTypes, n.commands.CanSign, n.commands.RestoredAt = projections.EventTypes(), courier.CanSign, st.restoredAt
-	n.courier = courier.New(courier.Config{Log: n.tail, Views: n.views, Commands: n.commands, DB: stateDB, Client: *guarded, Encode: eventformat.CloudEvent})
+	n.commands.EventTypes, n.commands.CanSign, n.commands.RestoredAt = projections.EventTypes(), webhooks.CanSign, st.restoredAt
+	n.webhooks = webhooks.New(webhooks.Config{Log: n.tail, Views: n.views, Commands: n.commands, DB: stateDB, Client: *guarded, Encode: eventformat.CloudEvent})
 	return nil
 }
 

@@ -108,7 +108,7 @@ func (n *node) work(ctx context.Context, s *settings, listener net.Listener, add
 	group, ctx := errgroup.WithContext(ctx)
 	programsTried := make(chan struct{})
 	group.Go(func() error { n.workers.Run(ctx); return nil })
-	group.Go(func() error { n.courier.Run(ctx); return nil })
+	group.Go(func() error { n.webhooks.Run(ctx); return nil })
 	group.Go(func() error { keepPrograms(ctx, n.commands, n.views, s.programNames(), programsTried); return nil })
 	select {
 	case <-programsTried:

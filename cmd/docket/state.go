@@ -8,7 +8,7 @@ import (
 	"docket/eventstore"
 	"docket/eventstore/disk"
 	"docket/eventstore/sqldb"
-	"docket/workers/courier"
+	"docket/workers/webhooks"
 )
 
 // state is the little that is neither in the log nor can be worked out from it. So it is kept apart from all that
@@ -16,13 +16,13 @@ import (
 type state struct {
 	// restoredAt is the version that the deployment's stream had when work was last held for an admin, or 0.
 	restoredAt int64
-	deliveries courier.Ledger
+	deliveries webhooks.Ledger
 }
 
 func readState(ctx context.Context, q sqldb.Querier) (st state, err error) {
 	err = q.Query(ctx, `SELECT version FROM docket_restored`, nil, func(row sqldb.Row) error { return row.Scan(&st.restoredAt) })
 	if err == nil {
-		st.deliveries, err = courier.ReadLedger(ctx, q)
+		st.deliveries, err = webhooks.ReadLedger(ctx, q)
 	}
 	return st, err
 }
@@ -67,7 +67,7 @@ func (s *settings) prepareState(ctx context.Context, db sqldb.DB, log eventstore
 		slog.ErrorContext(ctx, "the webhooks' checkpoints and the record of any restore are gone, so runs and webhooks are paused; "+
 			"after docket work resume, a subscription with no checkpoint is sent everything again", "from", s.nameOf(statePart))
 	}
-	if held.deliveries, err = courier.ReadLedger(ctx, db); err != nil && !disk.TableMissing(err) {
+	if held.deliveries, err = webhooks.ReadLedger(ctx, db); err != nil && !disk.TableMissing(err) {
 		return held, err
 	}
 	return held, held.save(ctx, db)

@@ -125,7 +125,7 @@ func TestProjects(t *testing.T) {
 
 func TestPeople(t *testing.T) {
 	type command = func(*access.Person) (events, error)
-	creates := func(by access.Principal, name string, role access.Standing) command {
+	creates := func(by access.Principal, name string, role access.DeploymentRole) command {
 		return func(*access.Person) (events, error) {
 			return access.CreatePerson(by, access.PersonCreated{ID: "viewer", Name: name, Role: role})
 		}

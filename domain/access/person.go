@@ -18,13 +18,13 @@ var People = event.NewCategory("person",
 // A PersonID identifies a person.
 type PersonID string
 
-// A Standing is a person's role in the whole deployment.
-type Standing string
+// A DeploymentRole is a person's role in the whole deployment.
+type DeploymentRole string
 
 // The standings.
 const (
-	Admin  Standing = "admin"
-	Member Standing = "member"
+	Admin  DeploymentRole = "admin"
+	Member DeploymentRole = "member"
 )
 
 // An Email is an address in lower case.
@@ -33,10 +33,10 @@ type Email string
 type (
 	// PersonCreated adds someone to the deployment.
 	PersonCreated struct {
-		ID    PersonID `json:"person_id"`
-		Name  string   `json:"name"`
-		Role  Standing `json:"role" enum:"admin,member"`
-		Email Email    `json:"email,omitempty"`
+		ID    PersonID       `json:"person_id"`
+		Name  string         `json:"name"`
+		Role  DeploymentRole `json:"role" enum:"admin,member"`
+		Email Email          `json:"email,omitempty"`
 	}
 	// EmailSet says by which address single sign-on may find a person.
 	EmailSet struct {

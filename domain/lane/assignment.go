@@ -84,8 +84,8 @@ func (a Assignment) Repair(fault, refused string) Assignment {
 	return a
 }
 
-// A Standing is how a lease stands.
-type Standing struct {
+// A LeaseStatus is how a lease stands.
+type LeaseStatus struct {
 	Until time.Time `json:"until"`
 	// Asks are the questions put under it.
 	Asks []Answer `json:"asks"`

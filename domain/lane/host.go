@@ -142,8 +142,8 @@ func (h *Host) is(by access.Principal) error {
 	return nil
 }
 
-// Stir notes that the host is there. A host asks for work all the time, so the log hears of it only at each third of the silence.
-func (h *Host) Stir(by access.Principal, at Moment) ([]event.Event, error) {
+// Heartbeat notes that the host is there. A host asks for work all the time, so the log hears of it only at each third of the silence.
+func (h *Host) Heartbeat(by access.Principal, at Clock) ([]event.Event, error) {
 	if err := h.is(by); err != nil || h.liveUntil.Sub(at.Now) > at.Silence*2/3 {
 		return nil, err
 	}
@@ -151,8 +151,8 @@ func (h *Host) Stir(by access.Principal, at Moment) ([]event.Event, error) {
 }
 
 // Advertise takes the host's manifest.
-func (h *Host) Advertise(by access.Principal, file []byte, at Moment) ([]event.Event, error) {
-	seen, err := h.Stir(by, at)
+func (h *Host) Advertise(by access.Principal, file []byte, at Clock) ([]event.Event, error) {
+	seen, err := h.Heartbeat(by, at)
 	if err != nil {
 		return nil, err
 	}

@@ -72,7 +72,7 @@ type about struct {
 	Host       HostID     `json:"host_id"`
 }
 
-func (d *draft) block(l *lane, why string, at Moment) {
+func (d *draft) block(l *lane, why string, at Clock) {
 	d.ask(l, approval.Request{Kind: approval.Blocked, Preview: struct {
 		about
 		Why      string `json:"why"`
@@ -85,7 +85,7 @@ func (d *draft) block(l *lane, why string, at Moment) {
 }
 
 // Ask puts an agent's call to a person. The answer is good for that attempt only.
-func (j *Job) Ask(by access.Principal, a Attempt, q Question, at Moment) (id approval.ID, events []event.Event, err error) {
+func (j *Job) Ask(by access.Principal, a Attempt, q Question, at Clock) (id approval.ID, events []event.Event, err error) {
 	events, err = j.attempt(by, a, at, func(d *draft, l *lane) error {
 		var c fault.Check
 		c.Line("tool", q.Tool)
@@ -110,7 +110,7 @@ func (j *Job) Ask(by access.Principal, a Attempt, q Question, at Moment) (id app
 }
 
 // Decide answers an item of the inbox, and draws the consequences for its lane.
-func (j *Job) Decide(v approval.Decision, at Moment) ([]event.Event, error) {
+func (j *Job) Decide(v approval.Decision, at Clock) ([]event.Event, error) {
 	a, err := j.approvals.Find(v.ID)
 	if err = cmp.Or(err, j.may(v.By, access.Viewer, "approval")); err != nil {
 		return nil, err

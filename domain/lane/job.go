@@ -23,8 +23,8 @@ type Terms struct {
 	ApprovalLife time.Duration
 }
 
-// A Moment is when a decision is made, and on what terms.
-type Moment struct {
+// A Clock is the time of a decision, and the time limits that apply to it.
+type Clock struct {
 	Now time.Time
 	Terms
 }

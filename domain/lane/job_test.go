@@ -34,13 +34,13 @@ func tasks(count int) (lanes []Task) {
 type story struct {
 	*testing.T
 	Job
-	at     Moment
+	at     Clock
 	events []event.Event
 }
 
 func submit(t *testing.T, f Field, lanes ...Task) (*story, error) {
 	t.Helper()
-	s := &story{T: t, at: Moment{time.Unix(1e9, 0), Terms{Lease: time.Minute, ApprovalLife: time.Hour}}}
+	s := &story{T: t, at: Clock{time.Unix(1e9, 0), Terms{Lease: time.Minute, ApprovalLife: time.Hour}}}
 	spec, err := Spec{Objective: "Ship.", Workspace: "w", Lanes: lanes}.Complete()
 	if err != nil {
 		return nil, err
@@ -109,7 +109,7 @@ func (s *story) hand(a *Assignment, status string) {
 
 func (s *story) tend(after time.Duration) {
 	s.at.Now = s.at.Now.Add(after)
-	_ = s.then(s.Tend(s.at, Surroundings{}))
+	_ = s.then(s.Advance(s.at, Surroundings{}))
 }
 
 func (s *story) decide(state approval.State) {
@@ -309,7 +309,7 @@ func TestHandingALaneBackBuysNoSecondRepairRound(t *testing.T) {
 func TestAPauseHoldsCoworkersLanesToo(t *testing.T) {
 	f := Field{Runtime: Candidate{ID: RuntimeID, Manifest: RuntimeManifest(nil)}, Coworkers: map[roster.BotID]roster.Kind{"s0": roster.Remote}}
 	s, _ := submit(t, f, tasks(1)...)
-	_ = s.then(s.Tend(s.at, Surroundings{Pauses: access.Pauses{All: true}}))
+	_ = s.then(s.Advance(s.at, Surroundings{Pauses: access.Pauses{All: true}}))
 	s.want("")
 	s.tend(24 * time.Hour)
 	s.want("lane.leased")

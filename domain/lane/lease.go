@@ -27,7 +27,7 @@ type Attempt struct {
 }
 
 // Claim gives a host the first lane that waits for it, if its rung has room for one.
-func (j *Job) Claim(host HostID, at Moment) ([]event.Event, *Assignment) {
+func (j *Job) Claim(host HostID, at Clock) ([]event.Event, *Assignment) {
 	l := j.next(host)
 	if l == nil {
 		return nil, nil
@@ -62,7 +62,7 @@ func (l *lane) specialist() Specialist {
 	return l.Specialist
 }
 
-func (j *Job) lease(l *lane, at Moment) Leased {
+func (j *Job) lease(l *lane, at Clock) Leased {
 	return Leased{
 		Task: l.ID, Turn: l.turn.Turn, Role: l.turn.Role, Lease: Lease(strconv.Itoa(j.leases + 1)),
 		Until: at.Now.Add(at.Lease), Deadline: at.Now.Add(time.Duration(l.TimeoutSeconds) * time.Second),
@@ -142,7 +142,7 @@ func (j *Job) heldBy(by access.Principal, a Attempt, now time.Time) (*lane, erro
 }
 
 // attempt decides on a draft, for the host that holds a lane.
-func (j *Job) attempt(by access.Principal, a Attempt, at Moment, decide func(*draft, *lane) error) ([]event.Event, error) {
+func (j *Job) attempt(by access.Principal, a Attempt, at Clock, decide func(*draft, *lane) error) ([]event.Event, error) {
 	d := j.draft()
 	l, err := d.heldBy(by, a, at.Now)
 	if err != nil {
@@ -152,13 +152,13 @@ func (j *Job) attempt(by access.Principal, a Attempt, at Moment, decide func(*dr
 	return d.settle(), err
 }
 
-// Standing says how a lease stands.
-func (j *Job) Standing(by access.Principal, a Attempt, now time.Time) (Standing, error) {
+// LeaseStatus says how a lease stands.
+func (j *Job) LeaseStatus(by access.Principal, a Attempt, now time.Time) (LeaseStatus, error) {
 	l, err := j.heldBy(by, a, now)
 	if err != nil {
-		return Standing{}, err
+		return LeaseStatus{}, err
 	}
-	s := Standing{Until: l.held.Until}
+	s := LeaseStatus{Until: l.held.Until}
 	for i, asked := range j.approvals {
 		if j.waiters[i].lease == a.Lease {
 			s.Asks = append(s.Asks, Answer{ID: asked.ID, State: asked.State, Reason: asked.Reason})
@@ -168,7 +168,7 @@ func (j *Job) Standing(by access.Principal, a Attempt, now time.Time) (Standing,
 }
 
 // Renew gives an attempt more time, and notes where it runs.
-func (j *Job) Renew(by access.Principal, a Attempt, where string, at Moment) ([]event.Event, error) {
+func (j *Job) Renew(by access.Principal, a Attempt, where string, at Clock) ([]event.Event, error) {
 	var c fault.Check
 	c.OptionalLine("where", where)
 	return j.attempt(by, a, at, func(d *draft, l *lane) error {
@@ -184,14 +184,14 @@ func (j *Job) Renew(by access.Principal, a Attempt, where string, at Moment) ([]
 }
 
 // overdue leaves a host time to say so itself.
-func (l *lane) overdue(at Moment) bool { return at.Now.After(l.held.Deadline.Add(at.Lease)) }
+func (l *lane) overdue(at Clock) bool { return at.Now.After(l.held.Deadline.Add(at.Lease)) }
 
 func (d *draft) timeOut(l *lane) {
 	d.fail(l, TimeLimit, "The attempt took more than "+strconv.Itoa(l.TimeoutSeconds)+" seconds.")
 }
 
 // Release hands a lane back.
-func (j *Job) Release(by access.Principal, a Attempt, at Moment) ([]event.Event, error) {
+func (j *Job) Release(by access.Principal, a Attempt, at Clock) ([]event.Event, error) {
 	return j.attempt(by, a, at, func(d *draft, l *lane) error {
 		d.lapse(l, true, at)
 		return nil
@@ -199,7 +199,7 @@ func (j *Job) Release(by access.Principal, a Attempt, at Moment) ([]event.Event,
 }
 
 // Fail ends a lane that its host could not run.
-func (j *Job) Fail(by access.Principal, a Attempt, f Failure, at Moment) ([]event.Event, error) {
+func (j *Job) Fail(by access.Principal, a Attempt, f Failure, at Clock) ([]event.Event, error) {
 	return j.attempt(by, a, at, func(d *draft, l *lane) error {
 		var c fault.Check
 		if fault.OneOf(&c, "code", f.Code, AgentFailed, TimeLimit, HostUnavailable) && c.Required("detail", f.Detail) {
@@ -210,7 +210,7 @@ func (j *Job) Fail(by access.Principal, a Attempt, f Failure, at Moment) ([]even
 }
 
 // lapse queues a lane again. Its agent may have done part of the work, and the next is told so.
-func (d *draft) lapse(l *lane, released bool, at Moment) {
+func (d *draft) lapse(l *lane, released bool, at Clock) {
 	d.emit(Lapsed{Task: l.ID, Lease: l.held.Lease, Released: released})
 	d.withdraw(l)
 	switch {

@@ -23,7 +23,7 @@ type Report struct {
 const maxRefused = 32 << 10
 
 // Report takes what a host hands over. A refusal is recorded too, as is the first report under a lease that has lapsed.
-func (j *Job) Report(by access.Principal, a Attempt, r Report, at Moment) ([]event.Event, error) {
+func (j *Job) Report(by access.Principal, a Attempt, r Report, at Clock) ([]event.Event, error) {
 	events, err := j.attempt(by, a, at, func(d *draft, l *lane) error {
 		if r.Role != l.held.Role {
 			return fault.New(fault.Conflict, "wrong_report", "This lease is for the lane's %s.", l.held.Role)
@@ -43,7 +43,7 @@ func (r Report) refusal(a Attempt, err error) ReportRefused {
 }
 
 // take gives a report that is not valid one repair round.
-func (d *draft) take(l *lane, r Report, at Moment) error {
+func (d *draft) take(l *lane, r Report, at Clock) error {
 	read, code := d.takeReceipt, ReceiptInvalid
 	if r.Role == Review {
 		read, code = d.takeReview, ReviewInvalid
@@ -58,7 +58,7 @@ func (d *draft) take(l *lane, r Report, at Moment) error {
 	return err
 }
 
-func (d *draft) takeReceipt(l *lane, r Report, at Moment) error {
+func (d *draft) takeReceipt(l *lane, r Report, at Clock) error {
 	receipt, err := ParseReceipt(r.File, l.ID, l.Tier)
 	if err == nil && r.Fault != "" {
 		err = invalidAs("receipt", fault.InField("artifacts", "did not pass the host's check: %.1000s", strings.TrimSuffix(r.Fault, ".")))

@@ -65,7 +65,7 @@ func (j *Job) packets(l *lane) []Packet {
 	return l.packets
 }
 
-func (d *draft) queueReview(l *lane, at Moment) {
+func (d *draft) queueReview(l *lane, at Clock) {
 	if l.Review.Person != "" {
 		d.ask(l, approval.Request{Kind: approval.ReviewGate, Preview: d.packet(l), Approver: l.Review.Person}, at.Now.Add(at.ApprovalLife))
 		return
@@ -73,7 +73,7 @@ func (d *draft) queueReview(l *lane, at Moment) {
 	d.emit(Queued{Task: l.ID, Turn: d.turns + 1, Role: Review, Host: l.Review.host(), Tier: l.Review.Tier})
 }
 
-func (d *draft) takeReview(l *lane, r Report, _ Moment) error {
+func (d *draft) takeReview(l *lane, r Report, _ Clock) error {
 	ruling, err := parseRuling(r.File, l.receipt.Hash)
 	if err == nil {
 		d.rule(l, ruling)

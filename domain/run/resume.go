@@ -18,7 +18,7 @@ func (t Ticket) Resumable(failure Failure, last Outcome) bool {
 	case failure == StepFailed:
 		return last != Unknown && last != InvalidResult
 	}
-	return failure != "" && failure != TurnedDown
+	return failure != "" && failure != Declined
 }
 
 // Resume has a failed run go on from its last recorded step, so that no call which has a result is made again.

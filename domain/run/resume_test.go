@@ -14,7 +14,7 @@ func TestOnlyItsPersonResumesATurnAndOnlyOneThatCanGoOn(t *testing.T) {
 		return func(r *run.Run) (events, error) { return r.Resume(by, ticket) }
 	}
 	own, ofALane := resume(domaintest.Builder, runTicket), runTicket
-	ofALane.Lane = &run.Errand{}
+	ofALane.Lane = &run.LaneTerms{}
 	failed := events{run.RunFailed{Code: run.ModelError}}
 	stepGave := func(outcome run.Outcome) events {
 		return events{run.ToolReturned{Call: "1", Result: run.Result{Outcome: outcome}}, run.RunFailed{Code: run.StepFailed}}
@@ -27,7 +27,7 @@ func TestOnlyItsPersonResumesATurnAndOnlyOneThatCanGoOn(t *testing.T) {
 		{Name: "twice", Given: events{failed[0], run.Resumed{}}, When: own, Refused: "not_resumable"},
 		{Name: "cancelled", Given: events{run.RunCancelled{}}, When: own, Refused: "not_resumable"},
 		{Name: "a lane's", Given: failed, When: resume(domaintest.Builder, ofALane), Refused: "not_resumable"},
-		{Name: "a declined step", Given: events{run.RunFailed{Code: run.TurnedDown}}, When: own, Refused: "not_resumable"},
+		{Name: "a declined step", Given: events{run.RunFailed{Code: run.Declined}}, When: own, Refused: "not_resumable"},
 		{Name: "a step that was refused", Given: stepGave(run.NotGranted), When: own, Then: events{run.Resumed{}}},
 		{Name: "a step that may have had its effect", Given: stepGave(run.Unknown), When: own, Refused: "not_resumable"},
 		{Name: "a step that had its effect", Given: stepGave(run.InvalidResult), When: own, Refused: "not_resumable"},

@@ -49,7 +49,7 @@ const (
 
 	// Those of a buildout's run.
 	StepFailed  Failure = "step_failed"
-	TurnedDown  Failure = "declined"
+	Declined    Failure = "declined"
 	NotSupplied Failure = "not_supplied"
 	BuildEnded  Failure = "build_ended"
 )

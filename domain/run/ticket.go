@@ -43,11 +43,11 @@ type Ticket struct {
 	// Direct is set when an outside agent, with the coworker's token, calls one tool. No model takes part.
 	Direct *Call `json:"call,omitzero"`
 	// Lane is set when the coworker is a job's specialist or reviewer.
-	Lane *Errand `json:"lane,omitzero"`
+	Lane *LaneTerms `json:"lane,omitzero"`
 }
 
-// An Errand is a lane's terms for a run. They only ever narrow what the coworker was granted.
-type Errand struct {
+// LaneTerms are a lane's terms for a run. They only ever narrow what the coworker was granted.
+type LaneTerms struct {
 	Job  string      `json:"job_id"`
 	Task string      `json:"task_id"`
 	Tier roster.Tier `json:"tier"`

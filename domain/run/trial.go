@@ -30,7 +30,7 @@ func (r *Run) Attempt() buildout.Attempt {
 	a := buildout.Attempt{Over: r.State.Over(), Models: r.Models, Failure: r.Failure.Detail, Observed: suite.Observed{Output: r.TextOf(OutputStep)}}
 	if a.Obstacle = r.Failure.Code == ModelError || r.Failure.Code == NoModel || r.Failure.Code == AccessEnded; r.State == Cancelled {
 		a.Failure = "Its run was cancelled."
-	} else if r.Failure.Code == TurnedDown { // a case may be there to show what follows a refusal
+	} else if r.Failure.Code == Declined { // a case may be there to show what follows a refusal
 		a.Failure = ""
 	} else if a.Failure != "" && strings.HasPrefix(r.Step, rubricStep) {
 		a.Failure = "A rubric could not be judged. " + a.Failure

@@ -22,7 +22,7 @@ type WatchedLog struct {
 	probedAt time.Time
 }
 
-var _ eventstore.Echoer = (*WatchedLog)(nil)
+var _ eventstore.CommitNotifier = (*WatchedLog)(nil)
 
 // Append implements eventstore.Log. One that succeeds proves nothing: it may have fitted into a page that was half empty.
 func (w *WatchedLog) Append(ctx context.Context, stream string, expected int64, events []eventstore.Event) (eventstore.Position, error) {
@@ -51,10 +51,10 @@ func (w *WatchedLog) Head(ctx context.Context) (eventstore.Position, error) {
 	return head, w.Damage.Note(err)
 }
 
-// Echo implements eventstore.Echoer, if the log beneath does.
-func (w *WatchedLog) Echo(hear func(eventstore.Batch)) {
-	if echoer, ok := w.Log.(eventstore.Echoer); ok {
-		echoer.Echo(hear)
+// OnCommit implements eventstore.CommitNotifier, if the log beneath does.
+func (w *WatchedLog) OnCommit(hear func(eventstore.Batch)) {
+	if notifier, ok := w.Log.(eventstore.CommitNotifier); ok {
+		notifier.OnCommit(hear)
 	}
 }
 

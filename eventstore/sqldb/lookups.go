@@ -8,14 +8,14 @@ import (
 	"github.com/jackc/pgx/v5"
 )
 
-// lookupLanes is how many groups of lookups may be on their way at once. More lanes make smaller groups.
-const lookupLanes = 2
+// lookupSlots is how many groups of lookups may be on their way at once. More slots make smaller groups.
+const lookupSlots = 2
 
 // lookups send the queries that are waiting together in one round trip, which costs PostgreSQL more than finding a row does.
-// Whichever caller gets a free lane sends them all, and nobody waits for a group to fill.
+// Whichever caller gets a free slot sends them all, and nobody waits for a group to fill.
 type lookups struct {
 	postgresConn
-	lanes chan struct{}
+	slots chan struct{}
 
 	mu      sync.Mutex
 	waiting []*lookup
@@ -39,7 +39,7 @@ func (l *lookups) Query(ctx context.Context, query string, args []any, each func
 	l.mu.Unlock()
 	select {
 	case <-mine.done:
-	case l.lanes <- struct{}{}:
+	case l.slots <- struct{}{}:
 		l.send(context.WithoutCancel(ctx))
 		<-mine.done
 	}
@@ -49,14 +49,14 @@ func (l *lookups) Query(ctx context.Context, query string, args []any, each func
 	return mine.err
 }
 
-// send answers whoever is waiting, and frees the lane.
+// send answers whoever is waiting, and frees the slot.
 func (l *lookups) send(ctx context.Context) {
 	l.mu.Lock()
 	group := l.waiting
 	l.waiting = nil
 	l.mu.Unlock()
 	defer func() {
-		<-l.lanes
+		<-l.slots
 		for _, q := range group {
 			close(q.done)
 		}

@@ -30,7 +30,7 @@ func OpenPostgres(ctx context.Context, url string) (DB, error) {
 		unprepared = pgx.QueryExecModeCacheDescribe
 	}
 	conn := postgresConn{pool, unprepared}
-	return postgresDB{conn, pool, &lookups{postgresConn: conn, lanes: make(chan struct{}, lookupLanes)}}, nil
+	return postgresDB{conn, pool, &lookups{postgresConn: conn, slots: make(chan struct{}, lookupSlots)}}, nil
 }
 
 type postgresDB struct {

@@ -147,8 +147,8 @@ func (l *Log) Backlog(ctx context.Context, after eventstore.Position) (int64, er
 	return max(last-n, 0), eventstore.Unavailable(err)
 }
 
-// Echo implements eventstore.Echoer.
-func (l *Log) Echo(hear func(eventstore.Batch)) { l.hear.Store(&hear) }
+// OnCommit implements eventstore.CommitNotifier.
+func (l *Log) OnCommit(hear func(eventstore.Batch)) { l.hear.Store(&hear) }
 
 // Watch implements eventstore.Log.
 func (l *Log) Watch(ctx context.Context, hint func()) { l.backend.Watch(ctx, hint) }

@@ -32,13 +32,13 @@ type Projector struct {
 
 	syncing sync.Mutex // keeps readings of the registry in order
 
-	mu    sync.Mutex
-	lanes map[role]*lane
-	moved eventstore.Signal
+	mu        sync.Mutex
+	followers map[role]*follower
+	moved     eventstore.Signal
 }
 
-// A lane follows the log for whichever generation has its role.
-type lane struct {
+// A follower follows the log for whichever generation has its role.
+type follower struct {
 	generation *generation
 	holds      context.Context // ends when the generation changes
 	release    context.CancelFunc
@@ -128,7 +128,7 @@ func (p *Projector) current(r role) *generation {
 func (p *Projector) resume(ctx context.Context, r role) (context.Context, eventstore.Position, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	for l := p.lanes[r]; ctx.Err() == nil; {
+	for l := p.followers[r]; ctx.Err() == nil; {
 		if l.holds == nil {
 			l.holds, l.release = context.WithCancel(ctx)
 		}

@@ -123,7 +123,7 @@ func (p *Projector) await(ctx context.Context, upTo eventstore.Position) (*gener
 func (p *Projector) progress(r role) (*generation, progress) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if g := p.lanes[r].generation; g != nil {
+	if g := p.followers[r].generation; g != nil {
 		return g, g.progress
 	}
 	return nil, progress{}

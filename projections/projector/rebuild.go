@@ -19,7 +19,7 @@ const (
 
 // Open prepares a projection. If its version has no tables yet, or they came from another log, it starts building them.
 func Open(ctx context.Context, db sqldb.DB, tail *eventstore.Tail, definition Definition) (*Projector, error) {
-	p := &Projector{Definition: definition, db: db, tail: tail, pace: eventstore.NewPace(rest), lanes: map[role]*lane{serving: {}, building: {}}}
+	p := &Projector{Definition: definition, db: db, tail: tail, pace: eventstore.NewPace(rest), followers: map[role]*follower{serving: {}, building: {}}}
 	if err := p.open(ctx); err != nil {
 		return nil, fmt.Errorf("open the %s projection: %w", p.Name, err)
 	}
@@ -115,7 +115,7 @@ func (p *Projector) finishBuild(ctx context.Context) error {
 	return err
 }
 
-// sync gives each lane the generation that the registry says it has. It starts a first one if there is none.
+// sync gives each follower the generation that the registry says it has. It starts a first one if there is none.
 func (p *Projector) sync(ctx context.Context) ([]record, error) {
 	p.syncing.Lock()
 	defer p.syncing.Unlock()
@@ -141,12 +141,12 @@ func (p *Projector) adopt(records []record) bool {
 			next[r.role] = p.known(r)
 		}
 	}
-	for r, l := range p.lanes {
+	for r, l := range p.followers {
 		if l.generation != next[r] {
 			if l.holds != nil {
 				l.release()
 			}
-			*l = lane{generation: next[r]}
+			*l = follower{generation: next[r]}
 		}
 	}
 	if g := next[serving]; g != nil && g.servingSince.IsZero() {
@@ -156,7 +156,7 @@ func (p *Projector) adopt(records []record) bool {
 }
 
 func (p *Projector) known(r record) *generation {
-	for _, l := range p.lanes {
+	for _, l := range p.followers {
 		if l.generation != nil && l.generation.number == r.generation {
 			return l.generation
 		}

@@ -41,7 +41,7 @@ func (p *Projector) Status(ctx context.Context) (Status, error) {
 		return Status{}, eventstore.Unavailable(err)
 	}
 	p.mu.Lock()
-	served, built := p.lanes[serving].generation, p.lanes[building].generation
+	served, built := p.followers[serving].generation, p.followers[building].generation
 	g := cmp.Or(built, served)
 	if g == nil {
 		p.mu.Unlock()

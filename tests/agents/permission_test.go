@@ -14,9 +14,9 @@ import (
 
 	"docket/domain/lane"
 	"docket/domain/roster"
+	"docket/host/adapter"
 	"docket/tests/harness"
 	"docket/tests/modeltest"
-	"docket/workers/host/adapter"
 )
 
 // A trial is one attempt at a lane, with the test in the place of the host.

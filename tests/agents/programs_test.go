@@ -10,9 +10,9 @@ import (
 
 	"docket/domain/lane"
 	"docket/domain/roster"
+	"docket/host/adapter"
 	"docket/tests/harness"
 	"docket/tests/modeltest"
-	"docket/workers/host/adapter"
 )
 
 // A program is a real agent, and what a model must say to use its tools.

@@ -21,9 +21,9 @@ type Me struct {
 
 // NewPerson asks for a person.
 type NewPerson struct {
-	Name  string          `json:"name"`
-	Role  access.Standing `json:"role,omitempty" enum:"admin,member" doc:"By default, member."`
-	Email access.Email    `json:"email,omitempty" doc:"By which single sign-on may find them."`
+	Name  string                `json:"name"`
+	Role  access.DeploymentRole `json:"role,omitempty" enum:"admin,member" doc:"By default, member."`
+	Email access.Email          `json:"email,omitempty" doc:"By which single sign-on may find them."`
 }
 
 // Membership is a person's place in a workspace.

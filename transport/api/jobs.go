@@ -57,8 +57,8 @@ func (s *server) jobRoutes() {
 			return s.Commands.Report(r.ctx, r.call, id(r), attempt(r), lane.Report{Role: role, File: r.file, Fault: r.query.Get("fault")})
 		}
 	}
-	query(s, "getLease", lanePath+"lease", "Say how a lease and its questions stand", func(r *request, _ leaseQuery) (lane.Standing, error) {
-		return s.Commands.Standing(r.ctx, r.by, id(r), attempt(r))
+	query(s, "getLease", lanePath+"lease", "Say how a lease and its questions stand", func(r *request, _ leaseQuery) (lane.LeaseStatus, error) {
+		return s.Commands.LeaseStatus(r.ctx, r.by, id(r), attempt(r))
 	})
 	command(s, underLease("renewLease", "renew", "Keep a lease"), func(r *request, b Renewal) (commands.Answer, error) {
 		return s.Commands.RenewLane(r.ctx, r.call, id(r), attempt(r), b.Where)

@@ -14,7 +14,7 @@ import (
 	"docket/eventstore/seal"
 	"docket/projections"
 	"docket/projections/projector"
-	"docket/workers/courier"
+	"docket/workers/webhooks"
 )
 
 type metrics struct {
@@ -31,7 +31,7 @@ func newMetrics(config Config) *metrics {
 		}, []string{"route", "status"}),
 	}
 	m.registry.MustRegister(
-		m.requests, projectionCollector{config.Views}, deliveryCollector{config.Courier},
+		m.requests, projectionCollector{config.Views}, deliveryCollector{config.Webhooks},
 		prometheus.NewGaugeFunc(prometheus.GaugeOpts{Name: "docket_live_sockets", Help: "Open websockets."},
 			func() float64 { return float64(config.Live.Sockets()) }),
 		prometheus.NewGaugeFunc(prometheus.GaugeOpts{Name: "docket_seal_broken", Help: "1 if the log is at odds with its seal."},
@@ -82,7 +82,7 @@ var (
 	deliveryEndedMetric    = prometheus.NewDesc("docket_delivery_ended", "1 if a subscription's receiver has ended it with 410 Gone.", []string{"subscription"}, nil)
 )
 
-type deliveryCollector struct{ courier *courier.Courier }
+type deliveryCollector struct{ webhooks *webhooks.Sender }
 
 func (deliveryCollector) Describe(out chan<- *prometheus.Desc) {
 	out <- deliveryLagMetric
@@ -93,11 +93,11 @@ func (deliveryCollector) Describe(out chan<- *prometheus.Desc) {
 func (d deliveryCollector) Collect(out chan<- prometheus.Metric) {
 	ctx, cancel := context.WithTimeout(context.Background(), eventstore.Timeout)
 	defer cancel()
-	list, _ := d.courier.Deliveries(ctx, access.System, projections.Page{Limit: new(1000)}) // docket_database_up says if this failed
+	list, _ := d.webhooks.Deliveries(ctx, access.System, projections.Page{Limit: new(1000)}) // docket_database_up says if this failed
 	for _, s := range list.Items {
 		out <- prometheus.MustNewConstMetric(deliveryLagMetric, prometheus.GaugeValue, float64(s.Lag), string(s.ID))
 		out <- prometheus.MustNewConstMetric(deliveryFailuresMetric, prometheus.GaugeValue, float64(s.Failures), string(s.ID))
-		out <- flag(deliveryEndedMetric, s.State == courier.Ended, string(s.ID))
+		out <- flag(deliveryEndedMetric, s.State == webhooks.Ended, string(s.ID))
 	}
 }
 

@@ -17,7 +17,7 @@ import (
 	"docket/eventstore/tracing"
 	"docket/projections"
 	"docket/transport/live"
-	"docket/workers/courier"
+	"docket/workers/webhooks"
 )
 
 // Prefix is where the versioned routes are.
@@ -30,7 +30,7 @@ type Config struct {
 	Live     *live.Hub
 	Seal     *seal.Seal
 	Auditor  *commands.Auditor
-	Courier  *courier.Courier
+	Webhooks *webhooks.Sender
 	// Room returns an error while the disk is known to be full.
 	Room func(context.Context) error
 	// Storage returns an error while storage is known to be damaged, or PostgreSQL has no primary.

@@ -6,7 +6,7 @@ import (
 	"docket/commands"
 	"docket/domain/delivery"
 	"docket/projections"
-	"docket/workers/courier"
+	"docket/workers/webhooks"
 )
 
 func (s *server) subscriptionRoutes() {
@@ -14,8 +14,8 @@ func (s *server) subscriptionRoutes() {
 		return s.Commands.Subscribe(r.ctx, r.call, b)
 	})
 	query(s, "listSubscriptions", "/subscriptions", "List subscriptions, and how far each has come",
-		func(r *request, page projections.Page) (projections.List[courier.Delivery], error) {
-			return s.Courier.Deliveries(r.ctx, r.by, page)
+		func(r *request, page projections.Page) (projections.List[webhooks.Delivery], error) {
+			return s.Webhooks.Deliveries(r.ctx, r.by, page)
 		})
 	command(s, changing("unsubscribe", http.MethodDelete, "/subscriptions/{id}", "End a subscription"), func(r *request, _ none) (commands.Answer, error) {
 		return s.Commands.Unsubscribe(r.ctx, r.call, path[delivery.ID](r, "id"))

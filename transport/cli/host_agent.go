@@ -16,11 +16,11 @@ import (
 	"docket/domain/access"
 	"docket/domain/input"
 	"docket/domain/lane"
+	"docket/host"
+	"docket/host/memory"
+	"docket/host/wrapper"
 	"docket/transport/api"
 	"docket/transport/client"
-	"docket/workers/host"
-	"docket/workers/host/memory"
-	"docket/workers/host/wrapper"
 )
 
 const (

@@ -13,10 +13,10 @@ import (
 	"docket/domain/lane"
 	"docket/domain/run"
 	"docket/eventstore"
+	"docket/host/bus"
 	"docket/projections"
 	"docket/transport/client"
 	"docket/transport/live"
-	"docket/workers/host/bus"
 )
 
 func jobNoun() *cobra.Command {

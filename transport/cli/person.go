@@ -42,7 +42,7 @@ func personNoun() *cobra.Command {
 		change(command{name: "enable", summary: "Let a person back in", args: []arg{personArg}}, "POST /people/{}/enable", noBody),
 		change(command{name: "create", summary: "Add a person", flags: []flag{nameFlag.needed(), role, email}},
 			"POST /people", body(func(c *call) api.NewPerson {
-				return api.NewPerson{Name: c.text(nameFlag), Role: access.Standing(c.text(role)), Email: access.Email(c.text(email))}
+				return api.NewPerson{Name: c.text(nameFlag), Role: access.DeploymentRole(c.text(role)), Email: access.Email(c.text(email))}
 			})),
 		list(command{name: "list", summary: "List people"},
 			"/people", "ID ROLE NAME EMAIL DISABLED", func(p projections.Person) row { return row{p.ID, p.Role, p.Name, p.Email, p.Disabled} }),

@@ -15,8 +15,8 @@ import (
 	"docket/domain/approval"
 	"docket/domain/lane"
 	"docket/eventstore"
+	"docket/host"
 	"docket/transport/api"
-	"docket/workers/host"
 )
 
 const (
@@ -126,9 +126,9 @@ func (h Host) Files(ctx context.Context, job lane.JobID) (lane.Files, error) {
 	return answerTo[lane.Files](ctx, h, Request{Route: "/jobs/{}/files", IDs: []string{string(job)}})
 }
 
-// Standing returns how a lease stands.
-func (h Host) Standing(ctx context.Context, a lane.Assignment) (lane.Standing, error) {
-	return answerTo[lane.Standing](ctx, h, leased(a, http.MethodGet, "lease", nil))
+// LeaseStatus returns how a lease stands.
+func (h Host) LeaseStatus(ctx context.Context, a lane.Assignment) (lane.LeaseStatus, error) {
+	return answerTo[lane.LeaseStatus](ctx, h, leased(a, http.MethodGet, "lease", nil))
 }
 
 // Renew extends a lease.

@@ -12,7 +12,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"docket/domain/run"
-	"docket/workers/runner"
+	"docket/workers/runs"
 	"docket/workers/version"
 )
 
@@ -54,7 +54,7 @@ func newServer(box toolbox) *sdk.Server {
 
 // Serve answers one request of a coworker that has been authenticated. It keeps no session, so any node can take the next.
 // explain turns an error of Docket's own into words for a caller.
-func Serve(w http.ResponseWriter, r *http.Request, desk runner.Desk, explain func(error) error) {
+func Serve(w http.ResponseWriter, r *http.Request, desk runs.Desk, explain func(error) error) {
 	server := newServer(local{desk, explain})
 	sdk.NewStreamableHTTPHandler(func(*http.Request) *sdk.Server { return server }, &sdk.StreamableHTTPOptions{
 		Stateless: true, JSONResponse: true, PropagateRequestCancellation: true,
@@ -63,7 +63,7 @@ func Serve(w http.ResponseWriter, r *http.Request, desk runner.Desk, explain fun
 }
 
 type local struct {
-	desk    runner.Desk
+	desk    runs.Desk
 	explain func(error) error
 }
 

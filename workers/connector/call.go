@@ -52,7 +52,7 @@ func (s *session) call(ctx context.Context, name string, args jsontext.Value) (t
 		return err
 	})
 	if err != nil {
-		if x.inDoubt.Load() {
+		if x.outcomeUnknown.Load() {
 			err = fmt.Errorf("%w: %w", ErrOutcomeUnknown, err)
 		}
 		return tool.Result{}, err

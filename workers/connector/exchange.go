@@ -22,9 +22,9 @@ type exchange struct {
 	silence       *time.Timer
 	// once forbids sending the request again, even to follow a redirect.
 	once bool
-	// inDoubt holds from when the server may have the request until it answers or turns it away.
-	inDoubt atomic.Bool
-	answer  atomic.Pointer[jsonrpc.Response]
+	// outcomeUnknown holds from when the server may have the request until it answers or turns it away.
+	outcomeUnknown atomic.Bool
+	answer         atomic.Pointer[jsonrpc.Response]
 }
 
 type exchangeKey struct{}
@@ -42,12 +42,12 @@ func (s *session) ask(ctx context.Context, x *exchange, send func(context.Contex
 
 	answer := x.answer.Load()
 	if answer != nil && answer.Error == nil {
-		x.inDoubt.Store(false)
+		x.outcomeUnknown.Store(false)
 		return answer.Result, nil
 	}
 	if answer != nil {
 		if refusal, ok := errors.AsType[*jsonrpc.Error](answer.Error); ok {
-			x.inDoubt.Store(false)
+			x.outcomeUnknown.Store(false)
 			return nil, fmt.Errorf("the server answered with error %d: %w", refusal.Code, refusal)
 		}
 	}
@@ -81,7 +81,7 @@ func (t *tap) Write(ctx context.Context, msg jsonrpc.Message) error {
 	if req, ok := msg.(*jsonrpc.Request); ok && req.IsCall() && x != nil {
 		t.waiting.Store(req.ID, x)
 		context.AfterFunc(ctx, func() { t.waiting.Delete(req.ID) })
-		x.inDoubt.Store(t.session.stdio) // HTTP knows better, once it has a connection
+		x.outcomeUnknown.Store(t.session.stdio) // HTTP knows better, once it has a connection
 	}
 	if !t.session.stdio {
 		return t.Connection.Write(ctx, msg)

@@ -56,7 +56,7 @@ func (c *carrier) RoundTrip(req *http.Request) (*http.Response, error) {
 	once := x != nil && x.once
 	if once {
 		ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{
-			GotConn: func(httptrace.GotConnInfo) { x.inDoubt.Store(true) },
+			GotConn: func(httptrace.GotConnInfo) { x.outcomeUnknown.Store(true) },
 		})
 	}
 	req = req.Clone(ctx)
@@ -84,7 +84,7 @@ func (c *carrier) RoundTrip(req *http.Request) (*http.Response, error) {
 		c.moved.Store(req.URL)
 	}
 	if once {
-		x.inDoubt.Store(!turnedAway(resp.StatusCode))
+		x.outcomeUnknown.Store(!turnedAway(resp.StatusCode))
 		if resp.StatusCode/100 == 3 {
 			resp.Body.Close()
 			return nil, errors.New("the call was redirected, and a call is never sent twice")

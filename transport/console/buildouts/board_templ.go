@@ -388,7 +388,7 @@ func boardCard(c projections.Card) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = standing(c).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = verdictBadge(c).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -452,8 +452,8 @@ func boardCard(c projections.Card) templ.Component {
 	})
 }
 
-// standing is the most that one word says of a version.
-func standing(c projections.Card) templ.Component {
+// verdictBadge is the most that one word says of a version.
+func verdictBadge(c projections.Card) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

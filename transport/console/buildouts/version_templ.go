@@ -48,7 +48,7 @@ func versionHeading(ver version) templ.Component {
 				}()
 			}
 			ctx = templ.InitializeContext(ctx)
-			templ_7745c5c3_Err = standing(ver.Card).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = verdictBadge(ver.Card).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -19,11 +19,11 @@ import (
 // A namedRun is one with words for what it is for, and whose it is.
 type namedRun struct {
 	projections.Run
-	errand, coworker string
+	purpose, coworker string
 }
 
 func (n narrator) nameRun(r projections.Run) namedRun {
-	return namedRun{r, n.errand(run.Ticket{ID: r.ID, Bot: r.Bot, Text: r.Text, Input: r.Input, Trial: r.Trial, Lane: r.Lane}), n.who(string(r.Bot))}
+	return namedRun{r, n.purpose(run.Ticket{ID: r.ID, Bot: r.Bot, Text: r.Text, Input: r.Input, Trial: r.Trial, Lane: r.Lane}), n.who(string(r.Bot))}
 }
 
 type runList struct {

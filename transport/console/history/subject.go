@@ -159,7 +159,7 @@ func (n narrator) asFounded(category, id string) (name, page string) {
 	case run.ConversationStarted:
 		return "with " + n.who(string(e.Bot)), ui.Conversations.At(id)
 	case run.Opened:
-		return n.errand(e.Ticket), ui.RunPage(id)
+		return n.purpose(e.Ticket), ui.RunPage(id)
 	}
 	return "", ""
 }
@@ -173,8 +173,8 @@ func (n narrator) first(f projections.EventFilter) (eventstore.Event, event.Even
 	return list.Items[0], decode(list.Items[0])
 }
 
-// errand says in a few words what a run is for.
-func (n narrator) errand(t run.Ticket) string {
+// purpose says in a few words what a run is for.
+func (n narrator) purpose(t run.Ticket) string {
 	switch {
 	case t.Trial != nil:
 		return fmt.Sprintf("Case %d of %s, version %d", t.Trial.Case+1, n.who(string(t.Bot)), t.Trial.Number)

@@ -17,10 +17,10 @@ import (
 	"docket/domain/tool"
 	"docket/projections"
 	"docket/transport/console/ui"
-	"docket/workers/courier"
+	"docket/workers/webhooks"
 )
 
-func deliveries(list projections.List[courier.Delivery]) templ.Component {
+func deliveries(list projections.List[webhooks.Delivery]) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -135,7 +135,7 @@ func deliveries(list projections.List[courier.Delivery]) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			if d.State != courier.Ended {
+			if d.State != webhooks.Ended {
 				var templ_7745c5c3_Var8 string
 				templ_7745c5c3_Var8, templ_7745c5c3_Err = templ.JoinStringErrs(fmt.Sprintf("· %d events behind", d.Lag))
 				if templ_7745c5c3_Err != nil {
@@ -171,7 +171,7 @@ func deliveries(list projections.List[courier.Delivery]) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			if d.State == courier.Failing {
+			if d.State == webhooks.Failing {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 12, "<p class=\"problem\"><a href=\"")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
@@ -206,7 +206,7 @@ func deliveries(list projections.List[courier.Delivery]) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-			} else if d.State == courier.Ended {
+			} else if d.State == webhooks.Ended {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 15, "<p class=\"problem\">The receiver answered <a href=\"")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err

@@ -32,7 +32,7 @@ var entries = []entry{
 		return connectors(list), err
 	}},
 	{deliveriesTitle, "Events are sent to other systems signed, in order and at least once.", []any{"deliveries"}, true, func(v *ui.Visit) (templ.Component, error) {
-		list, err := v.Courier.Deliveries(v.Ctx, v.By, v.Oldest())
+		list, err := v.Webhooks.Deliveries(v.Ctx, v.By, v.Oldest())
 		return deliveries(list), err
 	}},
 	{"Models", "What answers each tier. Only the server's own configuration can change this.", []any{"models"}, true, func(v *ui.Visit) (templ.Component, error) {

@@ -22,7 +22,7 @@ import (
 	"docket/transport/console/assets"
 	"docket/transport/ratelimit"
 	"docket/transport/session"
-	"docket/workers/courier"
+	"docket/workers/webhooks"
 )
 
 // Sources are what pages read. They issue no command.
@@ -30,7 +30,7 @@ type Sources struct {
 	Commands *commands.Service
 	Views    *projections.Views
 	Seal     *seal.Seal
-	Courier  *courier.Courier
+	Webhooks *webhooks.Sender
 	// SingleSignOn says that an identity provider is configured.
 	SingleSignOn bool
 	// RateLimit is the operator's, which the console's own limits never exceed. Zero turns them off.

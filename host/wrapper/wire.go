@@ -1,0 +1,106 @@
+// Package wrapper runs one attempt at a lane beside its agent, whether that is in a plain process, in a tmux pane or
+// on another box. The host drives it over a link, and the agent lives only as long as the link does.
+package wrapper
+
+import (
+	"bufio"
+	"bytes"
+	"fmt"
+	"io"
+	"sync"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"docket/domain/lane"
+	"docket/host/adapter"
+)
+
+const maxFrame = 256 << 20 // an order may carry the whole bus of a large job
+
+// An Order is what a wrapper is to do.
+type Order struct {
+	Work string     `json:"work"`
+	Job  lane.JobID `json:"job_id"`
+	// Files are written to the job's bus first.
+	Files []lane.File `json:"files,omitempty"`
+
+	// Without an Assignment there is nothing more to do.
+	Assignment *lane.Assignment `json:"assignment,omitzero"`
+	Agent      adapter.Settings `json:"agent"`
+	// Remote says that the host's manifest does not speak for this box, and that its panes are elsewhere.
+	Remote bool `json:"remote,omitzero"`
+}
+
+// An Outcome is a report, or the failure to get one.
+type Outcome struct {
+	Report string `json:"report,omitempty"`
+	// Fault is what is wrong with the report that shows only in the work folder.
+	Fault   string        `json:"fault,omitempty"`
+	Failure *lane.Failure `json:"failure,omitzero"`
+}
+
+// Failed returns the outcome of an attempt that has no report.
+func Failed(code lane.FailureCode, format string, args ...any) Outcome {
+	return Outcome{Failure: &lane.Failure{Code: code, Detail: fmt.Sprintf(format, args...)}}
+}
+
+// A Verdict answers a question. Its zero value denies.
+type Verdict struct {
+	Allow  bool   `json:"allow"`
+	Reason string `json:"reason,omitempty"`
+}
+
+// A frame is one line on a link. An empty one says only that the host is still there.
+type frame struct {
+	Order   *Order   `json:"order,omitzero"`
+	Outcome *Outcome `json:"outcome,omitzero"`
+
+	Ask      int            `json:"ask,omitzero"` // pairs a verdict with its question
+	Question *lane.Question `json:"question,omitzero"`
+	Verdict  *Verdict       `json:"verdict,omitzero"`
+
+	Title string `json:"title,omitempty"`
+	Text  []byte `json:"text,omitempty"` // bytes, as output may be cut inside a character
+}
+
+// A wire sends frames from any goroutine, and receives them on one.
+type wire struct {
+	lines *bufio.Scanner
+	mu    sync.Mutex
+	out   io.Writer
+}
+
+func newWire(in io.Reader, out io.Writer) *wire {
+	w := &wire{lines: bufio.NewScanner(in), out: out}
+	w.lines.Buffer(nil, maxFrame)
+	return w
+}
+
+func (w *wire) send(f frame) error {
+	line, err := json.Marshal(f, jsontext.AllowInvalidUTF8(true))
+	if err != nil {
+		return err
+	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	_, err = w.out.Write(append(line, '\n'))
+	return err
+}
+
+func (w *wire) receive() (f frame, err error) {
+	for w.lines.Scan() {
+		// A login shell may greet before the wrapper starts.
+		if bytes.HasPrefix(w.lines.Bytes(), []byte("{")) {
+			// What another version of Docket added might be a restriction, so it is not passed over.
+			return f, json.Unmarshal(w.lines.Bytes(), &f, json.RejectUnknownMembers(true))
+		}
+	}
+	if err := w.lines.Err(); err != nil {
+		return f, err
+	}
+	return f, io.EOF
+}
+
+// Write sends text to be shown at the other end.
+func (w *wire) Write(text []byte) (int, error) { return len(text), w.send(frame{Text: text}) }

@@ -1,0 +1,65 @@
+package runs
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"docket/commands"
+	"docket/domain/access"
+	"docket/domain/event"
+	"docket/domain/fault"
+	"docket/domain/run"
+	"docket/eventstore"
+	"docket/eventstore/sqlite"
+)
+
+// A brokenDirectory cannot say who anyone is, which a run asks before each step.
+type brokenDirectory struct {
+	commands.Directory
+	err error
+}
+
+func (d brokenDirectory) Person(context.Context, access.PersonID) (access.Principal, bool, error) {
+	return access.Principal{}, false, d.err
+}
+
+func TestARunThatCannotGoOnFailsUnlessWaitingCouldMendIt(t *testing.T) {
+	const never = 0
+	for name, c := range map[string]struct {
+		err     error
+		failsAt int
+	}{
+		"a refusal":                   {fault.NotFound("person"), 1},
+		"an error that keeps coming":  {errors.New("a row cannot be read"), 5},
+		"an outage":                   {eventstore.Unavailable(errors.New("no answer")), never},
+		"a projection that is behind": {fault.New(fault.Unavailable, "projection_behind", "Wait."), never},
+		"an event of a newer release": {event.ErrTooNew, never},
+	} {
+		t.Run(name, func(t *testing.T) {
+			log, err := sqlite.Open(t.Context(), filepath.Join(t.TempDir(), "log.db"))
+			if err != nil {
+				t.Fatal(err)
+			}
+			defer log.Close()
+			pool := NewPool(Config{Commands: commands.New(log, brokenDirectory{err: c.err}), LeaseTerm: time.Minute})
+			order := run.Order{Ticket: run.Ticket{ID: "thread_1", Bot: "bot", Person: "person", Workspace: "workspace"}}
+
+			failedAt := never
+			for claim := 1; claim <= 8 && failedAt == never; claim++ {
+				ctx, stop := context.WithCancelCause(t.Context())
+				_ = (&worker{Pool: pool, order: order, stopping: t.Context(), stop: stop}).work(ctx)
+				if r, err := pool.Commands.Run(t.Context(), order.ID); err != nil {
+					t.Fatal(err)
+				} else if r.Failure.Code == run.Stuck {
+					failedAt = claim
+				}
+			}
+			if failedAt != c.failsAt {
+				t.Errorf("failed at claim %d, want %d", failedAt, c.failsAt)
+			}
+		})
+	}
+}
