@@ -1,0 +1,91 @@
+package runs
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"sync"
+	"time"
+
+	"docket/domain/event"
+	"docket/domain/fault"
+	"docket/domain/run"
+	"docket/eventstore"
+	"docket/eventstore/tracing"
+)
+
+func (w *worker) work(ctx context.Context) (err error) {
+	defer survive(&err)
+	ctx = tracing.Resume(ctx, w.order.Traceparent)
+	if w.lease, err = w.Commands.Claim(ctx, w.asDocket(), w.order, w.name, w.LeaseTerm, w.Alone); err != nil {
+		return err
+	}
+	ctx = w.invoke(ctx)
+	defer func() { w.invocation.end(err) }()
+	var renewing sync.WaitGroup
+	defer renewing.Wait()
+	defer w.stop(nil)
+	renewing.Go(func() { w.renew(ctx) })
+
+	for {
+		now, err := w.look(ctx)
+		if err == nil {
+			if w.invocation.see(now); now.Next() == run.Rest {
+				return nil
+			}
+			err = w.step(ctx, now)
+		}
+		if err != nil && ctx.Err() == nil && hopeless(err, now.Tries()) {
+			err = w.giveUp(ctx, now, err)
+		}
+		if err != nil {
+			if ctx.Err() != nil {
+				return context.Cause(ctx)
+			}
+			return err
+		}
+	}
+}
+
+var errBug = errors.New("panic")
+
+// survive keeps one run's bug from ending the node.
+func survive(err *error) {
+	if panicked := recover(); panicked != nil {
+		*err = fmt.Errorf("%w: %v", errBug, panicked)
+	}
+}
+
+// maxTries is how many claims in a row may fail, for no known reason, at one step.
+const maxTries = 5
+
+// hopeless reports whether a step would fail the same way however often it was taken. An outage ends,
+// and what this node is too old to read another can, so those never are.
+func hopeless(err error, tries int) bool {
+	if f, refused := errors.AsType[*fault.Error](err); refused {
+		return f.Kind != fault.Unavailable && !errors.Is(err, run.ErrLeaseLost)
+	}
+	passing := errors.Is(err, eventstore.ErrUnavailable) || errors.Is(err, event.ErrTooNew)
+	return errors.Is(err, errBug) || !passing && tries >= maxTries
+}
+
+// giveUp fails the run, which would otherwise hold up its thread for ever. A call that the step left in doubt goes to a person first.
+func (w *worker) giveUp(ctx context.Context, before moment, cause error) error {
+	slog.ErrorContext(ctx, "a run cannot take its next step", "run", w.order.ID, "error", cause)
+	now, err := w.Commands.Run(ctx, w.order.ID)
+	if err != nil || now.Next() == run.Resolve && before.Next() != run.Resolve {
+		return err
+	}
+	return w.record(ctx, now.Fail(run.Stuck, "Docket could not take the run's next step: %v", cause))
+}
+
+// renew keeps the lease, and stops the work if it is lost.
+func (w *worker) renew(ctx context.Context) {
+	for eventstore.Sleep(ctx, w.LeaseTerm/3) {
+		err := w.Commands.Advance(ctx, w.asDocket(), w.order.ID, w.lease, w.lease.Renew(time.Now().Add(w.LeaseTerm)))
+		if errors.Is(err, run.ErrLeaseLost) {
+			w.stop(err)
+		}
+	}
+}
