@@ -29,12 +29,13 @@ linters:
       forbid:
         - pattern: ^time\.(Now|Since|Until|After|Sleep|NewTimer|NewTicker)$
           msg: the domain has no clock; pass the time in
-    # Imports point one way: cmd, transport, workers, commands and projections, eventstore, domain.
+    # Imports point one way: cmd, transport, workers, commands and projections, eventstore, then domain and platform.
     depguard:
       rules:
         domain:
           files: ["**/domain/**", "!$test"]
           deny:
+            - {pkg: docket/platform, desc: the domain is pure}
             - {pkg: docket/eventstore, desc: the domain is pure}
             - {pkg: docket/commands, desc: the domain is pure}
             - {pkg: docket/projections, desc: the domain is pure}
@@ -48,6 +49,12 @@ linters:
             - {pkg: math/rand, desc: the domain has no randomness}
             - {pkg: crypto/rand, desc: the domain has no randomness}
             - {pkg: github.com/google/uuid, desc: ids are passed in}
+        platform:
+          files: ["**/platform/**", "!$test"]
+          list-mode: lax
+          allow: [docket/platform]
+          deny:
+            - {pkg: docket/, desc: the platform knows nothing of the layers above it}
         eventstore:
           files: ["**/eventstore/**", "!$test"]
           deny:

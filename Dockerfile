@@ -6,7 +6,7 @@ COPY . .
 # The repository is not copied, so docket version knows only what these say.
 ARG VERSION
 ARG COMMIT
-RUN CGO_ENABLED=0 go build -trimpath -ldflags "-X docket/workers/version.number=$VERSION -X docket/workers/version.commit=$COMMIT" -o /out/docket ./cmd/docket
+RUN CGO_ENABLED=0 go build -trimpath -ldflags "-X docket/platform/version.number=$VERSION -X docket/platform/version.commit=$COMMIT" -o /out/docket ./cmd/docket
 
 # Alpine brings root certificates, and wget for the health check.
 FROM alpine:3.22

@@ -10,7 +10,8 @@ import (
 	"docket/domain/access"
 	"docket/domain/event"
 	"docket/eventstore"
-	"docket/eventstore/disk"
+	"docket/platform/disk"
+	"docket/platform/wait"
 )
 
 const (
@@ -75,7 +76,7 @@ func (a *Auditor) record(ctx context.Context, call Call, at time.Time, what slog
 	slog.WarnContext(ctx, "the log cannot take the record of a read; will keep trying", "actor", call.By.ID, "token", call.By.Token, what, "error", err)
 	go func(ctx context.Context) {
 		defer func() { <-a.unrecorded }()
-		for eventstore.Sleep(ctx, recordAgain) {
+		for wait.Sleep(ctx, recordAgain) {
 			if try(ctx, at.UTC()) == nil {
 				return
 			}

@@ -9,7 +9,7 @@ import (
 	"go.opentelemetry.io/otel/trace"
 
 	"docket/eventstore"
-	"docket/eventstore/tracing"
+	"docket/platform/tracing"
 )
 
 // traceAppend begins the span of an append, and names it in the events, for whatever follows from them.

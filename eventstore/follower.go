@@ -7,6 +7,8 @@ import (
 
 	"github.com/ThreeDotsLabs/watermill/message"
 	"github.com/ThreeDotsLabs/watermill/message/router/middleware"
+
+	"docket/platform/wait"
 )
 
 // redeliveryDelay spaces out attempts at a batch that keeps failing.
@@ -64,7 +66,7 @@ func (f *Follower) Subscribe(ctx context.Context, _ string) (<-chan *message.Mes
 		defer close(messages)
 		for ctx.Err() == nil {
 			if !f.deliverNext(ctx, messages) {
-				Sleep(ctx, redeliveryDelay)
+				wait.Sleep(ctx, redeliveryDelay)
 			}
 		}
 	})
@@ -143,14 +145,4 @@ type batchKey struct{}
 func BatchOf(msg *message.Message) Batch {
 	batch, _ := msg.Context().Value(batchKey{}).(Batch)
 	return batch
-}
-
-// Sleep waits for d, and reports false if ctx ended first.
-func Sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-time.After(d):
-		return true
-	case <-ctx.Done():
-		return false
-	}
 }

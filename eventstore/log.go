@@ -64,8 +64,6 @@ var (
 	ErrTooLarge    = errors.New("an append holds at most 1 MiB")
 	ErrBadPosition = errors.New("not a position in this log")
 	ErrUnavailable = errors.New("the database is unavailable")
-	// ErrDamaged comes with ErrUnavailable when what is stored is not what was written.
-	ErrDamaged = errors.New("stored data is damaged")
 )
 
 // Unavailable marks a backend's own failure. It passes nil through.

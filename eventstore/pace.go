@@ -3,17 +3,19 @@ package eventstore
 import (
 	"context"
 	"time"
+
+	"docket/platform/wait"
 )
 
 // A Pace trades latency that nobody is waiting on for larger batches: once a follower has caught up,
 // it rests for a moment, unless it is hurried.
 type Pace struct {
 	rest  time.Duration
-	hurry Bell
+	hurry wait.Bell
 }
 
 // NewPace returns a pace that rests for the given time.
-func NewPace(rest time.Duration) *Pace { return &Pace{rest: rest, hurry: NewBell()} }
+func NewPace(rest time.Duration) *Pace { return &Pace{rest: rest, hurry: wait.NewBell()} }
 
 // Hurry ends the present rest, or the next.
 func (p *Pace) Hurry() { p.hurry.Ring() }

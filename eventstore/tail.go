@@ -8,6 +8,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"docket/platform/wait"
 )
 
 const (
@@ -21,7 +23,7 @@ const (
 type Tail struct {
 	Log
 	recent *Window[*Event]
-	wake   Bell
+	wake   wait.Bell
 
 	mu        sync.Mutex // over growing the window, and these two
 	last      *Event
@@ -40,7 +42,7 @@ func NewTail(ctx context.Context, log Log) (*Tail, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &Tail{Log: log, recent: NewWindow[*Event](head, tailCapacity), wake: NewBell()}
+	t := &Tail{Log: log, recent: NewWindow[*Event](head, tailCapacity), wake: wait.NewBell()}
 	if notifier, ok := log.(CommitNotifier); ok {
 		notifier.OnCommit(t.hear)
 	}

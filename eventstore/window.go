@@ -4,6 +4,8 @@ import (
 	"slices"
 	"sort"
 	"sync"
+
+	"docket/platform/wait"
 )
 
 // An Entry is something that stands at a position in the log and takes up memory.
@@ -23,7 +25,7 @@ type Window[E Entry] struct {
 	start, end Position // the window holds all of (start, end]
 	entries    []E
 	size       int
-	grown      Signal
+	grown      wait.Signal
 }
 
 // NewWindow returns an empty window that begins after start.

@@ -10,8 +10,8 @@ import (
 
 	"docket/domain/approval"
 	"docket/domain/lane"
-	"docket/eventstore"
 	"docket/host/wrapper"
+	"docket/platform/wait"
 )
 
 const (
@@ -32,7 +32,7 @@ func (h *Host) hold(ctx context.Context, a lane.Assignment, where string) (_ con
 	keepers.Go(func() { lose(h.renew(held, a, where)) })
 	keepers.Go(func() {
 		// Renewals are too far apart to notice a cancellation.
-		for eventstore.Sleep(held, statusPoll) {
+		for wait.Sleep(held, statusPoll) {
 			if _, err := h.server.LeaseStatus(held, a); errors.Is(err, ErrLeaseLost) {
 				lose(err)
 				return
@@ -56,7 +56,7 @@ func (h *Host) renew(ctx context.Context, a lane.Assignment, where string) error
 		} else if err != nil {
 			return fmt.Errorf("%w, as it could not be renewed: %w", ErrLeaseLost, err)
 		}
-		if until = time.Now().Add(leaseTime(a)); !eventstore.Sleep(ctx, leaseTime(a)/3) {
+		if until = time.Now().Add(leaseTime(a)); !wait.Sleep(ctx, leaseTime(a)/3) {
 			return ctx.Err()
 		}
 	}
@@ -73,7 +73,7 @@ func (j *job) asker(a lane.Assignment) wrapper.Asker {
 			return wrapper.Verdict{Reason: "Nobody could be asked: " + err.Error()}
 		}
 		j.announce(a, "waits for approval %s to use %s", id, q.Tool)
-		for eventstore.Sleep(ctx, answerPoll) {
+		for wait.Sleep(ctx, answerPoll) {
 			status, err := j.server.LeaseStatus(ctx, a)
 			if err != nil {
 				break

@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"docket/workers/secretfile"
+	"docket/platform/secretfile"
 )
 
 // A TokenFile keeps a host's token between runs.

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"docket/domain/access"
-	"docket/eventstore/sqldb"
+	"docket/platform/sqldb"
 	"docket/projections/projector"
 )
 

@@ -9,7 +9,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"docket/eventstore"
+	"docket/platform/disk"
 )
 
 // micros scans a column of microseconds since 1970. Zero is no time.
@@ -43,7 +43,7 @@ func (c jsonColumn) Scan(value any) error {
 	} else if text != "" {
 		err := json.Unmarshal([]byte(text), c.v)
 		if _, garbled := errors.AsType[*jsontext.SyntacticError](err); garbled { // it was JSON when it was stored
-			return fmt.Errorf("%w: %w", eventstore.ErrDamaged, err)
+			return fmt.Errorf("%w: %w", disk.ErrDamaged, err)
 		}
 		return err
 	}

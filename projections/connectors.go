@@ -9,7 +9,7 @@ import (
 	"docket/domain/access"
 	"docket/domain/roster"
 	"docket/domain/tool"
-	"docket/eventstore/sqldb"
+	"docket/platform/sqldb"
 	"docket/projections/projector"
 )
 

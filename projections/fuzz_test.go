@@ -12,8 +12,8 @@ import (
 	"docket/domain/roster"
 	"docket/eventstore"
 	"docket/eventstore/logtest"
-	"docket/eventstore/sqldb"
-	"docket/eventstore/sqlite"
+	"docket/platform/sqldb"
+	"docket/platform/sqlitefile"
 	"docket/projections"
 )
 
@@ -22,7 +22,7 @@ type pager func(access.Principal, projections.Page) (positions []string, next st
 
 func FuzzACursorIsRefusedOrGivesWhatLiesPastIt(f *testing.F) {
 	ctx := f.Context()
-	db := must(sqldb.OpenSQLite(ctx, filepath.Join(f.TempDir(), "views.db"), sqlite.Disposable))
+	db := must(sqldb.OpenSQLite(ctx, filepath.Join(f.TempDir(), "views.db"), sqlitefile.Disposable))
 	f.Cleanup(func() { _ = db.Close() })
 	tail := scatteredLog(f, rand.New(rand.NewPCG(5, 6)), 15)
 	views := must(projections.Open(ctx, db, tail))

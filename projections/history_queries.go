@@ -8,7 +8,7 @@ import (
 	"docket/domain/access"
 	"docket/domain/fault"
 	"docket/eventstore"
-	"docket/eventstore/sqldb"
+	"docket/platform/sqldb"
 	"docket/projections/projector"
 )
 

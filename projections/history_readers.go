@@ -11,7 +11,7 @@ import (
 	"docket/domain/lane"
 	"docket/domain/roster"
 	"docket/eventstore"
-	"docket/eventstore/sqldb"
+	"docket/platform/sqldb"
 	"docket/projections/projector"
 )
 

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"docket/eventstore"
-	"docket/eventstore/sqldb"
+	"docket/platform/sqldb"
 	"docket/projections/projector"
 )
 

@@ -13,8 +13,9 @@ import (
 	"docket/domain/roster"
 	"docket/eventstore"
 	"docket/eventstore/logtest"
-	"docket/eventstore/sqldb"
 	"docket/eventstore/sqlite"
+	"docket/platform/sqldb"
+	"docket/platform/sqlitefile"
 	"docket/projections"
 	"docket/tests/pgtest"
 )
@@ -54,7 +55,7 @@ func scatteredLog(t testing.TB, random *rand.Rand, batches int) *eventstore.Tail
 func TestASearchOfTheHistoryFindsWhatAScanWouldInEitherDirection(t *testing.T) {
 	for name, open := range map[string]func(*testing.T) (sqldb.DB, error){
 		"sqlite": func(t *testing.T) (sqldb.DB, error) {
-			return sqldb.OpenSQLite(t.Context(), filepath.Join(t.TempDir(), "views.db"), sqlite.Disposable)
+			return sqldb.OpenSQLite(t.Context(), filepath.Join(t.TempDir(), "views.db"), sqlitefile.Disposable)
 		},
 		"postgres": func(t *testing.T) (sqldb.DB, error) { return sqldb.OpenPostgres(t.Context(), pgtest.Database(t)) },
 	} {

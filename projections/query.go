@@ -10,7 +10,7 @@ import (
 
 	"docket/domain/fault"
 	"docket/eventstore"
-	"docket/eventstore/sqldb"
+	"docket/platform/sqldb"
 	"docket/projections/projector"
 )
 

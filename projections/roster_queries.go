@@ -7,7 +7,7 @@ import (
 	"docket/domain/access"
 	"docket/domain/fault"
 	"docket/domain/roster"
-	"docket/eventstore/sqldb"
+	"docket/platform/sqldb"
 	"docket/projections/projector"
 )
 

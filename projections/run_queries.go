@@ -12,7 +12,7 @@ import (
 	"docket/domain/folio"
 	"docket/domain/roster"
 	"docket/domain/run"
-	"docket/eventstore/sqldb"
+	"docket/platform/sqldb"
 	"docket/projections/projector"
 )
 

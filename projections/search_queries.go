@@ -10,7 +10,7 @@ import (
 
 	"docket/domain/access"
 	"docket/domain/folio"
-	"docket/eventstore/sqldb"
+	"docket/platform/sqldb"
 	"docket/projections/projector"
 )
 

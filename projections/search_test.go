@@ -17,8 +17,9 @@ import (
 	"docket/domain/fault"
 	"docket/domain/folio"
 	"docket/eventstore/logtest"
-	"docket/eventstore/sqldb"
 	"docket/eventstore/sqlite"
+	"docket/platform/sqldb"
+	"docket/platform/sqlitefile"
 	"docket/projections"
 	"docket/projections/projector"
 	"docket/tests/pgtest"
@@ -46,7 +47,7 @@ type library struct {
 func inEachLibrary(t *testing.T, test func(*library)) {
 	for name, open := range map[string]func(*testing.T) (sqldb.DB, error){
 		"sqlite": func(t *testing.T) (sqldb.DB, error) {
-			return sqldb.OpenSQLite(t.Context(), filepath.Join(t.TempDir(), "views.db"), sqlite.Disposable)
+			return sqldb.OpenSQLite(t.Context(), filepath.Join(t.TempDir(), "views.db"), sqlitefile.Disposable)
 		},
 		"postgres": func(t *testing.T) (sqldb.DB, error) { return sqldb.OpenPostgres(t.Context(), pgtest.Database(t)) },
 	} {

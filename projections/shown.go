@@ -7,7 +7,7 @@ import (
 	"docket/domain/access"
 	"docket/domain/folio"
 	"docket/eventstore"
-	"docket/eventstore/sqldb"
+	"docket/platform/sqldb"
 )
 
 // shownLife is how long a reading is remembered. No agent drafts from an older one.

@@ -14,8 +14,8 @@ import (
 	"docket/domain/event"
 	"docket/domain/fault"
 	"docket/eventstore"
-	"docket/eventstore/disk"
-	"docket/eventstore/sqldb"
+	"docket/platform/disk"
+	"docket/platform/sqldb"
 	"docket/projections/projector"
 )
 

@@ -109,7 +109,7 @@ func (r release) pack(ctx context.Context, platform string) (name string, sum []
 
 func (r release) compile(ctx context.Context, goos, goarch, binary string) error {
 	build := exec.CommandContext(ctx, "go", "build", "-buildvcs=auto", "-trimpath="+strconv.FormatBool(r.trimPath),
-		"-ldflags=-s -w -X docket/workers/version.number="+r.version, "-o", binary, "./cmd/docket")
+		"-ldflags=-s -w -X docket/platform/version.number="+r.version, "-o", binary, "./cmd/docket")
 	build.Env, build.Stderr = append(os.Environ(), "CGO_ENABLED=0", "GOOS="+goos, "GOARCH="+goarch), os.Stderr
 	return build.Run()
 }

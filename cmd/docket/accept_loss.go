@@ -13,7 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"docket/eventstore"
-	"docket/eventstore/sqldb"
+	"docket/platform/sqldb"
 )
 
 func acceptLossCommand() *cobra.Command {

@@ -8,10 +8,10 @@ import (
 	"os"
 	"strings"
 
-	"docket/eventstore/disk"
 	"docket/eventstore/seal"
-	"docket/eventstore/sqldb"
 	"docket/eventstore/sqlite"
+	"docket/platform/disk"
+	"docket/platform/sqldb"
 	"docket/projections/projector"
 )
 

@@ -15,12 +15,13 @@ import (
 
 	"docket/domain/tool"
 	"docket/eventstore"
-	"docket/eventstore/disk"
 	"docket/eventstore/esdb"
 	"docket/eventstore/postgres"
 	"docket/eventstore/seal"
-	"docket/eventstore/sqldb"
 	"docket/eventstore/sqlite"
+	"docket/platform/disk"
+	"docket/platform/pgpool"
+	"docket/platform/sqldb"
 )
 
 // examineStorage also returns the connectors' events, if the log can be read.
@@ -64,15 +65,15 @@ func (s *settings) examineFolder() finding {
 }
 
 // examineDatabase also returns PostgreSQL's pool, if that is the database and it answers.
-func (s *settings) examineDatabase(ctx context.Context) (finding, *postgres.Pool) {
+func (s *settings) examineDatabase(ctx context.Context) (finding, *pgpool.Pool) {
 	const subject = "database"
 	if s.DB == "" {
 		return s.examineSQLite(ctx), nil
 	}
-	pool, err := postgres.Connect(ctx, s.DB)
+	pool, err := pgpool.Connect(ctx, s.DB)
 	if err != nil {
-		if errors.Is(err, postgres.ErrReadOnly) {
-			return wrong(subject, postgres.ErrReadOnly, "Point --db at the primary, as a user who may write, or name every server in it, with commas between them."), nil
+		if errors.Is(err, pgpool.ErrReadOnly) {
+			return wrong(subject, pgpool.ErrReadOnly, "Point --db at the primary, as a user who may write, or name every server in it, with commas between them."), nil
 		}
 		if mayQuotePassword(s.DB, err) {
 			return wrong(subject, errors.New("--db is malformed, names a file that cannot be read, or leads to no server; the reason could show its password"),
@@ -82,7 +83,7 @@ func (s *settings) examineDatabase(ctx context.Context) (finding, *postgres.Pool
 	}
 	config := pool.Config().ConnConfig
 	switch err := pool.CheckMayCreate(ctx); {
-	case errors.Is(err, postgres.ErrMayNotCreate):
+	case errors.Is(err, pgpool.ErrMayNotCreate):
 		return wrong(subject, err, "Make "+config.User+" the database's owner, or grant it CREATE on the schema."), pool
 	case err != nil:
 		return wrong(subject, err, "Check that PostgreSQL is up."), pool
@@ -115,7 +116,7 @@ func (s *settings) examineSQLite(ctx context.Context) finding {
 	return fine(subject, "SQLite, with no damaged file")
 }
 
-func (s *settings) examineLog(ctx context.Context, pool *postgres.Pool) (finding, eventstore.Survey) {
+func (s *settings) examineLog(ctx context.Context, pool *pgpool.Pool) (finding, eventstore.Survey) {
 	const subject = "log"
 	log, err := s.surveyLog(ctx, pool, tool.Connectors.Name)
 	switch {
@@ -163,7 +164,7 @@ func (s *settings) examineRemains(ctx context.Context) (findings []finding) {
 	return findings
 }
 
-func (s *settings) surveyLog(ctx context.Context, pool *postgres.Pool, category string) (eventstore.Survey, error) {
+func (s *settings) surveyLog(ctx context.Context, pool *pgpool.Pool, category string) (eventstore.Survey, error) {
 	switch {
 	case s.Log != "":
 		log, err := esdb.Open(ctx, s.Log)
@@ -173,7 +174,7 @@ func (s *settings) surveyLog(ctx context.Context, pool *postgres.Pool, category 
 		defer log.Close()
 		return eventstore.SurveyAll(ctx, log, category)
 	case s.DB != "":
-		return pool.Survey(ctx, category)
+		return postgres.Survey(ctx, pool, category)
 	}
 	return sqlite.Survey(ctx, s.pathOf(logPart), category)
 }

@@ -11,7 +11,7 @@ import (
 
 	"docket/commands"
 	"docket/domain/access"
-	"docket/workers/secretfile"
+	"docket/platform/secretfile"
 )
 
 // minTokenLength is below what an operator's own token draws a warning.

@@ -9,12 +9,13 @@ import (
 	"strings"
 
 	"docket/eventstore"
-	"docket/eventstore/disk"
 	"docket/eventstore/esdb"
 	"docket/eventstore/postgres"
 	"docket/eventstore/seal"
-	"docket/eventstore/sqldb"
 	"docket/eventstore/sqlite"
+	"docket/platform/disk"
+	"docket/platform/pgpool"
+	"docket/platform/sqldb"
 	"docket/projections/projector"
 	"docket/workers/webhooks"
 )
@@ -155,12 +156,12 @@ func (s *settings) peekLog(ctx context.Context, read func(eventstore.Log) error)
 		}
 		return errors.Join(read(log), log.Close())
 	case s.DB != "":
-		pool, err := postgres.Connect(ctx, s.DB)
+		pool, err := pgpool.Connect(ctx, s.DB)
 		if err != nil {
 			return err
 		}
 		defer pool.Close()
-		return pool.PeekLog(ctx, read)
+		return postgres.PeekLog(ctx, pool, read)
 	}
 	return sqlite.PeekLog(ctx, s.pathOf(logPart), read)
 }

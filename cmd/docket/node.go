@@ -13,9 +13,9 @@ import (
 	"docket/commands"
 	"docket/commands/packages"
 	"docket/eventstore"
-	"docket/eventstore/disk"
 	"docket/eventstore/seal"
-	"docket/eventstore/sqldb"
+	"docket/eventstore/watched"
+	"docket/platform/sqldb"
 	"docket/projections"
 	"docket/transport/eventformat"
 	"docket/transport/live"
@@ -115,8 +115,8 @@ func (n *node) openStorage(ctx context.Context, s *settings, guarded *http.Clien
 		return s.explain(logPart, err)
 	}
 	n.opened = append(n.opened, log)
-	watched := &disk.WatchedLog{Log: log, Damage: n.damage[logPart]}
-	if n.tail, err = eventstore.NewTail(ctx, watched); err != nil {
+	watchedLog := &watched.Log{Log: log, Damage: n.damage[logPart]}
+	if n.tail, err = eventstore.NewTail(ctx, watchedLog); err != nil {
 		return err
 	}
 	stateDB, err := n.open(ctx, s, statePart)
@@ -155,7 +155,7 @@ func (n *node) openStorage(ctx context.Context, s *settings, guarded *http.Clien
 		return err
 	}
 
-	n.room = func(ctx context.Context) error { return watched.Room(ctx, s.diskProbe(readModels)) }
+	n.room = func(ctx context.Context) error { return watchedLog.Room(ctx, s.diskProbe(readModels)) }
 	n.storage = func(ctx context.Context) error { return n.checkStorage(ctx, sealDB, stateDB) }
 	n.commands = commands.New(n.tail, n.views)
 	n.commands.EventTypes, n.commands.CanSign, n.commands.RestoredAt = projections.EventTypes(), webhooks.CanSign, st.restoredAt

@@ -13,7 +13,7 @@ import (
 	"docket/commands"
 	"docket/domain/access"
 	"docket/domain/tool"
-	"docket/eventstore"
+	"docket/platform/wait"
 	"docket/projections"
 	"docket/workers/connector"
 )
@@ -58,7 +58,7 @@ func keepPrograms(ctx context.Context, svc *commands.Service, views *projections
 		if errs != nil && ctx.Err() == nil {
 			slog.WarnContext(ctx, "a configured connector is not available; will try again", "error", errs)
 		}
-		if errs == nil && err == nil || !eventstore.Sleep(ctx, programRetry) {
+		if errs == nil && err == nil || !wait.Sleep(ctx, programRetry) {
 			return
 		}
 	}

@@ -13,8 +13,8 @@ import (
 	"docket/domain/input"
 	"docket/eventstore"
 	"docket/eventstore/seal"
-	"docket/eventstore/sqldb"
-	"docket/workers/secretfile"
+	"docket/platform/secretfile"
+	"docket/platform/sqldb"
 )
 
 func restoreCommand() *cobra.Command {

@@ -16,8 +16,8 @@ import (
 
 	"docket/eventstore"
 	"docket/eventstore/seal"
-	"docket/eventstore/sqldb"
-	"docket/workers/secretfile"
+	"docket/platform/secretfile"
+	"docket/platform/sqldb"
 )
 
 func (s *settings) openSeal(ctx context.Context, db sqldb.DB, log *eventstore.Tail) (*seal.Seal, error) {

@@ -15,7 +15,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"docket/eventstore"
-	"docket/eventstore/disk"
+	"docket/platform/disk"
 	"docket/transport/session"
 )
 

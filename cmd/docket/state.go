@@ -6,8 +6,8 @@ import (
 
 	"docket/commands"
 	"docket/eventstore"
-	"docket/eventstore/disk"
-	"docket/eventstore/sqldb"
+	"docket/platform/disk"
+	"docket/platform/sqldb"
 	"docket/workers/webhooks"
 )
 

@@ -8,17 +8,18 @@ import (
 	"path/filepath"
 
 	"docket/eventstore"
-	"docket/eventstore/disk"
 	"docket/eventstore/esdb"
 	"docket/eventstore/postgres"
-	"docket/eventstore/sqldb"
 	"docket/eventstore/sqlite"
+	"docket/platform/disk"
+	"docket/platform/sqldb"
+	"docket/platform/sqlitefile"
 )
 
 // A part is one of the things that a deployment stores: a SQLite file, or some of PostgreSQL's tables.
 type part struct {
 	file, tables string
-	durability   sqlite.Durability
+	durability   sqlitefile.Durability
 	// remedy is what to do if it is damaged. A part that has none is rebuilt from the log.
 	remedy string
 }
@@ -26,10 +27,10 @@ type part struct {
 var (
 	logPart = part{file: "log.db", tables: "docket_events",
 		remedy: "Put back a copy, or restore an audit export into new storage, with docket restore."}
-	statePart = part{file: "state.db", tables: "docket_deliveries or docket_restored", durability: sqlite.Durable,
+	statePart = part{file: "state.db", tables: "docket_deliveries or docket_restored", durability: sqlitefile.Durable,
 		remedy: "Stop the server, and put back a copy or remove it. Without it, runs and webhooks stay paused until docket work resume."}
-	sealPart  = part{file: "seal.db", tables: "docket_seal or docket_seal_tiles", durability: sqlite.Durable}
-	viewsPart = part{file: "views.db", tables: "docket_projections", durability: sqlite.Disposable}
+	sealPart  = part{file: "seal.db", tables: "docket_seal or docket_seal_tiles", durability: sqlitefile.Durable}
+	viewsPart = part{file: "views.db", tables: "docket_projections", durability: sqlitefile.Disposable}
 
 	parts = []part{logPart, statePart, sealPart, viewsPart}
 )

@@ -21,7 +21,7 @@ import (
 	semconv "go.opentelemetry.io/otel/semconv/v1.41.0"
 	"golang.org/x/time/rate"
 
-	"docket/eventstore/tracing"
+	"docket/platform/tracing"
 )
 
 // flushTime is how long a stopping server waits for the collector to take its last spans.

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"docket/workers/version"
+	"docket/platform/version"
 )
 
 // addVersion gives root both the command and the flag.

@@ -9,7 +9,7 @@ import (
 
 	client "github.com/EventStore/EventStore-Client-Go/v4/esdb"
 
-	"docket/eventstore"
+	"docket/platform/wait"
 )
 
 // resubscribeDelay spaces out attempts to renew a dropped subscription.
@@ -49,7 +49,7 @@ func (l *Log) Watch(ctx context.Context, hint func()) {
 	defer cancel()
 	for {
 		l.subscribe(ctx, hint)
-		if !eventstore.Sleep(ctx, resubscribeDelay) {
+		if !wait.Sleep(ctx, resubscribeDelay) {
 			return
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"google.golang.org/grpc/status"
 
 	"docket/eventstore"
+	"docket/platform/wait"
 )
 
 const (
@@ -45,7 +46,7 @@ func (p *pool) retry(ctx context.Context, do call, again func(attempts int, err 
 	defer cancel()
 	for attempts, pause := 1, firstPause; ; attempts, pause = attempts+1, min(2*pause, longestPause) {
 		err := p.use(ctx, do)
-		if err == nil || isVerdict(err) || !again(attempts, err) || !eventstore.Sleep(ctx, pause) {
+		if err == nil || isVerdict(err) || !again(attempts, err) || !wait.Sleep(ctx, pause) {
 			return explain(ctx, err)
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/google/uuid"
 
 	"docket/eventstore"
+	"docket/platform/wait"
 )
 
 // Event returns a new event with the given payload.
@@ -97,7 +98,7 @@ type Recorder struct {
 	mu       sync.Mutex
 	position eventstore.Position
 	ids      []string
-	moved    eventstore.Signal
+	moved    wait.Signal
 }
 
 // Record follows a tail from a position.

@@ -9,6 +9,7 @@ import (
 
 	"docket/eventstore"
 	"docket/eventstore/sqllog"
+	"docket/platform/pgpool"
 )
 
 // commitAll does nothing if a stream that should exist is not at its version. It sees them as they were before it had the
@@ -63,7 +64,7 @@ func (b *backend) Commit(ctx context.Context, streams []string, admit func(int64
 	)
 	// Each statement must see what was committed while it waited for the lock, whatever the server's default.
 	look.Queue(`BEGIN ISOLATION LEVEL READ COMMITTED`)
-	look.Queue(LimitIdleTransaction)
+	look.Queue(pgpool.LimitIdleTransaction)
 	look.Queue(`SELECT position FROM docket_head FOR UPDATE`).QueryRow(func(row pgx.Row) error { return row.Scan(&head) })
 	look.Queue(`SELECT s, coalesce((SELECT max(version) FROM docket_events WHERE stream = s), 0) FROM unnest($1::text[]) s`, streams).
 		Query(func(rows pgx.Rows) error {

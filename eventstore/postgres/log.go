@@ -12,12 +12,14 @@ import (
 
 	"docket/eventstore"
 	"docket/eventstore/sqllog"
+	"docket/platform/pgpool"
+	"docket/platform/wait"
 )
 
 // Open opens the log in the database at url, creating its tables if need be.
 func Open(ctx context.Context, url string) (eventstore.Log, error) {
 	// Whatever its values, each of the log's queries is best answered by walking an index in order.
-	pool, err := Connect(ctx, url, "plan_cache_mode = force_generic_plan", "enable_bitmapscan = off")
+	pool, err := pgpool.Connect(ctx, url, "plan_cache_mode = force_generic_plan", "enable_bitmapscan = off")
 	if err != nil {
 		return nil, err
 	}
@@ -25,18 +27,18 @@ func Open(ctx context.Context, url string) (eventstore.Log, error) {
 		pool.Close()
 		return nil, fmt.Errorf("prepare the log's tables: %w", err)
 	}
-	b := &backend{pool: pool, db: stdlib.OpenDBFromPool(pool.Pool), node: uuid.NewString(), committed: eventstore.NewBell()}
+	b := &backend{pool: pool, db: stdlib.OpenDBFromPool(pool.Pool), node: uuid.NewString(), committed: wait.NewBell()}
 	ctx, b.stop = context.WithCancel(context.WithoutCancel(ctx))
 	b.announcer.Go(func() { b.announce(ctx) })
 	return sqllog.New(b), nil
 }
 
 type backend struct {
-	pool *Pool
+	pool *pgpool.Pool
 	db   *sql.DB // the same pool, for the reads that both databases share
 
 	node      string // tells this process's notifications from the others'
-	committed eventstore.Bell
+	committed wait.Bell
 	announcer sync.WaitGroup
 	stop      context.CancelFunc
 }
@@ -45,10 +47,10 @@ func (b *backend) Last(ctx context.Context) (last int64, err error) {
 	ctx, cancel := context.WithTimeout(ctx, eventstore.Timeout)
 	defer cancel()
 	var readOnly bool // a standby's head may be behind, which would look like a loss of events
-	if err := b.pool.QueryRow(ctx, `SELECT position, `+isReadOnly+` FROM docket_head`).Scan(&last, &readOnly); err != nil {
+	if err := b.pool.QueryRow(ctx, `SELECT position, `+pgpool.IsReadOnly+` FROM docket_head`).Scan(&last, &readOnly); err != nil {
 		return 0, err
 	}
-	return last, b.pool.leaveIfReadOnly(readOnly)
+	return last, b.pool.LeaveIfReadOnly(readOnly)
 }
 
 // Select has the server apply the size bound too, or it would send rows that the reader throws away.

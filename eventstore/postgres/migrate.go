@@ -11,13 +11,14 @@ import (
 	"github.com/pressly/goose/v3"
 
 	"docket/eventstore/sqllog"
+	"docket/platform/pgpool"
 )
 
 //go:embed migrations
 var migrations embed.FS
 
 // migrate runs every pending migration in the one transaction that holds the schema lock.
-func migrate(ctx context.Context, pool *Pool) error {
+func migrate(ctx context.Context, pool *pgpool.Pool) error {
 	connector := stdlib.GetPoolConnector(pool.Pool)
 	opened, err := connector.Connect(ctx)
 	if err != nil {
@@ -25,7 +26,7 @@ func migrate(ctx context.Context, pool *Pool) error {
 	}
 	defer opened.Close()
 	conn := opened.(*stdlib.Conn)
-	return Exclusively(ctx, conn.Conn(), func(pgx.Tx) error {
+	return pgpool.Exclusively(ctx, conn.Conn(), func(pgx.Tx) error {
 		db := sql.OpenDB(enclosed{connector, conn})
 		defer db.Close()
 		db.SetMaxOpenConns(1)

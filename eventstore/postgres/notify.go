@@ -9,6 +9,8 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"docket/eventstore"
+	"docket/platform/pgpool"
+	"docket/platform/wait"
 )
 
 const (
@@ -22,7 +24,7 @@ const (
 // announce tells other nodes of commits. NOTIFY takes a server-wide lock, so it runs outside the
 // commit, and one notification stands for however many commits came since the last.
 func (b *backend) announce(ctx context.Context) {
-	for eventstore.Sleep(ctx, announceInterval) {
+	for wait.Sleep(ctx, announceInterval) {
 		select {
 		case <-b.committed:
 			attempt, cancel := context.WithTimeout(ctx, eventstore.Timeout)
@@ -38,11 +40,11 @@ func (b *backend) announce(ctx context.Context) {
 func (b *backend) Watch(ctx context.Context, hint func()) {
 	for {
 		err := b.listen(ctx, hint)
-		if errors.Is(err, errPooled) {
+		if errors.Is(err, pgpool.ErrPooled) {
 			slog.InfoContext(ctx, "PostgreSQL is behind a pooler, so this node polls for other nodes' events")
 			<-ctx.Done()
 		}
-		if !eventstore.Sleep(ctx, time.Second) {
+		if !wait.Sleep(ctx, time.Second) {
 			return
 		}
 		slog.DebugContext(ctx, "listening for other nodes again", "error", err)
@@ -56,7 +58,7 @@ func (b *backend) listen(ctx context.Context, hint func()) error {
 	}
 	defer conn.Close(ctx)
 	// Behind a pooler LISTEN would stay on a shared session, whose notifications would go to other clients.
-	if err := requireDirect(ctx, conn); err != nil {
+	if err := pgpool.RequireDirect(ctx, conn); err != nil {
 		return err
 	}
 	for {

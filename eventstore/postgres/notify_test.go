@@ -4,8 +4,8 @@ import (
 	"context"
 	"testing"
 
-	"docket/eventstore"
 	"docket/eventstore/logtest"
+	"docket/platform/wait"
 	"docket/tests/harness"
 	"docket/tests/pgtest"
 )
@@ -14,7 +14,7 @@ func TestAnotherNodesCommitGivesAHintAlsoAfterTheListenerIsKilled(t *testing.T) 
 	t.Parallel()
 	url := pgtest.Database(t)
 	writer, reader := openForTest(t, url), openForTest(t, url)
-	hinted := eventstore.NewBell()
+	hinted := wait.NewBell()
 	logtest.Background(t, func(ctx context.Context) { reader.Watch(ctx, hinted.Ring) })
 	harness.Eventually(t, "a listener is killed", func() bool {
 		return pgtest.Count(t, url, `SELECT count(pg_terminate_backend(pid))`+others+` AND query LIKE 'LISTEN%'`) > 0

@@ -10,13 +10,14 @@ import (
 	"docket/eventstore"
 	"docket/eventstore/logtest"
 	"docket/eventstore/postgres"
+	"docket/platform/pgpool"
 	"docket/tests/harness"
 	"docket/tests/pgtest"
 )
 
-func connect(t *testing.T, url string) *postgres.Pool {
+func connect(t *testing.T, url string) *pgpool.Pool {
 	t.Helper()
-	pool, err := postgres.Connect(t.Context(), url)
+	pool, err := pgpool.Connect(t.Context(), url)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -56,7 +57,7 @@ func TestABusyPoolIsNotTakenForAnOutage(t *testing.T) {
 	direct := connect(t, pgtest.Database(t))
 	pooled := connect(t, pgtest.Bouncer(t, pgtest.Database(t), 8))
 	var queries sync.WaitGroup
-	for _, pool := range []*postgres.Pool{direct, pooled} {
+	for _, pool := range []*pgpool.Pool{direct, pooled} {
 		for range 8 {
 			queries.Go(func() {
 				if _, err := pool.Exec(t.Context(), `SELECT pg_sleep(3)`); err != nil {
@@ -93,7 +94,7 @@ func TestANodeThatStallsHalfwayThroughABatchLosesItsLocks(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer stalled.Release()
-	if _, err := stalled.Exec(t.Context(), postgres.BeginWrite+`; SELECT FROM docket_head FOR UPDATE`); err != nil {
+	if _, err := stalled.Exec(t.Context(), pgpool.BeginWrite+`; SELECT FROM docket_head FOR UPDATE`); err != nil {
 		t.Fatal(err)
 	}
 	batch := stalled.Conn().PgConn().StartPipeline(t.Context())

@@ -9,7 +9,9 @@ import (
 	"golang.org/x/mod/sumdb/tlog"
 
 	"docket/eventstore"
-	"docket/eventstore/sqldb"
+	"docket/platform/disk"
+	"docket/platform/sqldb"
+	"docket/platform/wait"
 )
 
 // Extent returns how many events a stored tree holds, and the position of the last. It changes nothing.
@@ -18,7 +20,7 @@ func Extent(ctx context.Context, q sqldb.Querier) (size int64, end eventstore.Po
 	return e.size, e.position, err
 }
 
-// AwaitDamage returns eventstore.ErrDamaged if a breach proves to be only in the stored tree, as the log itself
+// AwaitDamage returns disk.ErrDamaged if a breach proves to be only in the stored tree, as the log itself
 // still hashes to the anchor. The tree can then be made again. For any other breach, and when ctx ends, it returns nil.
 func (s *Seal) AwaitDamage(ctx context.Context) error {
 	breach := s.awaitBreach(ctx)
@@ -30,9 +32,9 @@ func (s *Seal) AwaitDamage(ctx context.Context) error {
 		if _, altered := errors.AsType[*Breach](err); altered {
 			return nil
 		} else if err == nil {
-			return fmt.Errorf("%w: the log matches the last checkpoint, and the stored tree does not: %s", eventstore.ErrDamaged, breach.Reason)
+			return fmt.Errorf("%w: the log matches the last checkpoint, and the stored tree does not: %s", disk.ErrDamaged, breach.Reason)
 		}
-		if !eventstore.Sleep(ctx, signEvery) {
+		if !wait.Sleep(ctx, signEvery) {
 			return nil
 		}
 	}

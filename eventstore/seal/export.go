@@ -10,7 +10,7 @@ import (
 	"golang.org/x/mod/sumdb/tlog"
 
 	"docket/eventstore"
-	"docket/eventstore/disk"
+	"docket/platform/disk"
 )
 
 // A mark goes with each event of an export. The closing checkpoint alone proves the export, but a root

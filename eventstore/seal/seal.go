@@ -17,8 +17,9 @@ import (
 	"golang.org/x/mod/sumdb/tlog"
 
 	"docket/eventstore"
-	"docket/eventstore/disk"
-	"docket/eventstore/sqldb"
+	"docket/platform/disk"
+	"docket/platform/sqldb"
+	"docket/platform/wait"
 )
 
 const (
@@ -77,7 +78,7 @@ type Seal struct {
 	audited time.Time
 	breach  *Breach
 	stuck   error // while the tree cannot grow, for want of space or because of damage
-	moved   eventstore.Signal
+	moved   wait.Signal
 }
 
 type signedTree struct {
@@ -174,12 +175,12 @@ func alarm(breach *Breach) {
 
 // Guard audits the log, and anchors the tree as it grows, until ctx ends.
 func (s *Seal) Guard(ctx context.Context) {
-	for pause := time.Duration(0); eventstore.Sleep(ctx, pause); {
+	for pause := time.Duration(0); wait.Sleep(ctx, pause); {
 		status := s.Status()
 		var err error
 		switch pause = signEvery; {
 		case status.State == Broken:
-			if eventstore.Sleep(ctx, alarmEvery) {
+			if wait.Sleep(ctx, alarmEvery) {
 				alarm(&Breach{Reason: status.Reason})
 			}
 		case time.Since(status.AuditedAt) > auditEvery:

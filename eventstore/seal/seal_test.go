@@ -17,8 +17,9 @@ import (
 
 	"docket/eventstore"
 	"docket/eventstore/logtest"
-	"docket/eventstore/sqldb"
 	"docket/eventstore/sqlite"
+	"docket/platform/sqldb"
+	"docket/platform/sqlitefile"
 )
 
 func must[T any](v T, err error) T {
@@ -72,7 +73,7 @@ func (s *site) replaceLog(events []eventstore.Event) {
 }
 
 func (s *site) replaceTree() {
-	db := must(sqldb.OpenSQLite(s.t.Context(), filepath.Join(s.t.TempDir(), "seal.db"), sqlite.Disposable))
+	db := must(sqldb.OpenSQLite(s.t.Context(), filepath.Join(s.t.TempDir(), "seal.db"), sqlitefile.Disposable))
 	s.t.Cleanup(func() { _ = db.Close() })
 	s.db = db
 }

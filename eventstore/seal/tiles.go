@@ -8,7 +8,8 @@ import (
 	"golang.org/x/mod/sumdb/tlog"
 
 	"docket/eventstore"
-	"docket/eventstore/sqldb"
+	"docket/platform/disk"
+	"docket/platform/sqldb"
 )
 
 // The tree is stored as tiles: runs of 256 leaves, then runs of the roots of those, and so on up.
@@ -53,7 +54,7 @@ func (t tiles) extent(ctx context.Context, q sqldb.Querier, lock string) (e exte
 func readExtent(ctx context.Context, q sqldb.Querier, lock string) (e extent, err error) {
 	err = q.Query(ctx, `SELECT size, position FROM docket_seal`+lock, nil, func(row sqldb.Row) error { return row.Scan(&e.size, &e.position) })
 	if err == nil && e.position == "" {
-		err = fmt.Errorf("%w: docket_seal has no row", eventstore.ErrDamaged)
+		err = fmt.Errorf("%w: docket_seal has no row", disk.ErrDamaged)
 	}
 	return e, err
 }

@@ -14,6 +14,8 @@ import (
 
 	"docket/eventstore"
 	"docket/eventstore/sqllog"
+	"docket/platform/sqlitefile"
+	"docket/platform/wait"
 )
 
 //go:embed migrations
@@ -33,7 +35,7 @@ func Open(ctx context.Context, path string) (eventstore.Log, error) {
 
 type backend struct {
 	lock *flock.Flock
-	file *File
+	file *sqlitefile.File
 	name fileName
 	last atomic.Int64 // the lock makes this process the only writer, so it knows the head
 }
@@ -46,16 +48,16 @@ func (b *backend) open(ctx context.Context, path string) error {
 	if !locked {
 		return ErrInUse
 	}
-	if b.file, err = OpenFile(ctx, path, Durable); err != nil {
+	if b.file, err = sqlitefile.Open(ctx, path, sqlitefile.Durable); err != nil {
 		return err
 	}
 	if err := b.name.bind(path, b.file); err != nil {
 		return err
 	}
-	if err := sqllog.Migrate(ctx, b.file.db, goose.DialectSQLite3, migrations); err != nil {
+	if err := sqllog.Migrate(ctx, b.file.DB(), goose.DialectSQLite3, migrations); err != nil {
 		return err
 	}
-	return b.file.Read(ctx, func(c *Conn) error {
+	return b.file.Read(ctx, func(c *sqlitefile.Conn) error {
 		last, err := highest(c, selectLast)
 		b.last.Store(last)
 		return err
@@ -69,7 +71,7 @@ const (
 )
 
 // highest returns the number that a query selects, or 0 if it selects none.
-func highest(c *Conn, query string, args ...any) (n int64, err error) {
+func highest(c *sqlitefile.Conn, query string, args ...any) (n int64, err error) {
 	err = c.Query(query, args, func(rows *sql.Rows) error {
 		if !rows.Next() {
 			return nil
@@ -84,7 +86,7 @@ func (b *backend) Commit(ctx context.Context, streams []string, admit func(int64
 		return err
 	}
 	var last int64
-	err := b.file.Write(ctx, func(c *Conn) (err error) {
+	err := b.file.Write(ctx, func(c *sqlitefile.Conn) (err error) {
 		if last, err = highest(c, selectLast); err != nil {
 			return err
 		}
@@ -114,12 +116,12 @@ func (b *backend) Select(ctx context.Context, where, order string, args []any, s
 	// A commit is readable an instant before last moves, and no read may run ahead of Head.
 	query := fmt.Sprintf(`SELECT %s FROM docket_events WHERE %s AND +position <= $%d ORDER BY %s LIMIT $1`,
 		sqllog.Columns, where, len(args)+1, order)
-	return b.file.Read(ctx, func(c *Conn) error { return c.Query(query, append(args, b.last.Load()), scan) })
+	return b.file.Read(ctx, func(c *sqlitefile.Conn) error { return c.Query(query, append(args, b.last.Load()), scan) })
 }
 
 // Watch has no other process to hear of, but one may delete the file.
 func (b *backend) Watch(ctx context.Context, hint func()) {
-	for eventstore.Sleep(ctx, nameCheckEvery) {
+	for wait.Sleep(ctx, nameCheckEvery) {
 		if b.name.check(ctx) != nil {
 			hint()
 			return

@@ -11,6 +11,7 @@ import (
 	"docket/eventstore"
 	"docket/eventstore/logtest"
 	"docket/eventstore/sqlite"
+	"docket/platform/sqlitefile"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
@@ -75,12 +76,12 @@ func TestALogFromANewerReleaseIsRefused(t *testing.T) {
 
 func tamper(t *testing.T, path, sql string) error {
 	t.Helper()
-	file, err := sqlite.OpenFile(t.Context(), path, sqlite.Durable)
+	file, err := sqlitefile.Open(t.Context(), path, sqlitefile.Durable)
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer file.Close()
-	return file.Write(t.Context(), func(c *sqlite.Conn) error { return c.Exec(sql) })
+	return file.Write(t.Context(), func(c *sqlitefile.Conn) error { return c.Exec(sql) })
 }
 
 func TestARowBelowTheFirstPositionIsNotHiddenFromFollowers(t *testing.T) {

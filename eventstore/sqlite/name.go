@@ -9,6 +9,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"docket/platform/sqlitefile"
 )
 
 const nameCheckEvery = 500 * time.Millisecond
@@ -17,14 +19,14 @@ const nameCheckEvery = 500 * time.Millisecond
 // has been deleted, and all that it holds is lost when the process ends.
 type fileName struct {
 	path   string
-	file   *File
+	file   *sqlitefile.File
 	opened os.FileInfo
 
 	rescue sync.Once
 	lost   atomic.Pointer[damage]
 }
 
-func (n *fileName) bind(path string, file *File) (err error) {
+func (n *fileName) bind(path string, file *sqlitefile.File) (err error) {
 	n.path, n.file = path, file
 	n.opened, err = os.Stat(path)
 	return err
@@ -37,7 +39,7 @@ func (n *fileName) check(ctx context.Context) error {
 		n.rescue.Do(func() {
 			rescued := n.path + ".rescued-" + time.Now().UTC().Format("20060102T150405")
 			outcome := "it is saved as " + rescued + ": stop the server, and give that file the old name"
-			err := borrow(context.WithoutCancel(ctx), n.file.writer, func(c *Conn) error { return c.Exec(`VACUUM INTO ?`, rescued) })
+			err := n.file.Copy(context.WithoutCancel(ctx), rescued)
 			if err != nil {
 				outcome = fmt.Sprint("no copy could be saved: ", err)
 			}

@@ -1,18 +1,14 @@
 package sqlite
 
 import (
-	"bytes"
 	"context"
 	"database/sql"
-	"errors"
-	"io"
-	"io/fs"
-	"net/url"
-	"os"
 	"strings"
 
 	"docket/eventstore"
 	"docket/eventstore/sqllog"
+	"docket/platform/disk"
+	"docket/platform/sqlitefile"
 )
 
 // Survey looks at the log at path, which a server may have open, and which need not exist.
@@ -30,7 +26,7 @@ func PeekLog(ctx context.Context, path string, read func(eventstore.Log) error) 
 }
 
 func ifLogExists(ctx context.Context, path string, read func(*sql.DB) error) error {
-	return Peek(path, func(db *sql.DB) error {
+	return sqlitefile.Peek(path, func(db *sql.DB) error {
 		var made bool
 		if err := db.QueryRowContext(ctx, `SELECT count(*) FROM sqlite_schema WHERE name = 'docket_events'`).Scan(&made); !made {
 			return err
@@ -41,7 +37,7 @@ func ifLogExists(ctx context.Context, path string, read func(*sql.DB) error) err
 
 // Check reads every page of the database at path, if there is one, and returns the first damage that it finds.
 func Check(ctx context.Context, path string) error {
-	return Peek(path, func(db *sql.DB) error {
+	return sqlitefile.Peek(path, func(db *sql.DB) error {
 		var verdict string
 		if err := db.QueryRowContext(ctx, `PRAGMA quick_check(1)`).Scan(&verdict); err != nil || verdict == "ok" {
 			return err
@@ -54,47 +50,4 @@ func Check(ctx context.Context, path string) error {
 type damage string
 
 func (d damage) Error() string { return string(d) }
-func (damage) Unwrap() error   { return eventstore.ErrDamaged }
-
-const (
-	walHeaderSize = 32
-	walMagic      = "\x37\x7f\x06"
-)
-
-// needsNewIndex tells by its first bytes a write-ahead file that SQLite cannot read unless it may write the -shm index:
-// one that is spoilt, or has a header and nothing more, as when its writer is killed in its first commit.
-func needsNewIndex(wal []byte) bool {
-	return len(wal) == walHeaderSize || len(wal) > walHeaderSize && !bytes.HasPrefix(wal, []byte(walMagic))
-}
-
-func startOf(path string, size int64) ([]byte, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	return io.ReadAll(io.LimitReader(file, size))
-}
-
-// Peek lends the database at path for reading, if there is one, and changes nothing that it stores.
-func Peek(path string, read func(*sql.DB) error) error {
-	// On opening an empty file, SQLite would delete the write-ahead file beside it.
-	if info, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) || err == nil && info.Size() == 0 {
-		return nil
-	}
-	// Even a reader creates the write-ahead files, and leaves them behind. If there are none, nobody has the database open.
-	mode := "?mode=ro&_pragma=busy_timeout(10000)"
-	if start, err := startOf(path+"-wal", walHeaderSize+1); errors.Is(err, fs.ErrNotExist) {
-		mode += "&immutable=1"
-	} else if err != nil {
-		return err
-	} else if _, err := os.Stat(path + "-shm"); err == nil && !needsNewIndex(start) {
-		mode += "&readonly_shm=1"
-	}
-	db, err := sql.Open("sqlite", "file:"+(&url.URL{Path: path}).EscapedPath()+mode)
-	if err != nil {
-		return err
-	}
-	defer db.Close()
-	return read(db)
-}
+func (damage) Unwrap() error   { return disk.ErrDamaged }

@@ -13,6 +13,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"docket/eventstore"
+	"docket/platform/disk"
 )
 
 // An Optimist is a Backend for which it is quicker to suppose that no append conflicts.
@@ -125,7 +126,7 @@ func scan(rows *sql.Rows) (e eventstore.Event, err error) {
 		return e, err
 	}
 	if err := json.Unmarshal(metadata, &e.Metadata); err != nil {
-		return e, fmt.Errorf("%w: the metadata of event %s: %w", eventstore.ErrDamaged, e.ID, err)
+		return e, fmt.Errorf("%w: the metadata of event %s: %w", disk.ErrDamaged, e.ID, err)
 	}
 	e.Position, e.Time = format(position), time.UnixMicro(micros).UTC()
 	return e, nil

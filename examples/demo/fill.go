@@ -16,7 +16,7 @@ import (
 	"docket/domain/folio"
 	"docket/domain/lane"
 	"docket/domain/roster"
-	"docket/eventstore"
+	"docket/platform/wait"
 	"docket/projections"
 	"docket/transport/api"
 	"docket/transport/client"
@@ -43,7 +43,7 @@ func (f *filler) post(route string, body any) commands.Answer {
 
 // await reads something until it is as wanted.
 func await[T any](f *filler, route string, done func(T) bool) (value T) {
-	for deadline := time.Now().Add(time.Minute); f.err == nil; eventstore.Sleep(f.ctx, 50*time.Millisecond) {
+	for deadline := time.Now().Add(time.Minute); f.err == nil; wait.Sleep(f.ctx, 50*time.Millisecond) {
 		if value, f.err = client.Call[T](f.ctx, f.admin, client.Request{Route: route}); f.err != nil || done(value) {
 			break
 		} else if time.Now().After(deadline) {

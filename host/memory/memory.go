@@ -16,7 +16,7 @@ import (
 
 	"docket/domain/lane"
 	"docket/host/bus"
-	"docket/workers/version"
+	"docket/platform/version"
 )
 
 const (

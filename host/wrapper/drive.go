@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"docket/domain/lane"
-	"docket/eventstore"
+	"docket/platform/wait"
 )
 
 const (
@@ -45,13 +45,13 @@ func Drive(ctx context.Context, link Link, order Order, ask Asker, screen io.Wri
 	helpers.Go(func() {
 		<-ctx.Done()
 		_ = link.CloseWrite() // it fails only if the wrapper has gone already
-		if eventstore.Sleep(over, hangUpTime) {
+		if wait.Sleep(over, hangUpTime) {
 			_ = link.Close()
 		}
 	})
 	helpers.Go(func() {
 		// A send that fails shows below, as the link's end.
-		for err := w.send(frame{Order: &order}); err == nil && eventstore.Sleep(ctx, order.silence()/beats); {
+		for err := w.send(frame{Order: &order}); err == nil && wait.Sleep(ctx, order.silence()/beats); {
 			err = w.send(frame{})
 		}
 	})

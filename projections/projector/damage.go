@@ -5,8 +5,8 @@ import (
 	"log/slog"
 
 	"docket/eventstore"
-	"docket/eventstore/disk"
-	"docket/eventstore/sqldb"
+	"docket/platform/disk"
+	"docket/platform/sqldb"
 )
 
 // An Applied names the last event that some generation has applied.

@@ -10,8 +10,9 @@ import (
 	"time"
 
 	"docket/eventstore"
-	"docket/eventstore/disk"
-	"docket/eventstore/sqldb"
+	"docket/platform/disk"
+	"docket/platform/sqldb"
+	"docket/platform/wait"
 )
 
 const (
@@ -34,7 +35,7 @@ type Projector struct {
 
 	mu        sync.Mutex
 	followers map[role]*follower
-	moved     eventstore.Signal
+	moved     wait.Signal
 }
 
 // A follower follows the log for whichever generation has its role.

@@ -14,8 +14,9 @@ import (
 	"docket/domain/fault"
 	"docket/eventstore"
 	"docket/eventstore/logtest"
-	"docket/eventstore/sqldb"
 	"docket/eventstore/sqlite"
+	"docket/platform/sqldb"
+	"docket/platform/sqlitefile"
 	"docket/projections/projector"
 	"docket/tests/harness"
 	"docket/tests/pgtest"
@@ -48,7 +49,7 @@ func onEach(t *testing.T, test func(*testing.T, *rig)) {
 	t.Parallel()
 	for name, open := range map[string]func(*testing.T) (sqldb.DB, error){
 		"sqlite": func(t *testing.T) (sqldb.DB, error) {
-			return sqldb.OpenSQLite(t.Context(), filepath.Join(t.TempDir(), "views.db"), sqlite.Disposable)
+			return sqldb.OpenSQLite(t.Context(), filepath.Join(t.TempDir(), "views.db"), sqlitefile.Disposable)
 		},
 		"postgres": func(t *testing.T) (sqldb.DB, error) { return sqldb.OpenPostgres(t.Context(), pgtest.Database(t)) },
 	} {

@@ -7,8 +7,8 @@ import (
 
 	"docket/domain/fault"
 	"docket/eventstore"
-	"docket/eventstore/disk"
-	"docket/eventstore/sqldb"
+	"docket/platform/disk"
+	"docket/platform/sqldb"
 )
 
 const (

@@ -7,7 +7,8 @@ import (
 	"time"
 
 	"docket/eventstore"
-	"docket/eventstore/sqldb"
+	"docket/platform/sqldb"
+	"docket/platform/wait"
 )
 
 const (
@@ -65,7 +66,7 @@ func (p *Projector) Handlers() []eventstore.Handler {
 
 // Supervise keeps up with what other nodes do to the projection, and drops old tables, until ctx ends.
 func (p *Projector) Supervise(ctx context.Context) {
-	for eventstore.Sleep(ctx, syncEvery) {
+	for wait.Sleep(ctx, syncEvery) {
 		records, err := p.sync(ctx)
 		if err == nil {
 			err = p.finishBuild(ctx)

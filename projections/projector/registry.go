@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"docket/eventstore"
-	"docket/eventstore/sqldb"
+	"docket/platform/sqldb"
 )
 
 // The registry has a row for each generation of each projection: its role, its tables and its checkpoint.

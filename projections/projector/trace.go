@@ -8,7 +8,7 @@ import (
 	"go.opentelemetry.io/otel/trace"
 
 	"docket/eventstore"
-	"docket/eventstore/tracing"
+	"docket/platform/tracing"
 )
 
 // trace gives each append that a committed batch wrote for a span as long as the whole batch, which is one transaction.

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"docket/eventstore"
-	"docket/eventstore/sqldb"
+	"docket/platform/sqldb"
 )
 
 // A Writer collects the statements of one batch, and makes as few of them as it can.

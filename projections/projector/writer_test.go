@@ -4,7 +4,7 @@ import (
 	"errors"
 	"testing"
 
-	"docket/eventstore/sqldb"
+	"docket/platform/sqldb"
 	"docket/projections/projector"
 	"docket/tests/harness"
 )

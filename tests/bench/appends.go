@@ -13,8 +13,8 @@ import (
 
 	"docket/eventstore"
 	"docket/eventstore/seal"
-	"docket/eventstore/sqldb"
-	"docket/eventstore/sqlite"
+	"docket/platform/sqldb"
+	"docket/platform/sqlitefile"
 )
 
 // payload is 400 bytes.
@@ -80,7 +80,7 @@ func openSealedLog(ctx context.Context, s store) (trial, func(), error) {
 	if s.database != "" {
 		tiles, err = sqldb.OpenPostgres(ctx, s.database)
 	} else {
-		tiles, err = sqldb.OpenSQLite(ctx, filepath.Join(s.dir, "seal.db"), sqlite.Durable)
+		tiles, err = sqldb.OpenSQLite(ctx, filepath.Join(s.dir, "seal.db"), sqlitefile.Durable)
 	}
 	if err != nil {
 		return nil, nil, err

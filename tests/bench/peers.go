@@ -14,19 +14,19 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/jackc/pgx/v5/pgxpool"
 
-	"docket/eventstore/sqlite"
+	"docket/platform/sqlitefile"
 	"docket/tests/harness"
 	"docket/tests/npmtest"
 )
 
 // openPlainSQLite has the log's driver, settings and columns. It has no triggers, and leaves conflicts to the unique index.
 func openPlainSQLite(ctx context.Context, s store) (trial, func(), error) {
-	file, err := sqlite.OpenFile(ctx, filepath.Join(s.dir, "plain.db"), sqlite.Durable)
+	file, err := sqlitefile.Open(ctx, filepath.Join(s.dir, "plain.db"), sqlitefile.Durable)
 	if err != nil {
 		return nil, nil, err
 	}
 	run := func(ctx context.Context, statement string, args ...any) error {
-		return file.Write(ctx, func(c *sqlite.Conn) error { return c.Exec(statement, args...) })
+		return file.Write(ctx, func(c *sqlitefile.Conn) error { return c.Exec(statement, args...) })
 	}
 	appendOne := func(ctx context.Context, n int) error {
 		e := newEvent(n)

@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"docket/eventstore"
+	"docket/platform/wait"
 	"docket/tests/harness"
 )
 
@@ -75,7 +75,7 @@ func measureQueries(ctx context.Context, on backend) error {
 	var editor errgroup.Group
 	editor.Go(func() error {
 		sc := script{ctx: ctx}
-		for n := boardSize; sc.err == nil && eventstore.Sleep(changing, changeEvery); n++ {
+		for n := boardSize; sc.err == nil && wait.Sleep(changing, changeEvery); n++ {
 			sc.do(d.server, http.MethodPut, cards[n%boardSize], asJSON(bundle(n)))
 		}
 		return sc.err

@@ -13,7 +13,7 @@ import (
 	"github.com/google/uuid"
 	"google.golang.org/protobuf/proto"
 
-	"docket/eventstore"
+	"docket/platform/wait"
 )
 
 type (
@@ -37,7 +37,7 @@ type store struct {
 	streams map[string][]*record
 	end     uint64
 	appends int
-	grown   eventstore.Signal
+	grown   wait.Signal
 }
 
 func newStore() *store {

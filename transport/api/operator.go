@@ -15,9 +15,9 @@ import (
 	"docket/docs"
 	"docket/domain/fault"
 	"docket/eventstore"
-	"docket/eventstore/disk"
-	"docket/eventstore/postgres"
 	"docket/eventstore/seal"
+	"docket/platform/disk"
+	"docket/platform/pgpool"
 	"docket/projections"
 	"docket/projections/projector"
 )
@@ -88,7 +88,7 @@ func (s *server) readiness(ctx context.Context) error {
 	switch {
 	case s.Seal.Status().State == seal.Broken:
 		return errSealBroken
-	case errors.Is(err, postgres.ErrReadOnly):
+	case errors.Is(err, pgpool.ErrReadOnly):
 		return errNoPrimary
 	case err == nil, errors.Is(err, eventstore.ErrUnavailable):
 		return err

@@ -15,8 +15,8 @@ import (
 	"docket/domain/event"
 	"docket/domain/fault"
 	"docket/eventstore"
-	"docket/eventstore/disk"
 	"docket/eventstore/seal"
+	"docket/platform/disk"
 )
 
 // A Problem is an error as RFC 9457 has it.

@@ -14,7 +14,7 @@ import (
 	"docket/commands"
 	"docket/domain/fault"
 	"docket/eventstore/seal"
-	"docket/eventstore/tracing"
+	"docket/platform/tracing"
 	"docket/projections"
 	"docket/transport/live"
 	"docket/workers/webhooks"

@@ -9,7 +9,7 @@ import (
 	semconv "go.opentelemetry.io/otel/semconv/v1.41.0"
 	"go.opentelemetry.io/otel/trace"
 
-	"docket/eventstore/tracing"
+	"docket/platform/tracing"
 	"docket/transport/mcp"
 )
 

@@ -13,7 +13,7 @@ import (
 
 	"docket/commands"
 	"docket/domain/buildout"
-	"docket/eventstore"
+	"docket/platform/wait"
 	"docket/projections"
 	"docket/transport/client"
 )
@@ -85,7 +85,7 @@ func awaitBuilt(c *call, version []string, card projections.Card) (_ projections
 		if card.Stage != buildout.Building {
 			break
 		}
-		if !eventstore.Sleep(c.ctx, pollEvery) {
+		if !wait.Sleep(c.ctx, pollEvery) {
 			return card, errors.New("stopped waiting; the build goes on: `docket board` shows it, and `docket buildout cancel` ends it")
 		}
 	}

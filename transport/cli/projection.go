@@ -10,7 +10,7 @@ import (
 	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
 
-	"docket/eventstore"
+	"docket/platform/wait"
 	"docket/projections"
 	"docket/projections/projector"
 	"docket/transport/client"
@@ -108,7 +108,7 @@ func awaitLive(c *call) (statuses, error) {
 			return chosen, nil
 		}
 		_ = bar.Set(min(int(progress*full), full-1))
-		if !eventstore.Sleep(c.ctx, pollEvery) {
+		if !wait.Sleep(c.ctx, pollEvery) {
 			return chosen, errors.New("stopped waiting; the rebuild goes on, and `docket projection list` shows it")
 		}
 	}

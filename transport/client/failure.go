@@ -12,7 +12,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"docket/eventstore"
+	"docket/platform/wait"
 	"docket/transport/api"
 )
 
@@ -77,7 +77,7 @@ func (c *Client) retrying(ctx context.Context, attempt func() error) error {
 		if !refused || !refusal.passing() || retries >= c.Retries || refusal.retryAfter > maxWait {
 			return err
 		}
-		if !eventstore.Sleep(ctx, refusal.retryAfter) {
+		if !wait.Sleep(ctx, refusal.retryAfter) {
 			return ctx.Err()
 		}
 	}

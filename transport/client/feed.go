@@ -14,6 +14,7 @@ import (
 
 	"docket/domain/run"
 	"docket/eventstore"
+	"docket/platform/wait"
 	"docket/transport/live"
 )
 
@@ -88,7 +89,7 @@ func (c *Client) dial(ctx context.Context, s live.Subscription) (*websocket.Conn
 
 // redial outlasts a server that is away, and the 5xx of a proxy in front of it.
 func (c *Client) redial(ctx context.Context, s live.Subscription) (*websocket.Conn, error) {
-	for pause := firstPause; eventstore.Sleep(ctx, pause); {
+	for pause := firstPause; wait.Sleep(ctx, pause); {
 		conn, err := c.dial(ctx, s)
 		refusal, refused := errors.AsType[*Refusal](err)
 		if err == nil || refused && !refusal.passing() && refusal.Status < http.StatusInternalServerError {

@@ -14,8 +14,8 @@ import (
 	"docket/domain/access"
 	"docket/domain/approval"
 	"docket/domain/lane"
-	"docket/eventstore"
 	"docket/host"
+	"docket/platform/wait"
 	"docket/transport/api"
 )
 
@@ -39,7 +39,7 @@ func (h Host) send(ctx context.Context, r Request) ([]byte, error) {
 	if err := strikeTokens(&r); err != nil {
 		return nil, err
 	}
-	for wait := firstRetry; ; wait = min(2*wait, latestRetry) {
+	for pause := firstRetry; ; pause = min(2*pause, latestRetry) {
 		try, cancel := context.WithTimeout(ctx, hostRequestTime)
 		answer, err := h.Client.Send(try, r)
 		cancel()
@@ -54,10 +54,10 @@ func (h Host) send(ctx context.Context, r Request) ([]byte, error) {
 		case !away && !errors.Is(err, context.DeadlineExceeded):
 			return answer, err
 		}
-		if wait == firstRetry && ctx.Err() == nil {
+		if pause == firstRetry && ctx.Err() == nil {
 			h.Log.Warn("waiting for the server", "error", err)
 		}
-		if !eventstore.Sleep(ctx, wait) {
+		if !wait.Sleep(ctx, pause) {
 			return nil, ctx.Err()
 		}
 	}

@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"docket/eventstore"
+	"docket/platform/wait"
 )
 
 const (
@@ -24,7 +24,7 @@ type replays struct {
 	capacity int
 	grace    time.Duration
 	turns    chan struct{}
-	freed    eventstore.Signal
+	freed    wait.Signal
 
 	mu      sync.Mutex
 	size    int

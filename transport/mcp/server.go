@@ -12,8 +12,8 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"docket/domain/run"
+	"docket/platform/version"
 	"docket/workers/runs"
-	"docket/workers/version"
 )
 
 // Path is where it is served.

@@ -9,7 +9,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"docket/workers/version"
+	"docket/platform/version"
 )
 
 const (

@@ -10,8 +10,8 @@ import (
 
 	"docket/commands"
 	"docket/domain/access"
-	"docket/eventstore"
-	"docket/eventstore/disk"
+	"docket/platform/disk"
+	"docket/platform/wait"
 )
 
 const (
@@ -32,7 +32,7 @@ type item struct {
 }
 
 // doOn does a chore each time the bell rings. It works apart from the pool's loop, so that a slow one holds up no run.
-func (list chore) doOn(ctx context.Context, bell eventstore.Bell) {
+func (list chore) doOn(ctx context.Context, bell wait.Bell) {
 	var retries retries
 	for {
 		select {

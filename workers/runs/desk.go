@@ -17,7 +17,7 @@ import (
 	"docket/domain/roster"
 	"docket/domain/run"
 	"docket/domain/tool"
-	"docket/eventstore"
+	"docket/platform/wait"
 	"docket/projections"
 )
 
@@ -191,7 +191,7 @@ func (d Desk) await(ctx context.Context, id run.ID, enough func(run.State) bool)
 		switch {
 		case r.State.Over():
 			return run.Refused(run.ToolFailed, "The call was not made, and is %s. %s", r.State, r.Error), nil
-		case enough(r.State) || time.Now().After(deadline) || !eventstore.Sleep(ctx, pause):
+		case enough(r.State) || time.Now().After(deadline) || !wait.Sleep(ctx, pause):
 			return run.Unfinished(id, r.State), nil
 		}
 	}

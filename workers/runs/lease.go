@@ -12,7 +12,8 @@ import (
 	"docket/domain/fault"
 	"docket/domain/run"
 	"docket/eventstore"
-	"docket/eventstore/tracing"
+	"docket/platform/tracing"
+	"docket/platform/wait"
 )
 
 func (w *worker) work(ctx context.Context) (err error) {
@@ -82,7 +83,7 @@ func (w *worker) giveUp(ctx context.Context, before moment, cause error) error {
 
 // renew keeps the lease, and stops the work if it is lost.
 func (w *worker) renew(ctx context.Context) {
-	for eventstore.Sleep(ctx, w.LeaseTerm/3) {
+	for wait.Sleep(ctx, w.LeaseTerm/3) {
 		err := w.Commands.Advance(ctx, w.asDocket(), w.order.ID, w.lease, w.lease.Renew(time.Now().Add(w.LeaseTerm)))
 		if errors.Is(err, run.ErrLeaseLost) {
 			w.stop(err)

@@ -22,7 +22,8 @@ import (
 	"docket/domain/run"
 	"docket/domain/tool"
 	"docket/eventstore"
-	"docket/eventstore/disk"
+	"docket/platform/disk"
+	"docket/platform/wait"
 	"docket/projections"
 	"docket/workers/connector"
 )
@@ -54,14 +55,14 @@ const lookEvery = 500 * time.Millisecond
 type Pool struct {
 	Config
 	name   string
-	wake   eventstore.Bell
+	wake   wait.Bell
 	places *places
 	swept  bool // once, since the node started
 }
 
 // NewPool returns a pool that works while Run and its Handler are running.
 func NewPool(config Config) *Pool {
-	return &Pool{Config: config, name: strings.ToLower(rand.Text()[:10]), wake: eventstore.NewBell(), places: newPlaces(config.Concurrency)}
+	return &Pool{Config: config, name: strings.ToLower(rand.Text()[:10]), wake: wait.NewBell(), places: newPlaces(config.Concurrency)}
 }
 
 // Handler wakes the pool for events after a position, stops work on a run that has been ended, and lets go of a
@@ -103,7 +104,7 @@ func (p *Pool) notice(e *eventstore.Event) {
 func (p *Pool) Run(ctx context.Context) {
 	var workers sync.WaitGroup
 	defer workers.Wait()
-	grading, tending := eventstore.NewBell(), eventstore.NewBell()
+	grading, tending := wait.NewBell(), wait.NewBell()
 	workers.Go(func() { chore(p.gradeBuilds).doOn(ctx, grading) })
 	workers.Go(func() { chore(p.tendJobs).doOn(ctx, tending) })
 	workers.Go(func() { p.keepSweeping(ctx) })
@@ -157,7 +158,7 @@ func (p *Pool) work(pool, ctx context.Context, order run.Order) {
 	stop(nil)
 	if err != nil && !lost && pool.Err() == nil {
 		slog.Log(ctx, disk.RetryLevel(err), "left a run for later", "run", order.ID, "error", err)
-		eventstore.Sleep(pool, lookEvery)
+		wait.Sleep(pool, lookEvery)
 	}
 	p.places.leave(order.ID)
 	p.wake.Ring()

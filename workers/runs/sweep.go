@@ -6,7 +6,7 @@ import (
 	"log/slog"
 	"time"
 
-	"docket/eventstore"
+	"docket/platform/wait"
 )
 
 const sweepEvery = time.Minute
@@ -29,7 +29,7 @@ func (p *Pool) sweep(ctx context.Context) error {
 
 // keepSweeping sweeps now and then, unless all work is paused.
 func (p *Pool) keepSweeping(ctx context.Context) {
-	for eventstore.Sleep(ctx, sweepEvery) {
+	for wait.Sleep(ctx, sweepEvery) {
 		if pauses, err := p.Commands.Pauses(ctx); err == nil && !pauses.All {
 			_ = p.sweep(ctx) // the next will try again
 		}

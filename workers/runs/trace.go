@@ -11,7 +11,7 @@ import (
 
 	"docket/domain/event"
 	"docket/domain/run"
-	"docket/eventstore/tracing"
+	"docket/platform/tracing"
 	"docket/workers/connector"
 )
 

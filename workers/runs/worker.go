@@ -13,6 +13,7 @@ import (
 	"docket/domain/roster"
 	"docket/domain/run"
 	"docket/eventstore"
+	"docket/platform/wait"
 )
 
 // grace is how long a tool call may go on once the node is stopping. Cutting it short would leave its outcome unknown.
@@ -145,7 +146,7 @@ func (w *worker) record(ctx context.Context, events []event.Event) error {
 	call := commands.Call{By: by, Key: rand.Text(), Correlation: w.order.Correlation}
 	for {
 		err := w.Commands.Advance(ctx, call, w.order.ID, w.lease, events)
-		if !errors.Is(err, eventstore.ErrUnavailable) || w.stopping.Err() != nil || !eventstore.Sleep(ctx, lookEvery) {
+		if !errors.Is(err, eventstore.ErrUnavailable) || w.stopping.Err() != nil || !wait.Sleep(ctx, lookEvery) {
 			return err
 		}
 	}
@@ -155,7 +156,7 @@ func (w *worker) record(ctx context.Context, events []event.Event) error {
 func (w *worker) within(ctx context.Context, now moment, grace time.Duration) (context.Context, context.CancelFunc) {
 	ctx, cancel := context.WithTimeout(ctx, now.TimeLeft())
 	unwatch := context.AfterFunc(w.stopping, func() {
-		eventstore.Sleep(ctx, grace)
+		wait.Sleep(ctx, grace)
 		cancel()
 	})
 	w.places.calling(w.order.ID, time.Now())

@@ -7,7 +7,7 @@ import (
 
 	"docket/domain/delivery"
 	"docket/eventstore"
-	"docket/eventstore/sqldb"
+	"docket/platform/sqldb"
 )
 
 // How far each subscription has come is no read model, as it cannot be worked out from the log, and no event, as

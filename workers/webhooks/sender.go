@@ -18,8 +18,9 @@ import (
 	"docket/domain/access"
 	"docket/domain/run"
 	"docket/eventstore"
-	"docket/eventstore/disk"
-	"docket/eventstore/sqldb"
+	"docket/platform/disk"
+	"docket/platform/sqldb"
+	"docket/platform/wait"
 	"docket/projections"
 )
 
@@ -114,7 +115,7 @@ func (c *Sender) Deliveries(ctx context.Context, by access.Principal, page proje
 func (c *Sender) Run(ctx context.Context) {
 	var rounds sync.WaitGroup
 	defer rounds.Wait()
-	for eventstore.Sleep(ctx, lookEvery) {
+	for wait.Sleep(ctx, lookEvery) {
 		due, err := c.due(ctx)
 		if err != nil {
 			slog.DebugContext(ctx, "could not look for deliveries; will try again", "error", err)

@@ -1,4 +1,5 @@
-package disk
+// Package watched wraps a log, to remember that it has met a full disk or damage.
+package watched
 
 import (
 	"context"
@@ -7,52 +8,53 @@ import (
 	"time"
 
 	"docket/eventstore"
+	"docket/platform/disk"
 )
 
 // probeEvery keeps those who ask often from causing many writes.
 const probeEvery = time.Second
 
-// A WatchedLog is a log that remembers having met a full disk, or damage.
-type WatchedLog struct {
+// A Log notes how the log beneath it fails.
+type Log struct {
 	eventstore.Log
-	Damage *DamageWatch
+	Damage *disk.DamageWatch
 
 	mu       sync.Mutex
 	full     error // from the last append or probe that found no room, until a probe finds some
 	probedAt time.Time
 }
 
-var _ eventstore.CommitNotifier = (*WatchedLog)(nil)
+var _ eventstore.CommitNotifier = (*Log)(nil)
 
 // Append implements eventstore.Log. One that succeeds proves nothing: it may have fitted into a page that was half empty.
-func (w *WatchedLog) Append(ctx context.Context, stream string, expected int64, events []eventstore.Event) (eventstore.Position, error) {
+func (w *Log) Append(ctx context.Context, stream string, expected int64, events []eventstore.Event) (eventstore.Position, error) {
 	position, err := w.Log.Append(ctx, stream, expected, events)
-	if err != nil && Full(err) {
+	if err != nil && disk.Full(err) {
 		w.note(ctx, err)
 	}
 	return position, w.Damage.Note(err)
 }
 
 // ReadStream implements eventstore.Log.
-func (w *WatchedLog) ReadStream(ctx context.Context, stream string, after int64, limit int) ([]eventstore.Event, error) {
+func (w *Log) ReadStream(ctx context.Context, stream string, after int64, limit int) ([]eventstore.Event, error) {
 	events, err := w.Log.ReadStream(ctx, stream, after, limit)
 	return events, w.Damage.Note(err)
 }
 
 // ReadAll implements eventstore.Log.
-func (w *WatchedLog) ReadAll(ctx context.Context, after eventstore.Position, limit int) ([]eventstore.Event, error) {
+func (w *Log) ReadAll(ctx context.Context, after eventstore.Position, limit int) ([]eventstore.Event, error) {
 	events, err := w.Log.ReadAll(ctx, after, limit)
 	return events, w.Damage.Note(err)
 }
 
 // Head implements eventstore.Log.
-func (w *WatchedLog) Head(ctx context.Context) (eventstore.Position, error) {
+func (w *Log) Head(ctx context.Context) (eventstore.Position, error) {
 	head, err := w.Log.Head(ctx)
 	return head, w.Damage.Note(err)
 }
 
 // OnCommit implements eventstore.CommitNotifier, if the log beneath does.
-func (w *WatchedLog) OnCommit(hear func(eventstore.Batch)) {
+func (w *Log) OnCommit(hear func(eventstore.Batch)) {
 	if notifier, ok := w.Log.(eventstore.CommitNotifier); ok {
 		notifier.OnCommit(hear)
 	}
@@ -60,9 +62,9 @@ func (w *WatchedLog) OnCommit(hear func(eventstore.Batch)) {
 
 // Room returns an error for as long as the disk is known to be full. It probes on its first call, and after an append
 // has been refused, as a node that is not ready is sent no command that could show that there is room again.
-func (w *WatchedLog) Room(ctx context.Context, probe Probe) error {
+func (w *Log) Room(ctx context.Context, probe disk.Probe) error {
 	if w.takeTurn() {
-		if err := probe(ctx); err == nil || Full(err) {
+		if err := probe(ctx, eventstore.MaxAppendSize); err == nil || disk.Full(err) {
 			w.note(ctx, eventstore.Unavailable(err))
 		}
 	}
@@ -72,7 +74,7 @@ func (w *WatchedLog) Room(ctx context.Context, probe Probe) error {
 }
 
 // takeTurn reports whether the caller is to probe.
-func (w *WatchedLog) takeTurn() bool {
+func (w *Log) takeTurn() bool {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	due := w.probedAt.IsZero() || w.full != nil && time.Since(w.probedAt) >= probeEvery
@@ -82,7 +84,7 @@ func (w *WatchedLog) takeTurn() bool {
 	return due
 }
 
-func (w *WatchedLog) note(ctx context.Context, full error) {
+func (w *Log) note(ctx context.Context, full error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	switch {

@@ -10,7 +10,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 
-	"docket/eventstore/postgres"
+	"docket/platform/pgpool"
 )
 
 // A connection that has gone silent is given up after these.
@@ -21,7 +21,7 @@ const (
 
 // OpenPostgres connects to the database at url.
 func OpenPostgres(ctx context.Context, url string) (DB, error) {
-	pool, err := postgres.Connect(ctx, url)
+	pool, err := pgpool.Connect(ctx, url)
 	if err != nil {
 		return nil, err
 	}
@@ -35,7 +35,7 @@ func OpenPostgres(ctx context.Context, url string) (DB, error) {
 
 type postgresDB struct {
 	postgresConn
-	pool    *postgres.Pool
+	pool    *pgpool.Pool
 	lookups *lookups
 }
 
@@ -65,16 +65,16 @@ func (db postgresDB) Close() error {
 func (db postgresDB) Lookups() Querier { return db.lookups }
 
 func (db postgresDB) Snapshot(ctx context.Context, work func(Querier) error) error {
-	const begin = `BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; ` + postgres.LimitIdleTransaction
+	const begin = `BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; ` + pgpool.LimitIdleTransaction
 	return db.transact(ctx, readTimeout, begin, func(tx Tx) error { return work(tx) })
 }
 
 func (db postgresDB) Write(ctx context.Context, work func(Tx) error) error {
-	return db.transact(ctx, writeTimeout, postgres.BeginWrite, work)
+	return db.transact(ctx, writeTimeout, pgpool.BeginWrite, work)
 }
 
 func (db postgresDB) Alter(ctx context.Context, work func(Tx) error) error {
-	return postgres.Exclusively(ctx, db.pool, func(tx pgx.Tx) error { return work(postgresConn{tx, db.unprepared}) })
+	return pgpool.Exclusively(ctx, db.pool, func(tx pgx.Tx) error { return work(postgresConn{tx, db.unprepared}) })
 }
 
 func (db postgresDB) Analyze(ctx context.Context, tables []string) error {

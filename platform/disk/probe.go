@@ -8,23 +8,22 @@ import (
 	"io"
 	"os"
 
-	"docket/eventstore"
-	"docket/eventstore/sqldb"
+	"docket/platform/sqldb"
 )
 
-// A Probe writes as much as the largest append, and takes it back. Asking how much is free would
+// A Probe writes some bytes, and takes them back. Asking how much is free would
 // miss a quota, and PostgreSQL cannot be asked.
-type Probe func(context.Context) error
+type Probe func(ctx context.Context, size int64) error
 
 // InFolder probes the disk that a folder is on.
 func InFolder(folder string) Probe {
-	return func(context.Context) error {
+	return func(_ context.Context, size int64) error {
 		file, err := os.CreateTemp(folder, ".probe-*")
 		if err != nil {
 			return err
 		}
 		defer os.Remove(file.Name())
-		_, err = io.CopyN(file, rand.Reader, eventstore.MaxAppendSize) // zeros would take no room where files are compressed
+		_, err = io.CopyN(file, rand.Reader, size) // zeros would take no room where files are compressed
 		return errors.Join(err, file.Close())
 	}
 }
@@ -34,9 +33,9 @@ var errTakenBack = errors.New("the probe is rolled back")
 // InPostgres probes the disk that a database's tables are on.
 func InPostgres(db sqldb.DB) Probe {
 	const rowSize = 1 << 10 // too short to be compressed
-	fill := sqldb.Statement{SQL: fmt.Sprintf(`CREATE UNLOGGED TABLE docket_probe AS SELECT repeat('x', %d) FROM generate_series(1, %d)`,
-		rowSize, eventstore.MaxAppendSize/rowSize)}
-	return func(ctx context.Context) error {
+	return func(ctx context.Context, size int64) error {
+		fill := sqldb.Statement{SQL: fmt.Sprintf(`CREATE UNLOGGED TABLE docket_probe AS SELECT repeat('x', %d) FROM generate_series(1, %d)`,
+			rowSize, size/rowSize)}
 		err := db.Write(ctx, func(tx sqldb.Tx) error {
 			if err := tx.Exec(ctx, fill); err != nil {
 				return err

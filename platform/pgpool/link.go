@@ -1,4 +1,4 @@
-package postgres
+package pgpool
 
 import (
 	"context"
@@ -11,7 +11,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgconn"
 
-	"docket/eventstore"
+	"docket/platform/wait"
 )
 
 const (
@@ -46,20 +46,20 @@ func (l *link) now() int64 { return int64(time.Since(l.born)) }
 
 // watch runs until ctx ends or the link is forgotten. discardIdle empties the pool.
 func (l *link) watch(ctx context.Context, discardIdle func(), forgotten func() bool) {
-	for eventstore.Sleep(ctx, watchEvery) && !forgotten() {
+	for wait.Sleep(ctx, watchEvery) && !forgotten() {
 		if !l.isSilent() && !l.suspect() {
 			continue
 		}
 		// A pooler lets a client in at once and then queues it, so the reply gets as long as any query.
 		began := l.now()
-		answered := l.knock(ctx, max(l.server.ConnectTimeout-suspectAfter, time.Second), eventstore.Timeout-suspectAfter)
+		answered := l.knock(ctx, max(l.server.ConnectTimeout-suspectAfter, time.Second), answerTimeout-suspectAfter)
 		switch {
 		case ctx.Err() != nil, l.heard.Load() > began:
 		case answered && l.isSilent():
 			l.setSilent(false)
 		case answered: // the old connections may lead nowhere, as after a failover
 			discardIdle()
-			eventstore.Sleep(ctx, suspectAfter)
+			wait.Sleep(ctx, suspectAfter)
 		case !l.isSilent():
 			l.setSilent(true)
 			discardIdle()

@@ -6,12 +6,12 @@ import (
 	"fmt"
 	"strings"
 
-	"docket/eventstore/sqlite"
+	"docket/platform/sqlitefile"
 )
 
 // OpenSQLite opens a file, creating it if need be.
-func OpenSQLite(ctx context.Context, path string, durability sqlite.Durability) (DB, error) {
-	file, err := sqlite.OpenFile(ctx, path, durability)
+func OpenSQLite(ctx context.Context, path string, durability sqlitefile.Durability) (DB, error) {
+	file, err := sqlitefile.Open(ctx, path, durability)
 	if err != nil {
 		return nil, fmt.Errorf("open %s: %w", path, err)
 	}
@@ -20,7 +20,7 @@ func OpenSQLite(ctx context.Context, path string, durability sqlite.Durability) 
 
 // PeekSQLite lends the database at path for reading, if there is one, and changes none of its files.
 func PeekSQLite(path string, read func(Querier) error) error {
-	return sqlite.Peek(path, func(db *sql.DB) error { return read(sqlitePeek{db}) })
+	return sqlitefile.Peek(path, func(db *sql.DB) error { return read(sqlitePeek{db}) })
 }
 
 type sqlitePeek struct{ db *sql.DB }
@@ -34,7 +34,7 @@ func (p sqlitePeek) Query(ctx context.Context, query string, args []any, each fu
 	return eachRow(r, each)
 }
 
-type sqliteDB struct{ file *sqlite.File }
+type sqliteDB struct{ file *sqlitefile.File }
 
 var sqliteDialect = strings.NewReplacer("list(?)", "(SELECT value FROM json_each(?))", "rows(?)", "json_each(?)", " FOR UPDATE", "")
 
@@ -46,17 +46,17 @@ func (sqliteDB) Shared() bool    { return false }
 func (db sqliteDB) Close() error { return db.file.Close() }
 
 func (db sqliteDB) Query(ctx context.Context, query string, args []any, each func(Row) error) error {
-	return db.file.Read(ctx, func(c *sqlite.Conn) error { return sqliteConn{c}.Query(ctx, query, args, each) })
+	return db.file.Read(ctx, func(c *sqlitefile.Conn) error { return sqliteConn{c}.Query(ctx, query, args, each) })
 }
 
 func (db sqliteDB) Lookups() Querier { return db }
 
 func (db sqliteDB) Snapshot(ctx context.Context, work func(Querier) error) error {
-	return db.file.Snapshot(ctx, func(c *sqlite.Conn) error { return work(sqliteConn{c}) })
+	return db.file.Snapshot(ctx, func(c *sqlitefile.Conn) error { return work(sqliteConn{c}) })
 }
 
 func (db sqliteDB) Write(ctx context.Context, work func(Tx) error) error {
-	return db.file.Write(ctx, func(c *sqlite.Conn) error { return work(sqliteConn{c}) })
+	return db.file.Write(ctx, func(c *sqlitefile.Conn) error { return work(sqliteConn{c}) })
 }
 
 func (db sqliteDB) Alter(ctx context.Context, work func(Tx) error) error { return db.Write(ctx, work) }
@@ -65,7 +65,7 @@ func (sqliteDB) CheckWritable(context.Context) error { return nil }
 
 func (sqliteDB) Analyze(context.Context, []string) error { return nil }
 
-type sqliteConn struct{ conn *sqlite.Conn }
+type sqliteConn struct{ conn *sqlitefile.Conn }
 
 func (c sqliteConn) Query(_ context.Context, query string, args []any, each func(Row) error) error {
 	return c.conn.Query(query, args, func(r *sql.Rows) error { return eachRow(r, each) })

@@ -5,7 +5,7 @@ import (
 	"sync"
 	"testing"
 
-	"docket/eventstore/sqldb"
+	"docket/platform/sqldb"
 	"docket/tests/pgtest"
 )
 

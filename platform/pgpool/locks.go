@@ -1,4 +1,4 @@
-package postgres
+package pgpool
 
 import (
 	"context"
@@ -7,7 +7,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"docket/eventstore"
+	"docket/platform/wait"
 )
 
 // stallLimit is how long a node may keep the server waiting inside a transaction.
@@ -25,8 +25,8 @@ const evictEvery = 2 * time.Second
 // evictStalled ends the transactions of nodes that stopped halfway through sending a batch.
 // The server counts those as active, not idle, and would let them keep their locks for ever.
 func (p *Pool) evictStalled(ctx context.Context) {
-	for eventstore.Sleep(ctx, evictEvery) {
-		attempt, cancel := context.WithTimeout(ctx, eventstore.Timeout)
+	for wait.Sleep(ctx, evictEvery) {
+		attempt, cancel := context.WithTimeout(ctx, answerTimeout)
 		ended, err := p.Exec(attempt, `SELECT pg_terminate_backend(pid) FROM pg_stat_activity
 			WHERE datname = current_database() AND usename = current_user AND application_name = $1
 			AND backend_xid IS NOT NULL AND state = 'active' AND wait_event IN ('ClientRead', 'ClientWrite')
@@ -62,7 +62,7 @@ func Exclusively(ctx context.Context, db Beginner, change func(pgx.Tx) error) er
 		if err != nil || locked {
 			return err
 		}
-		if !eventstore.Sleep(ctx, 50*time.Millisecond) {
+		if !wait.Sleep(ctx, 50*time.Millisecond) {
 			return ctx.Err()
 		}
 	}

@@ -1,4 +1,5 @@
-package postgres
+// Package pgpool keeps connections to PostgreSQL through restarts, failovers, poolers and silent networks.
+package pgpool
 
 import (
 	"cmp"
@@ -15,6 +16,8 @@ import (
 const (
 	poolSize       = 8
 	connectTimeout = 2 * time.Second
+	// answerTimeout is how long the server may take over one of the pool's own queries.
+	answerTimeout = 5 * time.Second
 	// trustedIdle is how long a connection may rest and still be used without a ping.
 	trustedIdle = time.Second
 )

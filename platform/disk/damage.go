@@ -12,8 +12,7 @@ import (
 	"modernc.org/sqlite"
 	codes "modernc.org/sqlite/lib"
 
-	"docket/eventstore"
-	"docket/eventstore/sqldb"
+	"docket/platform/sqldb"
 )
 
 const (
@@ -22,6 +21,9 @@ const (
 	postgresNoSuchTable    = "42P01"
 	postgresNoSuchFile     = "58P01"
 )
+
+// ErrDamaged means that what is stored is not what was written.
+var ErrDamaged = errors.New("stored data is damaged")
 
 // Corrupt reports whether a database has found that what it stores is not what it wrote.
 func Corrupt(err error) bool {
@@ -32,7 +34,7 @@ func Corrupt(err error) bool {
 	if failure, ok := errors.AsType[*pgconn.PgError](err); ok {
 		return failure.Code == postgresDataCorrupted || failure.Code == postgresIndexCorrupted || failure.Code == postgresNoSuchFile
 	}
-	return errors.Is(err, eventstore.ErrDamaged)
+	return errors.Is(err, ErrDamaged)
 }
 
 // TableMissing reports whether a query named a table that does not exist.

@@ -1,6 +1,21 @@
-package eventstore
+// Package wait lets a goroutine wait for some time to pass, or for word from another.
+package wait
 
-import "sync"
+import (
+	"context"
+	"sync"
+	"time"
+)
+
+// Sleep waits for d, and reports false if ctx ended first.
+func Sleep(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-time.After(d):
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}
 
 // A Signal wakes everyone who is waiting for something to change. The zero value is ready to use.
 type Signal struct {

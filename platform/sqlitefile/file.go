@@ -1,4 +1,5 @@
-package sqlite
+// Package sqlitefile shares one SQLite file among many goroutines.
+package sqlitefile
 
 import (
 	"context"
@@ -33,8 +34,8 @@ type File struct {
 	writer, readers chan *Conn
 }
 
-// OpenFile opens the database at path, creating it if need be.
-func OpenFile(ctx context.Context, path string, durability Durability) (*File, error) {
+// Open opens the database at path, creating it if need be.
+func Open(ctx context.Context, path string, durability Durability) (*File, error) {
 	db, err := sql.Open("sqlite", "file:"+(&url.URL{Path: path}).EscapedPath()+
 		"?_pragma=busy_timeout(10000)&_pragma=journal_mode(WAL)&_pragma=synchronous("+string(durability)+")&_pragma=temp_store(MEMORY)")
 	if err != nil {
@@ -66,6 +67,14 @@ func (f *File) connect(ctx context.Context, pool chan *Conn, pragmas string) err
 		pool <- c
 	}
 	return nil
+}
+
+// DB is the file for a library that wants a database/sql handle. It does not queue with the writers.
+func (f *File) DB() *sql.DB { return f.db }
+
+// Copy saves the database in a new file, between two writes.
+func (f *File) Copy(ctx context.Context, to string) error {
+	return borrow(ctx, f.writer, func(c *Conn) error { return c.Exec(`VACUUM INTO ?`, to) })
 }
 
 // Write runs a transaction on the writing connection. Once it has begun, ctx no longer cancels it.

@@ -1,4 +1,4 @@
-package postgres
+package pgpool
 
 import (
 	"context"
@@ -6,20 +6,19 @@ import (
 	"strings"
 
 	"github.com/jackc/pgx/v5"
-
-	"docket/eventstore"
 )
 
-var errPooled = errors.New("the connection goes through a pooler")
+// ErrPooled means that a session may be shared with other clients.
+var ErrPooled = errors.New("the connection goes through a pooler")
 
-// requireDirect finds out a pooler by the process id that it makes up.
-func requireDirect(ctx context.Context, conn *pgx.Conn) error {
-	ctx, cancel := context.WithTimeout(ctx, eventstore.Timeout)
+// RequireDirect finds out a pooler by the process id that it makes up.
+func RequireDirect(ctx context.Context, conn *pgx.Conn) error {
+	ctx, cancel := context.WithTimeout(ctx, answerTimeout)
 	defer cancel()
 	var pid uint32
 	err := conn.QueryRow(ctx, `SELECT pg_backend_pid()`, pgx.QueryExecModeExec).Scan(&pid)
 	if err == nil && pid != conn.PgConn().PID() {
-		return errPooled
+		return ErrPooled
 	}
 	return err
 }
@@ -30,7 +29,7 @@ func behindPooler(ctx context.Context, config *pgx.ConnConfig) (bool, error) {
 		return false, err
 	}
 	defer conn.Close(ctx)
-	if err := requireDirect(ctx, conn); !errors.Is(err, errPooled) {
+	if err := RequireDirect(ctx, conn); !errors.Is(err, ErrPooled) {
 		return false, err
 	}
 	return true, nil
@@ -40,10 +39,10 @@ func behindPooler(ctx context.Context, config *pgx.ConnConfig) (bool, error) {
 // grows, so it must use an index. The planner then overprices any scan that it cannot avoid, and must not compile it.
 // No query is long enough to repay starting workers, either.
 func steerPlans(ctx context.Context, conn *pgx.Conn, more []string) error {
-	if err := requireDirect(ctx, conn); err != nil { // the address may have been given to a pooler since the start
+	if err := RequireDirect(ctx, conn); err != nil { // the address may have been given to a pooler since the start
 		return err
 	}
-	ctx, cancel := context.WithTimeout(ctx, eventstore.Timeout)
+	ctx, cancel := context.WithTimeout(ctx, answerTimeout)
 	defer cancel()
 	_, err := conn.Exec(ctx, "SET "+strings.Join(append([]string{"enable_seqscan = off", "jit = off", "max_parallel_workers_per_gather = 0"}, more...), "; SET "))
 	return err
