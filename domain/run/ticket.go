@@ -34,16 +34,14 @@ type Ticket struct {
 	Person    access.PersonID    `json:"person_id"`
 	Workspace access.WorkspaceID `json:"workspace_id"`
 	Text      string             `json:"text"`
-	// Anchor is set for a turn on a document. It lends the coworker, for this run only,
-	// the right to read that document and to file at the anchor.
-	Anchor folio.ID `json:"anchor_id,omitempty"`
-	// Input is set when an installed buildout is run on JSON, and Trial when a version is run on an eval case.
-	Input jsontext.Value `json:"input,omitzero"`
-	Trial *Trial         `json:"trial,omitzero"`
-	// Direct is set when an outside agent, with the coworker's token, calls one tool. No model takes part.
-	Direct *Call `json:"call,omitzero"`
-	// Lane is set when the coworker is a job's specialist or reviewer.
-	Lane *LaneTerms `json:"lane,omitzero"`
+	// StoredKind is empty in the tickets of older releases, so read it with Kind.
+	StoredKind Kind `json:"kind,omitempty" enum:"chat,document,input,trial,lane,call"`
+	// Anchor lends the coworker, for this run only, the right to read its document and to file at it.
+	Anchor folio.ID       `json:"anchor_id,omitempty"`
+	Input  jsontext.Value `json:"input,omitzero"`
+	Trial  *Trial         `json:"trial,omitzero"`
+	Direct *Call          `json:"call,omitzero"`
+	Lane   *LaneTerms     `json:"lane,omitzero"`
 }
 
 // LaneTerms are a lane's terms for a run. They only ever narrow what the coworker was granted.

@@ -69,7 +69,7 @@ func (w *worker) builtIn(now moment) []usable {
 // the grant as it is now, the arguments against their schema, the policy, the intent, the call, the result.
 func (w *worker) dispatch(ctx context.Context, now moment) error {
 	began := time.Now()
-	calling, done := w.within(ctx, now, grace)
+	calling, done := w.within(ctx, now.TimeLeft(), grace)
 	defer done()
 	finish := func(result run.Result, err error) error {
 		if err != nil {

@@ -79,7 +79,7 @@ func (w *worker) think(ctx context.Context, now moment) error {
 		return err
 	}
 
-	calling, done := w.within(ctx, now, 0)
+	calling, done := w.within(ctx, now.TimeLeft(), 0)
 	defer done()
 	began, span := time.Now(), w.traceChat(ctx, m)
 	say := func(words string) { w.Say(w.order.Ticket, words) }

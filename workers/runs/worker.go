@@ -3,32 +3,17 @@ package runs
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
-	"errors"
+	"log/slog"
 	"time"
 
 	"docket/commands"
 	"docket/domain/access"
-	"docket/domain/event"
 	"docket/domain/roster"
 	"docket/domain/run"
-	"docket/eventstore"
-	"docket/platform/wait"
 )
 
 // grace is how long a tool call may go on once the node is stopping. Cutting it short would leave its outcome unknown.
 const grace = 15 * time.Second
-
-// A worker advances one run for as long as it holds its lease.
-type worker struct {
-	*Pool
-	order    run.Order
-	lease    run.Lease
-	stopping context.Context // ends when the node is told to stop
-	stop     context.CancelCauseFunc
-
-	invocation invocation
-}
 
 // A moment is a run, its coworker and its person as they are at one step. Rights are read afresh for each.
 type moment struct {
@@ -127,42 +112,31 @@ func (w *worker) actor(now moment) access.Principal {
 	return p
 }
 
-// asDocket returns the terms of the housekeeping that is no coworker's doing.
-func (w *worker) asDocket() commands.Call {
-	call := w.housekeeping()
-	call.Correlation = w.order.Correlation
-	return call
-}
-
 // call returns the terms of a command in another stream. Its key is derived, so a resumed run repeats it harmlessly.
 func (w *worker) call(by access.Principal, step, cause string) commands.Call {
 	return commands.Call{By: by, Key: string(w.order.ID) + "/" + step, Correlation: w.order.Correlation, Causation: cause}
 }
 
-// record appends a step. Nobody else advances a run while its lease holds, so events decided on the
-// moment before are still right. It rides out an outage, as a result that is dropped cannot be had again.
-func (w *worker) record(ctx context.Context, events []event.Event) error {
-	by := access.Principal{ID: string(w.order.Bot), Kind: access.KindBot, Person: w.order.Person, Via: "run:" + string(w.order.ID)}
-	call := commands.Call{By: by, Key: rand.Text(), Correlation: w.order.Correlation}
-	for {
-		err := w.Commands.Advance(ctx, call, w.order.ID, w.lease, events)
-		if !errors.Is(err, eventstore.ErrUnavailable) || w.stopping.Err() != nil || !wait.Sleep(ctx, lookEvery) {
-			return err
-		}
+// takeStep takes the run's next step, unless it is at rest.
+func (w *worker) takeStep(ctx context.Context) (atRest bool, _ error) {
+	now, err := w.look(ctx)
+	if w.seen = now.Run; err != nil {
+		return false, err
 	}
+	if w.invocation.see(now); now.Next() == run.Rest {
+		return true, nil
+	}
+	return false, w.step(ctx, now)
 }
 
-// within bounds a call by the run's time, and by how long it may outlast the order to stop. If it is slow, another run may have its place.
-func (w *worker) within(ctx context.Context, now moment, grace time.Duration) (context.Context, context.CancelFunc) {
-	ctx, cancel := context.WithTimeout(ctx, now.TimeLeft())
-	unwatch := context.AfterFunc(w.stopping, func() {
-		wait.Sleep(ctx, grace)
-		cancel()
-	})
-	w.places.calling(w.order.ID, time.Now())
-	return ctx, func() {
-		w.places.calling(w.order.ID, time.Time{})
-		unwatch()
-		cancel()
+func (w *worker) tries() int { return w.seen.Tries() }
+
+// abandon fails the run, which would otherwise hold up its thread for ever. A call that the step left in doubt goes to a person first.
+func (w *worker) abandon(ctx context.Context, cause error) error {
+	slog.ErrorContext(ctx, "a run cannot take its next step", "run", w.order.ID, "error", cause)
+	now, err := w.Commands.Run(ctx, w.order.ID)
+	if err != nil || now.Next() == run.Resolve && w.seen.Next() != run.Resolve {
+		return err
 	}
+	return w.record(ctx, now.Fail(run.Stuck, "Docket could not take the run's next step: %v", cause))
 }

@@ -1,0 +1,62 @@
+package runs
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"time"
+
+	"docket/commands"
+	"docket/domain/access"
+	"docket/domain/event"
+	"docket/domain/run"
+	"docket/eventstore"
+	"docket/platform/wait"
+)
+
+// A worker advances one run for as long as it holds its lease.
+type worker struct {
+	*Pool
+	order    run.Order
+	lease    run.Lease
+	stopping context.Context // ends when the node is told to stop
+	stop     context.CancelCauseFunc
+
+	invocation invocation
+	seen       run.Run // as it was when the last step began
+}
+
+// asDocket returns the terms of the housekeeping that is no coworker's doing.
+func (w *worker) asDocket() commands.Call {
+	call := w.housekeeping()
+	call.Correlation = w.order.Correlation
+	return call
+}
+
+// record appends a step. Nobody else advances a run while its lease holds, so events decided on the
+// moment before are still right. It rides out an outage, as a result that is dropped cannot be had again.
+func (w *worker) record(ctx context.Context, events []event.Event) error {
+	by := access.Principal{ID: string(w.order.Bot), Kind: access.KindBot, Person: w.order.Person, Via: "run:" + string(w.order.ID)}
+	call := commands.Call{By: by, Key: rand.Text(), Correlation: w.order.Correlation}
+	for {
+		err := w.Commands.Advance(ctx, call, w.order.ID, w.lease, events)
+		if !errors.Is(err, eventstore.ErrUnavailable) || w.stopping.Err() != nil || !wait.Sleep(ctx, lookEvery) {
+			return err
+		}
+	}
+}
+
+// within bounds a call by the run's time, and by how long it may outlast the order to stop. If it is slow, another run may have its place.
+func (w *worker) within(ctx context.Context, timeLeft, grace time.Duration) (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithTimeout(ctx, timeLeft)
+	unwatch := context.AfterFunc(w.stopping, func() {
+		wait.Sleep(ctx, grace)
+		cancel()
+	})
+	w.places.calling(w.order.ID, time.Now())
+	return ctx, func() {
+		w.places.calling(w.order.ID, time.Time{})
+		unwatch()
+		cancel()
+	}
+}
