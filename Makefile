@@ -40,7 +40,7 @@ test: $(GOTESTSUM)
 
 # Drives the console in Chromium.
 test-browser: $(GOTESTSUM)
-	$(GOTESTSUM) --format pkgname -- -count=1 -run '^TestInChromium' ./tests
+	$(GOTESTSUM) --format pkgname -- -count=1 -run '^TestInChromium' ./tests/console
 
 # Installs Claude Code, Codex and OpenCode from npm, and has each run lanes in a network namespace that has only loopback.
 test-agents:
@@ -56,18 +56,18 @@ test-llama: $(LLAMA_SERVER)
 
 # Runs the interview and Goldie on the model that DOCKET_MODEL_URL, DOCKET_MODEL and DOCKET_MODEL_KEY name.
 test-live:
-	go test -tags live -count=1 -timeout 1h -v -run '^TestARealModel' ./tests
+	go test -tags live -count=1 -timeout 1h -v -run '^TestARealModel' ./tests/realmodel
 
 # Kills nodes, restarts PostgreSQL, rebuilds projections and drops sockets under mixed work, and then checks that nothing
 # was lost or doubled. It picks a seed and prints it, unless it is given one. See docs/architecture.md.
 KILLS = 200
 SEED  = 0
 torture:
-	go test -tags torture -count=1 -timeout 1h -v -run '^TestTorture$$' ./tests -kills $(KILLS) -seed $(SEED)
+	go test -tags torture -count=1 -timeout 1h -v -run '^TestTorture$$' ./tests/torture -kills $(KILLS) -seed $(SEED)
 
-# Adds a kept log, tests/testdata/logs/NAME, by playing the scenes that match SCENES. See docs/changing.md.
+# Adds a kept log, tests/testdata/logs/NAME, by playing the scenes that match SCENES. See CONTRIBUTING.md.
 record:
-	go test -tags record -count=1 -run '^TestRecordALog$$' ./tests -name "$(NAME)" -scenes "$(SCENES)"
+	go test -tags record -count=1 -run '^TestRecordALog$$' ./tests/keptlogs -name "$(NAME)" -scenes "$(SCENES)"
 
 # Fuzzes each of Docket's own parsers in turn. What it finds goes under testdata, and make test runs it from then on.
 FUZZTIME = 30s

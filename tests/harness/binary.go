@@ -4,12 +4,15 @@ package harness
 import (
 	"context"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
+	"syscall"
 	"testing"
 	"time"
 
@@ -21,24 +24,48 @@ var Binary string
 
 // Main builds the binary and runs a package's tests.
 func Main(m *testing.M) int {
-	dir, err := os.MkdirTemp("", "docket-binary-")
-	if err != nil {
-		panic(err)
-	}
-	defer os.RemoveAll(dir)
-	Binary = filepath.Join(dir, "docket")
-	build := exec.CommandContext(context.Background(), "go", "build", "-ldflags=-w", "-o", Binary, "docket/cmd/docket")
-	build.Env = append(os.Environ(), "CGO_ENABLED=0")
-	if out, err := build.CombinedOutput(); err != nil {
-		fmt.Fprintf(os.Stderr, "build docket: %v\n%s", err, out)
+	Binary = Root("bin", "test", "docket")
+	if err := build(); err != nil {
+		fmt.Fprintln(os.Stderr, "build docket:", err)
 		return 1
 	}
 	return pgtest.Main(m)
 }
 
+// build brings the binary up to date. Every package builds to the same path, one at a time, and go build leaves a
+// current binary alone, so only the first pays for the link.
+func build() error {
+	if err := os.MkdirAll(filepath.Dir(Binary), 0o755); err != nil {
+		return err
+	}
+	folder, err := os.Open(filepath.Dir(Binary))
+	if err != nil {
+		return err
+	}
+	defer folder.Close() // which releases the lock
+	if err := syscall.Flock(int(folder.Fd()), syscall.LOCK_EX); err != nil {
+		return err
+	}
+	cmd := exec.CommandContext(context.Background(), "go", "build", "-ldflags=-w", "-o", Binary, "docket/cmd/docket")
+	cmd.Env, cmd.Stderr = append(os.Environ(), "CGO_ENABLED=0"), os.Stderr
+	return cmd.Run()
+}
+
+// listSources makes the binary's sources an input of the tests. Go's test cache knows only of the files and folders
+// that a running test opens, and would otherwise repeat a pass after the product had changed.
+var listSources = sync.OnceFunc(func() {
+	_ = filepath.WalkDir(Root(), func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() && slices.Contains([]string{Root(".git"), Root("bin"), Root("tests")}, path) {
+			return fs.SkipDir
+		}
+		return nil
+	})
+})
+
 // Command prepares a run of the binary that sees none of the developer's DOCKET_* or OTEL_* variables.
 // Its heap is small and its life short, so it is told to collect less often.
 func Command(ctx context.Context, env []string, args ...string) *exec.Cmd {
+	listSources()
 	cmd := exec.CommandContext(ctx, Binary, args...)
 	cmd.Env, cmd.SysProcAttr = slices.Concat(CleanEnv(), []string{"GOGC=300"}, env), pgtest.DieWithParent()
 	return cmd

@@ -1,0 +1,79 @@
+// Package jobtest submits jobs, and plays the host that works their lanes.
+package jobtest
+
+import (
+	"fmt"
+	"maps"
+	"net/http"
+	"regexp"
+	"slices"
+
+	"docket/tests/cast"
+	"docket/tests/harness"
+)
+
+// A Host is a host whose every move the test makes, through the API.
+type Host struct{ cast.Actor }
+
+func (p Host) Advertise(kind string, support harness.Obj) {
+	p.T.Helper()
+	p.Do(http.MethodPut, "/hosts/"+p.ID+"/capability", harness.Obj{"schema_version": "guild.host_capability.v1", "host_kind": kind, "tool_support": support}).OK()
+}
+
+func (p Host) Claim() harness.Reply { return p.Post("/hosts/"+p.ID+"/claim?wait=15", harness.Obj{}) }
+
+func (p Host) WantIdle() {
+	p.T.Helper()
+	if r := p.Post("/hosts/"+p.ID+"/claim?wait=0", nil); r.Status != http.StatusNoContent {
+		p.T.Fatalf("want no lane, got %.300s", r.Text)
+	}
+}
+
+func (p Host) Hand(a harness.Reply, status, summary string) harness.Reply {
+	return p.Do(http.MethodPost, LeasePath(a, "receipt"), harness.Markdown(ReceiptText(a.Str("task_id"), a.Str("tier"), status, summary)))
+}
+
+func NewHost(by cast.Actor, kind string, support harness.Obj) Host {
+	by.T.Helper()
+	made := by.Post("/hosts", harness.Obj{"name": "Test host"})
+	p := Host{cast.Actor{Client: &harness.Client{T: by.T, URL: by.URL, Token: made.Str("token")}, ID: made.ID()}}
+	p.Advertise(kind, support)
+	return p
+}
+
+var FullSupport = harness.Obj{"tmux": true, "agent_team": true, "subagent": true, "independent_agents": true, "pre_tool_use_ask": true}
+
+func LeasePath(a harness.Reply, verb string) string {
+	return fmt.Sprintf("/jobs/%s/lanes/%s/%s?lease=%s", a.Str("job_id"), a.Str("task_id"), verb, a.Str("lease"))
+}
+
+func ReceiptText(task, tier, status, summary string) string {
+	block := harness.Obj{"schema_version": "guild.handoff.v2", "task_id": task, "tier": tier, "status": status, "summary": summary, "artifacts": []string{}}
+	if status == "escalate" {
+		block["escalate_reason"] = summary
+	}
+	return fmt.Sprintf("---\nschema_version: guild.handoff_receipt.v1\ntask_id: %s\n---\n\n```guild.handoff.v2\n%s\n```\n", task, harness.JSON{Value: block})
+}
+
+func OneLane(more harness.Obj) harness.Obj {
+	lane := harness.Obj{"task_id": "only", "specialist": "writer", "tier": "cheap", "prompt": "Write."}
+	maps.Copy(lane, more)
+	return harness.Obj{"objective": "Test.", "lanes": []any{lane}}
+}
+
+func Await(by cast.Actor, id, state string) (job harness.Reply) {
+	by.T.Helper()
+	harness.Eventually(by.T, "the job is "+state, func() bool {
+		job = by.Get("/jobs/" + id)
+		if now := job.Str("state"); now != state && slices.Contains([]string{"succeeded", "failed", "cancelled"}, now) {
+			by.T.Fatalf("want the job %s, got %.3000s", state, job.Text)
+		}
+		return job.Str("state") == state
+	})
+	return job
+}
+
+var (
+	LaneInPrompt = regexp.MustCompile(`"task_id": "(.*)",\n  "tier": "(.*)"`)
+	HashInPrompt = regexp.MustCompile(`"receipt_hash": "(.*)"`)
+)

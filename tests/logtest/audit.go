@@ -1,0 +1,49 @@
+// Package logtest fills a log, verifies and restores its exports, and compares what is read from it.
+package logtest
+
+import (
+	"database/sql"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	_ "github.com/jackc/pgx/v5/stdlib"
+	_ "modernc.org/sqlite"
+
+	"docket/tests/clitest"
+	"docket/tests/harness"
+)
+
+// An Auditor has the binary and the public key, and no server.
+type Auditor struct {
+	clitest.User
+	Key string
+}
+
+func (a Auditor) Verify(export string, flags ...string) clitest.Process {
+	a.T.Helper()
+	return a.Launch(append([]string{"audit", "verify", harness.TempFile(a.T, "export.jsonl", export), "--key", a.Key}, flags...)...)
+}
+
+func NewAuditor(t *testing.T, admin *harness.Client) Auditor {
+	return Auditor{clitest.User{T: t}, harness.TempFile(t, "docket.pub", admin.Get("/audit/key").Text)}
+}
+
+func OpenTable(t *testing.T, d *harness.Deployment) *sql.DB {
+	t.Helper()
+	driver, source := "sqlite", filepath.Join(d.Data, "log.db")
+	if d.DB != "" {
+		driver, source = "pgx", d.DB
+	}
+	db, err := sql.Open(driver, source)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = db.Close() })
+	return db
+}
+
+func Restore(t *testing.T, d *harness.Deployment, export string, flags ...string) clitest.Process {
+	t.Helper()
+	return clitest.User{T: t}.Launch(slices.Concat([]string{"restore", harness.TempFile(t, "export.jsonl", export), "--data", d.Data, "--db", d.DB, "--log", d.Log}, d.Flags, flags)...)
+}

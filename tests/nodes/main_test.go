@@ -1,0 +1,11 @@
+// Package nodes tests several nodes on one database, and its outages.
+package nodes
+
+import (
+	"os"
+	"testing"
+
+	"docket/tests/harness"
+)
+
+func TestMain(m *testing.M) { os.Exit(harness.Main(m)) }
