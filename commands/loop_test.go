@@ -28,7 +28,7 @@ type added struct {
 func (added) EventType() string { return "counter.added" }
 
 // Schema 1 called the amount n.
-var counters = event.NewCategory("counter", event.Of[added](func(old jsontext.Value) (jsontext.Value, error) {
+var counters = event.NewCategory("counter", event.On(event.NoTopic), event.Of(added{}, "Added", func(old jsontext.Value) (jsontext.Value, error) {
 	return jsontext.Value(strings.Replace(string(old), `"n"`, `"amount"`, 1)), nil
 }))
 
@@ -169,7 +169,7 @@ type dispenser struct{ last int }
 func (d *dispenser) Evolve(event.Event, int64) { d.last++ }
 
 func TestANodeDoesNotTakeAnothersEventOfTheSameLabelForItsOwn(t *testing.T) {
-	log, tickets := newLog(t), event.NewCategory("ticket", event.Of[numbered]())
+	log, tickets := newLog(t), event.NewCategory("ticket", event.On(event.NoTopic), event.Of(numbered{}, "Took a number"))
 	here, there := New(log, nil), New(log, nil)
 	for i, node := range []*Service{here, there, here} {
 		a := must(t)(execute(t.Context(), node, Call{}, on(tickets, "t"), func(d *dispenser) (outcome, error) {

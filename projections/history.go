@@ -1,38 +1,13 @@
 package projections
 
 import (
-	"slices"
-
 	"docket/domain/access"
 	"docket/domain/approval"
-	"docket/domain/buildout"
-	"docket/domain/delivery"
 	"docket/domain/event"
 	"docket/domain/folio"
-	"docket/domain/lane"
 	"docket/domain/roster"
-	"docket/domain/run"
-	"docket/domain/tool"
 	"docket/projections/projector"
 )
-
-// Categories lists every category of stream.
-var Categories = []event.Category{
-	access.Deployments, access.People, access.Tokens, access.Workspaces, access.Projects, access.Audits,
-	roster.Bots, roster.Skills, folio.Documents, buildout.Buildouts, tool.Connectors, run.Conversations, run.Runs,
-	lane.Hosts, lane.Jobs, delivery.Subscriptions,
-}
-
-// EventTypes returns every type of event, in order.
-func EventTypes() (types []string) {
-	for _, category := range Categories {
-		for e := range category.Events() {
-			types = append(types, e.EventType())
-		}
-	}
-	slices.Sort(types)
-	return slices.Compact(types)
-}
 
 var historyProjection = projector.Definition{
 	Name:    "history",

@@ -8,7 +8,6 @@ import (
 
 	"docket/domain/access"
 	"docket/domain/delivery"
-	"docket/domain/event"
 	"docket/domain/fault"
 )
 
@@ -72,8 +71,8 @@ func (f EventFilter) keys() (ks keys, _ error) {
 			ks = append(ks, anyKey{{k.column, []string{k.value}}})
 		}
 	}
-	if category, id, _ := strings.Cut(f.Stream, "-"); f.Stream != "" &&
-		(id == "" || !slices.ContainsFunc(Categories, func(known event.Category) bool { return known.Name == category })) {
+	category, id, _ := strings.Cut(f.Stream, "-")
+	if _, known := CategoryNamed(category); f.Stream != "" && (id == "" || !known) {
 		c.Fail("stream", "is %.100q, which names no stream; give a kind and an id, as in document-ID", f.Stream)
 	}
 	if types := typesMatching(cmp.Or(f.Type, "*")); len(types) == 0 {

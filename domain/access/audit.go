@@ -5,11 +5,22 @@ import (
 	"time"
 
 	"docket/domain/event"
+	"docket/domain/prose"
 )
 
 // Audits is the category of the streams that record who read what. Each holds one actor's reads in one
 // AuditPeriod, so none grows long. Only admins see them.
-var Audits = event.NewCategory("audit", event.Of[LogExported](), event.Of[ConversationsRead]())
+var Audits = event.NewCategory("audit", event.On(event.NoTopic),
+	event.Of(LogExported{Format: "csv", Filter: "type=proposal.accepted"}, func(e LogExported) string {
+		if e.Format == "audit" {
+			return "Exported the whole log"
+		}
+		return "Exported the history as " + e.Format
+	}),
+	event.Of(ConversationsRead{}, func(e ConversationsRead) string {
+		return "Read " + prose.Count(len(e.Conversations), "conversation") + " as an admin"
+	}),
+)
 
 // AuditPeriod is how long one record of reading a conversation stands for further reads of it. Periods follow the clock.
 const AuditPeriod = time.Hour

@@ -4,11 +4,18 @@ import (
 	"slices"
 
 	"docket/domain/event"
+	"docket/domain/prose"
 )
 
 // Deployments is the category of the one stream that is about the deployment itself.
-var Deployments = event.NewCategory("deployment",
-	event.Of[DeploymentFounded](), event.Of[PackageListed](), event.Of[WorkPaused](), event.Of[WorkResumed]())
+var Deployments = event.NewCategory("deployment", event.On(event.SettingsTopic),
+	event.Of(DeploymentFounded{TokenHash: HashToken("example")}, "Founded the deployment"),
+	event.Of(PackageListed{Bots: []string{"general-assistant"}, Skills: []string{"clause-review"}}, func(e PackageListed) string {
+		return "Listed the package's " + prose.Count(len(e.Bots), "coworker") + " and " + prose.Count(len(e.Skills), "skill")
+	}),
+	event.Of(WorkPaused{}, func(e WorkPaused, name event.Namer) string { return "Paused " + runsOf(e.Bot, name) }),
+	event.Of(WorkResumed{}, func(e WorkResumed, name event.Namer) string { return "Resumed " + runsOf(e.Bot, name) }),
+)
 
 type (
 	// DeploymentFounded is a log's first event. Of nodes that start together, one appends it,

@@ -21,6 +21,13 @@ type (
 func (WorkPaused) EventType() string  { return "work.paused" }
 func (WorkResumed) EventType() string { return "work.resumed" }
 
+func runsOf(bot string, name event.Namer) string {
+	if bot == "" {
+		return "all runs"
+	}
+	return "the runs of " + name(bot)
+}
+
 // Pauses says whose runs are held.
 type Pauses struct {
 	All      bool     `json:"all"`

@@ -8,12 +8,20 @@ import (
 
 	"docket/domain/event"
 	"docket/domain/fault"
+	"docket/domain/prose"
 )
 
 // People is the category of people's streams.
-var People = event.NewCategory("person",
-	event.Of[PersonCreated](), event.Of[EmailSet](), event.Of[IdentityLinked](), event.Of[IdentityUnlinked](),
-	event.Of[PersonDisabled](), event.Of[PersonEnabled]())
+var People = event.NewCategory("person", event.On(event.SettingsTopic),
+	event.Of(PersonCreated{Name: "Legal Lead"}, func(e PersonCreated) string { return "Added " + prose.Short(e.Name) + " as " + string(e.Role) }),
+	event.Of(EmailSet{Email: "legal@example.com"}, "Set the person's email address"),
+	event.Of(IdentityLinked{Identity{Issuer: "https://id.example.com", Subject: "248289761001"}}, func(e IdentityLinked) string {
+		return "Signed in for the first time through " + prose.Short(e.Issuer)
+	}),
+	event.Of(IdentityUnlinked{}, "Unlinked the person's account"),
+	event.Of(PersonDisabled{}, "Disabled the person"),
+	event.Of(PersonEnabled{}, "Enabled the person again"),
+)
 
 // A PersonID identifies a person.
 type PersonID string

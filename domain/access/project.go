@@ -1,9 +1,15 @@
 package access
 
-import "docket/domain/event"
+import (
+	"docket/domain/event"
+	"docket/domain/prose"
+)
 
 // Projects is the category of projects' streams.
-var Projects = event.NewCategory("project", event.Of[ProjectCreated](), event.Of[ProjectEdited]())
+var Projects = event.NewCategory("project", event.On(event.SettingsTopic),
+	event.Of(ProjectCreated{Cover: Cover{Name: "Supplier contracts"}}, func(e ProjectCreated) string { return "Made the project " + prose.Quoted(e.Name) }),
+	event.Of(ProjectEdited{Cover{Name: "Supplier contracts"}}, "Edited the project"),
+)
 
 // A ProjectID identifies a project.
 type ProjectID string

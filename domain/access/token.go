@@ -10,7 +10,13 @@ import (
 )
 
 // Tokens is the category of tokens' streams.
-var Tokens = event.NewCategory("token", event.Of[TokenIssued](), event.Of[LinkRedeemed](), event.Of[TokenRevoked]())
+var Tokens = event.NewCategory("token", event.On(event.SettingsTopic),
+	event.Of(TokenIssued{Hash: HashToken("example")}, func(e TokenIssued, name event.Namer) string {
+		return "Issued a token to " + name(e.Holder.ID)
+	}),
+	event.Of(LinkRedeemed{Hash: HashToken("example")}, "Signed in with a link"),
+	event.Of(TokenRevoked{}, "Revoked the token"),
+)
 
 // A TokenID identifies a token without revealing it.
 type TokenID string
@@ -43,7 +49,7 @@ type TokenIssued struct {
 
 // TokenTerms are what a token is asked for with.
 type TokenTerms struct {
-	Name     string    `json:"name,omitempty" doc:"A reminder of what it is for."`
+	Name     string    `json:"name,omitempty" doc:"A reminder of what it is for." example:"laptop"`
 	Expires  time.Time `json:"expires_at,omitzero" doc:"By default, never."`
 	ReadOnly bool      `json:"read_only,omitzero" doc:"It can issue no command."`
 }

@@ -5,11 +5,21 @@ import (
 
 	"docket/domain/event"
 	"docket/domain/fault"
+	"docket/domain/prose"
 )
 
 // Workspaces is the category of workspaces' streams, which also hold their members.
-var Workspaces = event.NewCategory("workspace",
-	event.Of[WorkspaceCreated](), event.Of[WorkspaceEdited](), event.Of[MemberSet](), event.Of[MemberRemoved](), event.Of[RulesSet]())
+var Workspaces = event.NewCategory("workspace", event.On(event.SettingsTopic),
+	event.Of(WorkspaceCreated{}, func(e WorkspaceCreated) string { return "Made the workspace " + prose.Quoted(e.Name) }),
+	event.Of(WorkspaceEdited{}, "Edited the workspace"),
+	event.Of(RulesSet{}, "Set the workspace's rules"),
+	event.Of(MemberSet{Role: Viewer}, func(e MemberSet, name event.Namer) string {
+		return "Gave " + name(string(e.Person)) + " the role of " + string(e.Role)
+	}),
+	event.Of(MemberRemoved{}, func(e MemberRemoved, name event.Namer) string {
+		return "Removed " + name(string(e.Person)) + " from the workspace"
+	}),
+)
 
 // A WorkspaceID identifies a workspace.
 type WorkspaceID string
@@ -31,7 +41,7 @@ func (r Role) rank() int { return slices.Index(Roles, r) }
 
 // A Cover is the name of a workspace or a project, and the guide that coworkers read before working in it.
 type Cover struct {
-	Name  string `json:"name"`
+	Name  string `json:"name" example:"Legal"`
 	Guide string `json:"guide" required:"false"`
 }
 
@@ -44,7 +54,7 @@ func (cover Cover) check() error {
 
 // A CoverEdit changes the parts of a cover that it names.
 type CoverEdit struct {
-	Name  *string `json:"name,omitzero"`
+	Name  *string `json:"name,omitzero" example:"Legal"`
 	Guide *string `json:"guide,omitzero"`
 }
 

@@ -1,16 +1,50 @@
 package buildout
 
 import (
+	"cmp"
+	"fmt"
+
 	"docket/domain/access"
 	"docket/domain/event"
+	"docket/domain/prose"
 )
 
 // Buildouts is the category of buildouts' streams, which hold all their versions.
-var Buildouts = event.NewCategory("buildout",
-	event.Of[Created](), event.Of[VersionCreated](), event.Of[VersionRevised](),
-	event.Of[BuildStarted](), event.Of[CaseGraded](), event.Of[BuildFinished](), event.Of[BuildFailed](), event.Of[BuildCancelled](),
-	event.Of[FindingOpened](), event.Of[FindingResolved](), event.Of[VersionPromoted](), event.Of[PromotionRefused](),
-	event.Of[ListingSet](), event.Of[VersionDeprecated](),
+var Buildouts = event.NewCategory("buildout", event.On(event.BoardTopic),
+	event.Of(Created{}, "Made the buildout"),
+	event.Of(VersionCreated{}, func(e VersionCreated) string { return fmt.Sprint("Started version ", e.Number) }),
+	event.Of(VersionRevised{}, func(e VersionRevised) string { return fmt.Sprint("Revised version ", e.Number) }),
+
+	event.Of(BuildStarted{}, func(e BuildStarted) string {
+		return fmt.Sprintf("Began to build version %d, with %s", e.Number, prose.Count(len(e.Attempts), "case"))
+	}),
+	event.Of(CaseGraded{}, func(e CaseGraded) string {
+		if e.Result.Pass {
+			return "A case passed" + prose.Because(e.Result.Description)
+		}
+		return "A case failed" + prose.Because(cmp.Or(e.Result.Description, e.Result.Reason))
+	}),
+	event.Of(BuildFinished{}, func(e BuildFinished) string { return fmt.Sprintf("The build of version %d finished", e.Number) }),
+	event.Of(BuildFailed{Reason: "No model is configured."}, func(e BuildFailed) string {
+		return fmt.Sprintf("The build of version %d failed%s", e.Number, prose.Because(e.Reason))
+	}),
+	event.Of(BuildCancelled{}, func(e BuildCancelled) string { return fmt.Sprint("Cancelled the build of version ", e.Number) }),
+
+	event.Of(FindingOpened{}, func(e FindingOpened) string { return "Opened a finding" + prose.Because(e.Finding.Text) }),
+	event.Of(FindingResolved{Note: "A case now covers it."}, func(e FindingResolved) string { return "Resolved a finding" + prose.Because(e.Note) }),
+	event.Of(VersionPromoted{}, func(e VersionPromoted) string { return fmt.Sprint("Promoted version ", e.Number) }),
+	event.Of(PromotionRefused{Code: "gate_blocked", Reasons: []string{"A case that must pass has failed."}}, func(e PromotionRefused) string {
+		return fmt.Sprintf("Version %d was refused promotion%s", e.Number, prose.Because(cmp.Or(cmp.Or(e.Reasons...), prose.Words(e.Code))))
+	}),
+	event.Of(ListingSet{Listed: true}, func(e ListingSet) string {
+		if e.Listed {
+			return fmt.Sprintf("Listed version %d in the marketplace", e.Number)
+		}
+		return fmt.Sprintf("Took version %d out of the marketplace", e.Number)
+	}),
+	event.Of(VersionDeprecated{}, func(e VersionDeprecated) string {
+		return fmt.Sprintf("Deprecated version %d%s", e.Number, prose.Because(e.Reason))
+	}),
 )
 
 // About names the version that an event concerns.

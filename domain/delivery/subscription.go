@@ -9,20 +9,25 @@ import (
 	"docket/domain/access"
 	"docket/domain/event"
 	"docket/domain/fault"
+	"docket/domain/prose"
 	"docket/domain/tool"
 )
 
 // Subscriptions is the category of subscriptions' streams. Only admins see them.
-var Subscriptions = event.NewCategory("subscription", event.Of[Subscribed](), event.Of[Ended](), event.Of[Unsubscribed]())
+var Subscriptions = event.NewCategory("subscription", event.On(event.NoTopic),
+	event.Of(Subscribed{}, func(e Subscribed) string { return "Subscribed a receiver to " + prose.Count(len(e.Types), "type") }),
+	event.Of(Ended{}, "Ended the subscription, as its receiver answered 410 Gone"),
+	event.Of(Unsubscribed{}, "Ended the subscription"),
+)
 
 // An ID identifies a subscription.
 type ID string
 
 // Terms say what is sent where.
 type Terms struct {
-	URL    string   `json:"url"`
-	Types  []string `json:"types" doc:"Each an event's type, a family such as proposal.*, or * for all."`
-	Secret string   `json:"secret" doc:"The name of the server's DOCKET_SECRET_* variable that holds the signing secret, whsec_ and base64."`
+	URL    string   `json:"url" example:"https://hooks.example.com/docket"`
+	Types  []string `json:"types" doc:"Each an event's type, a family such as proposal.*, or * for all." example:"proposal.filed"`
+	Secret string   `json:"secret" doc:"The name of the server's DOCKET_SECRET_* variable that holds the signing secret, whsec_ and base64." example:"DOCKET_SECRET_HOOK"`
 }
 
 // Wants reports whether events of a type are to be sent.

@@ -1,4 +1,4 @@
-// Package event gives domain events their stored form: a constant name, a schema number and JSON.
+// Package event declares what is known of each domain event: its stored form, an example, its sentence and its live topics.
 package event
 
 import (
@@ -31,40 +31,19 @@ func (Noted) EventType() string { return "request.noted" }
 // ErrTooNew means that a later release wrote the event.
 var ErrTooNew = errors.New("it was written by a newer release of Docket")
 
-// An Upcast rewrites a payload from one schema to the next.
-type Upcast func(jsontext.Value) (jsontext.Value, error)
-
-// A Kind is one type of event and the way from each of its past schemas to the present one.
-type Kind struct {
-	zero    Event
-	upcasts []Upcast
-	decode  func([]byte) (Event, error)
-}
-
-// Of declares a kind of event. Its schema number is one more than its number of upcasts:
-// to change a payload's shape, change E and add an upcast.
-func Of[E Event](upcasts ...Upcast) Kind {
-	var zero E
-	return Kind{zero: zero, upcasts: upcasts, decode: func(data []byte) (Event, error) {
-		var e E
-		err := json.Unmarshal(data, &e)
-		return e, err
-	}}
-}
-
-func (k Kind) schema() int { return len(k.upcasts) + 1 }
-
 // A Category is a family of streams, such as the bots', and the events that they hold.
 type Category struct {
-	Name  string
+	Name string
+	// Topic returns the live topic of the stream with the given id.
+	Topic func(id string) Topic
 	kinds map[string]Kind
 }
 
 // NewCategory declares a category. Its name may not contain a hyphen.
-func NewCategory(name string, kinds ...Kind) Category {
-	c := Category{Name: name, kinds: map[string]Kind{}}
-	for _, k := range append(kinds, Of[Noted]()) {
-		c.kinds[k.zero.EventType()] = k
+func NewCategory(name string, topic func(id string) Topic, kinds ...Kind) Category {
+	c := Category{Name: name, Topic: topic, kinds: map[string]Kind{}}
+	for _, k := range append(kinds, Of(Noted{}, "Noted a request that changed nothing")) {
+		c.kinds[k.example.EventType()] = k
 	}
 	return c
 }
@@ -72,15 +51,25 @@ func NewCategory(name string, kinds ...Kind) Category {
 // Stream names the stream of the thing with the given id.
 func (c Category) Stream(id string) string { return c.Name + "-" + id }
 
-// Events yields the zero value of each of the category's events.
+// Events yields the example of each of the category's events.
 func (c Category) Events() iter.Seq[Event] {
 	return func(yield func(Event) bool) {
 		for _, k := range c.kinds {
-			if !yield(k.zero) {
+			if !yield(k.example) {
 				return
 			}
 		}
 	}
+}
+
+// Sentence says what an event of the category did, for people who read the history.
+func (c Category) Sentence(e Event, name Namer) string {
+	return c.kinds[e.EventType()].sentence(e, name)
+}
+
+// Topics returns those of an event in the stream with the given id: the stream's own, and its kind's. Either may be NoTopic.
+func (c Category) Topics(id, eventType string) [2]Topic {
+	return [2]Topic{c.Topic(id), c.kinds[eventType].topic}
 }
 
 // Encode returns an event's schema number and payload.

@@ -26,7 +26,7 @@ func renaming(from, to string) Upcast {
 
 var (
 	errUpcast = errors.New("not of this schema")
-	things    = NewCategory("thing", Of[renamed](renaming("label", "title"), renaming("title", "name")))
+	things    = NewCategory("thing", On(NoTopic), Of(renamed{}, "Renamed it", renaming("label", "title"), renaming("title", "name")))
 )
 
 func TestDecode(t *testing.T) {
@@ -55,7 +55,7 @@ func TestEncodeWritesThePresentSchemaOfADeclaredEvent(t *testing.T) {
 	if schema, data, err := things.Encode(renamed{"a"}); schema != 3 || string(data) != `{"name":"a"}` || err != nil {
 		t.Errorf("got %d, %s, %v", schema, data, err)
 	}
-	if _, _, err := NewCategory("other").Encode(renamed{}); err == nil {
+	if _, _, err := NewCategory("other", On(NoTopic)).Encode(renamed{}); err == nil {
 		t.Error("an event was encoded for a category that could not read it back")
 	}
 }

@@ -5,16 +5,46 @@ import (
 
 	"docket/domain/access"
 	"docket/domain/event"
+	"docket/domain/prose"
 )
 
 // Documents is the category of documents' streams, which hold their folios, threads and proposals.
-var Documents = event.NewCategory("document",
-	event.Of[DocumentStaged](), event.Of[DocumentCreated](),
-	event.Of[TextEdited](), event.Of[FieldsEdited](), event.Of[Renamed](), event.Of[GuideSet](),
-	event.Of[Inserted](), event.Of[Moved](), event.Of[Removed](),
-	event.Of[CommentAdded](), event.Of[TurnSent](), event.Of[TurnAnswered](),
-	event.Of[ProposalFiled](), event.Of[ProposalRefused](),
-	event.Of[ProposalAccepted](), event.Of[ProposalRejected](), event.Of[ProposalsOutdated](),
+var Documents = event.NewCategory("document", event.OnItsOwn("document"),
+	event.Of(DocumentStaged{Source: "sha256:2d5581f5e40c82b40c4720a798b3e69c72cf5a9104be6d37c8f2e1b05a7d4c63"}, func(e DocumentStaged) string {
+		return "Imported " + prose.Count(len(e.Folios), "folio")
+	}),
+	event.Of(DocumentCreated{Title: "Services Agreement"}, func(e DocumentCreated) string { return "Made the document " + prose.Quoted(e.Title) }),
+
+	event.Of(TextEdited{Text: "Payment is due in 45 days."}, func(e TextEdited) string { return "Changed a block to " + prose.Quoted(e.Text) }),
+	event.Of(FieldsEdited{Fields: jsontext.Value(`{"days":45}`)}, "Changed a block's fields"),
+	event.Of(Renamed{Name: "Payment terms"}, func(e Renamed) string { return "Renamed a folio to " + prose.Quoted(e.Name) }),
+	event.Of(GuideSet{Guide: "Keep every period in calendar days."}, func(e GuideSet) string { return "Set a guide" + prose.Because(e.Guide) }),
+	event.Of(Inserted{}, func(e Inserted) string { return "Inserted " + prose.Count(len(e.Folios), "folio") }),
+	event.Of(Moved{}, "Moved a folio"),
+	event.Of(Removed{}, "Removed a folio"),
+
+	event.Of(CommentAdded{Text: "Our playbook asks for 45 days."}, func(e CommentAdded) string { return "Commented " + prose.Quoted(e.Text) }),
+	event.Of(TurnSent{Text: "Make this 45 days."}, func(e TurnSent) string { return "Asked Goldie " + prose.Quoted(e.Text) }),
+	event.Of(TurnAnswered{Text: "I have proposed 45 days."}, func(e TurnAnswered) string { return "Answered " + prose.Quoted(e.Text) }),
+
+	event.Of(ProposalFiled{}, func(e ProposalFiled) string {
+		return "Proposed a change" + prose.Because(e.Memo)
+	}).AlsoOn(event.ProposalsTopic),
+	event.Of(ProposalRefused{Reason: "The change reaches outside its anchor."}, func(e ProposalRefused) string {
+		return "A proposal was refused" + prose.Because(prose.Words(e.Reason))
+	}).AlsoOn(event.ProposalsTopic),
+	event.Of(ProposalAccepted{}, func(e ProposalAccepted) string {
+		if e.Via == MovedOn {
+			return "Accepted a proposal by moving on"
+		}
+		return "Accepted a proposal" + prose.Because(e.Reason)
+	}).AlsoOn(event.ProposalsTopic),
+	event.Of(ProposalRejected{Reason: "We need a date."}, func(e ProposalRejected) string {
+		return "Rejected a proposal" + prose.Because(e.Reason)
+	}).AlsoOn(event.ProposalsTopic),
+	event.Of(ProposalsOutdated{}, func(e ProposalsOutdated) string {
+		return prose.Count(len(e.IDs), "proposal") + " went stale"
+	}).AlsoOn(event.ProposalsTopic),
 )
 
 // The making of a document.

@@ -15,7 +15,7 @@ var ErrOutOfScope = fault.New(fault.Invalid, "out_of_scope", "The change is outs
 type Filing struct {
 	Anchor ID     `json:"anchor_id"`
 	Change Change `json:"change"`
-	Memo   string `json:"memo,omitempty"`
+	Memo   string `json:"memo,omitempty" example:"The playbook gives 45 days."`
 }
 
 // Propose files a proposal that answers nobody's turn, and so needs an explicit accept.

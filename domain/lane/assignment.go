@@ -93,7 +93,7 @@ type LeaseStatus struct {
 
 // A Question asks a person whether an agent may make one call.
 type Question struct {
-	Tool  string         `json:"tool"`
+	Tool  string         `json:"tool" example:"Bash"`
 	Input jsontext.Value `json:"input,omitzero"`
 }
 
@@ -123,6 +123,6 @@ const (
 
 // A Failure is why a lane has no receipt that counts.
 type Failure struct {
-	Code   FailureCode `json:"code"`
-	Detail string      `json:"detail"`
+	Code   FailureCode `json:"code" example:"agent_failed"`
+	Detail string      `json:"detail" example:"The agent ended with status 1."`
 }

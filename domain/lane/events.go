@@ -1,23 +1,56 @@
 package lane
 
 import (
+	"fmt"
 	"strconv"
 	"time"
 
 	"docket/domain/access"
 	"docket/domain/approval"
 	"docket/domain/event"
+	"docket/domain/prose"
 	"docket/domain/roster"
 	"docket/domain/run"
 )
 
 // Jobs is the category of jobs' streams, which also hold their lanes, receipts, reviews and approvals.
-var Jobs = event.NewCategory("job",
-	event.Of[Submitted](), event.Of[JobSucceeded](), event.Of[JobFailed](), event.Of[JobCancelled](),
-	event.Of[Degraded](), event.Of[Queued](), event.Of[Leased](), event.Of[Renewed](), event.Of[Lapsed](), event.Of[Escalated](),
-	event.Of[Succeeded](), event.Of[Failed](), event.Of[Cancelled](),
-	event.Of[ReceiptAccepted](), event.Of[ReportRefused](), event.Of[Reviewed](),
-	event.Of[Asked](), event.Of[Answered](),
+var Jobs = event.NewCategory("job", event.On(event.JobsTopic),
+	event.Of(Submitted{}, func(e Submitted) string { return "Submitted a job of " + prose.Count(len(e.Lanes), "lane") }),
+	event.Of(JobSucceeded{}, "The job succeeded"),
+	event.Of(JobFailed{}, "The job failed"),
+	event.Of(JobCancelled{}, "Cancelled the job"),
+
+	event.Of(Degraded{}, func(e Degraded) string {
+		return fmt.Sprintf("Dropped from %s to %s%s", prose.Short(e.From), prose.Short(e.To), prose.Because(e.Reason))
+	}),
+	event.Of(Queued{}, func(e Queued) string { return fmt.Sprintf("Lane %s was queued for %s", e.Task, e.Role) }),
+	event.Of(Leased{}, func(e Leased) string { return fmt.Sprintf("Lane %s was taken for %s", e.Task, e.Role) }),
+	event.Of(Renewed{}, func(e Renewed) string { return fmt.Sprintf("Renewed the lease of lane %s", e.Task) }),
+	event.Of(Lapsed{}, func(e Lapsed) string { return fmt.Sprintf("The lease of lane %s ended", e.Task) }),
+	event.Of(Escalated{From: "mid", To: "powerful", Reason: "The orders code is larger than expected."}, func(e Escalated) string {
+		return fmt.Sprintf("Lane %s went up from %s to %s%s", e.Task, e.From, e.To, prose.Because(e.Reason))
+	}),
+	event.Of(Succeeded{}, func(e Succeeded) string { return fmt.Sprintf("Lane %s succeeded", e.Task) }),
+	event.Of(Failed{}, func(e Failed) string { return fmt.Sprintf("Lane %s failed%s", e.Task, prose.Because(e.Detail)) }),
+	event.Of(Cancelled{Reason: "The job was cancelled."}, func(e Cancelled) string {
+		return fmt.Sprintf("Lane %s was cancelled%s", e.Task, prose.Because(e.Reason))
+	}),
+
+	event.Of(ReceiptAccepted{}, func(e ReceiptAccepted) string {
+		return fmt.Sprintf("Lane %s handed in a receipt%s", e.Task, prose.Because(e.Summary))
+	}),
+	event.Of(ReportRefused{Fault: "The front matter is missing.", Text: "I have finished."}, func(e ReportRefused) string {
+		return fmt.Sprintf("A report on lane %s was refused%s", e.Task, prose.Because(e.Fault))
+	}),
+	event.Of(Reviewed{Independent: true}, func(e Reviewed) string {
+		return fmt.Sprintf("Lane %s was reviewed: %s", e.Task, e.Decision)
+	}),
+	event.Of(Asked{Requested: approval.Requested{Kind: approval.ReviewGate, Preview: []byte(`{"task_id":"design","round":1}`)}}, func(e Asked) string {
+		return fmt.Sprintf("Lane %s asked for an approval (%s)", e.Task, prose.Words(e.Kind))
+	}).AlsoOn(event.ApprovalsTopic),
+	event.Of(Answered{Closed: approval.Closed{State: approval.Approved}}, func(e Answered) string {
+		return fmt.Sprintf("The approval of lane %s closed as %s%s", e.Task, e.State, prose.Because(e.Reason))
+	}).AlsoOn(event.ApprovalsTopic),
 )
 
 // A sequel is appended right after the event that it follows from.
@@ -72,11 +105,11 @@ type (
 		sequel
 		Task   TaskID `json:"task_id,omitempty" doc:"Absent if it holds for all that the host does in the job."`
 		Host   HostID `json:"host_id"`
-		What   string `json:"concern" doc:"substrate, parallelism, permission, or a concern of the adapter."`
-		From   string `json:"from"`
-		To     string `json:"to"`
-		Reason string `json:"reason"`
-		Effect string `json:"effect"`
+		What   string `json:"concern" doc:"substrate, parallelism, permission, or a concern of the adapter." example:"substrate"`
+		From   string `json:"from" example:"tmux"`
+		To     string `json:"to" example:"subagent"`
+		Reason string `json:"reason" example:"The host offers no tmux."`
+		Effect string `json:"effect" example:"There are no panes to watch."`
 	}
 	// Queued offers a lane's work, or its review, to a host.
 	Queued struct {

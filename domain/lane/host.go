@@ -7,11 +7,17 @@ import (
 	"docket/domain/access"
 	"docket/domain/event"
 	"docket/domain/fault"
+	"docket/domain/prose"
 )
 
 // Hosts is the category of hosts' streams.
-var Hosts = event.NewCategory("host",
-	event.Of[HostRegistered](), event.Of[HostAdvertised](), event.Of[HostSeen](), event.Of[HostVerified](), event.Of[HostRetired]())
+var Hosts = event.NewCategory("host", event.On(event.JobsTopic),
+	event.Of(HostRegistered{Name: "Build machine"}, func(e HostRegistered) string { return "Registered the host " + prose.Quoted(e.Name) }),
+	event.Of(HostAdvertised{}, "The host said what it can do"),
+	event.Of(HostSeen{}, "The host checked in"),
+	event.Of(HostVerified{}, "The host was verified"),
+	event.Of(HostRetired{}, "Retired the host"),
+)
 
 type (
 	// HostRegistered adds a host to a workspace. It gets no work until it has advertised.

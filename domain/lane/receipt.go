@@ -39,7 +39,7 @@ const (
 
 // A Handoff is the block of JSON in a receipt.
 type Handoff struct {
-	Schema         string         `json:"schema_version"`
+	Schema         string         `json:"schema_version" example:"guild.handoff.v2"`
 	Task           TaskID         `json:"task_id"`
 	Tier           roster.Tier    `json:"tier"`
 	Status         Status         `json:"status" enum:"ok,escalate,blocked"`

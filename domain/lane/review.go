@@ -26,7 +26,7 @@ const (
 type Ruling struct {
 	ReceiptHash string   `json:"receipt_hash"`
 	Decision    Decision `json:"decision" enum:"pass,rework,reject"`
-	Findings    []string `json:"findings"`
+	Findings    []string `json:"findings" example:"[]"`
 }
 
 // parseRuling reads a reviewer's last message, or a bare JSON object.

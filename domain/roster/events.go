@@ -1,12 +1,19 @@
 package roster
 
 import (
+	"fmt"
+
 	"docket/domain/access"
 	"docket/domain/event"
+	"docket/domain/prose"
 )
 
 // Bots is the category of coworkers' streams, which also hold their grants.
-var Bots = event.NewCategory("bot", event.Of[BotCreated](), event.Of[ConfigurationChanged](), event.Of[BotRetired]())
+var Bots = event.NewCategory("bot", event.On(event.RosterTopic),
+	event.Of(BotCreated{}, func(e BotCreated) string { return "Made the coworker " + prose.Quoted(e.Name) }),
+	event.Of(ConfigurationChanged{Change: Granted, Grant: Grant{Kind: GrantSkill, Ref: "clause-review"}}, ConfigurationChanged.sentence),
+	event.Of(BotRetired{}, "Retired the coworker"),
+)
 
 // An Origin is how a coworker came to be.
 type Origin string
@@ -60,6 +67,24 @@ type (
 func (BotCreated) EventType() string           { return "bot.created" }
 func (ConfigurationChanged) EventType() string { return "configuration.changed" }
 func (BotRetired) EventType() string           { return "bot.retired" }
+
+func (e ConfigurationChanged) sentence() string {
+	grant := fmt.Sprintf("the %s %s", e.Grant.Kind, prose.Short(e.Grant.Ref))
+	if e.Grant.Kind == GrantFolio {
+		grant = "a folio"
+	}
+	switch {
+	case e.Change == Granted:
+		return "Granted " + grant
+	case e.Change == Revoked:
+		return "Revoked " + grant
+	case e.Change == Upgraded && e.Installation != nil:
+		return fmt.Sprint("Upgraded to version ", e.Installation.Number)
+	case e.Change == RolledBack && e.Installation != nil:
+		return fmt.Sprint("Rolled back to version ", e.Installation.Number)
+	}
+	return "Edited the profile"
+}
 
 // Audience implements access.Founding.
 func (e BotCreated) Audience() access.Audience {

@@ -22,7 +22,7 @@ const (
 // A Grant lets a coworker reach one thing.
 type Grant struct {
 	Kind GrantKind `json:"kind" enum:"skill,tool,folio"`
-	Ref  string    `json:"ref" doc:"A skill's slug, a tool's name or a folio's id."`
+	Ref  string    `json:"ref" doc:"A skill's slug, a tool's name or a folio's id." example:"clause-review"`
 }
 
 // MaxGrants bounds one coworker's grants.

@@ -40,9 +40,9 @@ var Tiers = []Tier{Cheap, Mid, Powerful}
 
 // A Profile is what a person says about a coworker.
 type Profile struct {
-	Name            string     `json:"name"`
-	Title           string     `json:"title"`
-	RoleDescription string     `json:"role_description" doc:"For a built-in coworker, also the instruction that it runs on."`
+	Name            string     `json:"name" example:"Terms Checker"`
+	Title           string     `json:"title" example:"Reviews payment terms"`
+	RoleDescription string     `json:"role_description" doc:"For a built-in coworker, also the instruction that it runs on." example:"You review payment clauses."`
 	Visibility      Visibility `json:"visibility,omitempty" enum:"private,public"`
 	Endpoint        string     `json:"endpoint,omitempty" doc:"The address of a remote coworker."`
 	Secret          string     `json:"secret,omitempty" doc:"The name of a DOCKET_SECRET_* variable on the server, whose value is sent to the endpoint in the Authorization header. Only an admin sets it."`
@@ -101,7 +101,7 @@ func (p Profile) mayLend(by access.Principal, before Profile) error {
 // A ProfileEdit changes the parts of a profile that it names.
 type ProfileEdit struct {
 	Name            *string     `json:"name,omitzero"`
-	Title           *string     `json:"title,omitzero"`
+	Title           *string     `json:"title,omitzero" example:"Reviews payment and notice terms"`
 	RoleDescription *string     `json:"role_description,omitzero"`
 	Visibility      *Visibility `json:"visibility,omitzero" enum:"private,public"`
 	Endpoint        *string     `json:"endpoint,omitzero"`

@@ -14,7 +14,10 @@ import (
 )
 
 // Skills is the category of skills' streams.
-var Skills = event.NewCategory("skill", event.Of[SkillSaved](), event.Of[SkillWithdrawn]())
+var Skills = event.NewCategory("skill", event.On(event.RosterTopic),
+	event.Of(SkillSaved{Slug: "clause-review"}, func(e SkillSaved) string { return "Saved the skill " + string(e.Slug) }),
+	event.Of(SkillWithdrawn{}, "Withdrew the skill"),
+)
 
 // A Slug is a skill's id within its workspace, or within the package.
 type Slug string
@@ -37,9 +40,9 @@ const (
 
 // SkillText is what a SKILL.md says. Any other key in the file, allowed-tools included, grants nothing.
 type SkillText struct {
-	Name         string `json:"name"`
-	Description  string `json:"description"`
-	Instructions string `json:"instructions" required:"false"`
+	Name         string `json:"name" example:"clause-review"`
+	Description  string `json:"description" example:"Review one clause of a contract."`
+	Instructions string `json:"instructions" required:"false" example:"Quote the clause, then say what it risks."`
 }
 
 var (

@@ -9,11 +9,22 @@ import (
 	"docket/domain/access"
 	"docket/domain/event"
 	"docket/domain/fault"
+	"docket/domain/prose"
 	"docket/domain/roster"
 )
 
 // Conversations is the category of conversations' streams.
-var Conversations = event.NewCategory("conversation", event.Of[ConversationStarted](), event.Of[TurnAdded]())
+var Conversations = event.NewCategory("conversation", event.OnItsOwn("conversation"),
+	event.Of(ConversationStarted{}, func(e ConversationStarted, name event.Namer) string {
+		return "Began a conversation with " + name(string(e.Bot))
+	}),
+	event.Of(TurnAdded{Ticket{Text: "When is payment due?"}}, func(e TurnAdded) string {
+		if e.Turn.Text == "" {
+			return "Gave the coworker an input"
+		}
+		return "Said " + prose.Quoted(e.Turn.Text)
+	}),
+)
 
 // A ConversationID identifies a conversation.
 type ConversationID string
@@ -73,7 +84,7 @@ func (c *Conversation) Say(by access.Principal, id ID, text string) ([]event.Eve
 	if err := check.Err(); err != nil {
 		return nil, err
 	}
-	return []event.Event{TurnAdded{Ticket{ID: id, Bot: c.Bot, Person: c.Person, Workspace: c.Workspace, Text: text}}}, nil
+	return []event.Event{TurnAdded{Ticket{ID: id, Bot: c.Bot, Person: c.Person, Workspace: c.Workspace, StoredKind: ChatTurn, Text: text}}}, nil
 }
 
 // Before returns the runs that came before one, oldest first.
@@ -90,7 +101,7 @@ func Once(started ConversationStarted, id ID, input jsontext.Value) ([]event.Eve
 	if err := c.Err(); err != nil {
 		return nil, err
 	}
-	return []event.Event{started, TurnAdded{Ticket{ID: id, Bot: started.Bot, Person: started.Person, Workspace: started.Workspace, Input: input}}}, nil
+	return []event.Event{started, TurnAdded{Ticket{ID: id, Bot: started.Bot, Person: started.Person, Workspace: started.Workspace, StoredKind: InputRun, Input: input}}}, nil
 }
 
 // Directly returns a conversation of one turn, which is an outside agent's call of a tool.
@@ -103,7 +114,7 @@ func Directly(started ConversationStarted, id ID, name string, arguments jsontex
 	call := &Call{ID: "call", Tool: name, Arguments: Storable(string(arguments))}
 	return []event.Event{started, TurnAdded{Ticket{
 		ID: id, Bot: started.Bot, Person: started.Person, Workspace: started.Workspace,
-		Text: "An outside agent calls " + name + " with " + Shorten(call.Arguments, 4<<10), Direct: call,
+		StoredKind: DirectCall, Text: "An outside agent calls " + name + " with " + Shorten(call.Arguments, 4<<10), Direct: call,
 	}}}, nil
 }
 
@@ -111,7 +122,7 @@ const maxInput = 256 << 10
 
 // ProgramInput returns what a buildout is given. Words come under the names that bundles commonly use for them.
 func (t Ticket) ProgramInput() jsontext.Value {
-	if t.Input != nil {
+	if t.Kind() == InputRun {
 		return t.Input
 	}
 	input, _ := json.Marshal(map[string]string{"text": t.Text, "question": t.Text, "message": t.Text}, json.Deterministic(true))

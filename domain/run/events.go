@@ -3,16 +3,50 @@ package run
 import (
 	"docket/domain/approval"
 	"docket/domain/event"
+	"docket/domain/prose"
 )
 
 // Runs is the category of runs' streams, which also hold their approvals.
-var Runs = event.NewCategory("run",
-	event.Of[Opened](), event.Of[Leased](), event.Of[Released](), event.Of[Briefed](),
-	event.Of[StepStarted](), event.Of[StepFinished](),
-	event.Of[ModelCalled](), event.Of[ModelAnswered](), event.Of[ToolCalled](), event.Of[ToolReturned](),
-	event.Of[approval.Requested](), event.Of[approval.Given](), event.Of[approval.Closed](),
-	event.Of[RunSucceeded](), event.Of[RunFailed](), event.Of[RunCancelled](), event.Of[Resumed](),
+var Runs = event.NewCategory("run", func(id string) event.Topic { return Conversations.Topic(ID(id).Thread()) },
+	event.Of(Opened{Ticket{Text: "When is payment due?"}}, "The run began"),
+	event.Of(Leased{Lease: Lease{Worker: "cpmt5cffxg"}}, "A worker took the run's lease"),
+	event.Of(Released{}, "The worker handed the run back"),
+	event.Of(Briefed{Instruction: "You review payment clauses."}, "Pinned what the run works under"),
+	event.Of(RunSucceeded{Output: "Within 30 days."}, func(e RunSucceeded) string { return "The run succeeded" + prose.Because(e.Output) }),
+	event.Of(RunFailed{Detail: "The run took more than 50 steps."}, func(e RunFailed) string { return "The run failed" + prose.Because(e.Detail) }),
+	event.Of(RunCancelled{}, "Cancelled the run"),
+	event.Of(Resumed{}, "Resumed the run"),
+
+	event.Of(StepStarted{ID: "find"}, func(e StepStarted) string { return "Began the step " + e.ID }),
+	event.Of(StepFinished{ID: "find", Value: []byte(`{"text":"Within 30 days."}`)}, func(e StepFinished) string { return "Finished the step " + e.ID }),
+	event.Of(ModelCalled{Model: "small-model"}, func(e ModelCalled) string { return "Called the model " + prose.Short(e.Model) }),
+	event.Of(ModelAnswered{Reply: Reply{Text: "Within 30 days."}}, func(e ModelAnswered) string {
+		if len(e.Calls) > 0 {
+			return "The model asked for " + prose.Count(len(e.Calls), "tool call")
+		}
+		return "The model answered " + prose.Quoted(e.Text)
+	}),
+	event.Of(ToolCalled{Tool: "crm.send_email"}, func(e ToolCalled) string { return "Called " + Callee(e.Tool) }),
+	event.Of(ToolReturned{Tool: "crm.send_email", Result: Result{Outcome: OK, Content: `{"message_id":"m1"}`}}, func(e ToolReturned) string {
+		return "The call of " + Callee(e.Tool) + " ended: " + prose.Words(e.Outcome)
+	}),
+
+	event.Of(approval.Requested{Kind: approval.ToolUse}, func(e approval.Requested) string {
+		return "Asked for an approval (" + prose.Words(e.Kind) + ")"
+	}).AlsoOn(event.ApprovalsTopic),
+	event.Of(approval.Given{}, func(e approval.Given) string { return "Gave an approval" + prose.Because(e.Reason) }).AlsoOn(event.ApprovalsTopic),
+	event.Of(approval.Closed{State: approval.Approved}, func(e approval.Closed) string {
+		return "The approval closed as " + string(e.State) + prose.Because(e.Reason)
+	}).AlsoOn(event.ApprovalsTopic),
 )
+
+// Callee names what a call is of: its tool, or a person for the question that a human step puts in the same way.
+func Callee(tool string) string {
+	if tool == AskPerson {
+		return "a person"
+	}
+	return prose.Short(tool)
+}
 
 // Each of a run's events follows from the one before it.
 type sequel struct{}

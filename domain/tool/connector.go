@@ -9,11 +9,19 @@ import (
 	"docket/domain/access"
 	"docket/domain/event"
 	"docket/domain/fault"
+	"docket/domain/prose"
 )
 
 // Connectors is the category of connectors' streams. They belong to the deployment, and only admins see them.
-var Connectors = event.NewCategory("connector",
-	event.Of[ConnectorAdded](), event.Of[ConnectorEdited](), event.Of[ToolsListed](), event.Of[PolicySet](), event.Of[ConnectorRemoved]())
+var Connectors = event.NewCategory("connector", event.On(event.SettingsTopic),
+	event.Of(ConnectorAdded{}, func(e ConnectorAdded) string { return "Added the connector " + e.Name }),
+	event.Of(ConnectorEdited{Address{URL: "https://crm.example.com/v2/mcp"}}, "Changed the connector's address or secret"),
+	event.Of(ToolsListed{}, func(e ToolsListed) string { return "Listed " + prose.Count(len(e.Tools), "tool") }),
+	event.Of(PolicySet{Tool: "crm.send_email"}, func(e PolicySet) string {
+		return "Set the policy of " + prose.Short(e.Tool) + " to " + string(e.Policy)
+	}),
+	event.Of(ConnectorRemoved{}, "Removed the connector"),
+)
 
 type (
 	// ConnectorAdded names an MCP server. One with no URL is a program in the operator's configuration.
@@ -135,7 +143,7 @@ func (a Address) check(by access.Principal) error {
 
 // An AddressEdit changes only what it gives.
 type AddressEdit struct {
-	URL    *string `json:"url,omitzero"`
+	URL    *string `json:"url,omitzero" example:"https://crm.example.com/v2/mcp"`
 	Secret *string `json:"secret,omitzero" doc:"The name of a DOCKET_SECRET_* variable, or empty for none."`
 }
 

@@ -33,8 +33,8 @@ func Digest(v any) string {
 // An Address is where a connector's MCP server is: at a URL, or behind a program that only the operator can name.
 type Address struct {
 	// Name is the connector's. The operator's configuration says which program, if any, it stands for.
-	Name string `json:"name"`
-	URL  string `json:"url,omitempty"`
+	Name string `json:"name" example:"crm"`
+	URL  string `json:"url,omitempty" example:"https://crm.example.com/mcp"`
 	// Secret names the DOCKET_SECRET_* variable that holds a bearer token for it.
 	Secret string `json:"secret,omitempty"`
 }

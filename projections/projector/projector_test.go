@@ -289,7 +289,7 @@ func TestReadModelsOfAnotherLogAreRebuilt(t *testing.T) {
 func TestTheCheckpointPassesOverIgnoredEvents(t *testing.T) {
 	onEach(t, func(t *testing.T, r *rig) {
 		d := tally("tally", 1, 1, nil)
-		d.Follows = []event.Category{event.NewCategory("other")}
+		d.Follows = []event.Category{event.NewCategory("other", event.On(event.NoTopic))}
 		p, stop := r.run(d)
 		r.add(5)
 		r.expectLive(p, 0)

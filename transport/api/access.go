@@ -21,8 +21,8 @@ type Me struct {
 
 // NewPerson asks for a person.
 type NewPerson struct {
-	Name  string                `json:"name"`
-	Role  access.DeploymentRole `json:"role,omitempty" enum:"admin,member" doc:"By default, member."`
+	Name  string                `json:"name" example:"Legal Lead"`
+	Role  access.DeploymentRole `json:"role,omitempty" enum:"admin,member" doc:"By default, member." example:"member"`
 	Email access.Email          `json:"email,omitempty" doc:"By which single sign-on may find them."`
 }
 

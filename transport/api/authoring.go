@@ -34,7 +34,7 @@ type Templates struct {
 
 // NewCase says what a run's case is there to show.
 type NewCase struct {
-	Description string            `json:"description,omitempty"`
+	Description string            `json:"description,omitempty" example:"Quotes the payment term"`
 	Kind        suite.Kind        `json:"kind,omitempty" enum:"happy,edge,abuse"`
 	Assert      []suite.Assertion `json:"assert,omitempty" doc:"By default, that the output is the same."`
 }

@@ -27,8 +27,9 @@ func (s *server) connectorRoutes() {
 	command(s, changing("removeConnector", http.MethodDelete, "/connectors/{id}", "Remove a connector, and revoke the grants of its tools"), func(r *request, _ none) (commands.Answer, error) {
 		return s.Commands.RemoveConnector(r.ctx, r.call, path[string](r, "id"))
 	})
-	command(s, changing("setPolicy", http.MethodPut, "/tools/{name}/policy", "Say what must happen before a tool is called"),
-		func(r *request, b tool.Ruling) (commands.Answer, error) {
-			return s.Commands.SetPolicy(r.ctx, r.call, path[string](r, "name"), b)
-		})
+	setPolicy := changing("setPolicy", http.MethodPut, "/tools/{name}/policy", "Say what must happen before a tool is called")
+	setPolicy.examples = map[string]string{"name": "crm.send_email"}
+	command(s, setPolicy, func(r *request, b tool.Ruling) (commands.Answer, error) {
+		return s.Commands.SetPolicy(r.ctx, r.call, path[string](r, "name"), b)
+	})
 }

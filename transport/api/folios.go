@@ -39,7 +39,7 @@ type Focus struct {
 // NewComment is a remark on a folio.
 type NewComment struct {
 	Anchor folio.ID `json:"anchor_id"`
-	Text   string   `json:"text"`
+	Text   string   `json:"text" example:"Make this 45 days."`
 }
 
 // Turn asks Goldie for something at an anchor.
@@ -51,12 +51,12 @@ type Turn struct {
 // NewProposal is a change for the filing gate.
 type NewProposal struct {
 	folio.Filing
-	Base *int64 `json:"base_revision,omitzero" doc:"The revision, as you read it, of the folio that the change alters or follows. If that has moved on, the answer is 409 proposal_stale."`
+	Base *int64 `json:"base_revision,omitzero" doc:"The revision, as you read it, of the folio that the change alters or follows. If that has moved on, the answer is 409 proposal_stale." example:"1"`
 }
 
 // Decision goes with accepting or rejecting a proposal.
 type Decision struct {
-	Reason string `json:"reason,omitempty"`
+	Reason string `json:"reason,omitempty" example:"We need a date."`
 }
 
 type markdownFile string

@@ -17,7 +17,7 @@ import (
 
 // NewHost asks for a host.
 type NewHost struct {
-	Name string `json:"name"`
+	Name string `json:"name" example:"Build machine"`
 	InWorkspace
 }
 

@@ -11,7 +11,7 @@ import (
 
 // Renewal keeps a lease.
 type Renewal struct {
-	Where string `json:"where,omitempty" doc:"Where the lane is running, for people to read."`
+	Where string `json:"where,omitempty" doc:"Where the lane is running, for people to read." example:"tmux window design"`
 }
 
 // reportLimit is past a report's own, so that one that is only too long gets its repair round.

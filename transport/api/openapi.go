@@ -121,6 +121,11 @@ func (d declaration) parameters(schemas huma.Registry) (all []*huma.Param) {
 	for _, name := range d.params {
 		all = append(all, &huma.Param{Name: name, In: "query", Required: slices.Contains(d.required, name), Schema: text()})
 	}
+	for _, p := range all {
+		if value, ok := d.examples[p.Name]; ok {
+			p.Example = value
+		}
+	}
 	if d.answer == reflect.TypeFor[commands.Answer]() {
 		for _, name := range slices.Sorted(maps.Keys(termHeaders)) {
 			all = append(all, &huma.Param{Ref: "#/components/parameters/" + name})

@@ -41,6 +41,7 @@ func (s *server) operatorRoutes() {
 			return s.Views.Statuses(r.ctx)
 		})
 	rebuild := route{name: "rebuildProjection", method: http.MethodPost, path: "/projections/{name}/rebuild", summary: "Rebuild a projection while it serves"}
+	rebuild.examples = map[string]string{"name": "roster"}
 	s.document(rebuild, http.StatusAccepted, nil, nil, reflect.TypeFor[Rebuild]())
 	handle(s, rebuild, http.StatusAccepted, func(r *request) (Rebuild, error) {
 		if err := r.by.RequireAdmin(); err != nil {

@@ -13,11 +13,11 @@ import (
 type (
 	// NewFinding raises something that must be looked into.
 	NewFinding struct {
-		Text string `json:"text"`
+		Text string `json:"text" example:"No case covers a contract without a payment clause."`
 	}
 	// Resolution says what came of a finding.
 	Resolution struct {
-		Note string `json:"note,omitempty"`
+		Note string `json:"note,omitempty" example:"A case now covers it."`
 	}
 	// Promotion quotes the gate that was reviewed.
 	Promotion struct {
@@ -38,7 +38,7 @@ type (
 	}
 	// Upgrade asks for another version.
 	Upgrade struct {
-		Number int `json:"number,omitzero" doc:"By default, the latest that can be installed."`
+		Number int `json:"number,omitzero" doc:"By default, the latest that can be installed." example:"2"`
 		Bindings
 	}
 	// RunInput is what an installed buildout is run on.

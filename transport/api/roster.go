@@ -19,7 +19,7 @@ type NewBot struct {
 
 // Duplicate asks for a copy of a coworker.
 type Duplicate struct {
-	Name string `json:"name,omitempty"`
+	Name string `json:"name,omitempty" example:"Notice Checker"`
 	InWorkspace
 }
 
@@ -75,7 +75,7 @@ func (s *server) rosterRoutes() {
 	})
 	revoke := changing("revoke", http.MethodDelete, "/bots/{id}/grants", "Revoke a grant")
 	revoke.params = []string{"kind", "ref"}
-	revoke.required = revoke.params
+	revoke.required, revoke.examples = revoke.params, map[string]string{"kind": "skill", "ref": "clause-review"}
 	command(s, revoke, func(r *request, _ none) (commands.Answer, error) {
 		return s.Commands.Revoke(r.ctx, r.call, id(r), roster.Grant{Kind: roster.GrantKind(r.query.Get("kind")), Ref: r.query.Get("ref")})
 	})

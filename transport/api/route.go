@@ -29,10 +29,11 @@ type route struct {
 	params   []string // query parameters that a command reads itself
 	limit    int64    // on its body, if lower than maxBody
 
-	required    []string       // those of params that must be given
-	otherwise   map[int]string // its other successes, which have no body
-	unversioned bool           // its path is not under Prefix
-	public      bool           // it needs no token
+	required    []string          // those of params that must be given
+	otherwise   map[int]string    // its other successes, which have no body
+	examples    map[string]string // of required parameters whose names suggest no value
+	unversioned bool              // its path is not under Prefix
+	public      bool              // it needs no token
 }
 
 func (rt route) fullPath() string {

@@ -13,7 +13,7 @@ import (
 
 // Utterance is a person's turn in a conversation.
 type Utterance struct {
-	Text string `json:"text"`
+	Text string `json:"text" example:"When is payment due?"`
 }
 
 func (s *server) runRoutes() {

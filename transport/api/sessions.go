@@ -19,7 +19,7 @@ import (
 
 // NewLink asks for a sign-in link.
 type NewLink struct {
-	Name string `json:"name,omitempty" doc:"A reminder of what it is for."`
+	Name string `json:"name,omitempty" doc:"A reminder of what it is for." example:"laptop"`
 }
 
 // A cookie is an answer that has nothing in it but what the browser is to keep.

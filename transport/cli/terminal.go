@@ -12,7 +12,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"docket/transport/prose"
+	"docket/domain/prose"
 )
 
 // isUnsafe reports whether a character would drive a terminal, reorder a line or go unseen.

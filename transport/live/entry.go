@@ -6,6 +6,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"docket/domain/buildout"
+	"docket/domain/event"
 	"docket/domain/run"
 	"docket/eventstore"
 	"docket/projections"
@@ -30,7 +31,7 @@ type Frame struct {
 // An entry is an event made ready, once, for any number of sockets.
 type entry struct {
 	position eventstore.Position
-	topics   [2]topic
+	topics   [2]event.Topic
 	thread   string // of which it shows something, if any
 	projections.Disclosure
 	json []byte
@@ -56,7 +57,7 @@ func (h *Hub) prepare(ctx context.Context, events []*eventstore.Event) ([]*entry
 		sent := Event{Event: *e}
 		entries[i] = &entry{position: e.Position, topics: topicsOf(e), thread: projections.ThreadOf(e), Disclosure: disclosures[e.Position]}
 		// A board that has failed costs its events their cards, and must not silence the other topics.
-		if entries[i].topics[0] == boardTopic && boardServes {
+		if entries[i].topics[0] == event.BoardTopic && boardServes {
 			sent.Card, err = h.cardOf(ctx, head, e)
 			boardServes = err == nil
 		}

@@ -13,6 +13,7 @@ import (
 
 	"docket/commands"
 	"docket/domain/access"
+	"docket/domain/event"
 	"docket/eventstore"
 )
 
@@ -47,7 +48,7 @@ type socket struct {
 	hub    *Hub
 	conn   *websocket.Conn
 	token  access.TokenHash
-	topics []topic
+	topics []event.Topic
 
 	by      access.Principal
 	checked uint64 // the hub's accessChanges when by was last found, plus one
@@ -218,7 +219,7 @@ func (s *socket) fill(ctx context.Context, frame *bytes.Buffer, size int, entrie
 }
 
 func (s *socket) wants(e *entry) bool {
-	return slices.ContainsFunc(s.topics, func(t topic) bool { return t == allTopic || t == e.topics[0] || t == e.topics[1] }) && e.Readers.Include(s.by)
+	return slices.ContainsFunc(s.topics, func(t event.Topic) bool { return t == event.AllTopic || slices.Contains(e.topics[:], t) }) && e.Readers.Include(s.by)
 }
 
 // reauthenticate brings the reader's rights up to date. A bot's or a host's also depend on its own stream.

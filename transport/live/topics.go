@@ -5,16 +5,12 @@ import (
 	"slices"
 	"strings"
 
-	"docket/domain/access"
-	"docket/domain/buildout"
 	"docket/domain/event"
 	"docket/domain/fault"
 	"docket/domain/folio"
-	"docket/domain/lane"
-	"docket/domain/roster"
 	"docket/domain/run"
-	"docket/domain/tool"
 	"docket/eventstore"
+	"docket/projections"
 )
 
 // A Subscription says what a socket wants.
@@ -23,24 +19,12 @@ type Subscription struct {
 	After  eventstore.Position `query:"after" doc:"Start after this position, or at the start with 0. By default, now."`
 }
 
-// A topic is a part of the log.
-type topic string
-
-const (
-	allTopic       topic = "all"
-	rosterTopic    topic = "roster"
-	boardTopic     topic = "board"
-	jobsTopic      topic = "jobs"
-	approvalsTopic topic = "approvals"
-	settingsTopic  topic = "settings"
-	proposalsTopic topic = "proposals"
-
-	maxTopics = 200
-)
+const maxTopics = 200
 
 // NamedTopics are those that are not about one resource.
 var NamedTopics = []string{
-	string(allTopic), string(rosterTopic), string(boardTopic), string(jobsTopic), string(approvalsTopic), string(proposalsTopic), string(settingsTopic),
+	string(event.AllTopic), string(event.RosterTopic), string(event.BoardTopic), string(event.JobsTopic),
+	string(event.ApprovalsTopic), string(event.ProposalsTopic), string(event.SettingsTopic),
 }
 
 var resourceTopics = []string{folio.Documents.Name, run.Conversations.Name}
@@ -48,14 +32,14 @@ var resourceTopics = []string{folio.Documents.Name, run.Conversations.Name}
 // TopicChoices lists every form of topic, for a person.
 var TopicChoices = strings.Join(NamedTopics, ", ") + ", " + strings.Join(resourceTopics, ":ID, ") + ":ID"
 
-func parseTopics(list string) (topics []topic, err error) {
-	for name := range strings.SplitSeq(cmp.Or(list, string(allTopic)), ",") {
+func parseTopics(list string) (topics []event.Topic, err error) {
+	for name := range strings.SplitSeq(cmp.Or(list, string(event.AllTopic)), ",") {
 		name = strings.TrimSpace(name)
 		kind, id, _ := strings.Cut(name, ":")
 		if !slices.Contains(NamedTopics, name) && (id == "" || !slices.Contains(resourceTopics, kind)) {
 			return nil, fault.InField("topics", "has %.60q; use any of %s, with commas between", name, TopicChoices)
 		}
-		if topics = append(topics, topic(name)); len(topics) > maxTopics {
+		if topics = append(topics, event.Topic(name)); len(topics) > maxTopics {
 			return nil, fault.InField("topics", "has more than %d; use all", maxTopics)
 		}
 	}
@@ -63,28 +47,13 @@ func parseTopics(list string) (topics []topic, err error) {
 }
 
 // topicsOf returns the topics that an event is on, besides all.
-func topicsOf(e *eventstore.Event) (topics [2]topic) {
-	switch category, id := e.Subject(); category {
-	case roster.Bots.Name, roster.Skills.Name:
-		topics[0] = rosterTopic
-	case buildout.Buildouts.Name:
-		if e.Type != (event.Noted{}).EventType() {
-			topics[0] = boardTopic
-		}
-	case folio.Documents.Name, run.Conversations.Name:
-		topics[0] = topic(category + ":" + id)
-	case run.Runs.Name:
-		topics[0] = topic(run.Conversations.Name + ":" + run.ID(id).Thread())
-	case lane.Jobs.Name, lane.Hosts.Name:
-		topics[0] = jobsTopic
-	case access.Deployments.Name, access.People.Name, access.Tokens.Name, access.Workspaces.Name, access.Projects.Name, tool.Connectors.Name:
-		topics[0] = settingsTopic
+func topicsOf(e *eventstore.Event) (topics [2]event.Topic) {
+	name, id := e.Subject()
+	if category, known := projections.CategoryNamed(name); known {
+		topics = category.Topics(id, e.Type)
 	}
-	switch subject, _, _ := strings.Cut(e.Type, "."); subject {
-	case "approval":
-		topics[1] = approvalsTopic
-	case "proposal":
-		topics[1] = proposalsTopic
+	if topics[0] == event.BoardTopic && e.Type == (event.Noted{}).EventType() {
+		topics[0] = event.NoTopic // each of the board's events brings a card, and this one is about no version
 	}
 	return topics
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"docket/domain/event"
 	"docket/domain/folio"
 	"docket/domain/run"
 	"docket/eventstore"
@@ -29,9 +30,9 @@ func (h *Hub) Say(t run.Ticket, text string) {
 	if h.Sockets() == 0 || text == "" {
 		return
 	}
-	thread := run.Conversations.Name
-	if t.Anchor != "" {
-		thread = folio.Documents.Name
+	thread := run.Conversations
+	if t.Kind() == run.DocumentTurn {
+		thread = folio.Documents
 	}
 	frame, _ := json.Marshal(Frame{Type: "delta", Run: t.ID, Text: strings.ToValidUTF8(text, "\uFFFD")})
 	h.words.mu.Lock()
@@ -39,7 +40,7 @@ func (h *Hub) Say(t run.Ticket, text string) {
 	h.words.count++
 	h.words.recent.Add([]*entry{{
 		position: eventstore.Position(fmt.Sprintf("%020d", h.words.count)),
-		topics:   [2]topic{topic(thread + ":" + t.ID.Thread())}, thread: t.ID.Thread(), json: frame,
+		topics:   [2]event.Topic{thread.Topic(t.ID.Thread())}, thread: t.ID.Thread(), json: frame,
 		Disclosure: projections.Disclosure{Readers: projections.Readers{Audience: t.Audience()}},
 	}})
 }

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
+	"github.com/go-json-experiment/json"
 
 	"docket/domain/event"
 	"docket/projections"
@@ -22,6 +23,7 @@ type eventType struct {
 	event.Event
 	categories []string // of the streams that it appears in
 	schema     int
+	example    values // the fields that its declared example sets
 	comment
 }
 
@@ -50,11 +52,13 @@ func eventTypes(root string) ([]*eventType, error) {
 				return nil, fmt.Errorf("%s needs a doc comment that begins with its name", t)
 			}
 			said.meaning = capital(strings.TrimPrefix(rest, "is "))
+			var example values
 			schema, _, err := category.Encode(e)
-			if err != nil {
+			set, _ := json.Marshal(e, json.OmitZeroStructFields(true)) // which fails only if Encode does
+			if err := cmp.Or(err, json.Unmarshal(set, &example)); err != nil {
 				return nil, err
 			}
-			all = append(all, &eventType{e, []string{category.Name}, schema, said})
+			all = append(all, &eventType{e, []string{category.Name}, schema, example, said})
 		}
 	}
 	slices.SortFunc(all, func(a, b *eventType) int { return cmp.Compare(a.at, b.at) })

@@ -19,7 +19,7 @@ var exampleTable string
 
 type values = map[string]any
 
-// An exampler puts examples together. examples.yaml says what its tables are.
+// An exampler puts examples together, from what is declared with events, fields and routes, and from the tables of examples.yaml.
 type exampler struct {
 	Fields values            `json:"fields"`
 	Shapes map[string]values `json:"shapes"`
@@ -57,7 +57,7 @@ func addExamples(spec *huma.OpenAPI, events []*eventType) error {
 		}
 	}
 	if len(x.lacking) > 0 {
-		return fmt.Errorf("transport/api/reference/examples.yaml needs a value for: %s", strings.Join(slices.Sorted(maps.Keys(x.lacking)), ", "))
+		return fmt.Errorf("these need an example, as the tag example:\"...\" on a field or in a route's examples: %s", strings.Join(slices.Sorted(maps.Keys(x.lacking)), ", "))
 	}
 	return nil
 }
@@ -65,11 +65,9 @@ func addExamples(spec *huma.OpenAPI, events []*eventType) error {
 func (x *exampler) operation(op *huma.Operation) {
 	subject := strings.TrimSuffix(strings.Replace(op.Tags[0], "people", "person", 1), "s") + "_id"
 	for _, p := range op.Parameters {
-		if p.Required {
-			if p.Example = rows(x.Shapes, op.OperationID)["{"+p.Name+"}"]; p.Example == nil {
-				field := map[string]string{"id": subject, "pid": "proposal_id", "person": "person_id", "finding": "finding_id"}[p.Name]
-				p.Example = x.of(p.Schema, op.OperationID, cmp.Or(field, p.Name))
-			}
+		if p.Required && p.Example == nil {
+			field := map[string]string{"id": subject, "pid": "proposal_id", "person": "person_id", "finding": "finding_id"}[p.Name]
+			p.Example = x.of(p.Schema, op.OperationID, cmp.Or(field, p.Name))
 		}
 	}
 	if op.RequestBody != nil {
@@ -124,10 +122,12 @@ func (x *exampler) object(name string, given values) values {
 	maps.Copy(own, given)
 	for field, f := range s.Properties {
 		value, isGiven := own[field]
-		switch {
+		switch part, isObject := value.(values); {
+		case isObject && f.Ref != "":
+			object[field] = x.object(nameOf(f), part)
 		case value != nil:
 			object[field] = value
-		case isGiven || slices.Contains(s.Required, field):
+		case isGiven || f.Examples != nil || slices.Contains(s.Required, field):
 			object[field] = x.of(f, name, field)
 		}
 	}
@@ -137,7 +137,7 @@ func (x *exampler) object(name string, given values) values {
 func (x *exampler) event(e *eventType) values {
 	id := x.of(&huma.Schema{Type: huma.TypeString}, "", e.categories[0]+"_id")
 	return x.object("Event", values{
-		"type": e.EventType(), "schema": e.schema, "stream": fmt.Sprint(e.categories[0], "-", id), "data": x.object(payloadName(e.Event), nil),
+		"type": e.EventType(), "schema": e.schema, "stream": fmt.Sprint(e.categories[0], "-", id), "data": x.object(payloadName(e.Event), e.example),
 	})
 }
 
@@ -148,6 +148,8 @@ func (x *exampler) of(s *huma.Schema, owner, field string) any {
 	}
 	value := x.Fields[field]
 	switch {
+	case s.Examples != nil:
+		return s.Examples[0]
 	case s.Ref != "":
 		return x.object(nameOf(s), nil)
 	case s.Items != nil && s.Items.Ref != "":

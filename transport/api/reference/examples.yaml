@@ -1,5 +1,6 @@
-# What the examples in docs/openapi.json are made of. An example has its schema's required fields, and the optional ones that
-# `shapes` names. Ids, times, numbers and enums need no value here; `make generate` names any other field that lacks one.
+# The values that many examples in docs/openapi.json share, and the examples of queries' answers and of files.
+# An event's example is declared with the event, and a body's in its fields' `example` tags. An example has its schema's required
+# fields, and the optional ones that are given a value. Ids, times, numbers and enums need none; `make generate` names any that does.
 
 # By a field's name. A list is one item, by the name less its s.
 fields:
@@ -11,7 +12,6 @@ fields:
   since: "0000000000000017"
   person_id: &person 019cadf1-52c0-7ab2-ae49-3096753a55f4
   owner_id: *person
-  author_id: *person
   admin_id: *person
   builder_id: *person
   member_id: *person
@@ -39,31 +39,20 @@ fields:
   connector_id: crm
   task_id: design
   call_id: call_1
-  slug: clause-review
-  skill: clause-review
   bot: *bot
   hash: &hash sha256:fb4d51a44378c5e3a9b6b05aae70d9ddf5d76c1e8a03b27f94d6e5c0a18b3f72
   receipt_hash: *hash
   digest: &digest sha256:2d5581f5e40c82b40c4720a798b3e69c72cf5a9104be6d37c8f2e1b05a7d4c63
   instruction_digest: *digest
-  token_hash: &tokenHash c87c422a4e8651a0b7ccd348c11f89e91dc47c81bc44aa4a57b437068f4d9373
   title: Services Agreement
-  guide: Keep every period in calendar days.
   email: legal@example.com
-  issuer: https://id.example.com
-  subject: "248289761001"
-  fields: {days: 45}
-  instruction: You review payment clauses.
   output: The Customer pays within 30 days.
-  model: small-model
   tool: crm.send_email
   preview: {tool: crm.send_email, arguments: {to: billing@example.com}}
   input: {question: "When is payment due?"}
   input_tokens: 812
   output_tokens: 64
   milliseconds: 940
-  worker: cpmt5cffxg
-  step: find
   objective: Add a CSV export to the orders page.
   specialist: architect
   prompt: Say which columns the export should have.
@@ -73,9 +62,6 @@ fields:
   lease_seconds: 60
   summary: The export should have the order's number, date and total.
   artifact: docs/export.md:1-40
-  secret: DOCKET_SECRET_HOOK
-  url: https://hooks.example.com/docket
-  types: [proposal.filed]
   lag: 0
   failures: 0
   checkpoint: &checkpoint |
@@ -85,7 +71,7 @@ fields:
 
     — docket nc1VUH2+u1LxyLeRTXtjpDtYkHBolO3qCSorY8w0o4vBd2LzRff0uiVedLJpVlN7wlofH3NrjHnxNJqqxyg/bpLRdgo=
 
-# By the names of schemas, or of operations: for their answers and, in braces, their parameters. A null takes the usual value.
+# By the names of schemas, or of operations for their answers. A null takes the usual value.
 shapes:
   Event LiveEvent: {type: proposal.filed}
   EventActor: {id: *person, kind: person, on_behalf_of: "", via: "token:3c54e114-9583-5cca-951d-efeca6828e66"}
@@ -96,64 +82,34 @@ shapes:
   McpResponse: {id: 1, result: {content: [{type: text, text: '{"documents":[]}'}]}}
   getReadiness: {status: ready}
   ProjectionStatus Rebuild: {id: roster, name: roster, state: live, serving: true}
-  rebuildProjection: {"{name}": roster, state: rebuilding}
+  rebuildProjection: {state: rebuilding}
   SealProof: {number: 42, path: [Jm3mJ0o1c9QK7vYw2hT8uXrB5eN4sLdAaZpGiFxC6Uk=]}
 
-  Me Member NewPerson Person PersonCreated: {name: Legal Lead, role: null}
+  Me Member Person: {name: Legal Lead}
   Me: {workspaces: {019cadf0-c9d1-7ab7-b154-080b357c8eb1: owner}}
   Holder: {id: *person}
-  Cover CoverEdit Workspace WorkspaceCreated WorkspaceEdited: {name: Legal}
-  NewProject Project ProjectCreated ProjectEdited: {name: Supplier contracts}
-  NewLink Token TokenTerms TokenIssued: {name: laptop}
-  TokenIssued TokenRedeemed: {hash: *tokenHash}
+  Workspace: {name: Legal}
+  Project: {name: Supplier contracts}
+  Token: {name: laptop}
   createPerson issueLink issuePersonToken issueBotToken issueHostToken registerHost: {token: dkt_EXAMPLEEXAMPLEEXAMPLE23456}
   issueLink issuePersonToken issueBotToken issueHostToken revokeToken Token: {id: *token}
-  PackageListed: {bots: [general-assistant]}
 
-  Bot BotCreated NewBot Profile: {name: Terms Checker, title: Reviews payment terms, role_description: You review payment clauses.}
-  ProfileEdit: {title: Reviews payment and notice terms}
-  Duplicate: {name: Notice Checker}
-  Grant: {kind: skill, ref: clause-review}
-  revoke: {"{kind}": skill, "{ref}": clause-review}
-  ConfigurationChanged: {change: granted, grant: null}
-  NewSkill Skill SkillText: {name: clause-review, description: Review one clause of a contract., instructions: "Quote the clause, then say what it risks."}
-
-  Blame Folio StoredFolio FolioTextEdited:
+  Blame Folio StoredFolio:
     {kind: content, name: Payment, fields: {}, text: 2. **Payment.** The Customer will pay each undisputed invoice within 30 days.}
   Blame: {type: folio.text_edited}
-  FolioRenamed: {name: Payment terms}
-  DocumentStaged: {source: *hash}
   Change: {op: edit_text, folio_id: null, text: 2. **Payment.** The Customer will pay each undisputed invoice within 45 days.}
-  Filing ProposalFiled: {memo: The playbook gives 45 days.}
-  Filing: {base_revision: 1}
-  ProposalRefused: {reason: The change reaches outside its anchor.}
-  Decision ProposalRejected: {reason: We need a date.}
   ThreadEntry: {id: *proposal, kind: proposal, state: pending, change: null}
   propose acceptProposal rejectProposal: {id: *proposal}
-  CommentAdded NewComment: {text: Our playbook asks for 45 days.}
   comment sendTurn: {id: 019cadf4-9b21-7f6e-8d40-17c3a5e9b2d8}
-  Turn TurnSent: {text: Make this 45 days.}
-  TurnAnswered: {text: I have proposed 45 days.}
 
-  Run RunOpened RunTicket Utterance: {text: "When is payment due?"}
+  Run RunTicket: {text: "When is payment due?"}
   Run: {state: succeeded, error: ""}
   startConversation Transcript: {id: *conversation}
   say sendTurn runOnInput: {run_id: null}
-  ModelAnswered: {text: The Customer pays within 30 days.}
   RunLimits: {steps: 50, tokens: 500000, seconds: 600}
-  RunFailed: {code: step_limit, detail: The run took more than 50 steps.}
-  StepFinished: {value: {text: The Customer will pay each undisputed invoice within 30 days.}}
-  ToolReturned: {content: '{"message_id":"m1"}'}
-  Approval ApprovalRequested: {kind: tool, approved_by: []}
-  LaneApprovalRequested: {kind: gate, preview: {task_id: design, round: 1}}
-  ApprovalClosed LaneApprovalClosed: {state: approved}
-  Connector ConnectorAdded ConnectorAddress: {name: crm, url: "https://crm.example.com/mcp"}
+  Approval: {kind: tool, approved_by: []}
   ConnectorTool ToolDefinition: {name: crm.send_email, description: Emails a contact., arguments: {type: object, properties: {to: {type: string}}}}
-  ConnectorEdit ConnectorEdited: {url: "https://crm.example.com/v2/mcp"}
-  ConnectorEdited: {name: crm}
-  LogExported: {format: csv, filter: type=proposal.accepted}
-  ConversationRead: {conversation_ids: [*conversation]}
-  setPolicy: {"{name}": crm.send_email, id: crm}
+  setPolicy: {id: crm}
 
   BuildoutBundle BuildoutTemplate Card Listing NewBuildout Version: {name: contract-answers}
   BuildoutManifest BuildoutTemplate: {description: Answers a question about a contract.}
@@ -166,31 +122,19 @@ shapes:
         steps:
           - {id: answer, type: llm, prompt: "Answer briefly: {{ input.question }}"}
   createBuildout addVersion: {number: 1}
-  Upgrade: {number: 2}
   install: {bot_id: null}
   setEvals: {cases: 1}
-  BuildoutResult NewCase: {description: Quotes the payment term, pass: true}
+  BuildoutResult: {description: Quotes the payment term, pass: true}
   BuildoutGate: {clear: true, blockers: [], findings: [], regressions: []}
   BuildoutDifference: {path: manifest.threshold, before: 0.8, after: 0.9}
-  BuildoutFinding NewFinding: {text: No case covers a contract without a payment clause.}
-  FindingResolved Resolution: {note: A case now covers it.}
-  BuildFailed: {reason: No model is configured.}
-  PromotionRefused: {code: gate_blocked, reasons: [A case that must pass has failed.]}
+  BuildoutFinding: {text: No case covers a contract without a payment clause.}
   Validity: {valid: true}
 
-  Host HostRegistered NewHost: {name: Build machine}
+  Host: {name: Build machine}
   LaneManifest: {schema_version: guild.host_capability.v1, host_kind: codex, supported_tiers: [mid]}
   LaneToolSupport: {subagent: true}
   LaneAssignment: {instructions: "You are the architect of this job. End with a receipt.", team: [architect], receipts: []}
-  LaneReceipt ReceiptAccepted: {schema_version: guild.handoff.v2}
-  LaneDegraded: {concern: substrate, from: tmux, to: subagent, reason: The host offers no tmux., effect: There are no panes to watch.}
-  LaneEscalated: {from: mid, to: powerful, reason: The orders code is larger than expected.}
-  LaneCancelled: {reason: The job was cancelled.}
-  LaneFailed LaneFailure: {code: agent_failed, detail: The agent ended with status 1.}
-  LaneQuestion: {tool: Bash, input: {command: make test}}
-  Renewal: {where: tmux window design}
-  ReportRefused: {fault: The front matter is missing., text: I have finished.}
-  ReviewDecided: {findings: [], independent: true}
+  LaneQuestion: {input: {command: make test}}
   LaneReviewer: {person_id: null}
   LaneFile:
     path: handoffs/architect-design.md

@@ -12,8 +12,8 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"docket/domain/folio"
+	"docket/domain/prose"
 	"docket/projections"
-	"docket/transport/prose"
 )
 
 // A card is a folio as it is drawn. Cards are a flat list, and their depths give the tree.

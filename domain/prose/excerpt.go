@@ -1,4 +1,4 @@
-// Package prose shortens people's text, for the command line and the console alike.
+// Package prose words things for people, alike in events' sentences, the command line and the console.
 package prose
 
 import "strings"

@@ -3,7 +3,7 @@ package prose_test
 import (
 	"testing"
 
-	"docket/transport/prose"
+	"docket/domain/prose"
 )
 
 func TestAnExcerptIsOneLineOfAtMostItsLength(t *testing.T) {
