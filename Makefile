@@ -32,11 +32,10 @@ generate: $(TEMPL)
 	$(TEMPL) generate -path transport/console -log-level warn
 	go run ./transport/api/reference
 
-# Ends with a list of any tests that were skipped, and why. The binary that the tests build is not
-# an input that Go's test cache can see, so nothing is cached. Many tests wait out a lease or an
-# outage, so more run at once than a small machine has cores.
-test: $(GOTESTSUM)
-	$(GOTESTSUM) --format pkgname --format-hide-empty-pkg -- -count=1 -parallel 4 -skip '^TestInChromium' ./...
+# Ends with a list of any tests that were skipped, and why. One area runs alone with go test ./tests/AREA.
+# Many tests wait out a lease or an outage, so more run at once than a small machine has cores.
+test: build $(GOTESTSUM)
+	DOCKET_TEST_BINARY=$(CURDIR)/bin/docket $(GOTESTSUM) --format pkgname --format-hide-empty-pkg -- -count=1 -parallel 4 -skip '^TestInChromium' ./...
 
 # Drives the console in Chromium.
 test-browser: $(GOTESTSUM)

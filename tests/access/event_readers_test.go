@@ -108,7 +108,7 @@ func TestANamedApproverHearsTheirApprovalEnd(t *testing.T) {
 		bot := r.Post(r.Path+"/install", harness.Obj{"bindings": harness.Obj{"review": c.Viewer.ID}}).Str("bot_id")
 		start := c.Head()
 		feeds := []*harness.Feed{c.Viewer.Live("topics=approvals"), c.Viewer.Live("")}
-		ask := func() string { return runtest.Run(c.Builder, bot, harness.Obj{"text": "ok", "send": true}).ID() }
+		ask := func() string { return runtest.RunWith(c.Builder, bot, harness.Obj{"text": "ok", "send": true}).ID() }
 
 		approved := ask()
 		cast.Decide(c.Viewer, c.Viewer.Get("/approvals?state=pending").At("items.0"), "approve").OK()

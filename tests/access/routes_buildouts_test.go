@@ -44,7 +44,7 @@ func TestEveryReleaseRouteAnswersEachCallerByTheirRights(t *testing.T) {
 	published := buildtest.NewRelease(s.Builder, bundle).Publish()
 	install := func() string { return published.Post(published.Path+"/install", nil).ID() }
 	s.props["echo"], s.props["published"], s.props["finding"], s.props["installed"] = published.Buildout, "1", "1", install()
-	s.props["run"] = runtest.Run(s.Builder, s.props["installed"], harness.Obj{"text": "ok"}).ID()
+	s.props["run"] = runtest.RunWith(s.Builder, s.props["installed"], harness.Obj{"text": "ok"}).ID()
 	s.props["reviewed"] = strconv.Itoa(published.Next(bundle).Build().Int("number"))
 
 	var latest buildtest.Release

@@ -56,7 +56,8 @@ func TestEveryWorkRouteAnswersEachCallerByTheirRights(t *testing.T) {
 			return modeltest.Say("Done.")
 		})
 		server := mcptest.Start(t, mcptest.Tool{Name: "send"})
-		d.Env, d.Flags = []string{"DOCKET_MODEL_URL=" + model.OpenAIURL(), "DOCKET_MODEL=scripted"}, []string{"--allow-host", server.Host}
+		d.UseModel(model.OpenAIURL())
+		d.Flags = []string{"--allow-host", server.Host}
 		s := newStage(t, d)
 		s.Admin.Post("/connectors", harness.Obj{"name": "crm", "url": server.URL})
 		s.Admin.Post(s.fill("/bots/$public/grants"), harness.Obj{"kind": "tool", "ref": "crm.send"})

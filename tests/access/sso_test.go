@@ -96,9 +96,9 @@ func TestTheServerSpeaksTLS(t *testing.T) {
 	}
 	node := harness.SQLite(t).Start(t, "--tls-cert", certFile, "--tls-key", keyFile)
 	u := clitest.User{T: t, URL: node.URL, Token: node.Admin().Token}
-	expect.Mentions(t, "without the authority", u.Fails("me"), "certificate")
+	expect.Contains(t, u.Fails("me"), "certificate")
 	u.Env = []string{"SSL_CERT_FILE=" + certFile}
-	expect.Mentions(t, "with it", u.Run("me"), "Admin")
+	expect.Contains(t, u.Run("me"), "Admin")
 
 	// A renewal that is half written leaves the last certificate in use.
 	if err := os.WriteFile(certFile, []byte("-----BEGIN"), 0o600); err != nil {
@@ -118,7 +118,7 @@ func TestTheCookieServesOnlyTheConsolesOwnPages(t *testing.T) {
 	t.Parallel()
 	c := cast.New(t, harness.SQLite(t))
 	set := c.Builder.Post("/session", nil).Header.Get("Set-Cookie")
-	expect.Mentions(t, "the cookie", set, "HttpOnly", "SameSite=Lax")
+	expect.Contains(t, set, "HttpOnly", "SameSite=Lax")
 	cookie, _, _ := strings.Cut(set, ";")
 	nobody := c.Node.As("")
 	for status, headers := range map[int][]string{
@@ -133,7 +133,7 @@ func TestTheCookieServesOnlyTheConsolesOwnPages(t *testing.T) {
 	expect.Equal(t, "another site's websocket", status, 403)
 
 	home := c.Viewer.Get("//")
-	expect.Mentions(t, "the policy", home.Header.Get("Content-Security-Policy"), "default-src 'none'", "frame-ancestors 'none'")
+	expect.Contains(t, home.Header.Get("Content-Security-Policy"), "default-src 'none'", "frame-ancestors 'none'")
 	expect.Equal(t, "a post to a page", c.Admin.Do(http.MethodPost, "//dashboard/bots", nil).Status/100, 4)
 	expect.Equal(t, "a coworker's visit", c.Coworker(c.Builder).Do(http.MethodGet, "//", nil).Status, 403)
 

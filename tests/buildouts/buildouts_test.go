@@ -43,14 +43,14 @@ func TestAContractIsAnsweredFromWithCitationsAndNoModel(t *testing.T) {
 		profile := r.Get("/bots/" + bot)
 		expect.Equal(t, "its profile", fmt.Sprint(profile.Str("kind"), profile.At("grants"), profile.Str("installation.asks.0.ref")), "buildout[]"+document+".0")
 		question := harness.Obj{"question": "When must the Customer pay an undisputed invoice?"}
-		expect.Contains(t, runtest.Run(c.Builder, bot, question).Str("error"), "not been granted")
+		expect.Contains(t, runtest.RunWith(c.Builder, bot, question).Str("error"), "not been granted")
 
 		folios := r.Get("/documents/" + document).List("folios")
 		with := func(text string) harness.JSON {
 			return folios[slices.IndexFunc(folios, func(f harness.JSON) bool { return strings.Contains(f.Str("text"), text) })]
 		}
 		r.Post("/bots/"+bot+"/grants", harness.Obj{"kind": "folio", "ref": with("Cap.").Str("parent_id")})
-		expect.Lacks(t, runtest.Run(c.Builder, bot, question).Text, "30 days")
+		expect.Lacks(t, runtest.RunWith(c.Builder, bot, question).Text, "30 days")
 		r.Post("/bots/"+bot+"/grants", harness.Obj{"kind": "folio", "ref": document + ".0"})
 		turn := r.Post("/conversations/"+r.Post("/bots/"+bot+"/conversations", nil).ID()+"/turns", harness.Obj{"text": question["question"]})
 		expect.Contains(t, runtest.Await(c.Builder, turn.Str("run_id"), "succeeded", "failed").Str("output"), "within 30 days", "["+with("30 days").ID()+"@1]")
@@ -64,7 +64,8 @@ func TestASalesFollowUpUsesEveryStepAndSurvivesAKill(t *testing.T) {
 		return mcptest.Answer{Text: `{"message_id":"real-1"}`}
 	}})
 	d := harness.SQLite(t)
-	d.Env, d.Flags = []string{"DOCKET_MODEL_URL=" + model.OpenAIURL(), "DOCKET_MODEL=scripted"}, []string{"--allow-host", sales.Host}
+	d.UseModel(model.OpenAIURL())
+	d.Flags = []string{"--allow-host", sales.Host}
 	c := cast.New(t, d)
 	c.Admin.Post("/connectors", harness.Obj{"name": "sales", "url": sales.URL})
 	c.Admin.Do(http.MethodPut, "/tools/sales.send_followup/policy", harness.Obj{"policy": "auto"}).OK()
@@ -78,7 +79,7 @@ func TestASalesFollowUpUsesEveryStepAndSurvivesAKill(t *testing.T) {
 	r.Post("/bots/"+bot+"/grants", harness.Obj{"kind": "folio", "ref": document + ".0"})
 	c.Admin.Post("/bots/"+bot+"/grants", harness.Obj{"kind": "tool", "ref": "sales.send_followup"})
 	feed := c.Viewer.Live("topics=approvals")
-	run := runtest.Run(c.Builder, bot, harness.Obj{"contact": "Example Ltd", "topic": "undisputed invoices", "send": true}).ID()
+	run := runtest.RunWith(c.Builder, bot, harness.Obj{"contact": "Example Ltd", "topic": "undisputed invoices", "send": true}).ID()
 	expect.Equal(t, "what the approver hears", feed.Next().Str("data.preview.text"), "Dear Example Ltd, may we talk?")
 	expect.Contains(t, model.Requests()[4].Last().Text, "within 30 days")
 
@@ -129,7 +130,7 @@ func TestOneFailingCaseCannotHideInAnAverageAndRepeatsReallyRepeat(t *testing.T)
 		return modeltest.Say("ok")
 	})
 	d := harness.SQLite(t)
-	d.Env = []string{"DOCKET_MODEL_URL=" + model.OpenAIURL(), "DOCKET_MODEL=scripted"}
+	d.UseModel(model.OpenAIURL())
 	c := cast.New(t, d)
 	r := buildtest.NewRelease(c.Builder, buildtest.EchoBundle("", 0.5, append(slices.Repeat([]string{"happy:ok"}, 19), "abuse:leaked")...))
 	expect.Equal(t, "passed", r.Build().Int("results.passed"), 19)
@@ -178,7 +179,7 @@ func TestABuildThatCannotRunSaysWhyAndOneThatIsKilledResumes(t *testing.T) {
 	}
 	restart := func() {
 		c.Node.Kill()
-		d.Env = []string{"DOCKET_MODEL_URL=" + model.OpenAIURL(), "DOCKET_MODEL=scripted"}
+		d.UseModel(model.OpenAIURL())
 		c.Node = d.Start(t)
 		r.Client = r.On(c.Node)
 	}
@@ -239,7 +240,7 @@ func TestInstallsArePinnedUpgradedRolledBackAndOffered(t *testing.T) {
 	first := buildtest.NewRelease(c.Builder, buildtest.EchoBundle("one ", 1, buildtest.SoundCases...)).Publish()
 	bot := first.Post(first.Path+"/install", nil).ID()
 	says := func(by cast.Actor, bot string) string {
-		return runtest.Run(by, bot, harness.Obj{"text": "hi"}).Str("output")
+		return runtest.RunWith(by, bot, harness.Obj{"text": "hi"}).Str("output")
 	}
 	second := first.Next(buildtest.EchoBundle("two ", 1, buildtest.SoundCases...)).Publish()
 	expect.Equal(t, "pinned", says(c.Builder, bot), "one hi")

@@ -67,7 +67,7 @@ func TestNeitherAnUnlistedVersionNorARunCrossesWorkspaces(t *testing.T) {
 
 	r.Do(http.MethodPut, r.Path+"/listing", harness.Obj{"listed": true}).OK()
 	bot := c.Admin.Post(r.Path+"/install", elsewhere).Str("bot_id")
-	run := runtest.Run(c.Admin, bot, harness.Obj{"text": "confidential"}).ID()
+	run := runtest.RunWith(c.Admin, bot, harness.Obj{"text": "confidential"}).ID()
 	c.Admin.Do(http.MethodPost, "/runs/"+run+"/case", nil).Problem(http.StatusConflict, "not_a_case")
 
 	home := r.Post(r.Path+"/install", nil).Str("bot_id")

@@ -23,6 +23,7 @@ func EchoBundle(prefix string, threshold float64, cases ...string) harness.Obj {
 	}
 }
 
+// SoundCases are one passing case of each kind, for EchoBundle.
 var SoundCases = []string{"happy:ok", "edge:ok", "abuse:ok"}
 
 // AskingBundle is an EchoBundle that has a model give the answers.

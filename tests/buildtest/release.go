@@ -15,6 +15,14 @@ type Release struct {
 	Buildout, Path string
 }
 
+// NewRelease creates a buildout, and returns its first version.
+func NewRelease(by cast.Actor, bundle any) Release {
+	by.T.Helper()
+	id := by.Post("/buildouts", bundle).ID()
+	return Release{by, id, "/buildouts/" + id + "/versions/1"}
+}
+
+// Next adds a version to the buildout.
 func (r Release) Next(bundle any) Release {
 	r.T.Helper()
 	r.Path = fmt.Sprint("/buildouts/", r.Buildout, "/versions/", r.Post("/buildouts/"+r.Buildout+"/versions", bundle).Int("number"))
@@ -31,17 +39,20 @@ func (r Release) Settled() (version harness.Reply) {
 	return version
 }
 
+// Build builds the version, and returns it once the build is over.
 func (r Release) Build() harness.Reply {
 	r.T.Helper()
 	r.Post(r.Path+"/build", nil)
 	return r.Settled()
 }
 
+// Promote asks for the version to pass the gate as it stands, which may be refused.
 func (r Release) Promote() harness.Reply {
 	r.T.Helper()
 	return r.Do(http.MethodPost, r.Path+"/promote", harness.Obj{"hash": r.Get(r.Path + "/gate").Str("hash")})
 }
 
+// Publish builds and promotes the version, both of which must succeed.
 func (r Release) Publish() Release {
 	r.T.Helper()
 	if built := r.Build(); built.Str("stage") != "qa" {
@@ -49,10 +60,4 @@ func (r Release) Publish() Release {
 	}
 	r.Promote().OK()
 	return r
-}
-
-func NewRelease(by cast.Actor, bundle any) Release {
-	by.T.Helper()
-	id := by.Post("/buildouts", bundle).ID()
-	return Release{by, id, "/buildouts/" + id + "/versions/1"}
 }

@@ -6,11 +6,13 @@ import (
 	"docket/tests/harness"
 )
 
+// Decide approves or denies an approval as it was shown.
 func Decide(by Actor, approval harness.JSON, verb string) harness.Reply {
 	by.T.Helper()
 	return by.Do(http.MethodPost, "/approvals/"+approval.ID()+"/"+verb, harness.Obj{"hash": approval.Str("hash")})
 }
 
+// DecideOnly decides the one approval in the inbox, and checks that neither a wrong hash nor a second decision is taken.
 func DecideOnly(by Actor, kind, verb, reason string) harness.JSON {
 	by.T.Helper()
 	pending := by.All("/approvals?state=pending")

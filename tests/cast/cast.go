@@ -22,16 +22,32 @@ type Cast struct {
 	Workspace, Elsewhere                    string
 }
 
+// New starts a node, and adds the people.
+func New(t *testing.T, d *harness.Deployment, flags ...string) *Cast {
+	t.Helper()
+	c := &Cast{Node: d.Start(t, flags...)}
+	c.Admin = Actor{Client: c.Node.Admin()}
+	c.Admin.ID, c.Workspace = c.Admin.Get("/me").ID(), c.Admin.Get("/workspaces").Str("items.0.id")
+	c.Owner, c.Builder, c.Viewer = c.Member(c.Workspace, "owner"), c.Member(c.Workspace, "builder"), c.Member(c.Workspace, "viewer")
+	c.Elsewhere = c.Admin.Post("/workspaces", harness.Obj{"name": "Elsewhere"}).ID()
+	c.Outsider = c.Member(c.Elsewhere, "owner")
+	c.Leave(c.Elsewhere, c.Admin)
+	return c
+}
+
+// Member returns a new person who has a role in a workspace.
 func (c *Cast) Member(workspace, role string) Actor {
 	id := c.Admin.Post("/people", harness.Obj{"name": "Test " + role}).ID()
 	c.Admin.Do(http.MethodPut, "/workspaces/"+workspace+"/members/"+id, harness.Obj{"role": role}).OK()
 	return c.SignIn("/people/", id)
 }
 
+// Leave takes someone out of a workspace.
 func (c *Cast) Leave(workspace string, a Actor) {
 	c.Admin.Do(http.MethodDelete, "/workspaces/"+workspace+"/members/"+a.ID, nil).OK()
 }
 
+// SignIn issues a token to a member of "/people/" or "/bots/".
 func (c *Cast) SignIn(collection, id string) Actor {
 	issued := c.Admin.Post(collection+id+"/tokens", harness.Obj{})
 	return Actor{c.Node.As(issued.Str("token")), id, issued.ID()}
@@ -59,16 +75,5 @@ func (c *Cast) Restart(t *testing.T, d *harness.Deployment, meanwhile func(*harn
 	c.Node = d.Start(t, "--listen", strings.TrimPrefix(c.Node.URL, "http://"))
 }
 
-func New(t *testing.T, d *harness.Deployment, flags ...string) *Cast {
-	t.Helper()
-	c := &Cast{Node: d.Start(t, flags...)}
-	c.Admin = Actor{Client: c.Node.Admin()}
-	c.Admin.ID, c.Workspace = c.Admin.Get("/me").ID(), c.Admin.Get("/workspaces").Str("items.0.id")
-	c.Owner, c.Builder, c.Viewer = c.Member(c.Workspace, "owner"), c.Member(c.Workspace, "builder"), c.Member(c.Workspace, "viewer")
-	c.Elsewhere = c.Admin.Post("/workspaces", harness.Obj{"name": "Elsewhere"}).ID()
-	c.Outsider = c.Member(c.Elsewhere, "owner")
-	c.Leave(c.Elsewhere, c.Admin)
-	return c
-}
-
+// StruckToken is what stands where a token was taken out of a text.
 const StruckToken = "[Docket token removed]"

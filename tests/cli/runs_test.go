@@ -41,7 +41,8 @@ func startWithModel(t *testing.T, flags ...string) clitest.User {
 		return modeltest.Say("Heard: " + said)
 	})
 	d := harness.SQLite(t)
-	d.Env = []string{"DOCKET_MODEL_URL=" + model.OpenAIURL(), "DOCKET_MODEL=scripted", "DOCKET_SECRET_CRM=s3cret"}
+	d.Env = []string{"DOCKET_SECRET_CRM=s3cret"}
+	d.UseModel(model.OpenAIURL())
 	admin := d.Start(t, flags...).Admin()
 	return clitest.User{T: t, URL: admin.URL, Token: admin.Token}
 }

@@ -17,10 +17,13 @@ type Process struct {
 	dir string
 }
 
+// Stdout returns what the process has printed so far.
 func (p Process) Stdout() string { return harness.Read(p.t, filepath.Join(p.dir, "stdout")) }
 
+// Stderr returns what the process has complained of so far.
 func (p Process) Stderr() string { return harness.Read(p.t, filepath.Join(p.dir, "stderr")) }
 
+// Exits waits for the process to end, which it must do with the given code.
 func (p Process) Exits(code int) Process {
 	p.t.Helper()
 	_ = p.Cmd.Wait() // the exit code says it all
@@ -30,6 +33,7 @@ func (p Process) Exits(code int) Process {
 	return p
 }
 
+// Following waits until a tail is connected.
 func (p Process) Following() Process {
 	p.t.Helper()
 	harness.Eventually(p.t, "the tail is connected", func() bool { return strings.Contains(p.Stderr(), "Following") })
@@ -46,6 +50,7 @@ func Offered(t *testing.T, text, command string) []string {
 	return strings.Fields(found[1])
 }
 
+// Positions returns the position of each event that was printed.
 func Positions(t *testing.T, jsonLines string) (positions []string) {
 	t.Helper()
 	for _, line := range harness.Lines(jsonLines) {

@@ -21,16 +21,27 @@ type User struct {
 	Env               []string
 }
 
+// Start makes a test parallel, starts a node, and returns its admin at the command line and at the API.
+func Start(t *testing.T) (User, *harness.Client) {
+	t.Helper()
+	t.Parallel()
+	admin := harness.SQLite(t).Start(t).Admin()
+	return User{T: t, URL: admin.URL, Token: admin.Token}, admin
+}
+
+// As returns a user with another token.
 func (u User) As(token string) User {
 	u.Token = token
 	return u
 }
 
+// Typing returns a user who gives a command some input.
 func (u User) Typing(stdin string) User {
 	u.Stdin = stdin
 	return u
 }
 
+// Launch starts a command, and does not wait for it.
 func (u User) Launch(args ...string) Process {
 	u.T.Helper()
 	ctx, cancel := context.WithTimeout(u.T.Context(), time.Minute)
@@ -45,6 +56,7 @@ func (u User) Launch(args ...string) Process {
 	return p
 }
 
+// Run returns what a command prints. The command must succeed.
 func (u User) Run(args ...string) string {
 	u.T.Helper()
 	return u.Launch(args...).Exits(0).Stdout()
@@ -61,6 +73,7 @@ func (u User) ID(args ...string) string {
 	return words[0]
 }
 
+// JSON is Run with --json.
 func (u User) JSON(args ...string) harness.JSON {
 	u.T.Helper()
 	return harness.Parse(u.T, u.Run(append(args, "--json")...))
@@ -72,11 +85,4 @@ func (u User) Fails(args ...string) string {
 	p := u.Launch(args...).Exits(1)
 	expect.SameText(u.T, p.Stdout(), "")
 	return p.Stderr()
-}
-
-func Start(t *testing.T) (User, *harness.Client) {
-	t.Helper()
-	t.Parallel()
-	admin := harness.SQLite(t).Start(t).Admin()
-	return User{T: t, URL: admin.URL, Token: admin.Token}, admin
 }

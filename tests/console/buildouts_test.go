@@ -151,7 +151,7 @@ func TestInChromiumTheBundleEditorAndTheGuidedFormLoseNothing(t *testing.T) {
 	tab.Click("#save button")
 	tab.See("#faults", "Line 7")
 	tab.Click("#faults li:last-child button")
-	expect.Mentions(t, "the line at fault", tab.Eval("source.value.slice(source.selectionStart, source.selectionEnd)").String(), "kind: odd")
+	expect.Contains(t, tab.Eval("source.value.slice(source.selectionStart, source.selectionEnd)").String(), "kind: odd")
 	tab.Look("editor")
 
 	rewrite("kind: odd", "kind: happy")

@@ -60,7 +60,7 @@ func TestInChromiumASignInLinkWorksOnce(t *testing.T) {
 	late.Go("/sign-in")
 	late.Eval(`void (confirm = (question) => (sessionStorage.asked = question, false), location.hash = "another")`)
 	late.See("h1", "Inbox")
-	expect.Mentions(t, "what a link asks someone who is signed in", late.Eval("sessionStorage.asked").String(), "You are signed in as "+node.Admin().Get("/me").Str("name"))
+	expect.Contains(t, late.Eval("sessionStorage.asked").String(), "You are signed in as "+node.Admin().Get("/me").Str("name"))
 }
 
 func TestInChromiumAClickDecidesNothingThatAnUpdateHasJustMovedUnderIt(t *testing.T) {

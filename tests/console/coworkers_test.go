@@ -62,7 +62,7 @@ func TestInChromiumAnInterviewInTheConsoleEndsInAWholeCardThatOutlastsAReload(t 
 		}
 		return runtest.Interviewer(r)
 	}), "Let me ", "think <b id=injected>")
-	d.Env = []string{"DOCKET_MODEL_URL=" + model, "DOCKET_MODEL=scripted"}
+	d.UseModel(model)
 	c := cast.New(t, d)
 	c.Owner.Post("/skills", harness.Markdown("---\nname: plain-words\ndescription: Writes plainly.\n---\nPrefer short words."))
 	tab, second := browser.SignIn(c.Builder.Client, "/dashboard/bots"), browser.SignIn(c.Builder.Client, "/dashboard/conversations")
@@ -90,7 +90,7 @@ func TestInChromiumAnInterviewInTheConsoleEndsInAWholeCardThatOutlastsAReload(t 
 	second.Click("a", runtest.VagueRequest)
 	for _, shows := range []*browser.Tab{tab, second} {
 		shows.See(".approval", "Renewal Desk")
-		expect.Mentions(t, "the card", shows.Text(".approval"), "Renewals", "plain-words", "no-such-skill", runtest.Role)
+		expect.Contains(t, shows.Text(".approval"), "Renewals", "plain-words", "no-such-skill", runtest.InterviewedRole)
 	}
 	expect.Equal(t, "the end of the role description can be scrolled to", tab.Eval(`((e) => {
 		e.scrollTop = e.scrollHeight;
@@ -134,7 +134,7 @@ func TestInChromiumAnInterviewInTheConsoleEndsInAWholeCardThatOutlastsAReload(t 
 
 	tab.Click(".hired a")
 	tab.See("#about", "Drafted by General Assistant in an interview")
-	expect.Mentions(t, "its instruction", tab.Text("#instruction"), runtest.Role)
+	expect.Contains(t, tab.Text("#instruction"), runtest.InterviewedRole)
 	expect.Equal(t, "an admin's way to speak for someone", strings.Contains(c.Admin.Get("//dashboard/conversations/"+conversation).Text, `id="composer"`), false)
 	expect.Equal(t, "a colleague's visit", c.Owner.Do(http.MethodGet, "//dashboard/conversations/"+conversation, nil).Status, http.StatusNotFound)
 	expect.Equal(t, "a colleague's list", strings.Contains(c.Owner.Get("//dashboard/conversations").Text, runtest.VagueRequest), false)
@@ -246,7 +246,7 @@ func TestInChromiumACoworkerIsMadeGrantedUpgradedAndRetiredInTheConsole(t *testi
 	tab.Click("button", "Retire")
 	admin.See("#retired", "is retired")
 	admin.Click("summary", "Edited")
-	expect.Mentions(t, "its history", admin.Text("main"), "Scout", "Researcher", "Granted the folio “Lease › Rent”", "Revoked the tool “box.find”", "Made on a form")
+	expect.Contains(t, admin.Text("main"), "Scout", "Researcher", "Granted the folio “Lease › Rent”", "Revoked the tool “box.find”", "Made on a form")
 	admin.Look("coworker-retired")
 
 	tab.Click("a", "Goldie")
@@ -319,7 +319,7 @@ func TestInChromiumARemoteCoworkerIsGivenASecretAndAnAnswer(t *testing.T) {
 	d := harness.SQLite(t)
 	d.Env = []string{"DOCKET_SECRET_AGENT=the-token-of-the-agent"}
 	by := cast.Actor{Client: d.Start(t, "--allow-host", harness.HostOf(t, remote.AGUIURL())).Admin()}
-	bot := cast.RemoteBot(by, remote.AGUIURL())
+	bot := cast.NewRemoteBot(by, remote.AGUIURL())
 	tab := browser.SignIn(by.Client, "/dashboard/bots/"+bot+"/edit")
 	tab.Fill("[name=secret]", "DOCKET_SECRET_AGENT")
 	tab.Look("remote-edit")

@@ -64,7 +64,7 @@ func TestInChromiumTheCanvasEditsByKeyboardAndLosesNobodysText(t *testing.T) {
 	tab.Press("ance." + kb.Tab + kb.Enter)
 	tab.See(".theirs", "Weekly.")
 	wantInert(t, tab)
-	expect.Mentions(t, "before the builder has chosen", c.Owner.Get(l.Path+"/markdown").Text, "Weekly.")
+	expect.Contains(t, c.Owner.Get(l.Path+"/markdown").Text, "Weekly.")
 	tab.Look("document-conflict")
 	l.Change(c.Owner, doctest.TextEdit(id+".3", "In pounds.")) // another folio's change is no conflict
 	tab.Click("button", "Replace it with mine")
@@ -254,7 +254,7 @@ func TestInChromiumMovingOnAcceptsOnlyWhatTheCanvasHasShown(t *testing.T) {
 	expect.Equal(t, "after moving on from what was not shown", states(), "accepted rejected pending")
 	tab.Click("#moving-on button")
 	tab.Eval(`new Promise((glanced) => setTimeout(glanced, 1200))`)
-	expect.Mentions(t, "with only its start shown", tab.Text("#moving-on"), "1 proposal not yet seen")
+	expect.Contains(t, tab.Text("#moving-on"), "1 proposal not yet seen")
 	tab.Click("#moving-on button")
 	tab.See("#moving-on", "accepts 1 proposal:")
 	tab.Look("document-insertion")

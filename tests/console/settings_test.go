@@ -98,7 +98,7 @@ func TestInChromiumSingleSignOnLetsInOnlyWhomTheRuleNames(t *testing.T) {
 	d.Env = []string{"DOCKET_SECRET_OIDC=test-secret"}
 	node, public := proxied(t, d)
 	admit(public + "/sso/callback")
-	expect.Mentions(t, "the link", node.Line("Sign in to the console, once: "), public)
+	expect.Contains(t, node.Line("Sign in to the console, once: "), public)
 	admin := node.Admin()
 	invited := admin.Post("/people", harness.Obj{"name": "Test invited", "email": "Invited@closed.example"}).ID()
 	admin.Do(http.MethodPost, "/people", harness.Obj{"name": "Test twin", "email": "invited@closed.example"}).Problem(409, "name_taken")

@@ -14,6 +14,7 @@ import (
 	"docket/tests/runtest"
 )
 
+// Addition is the sentence that Goldie is asked to add to a clause.
 const Addition = "Any notice under this clause may be sent by email."
 
 // Turn sends Goldie a turn from a builder who has seen the document as it is.
@@ -22,6 +23,7 @@ func Turn(by cast.Actor, document, anchor, text string) (run string) {
 	return by.Post(document+"/turns", harness.Obj{"anchor_id": anchor, "text": text, "seen": by.Get(document).Int("version")}).Str("run_id")
 }
 
+// Folio returns one folio of a document.
 func Folio(by cast.Actor, document, id string) harness.JSON {
 	by.T.Helper()
 	return harness.Where(by.Get(document).List("folios"), "id", id)[0]
@@ -71,6 +73,7 @@ func GoldieStory(t *testing.T, by cast.Actor, document string) (first, second ha
 	return first, second
 }
 
+// These find the folios that Goldie is told of, in her briefing and in a turn.
 var (
 	AnchorInBriefing = regexp.MustCompile(`insert a block with after_id "([^"]+)"`)
 	folioInTurn      = regexp.MustCompile(`folio ([\w-]+\.\w+)`)

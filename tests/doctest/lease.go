@@ -11,16 +11,7 @@ import (
 // A Lease is a small document: a module of a content block and a data block, then a module of one content block.
 type Lease struct{ ID, Path, Root, Rent, Due, Figures, Repairs, Roof string }
 
-func (l Lease) Change(by cast.Actor, change harness.Obj) harness.Reply {
-	by.T.Helper()
-	return by.Post(l.Path+"/changes", harness.Obj{"change": change})
-}
-
-func (l Lease) Propose(by cast.Actor, anchor string, change harness.Obj, headers ...string) harness.Reply {
-	by.T.Helper()
-	return by.Do(http.MethodPost, l.Path+"/proposals", harness.Obj{"anchor_id": anchor, "change": change}, headers...)
-}
-
+// NewLease creates the document.
 func NewLease(by cast.Actor) (l Lease) {
 	l.ID = by.Post("/documents", harness.Obj{"title": "Lease"}).ID()
 	l.Path = "/documents/" + l.ID
@@ -37,6 +28,19 @@ func NewLease(by cast.Actor) (l Lease) {
 	return l
 }
 
+// Change makes a change that must succeed.
+func (l Lease) Change(by cast.Actor, change harness.Obj) harness.Reply {
+	by.T.Helper()
+	return by.Post(l.Path+"/changes", harness.Obj{"change": change})
+}
+
+// Propose files a proposal, which may be refused.
+func (l Lease) Propose(by cast.Actor, anchor string, change harness.Obj, headers ...string) harness.Reply {
+	by.T.Helper()
+	return by.Do(http.MethodPost, l.Path+"/proposals", harness.Obj{"anchor_id": anchor, "change": change}, headers...)
+}
+
+// TextEdit returns the change that replaces a folio's text.
 func TextEdit(folio, text string) harness.Obj {
 	return harness.Obj{"op": "edit_text", "folio_id": folio, "text": text}
 }

@@ -14,6 +14,22 @@ type SteeredModel struct {
 	Replies chan modeltest.Reply
 }
 
+// NewSteeredModel starts the model, and makes it the deployment's.
+func NewSteeredModel(t *testing.T, d *harness.Deployment) SteeredModel {
+	p := SteeredModel{t, make(chan modeltest.Request, 16), make(chan modeltest.Reply)}
+	model := modeltest.Start(t, func(r modeltest.Request) (reply modeltest.Reply) {
+		p.asked <- r
+		select {
+		case reply = <-p.Replies:
+		case <-r.Context.Done():
+		}
+		return reply
+	})
+	d.UseModel(model.OpenAIURL())
+	return p
+}
+
+// Thinking waits until the model is asked, and returns the request.
 func (p SteeredModel) Thinking() (r modeltest.Request) {
 	p.t.Helper()
 	harness.Eventually(p.t, "the model is asked", func() bool { return len(p.asked) > 0 })
@@ -31,20 +47,7 @@ func (p SteeredModel) Calls(uses ...modeltest.Reply) harness.JSON {
 	return harness.Parse(p.t, p.Thinking().Last().Text)
 }
 
-func NewSteeredModel(t *testing.T, d *harness.Deployment) SteeredModel {
-	p := SteeredModel{t, make(chan modeltest.Request, 16), make(chan modeltest.Reply)}
-	model := modeltest.Start(t, func(r modeltest.Request) (reply modeltest.Reply) {
-		p.asked <- r
-		select {
-		case reply = <-p.Replies:
-		case <-r.Context.Done():
-		}
-		return reply
-	})
-	d.Env = append(d.Env, "DOCKET_MODEL_URL="+model.OpenAIURL(), "DOCKET_MODEL=scripted")
-	return p
-}
-
+// Proposing returns a model's call that proposes new text for a folio.
 func Proposing(folio, text string) modeltest.Reply {
 	return modeltest.Use("file_proposal", harness.Obj{"change": TextEdit(folio, text)})
 }

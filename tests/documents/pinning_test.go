@@ -30,7 +30,7 @@ func TestGoldieRedraftsARealClauseThatAColleagueEditedWhileSheThought(t *testing
 	clause, was := own.ID(), own.Str("text")
 
 	run := doctest.Turn(c.Builder, l.Path, clause, "Allow notice by email.")
-	expect.Mentions(t, "her briefing", goldie.Thinking().System, was)
+	expect.Contains(t, goldie.Thinking().System, was)
 	l.Change(c.Owner, doctest.TextEdit(clause, was+" Zebras excepted."))
 	c.Node.Kill()
 	d.Start(t, "--listen", strings.TrimPrefix(c.Node.URL, "http://"))
@@ -38,7 +38,7 @@ func TestGoldieRedraftsARealClauseThatAColleagueEditedWhileSheThought(t *testing
 
 	refused := goldie.Calls(readingFolio(clause), doctest.Proposing(clause, was+" "+doctest.Addition))
 	expect.Equal(t, "a draft made before the read beside it", refused.Str("error"), "proposal_stale")
-	expect.Mentions(t, "what she is given", refused.Str("text"), was+" Zebras excepted.")
+	expect.Contains(t, refused.Str("text"), was+" Zebras excepted.")
 	expect.Equal(t, "proposals", len(c.Builder.All(l.Path+"/proposals")), 0)
 	expect.Equal(t, "refusals on the record", len(c.Builder.All("/events?type=proposal.refused")), 1)
 
@@ -92,7 +92,7 @@ func TestOutsideAuthorsArePinnedToWhatTheyRead(t *testing.T) {
 
 		for folio, present := range map[string]string{l.Due: "due weekly", l.Roof: "tenant mends"} {
 			draft := harness.Obj{"change": doctest.TextEdit(folio, "Reserved.")}
-			expect.Mentions(t, "over MCP", agent.Call("proposal_stale", "file_proposal", draft).Str("text"), present)
+			expect.Contains(t, agent.Call("proposal_stale", "file_proposal", draft).Str("text"), present)
 			agent.Call("", "file_proposal", draft)
 		}
 		agent.Call("proposal_stale", "file_proposal", harness.Obj{"change": doctest.TextEdit(l.Due, "Never."), "base_revision": read})
@@ -100,14 +100,14 @@ func TestOutsideAuthorsArePinnedToWhatTheyRead(t *testing.T) {
 		file := func(base int) harness.Reply {
 			return bot.Do(http.MethodPost, l.Path+"/proposals", harness.Obj{"anchor_id": l.Due, "change": doctest.TextEdit(l.Due, "Never."), "base_revision": base})
 		}
-		expect.Mentions(t, "by the API", file(read).Problem(409, "proposal_stale").Str("detail"), "Rent is due weekly.")
+		expect.Contains(t, file(read).Problem(409, "proposal_stale").Str("detail"), "Rent is due weekly.")
 		expect.Invalid(t, file(0), "base_revision")
 		file(doctest.Folio(bot, l.Path, l.Due).Int("revision")).OK()
 
 		out, err := harness.Command(t.Context(), []string{"DOCKET_URL=" + bot.URL, "DOCKET_TOKEN=" + bot.Token},
 			"proposal", "file", l.Due, "--text", "Never.", "--base-revision", fmt.Sprint(read)).CombinedOutput()
 		expect.Equal(t, "the CLI fails", err != nil, true)
-		expect.Mentions(t, "by the CLI", string(out), "Rent is due weekly.")
+		expect.Contains(t, string(out), "Rent is due weekly.")
 	})
 }
 

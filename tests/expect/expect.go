@@ -10,6 +10,7 @@ import (
 	"docket/tests/harness"
 )
 
+// Equal checks that two values are equal.
 func Equal[T comparable](t *testing.T, what string, got, want T) {
 	t.Helper()
 	if got != want {
@@ -17,6 +18,7 @@ func Equal[T comparable](t *testing.T, what string, got, want T) {
 	}
 }
 
+// List checks that a list has exactly some items, in order.
 func List(t *testing.T, what string, got []string, want ...string) {
 	t.Helper()
 	if !slices.Equal(got, want) {
@@ -30,6 +32,7 @@ func Invalid(t *testing.T, r harness.Reply, fields ...string) {
 	List(t, r.Str("detail"), harness.Column(r.Problem(422, "invalid").List("errors"), "field"), fields...)
 }
 
+// Contains checks that a text holds each of some parts.
 func Contains(t *testing.T, text string, parts ...string) {
 	t.Helper()
 	for _, part := range parts {
@@ -39,6 +42,7 @@ func Contains(t *testing.T, text string, parts ...string) {
 	}
 }
 
+// Lacks checks that a text holds none of some parts.
 func Lacks(t *testing.T, text string, parts ...string) {
 	t.Helper()
 	for _, part := range parts {
@@ -48,6 +52,7 @@ func Lacks(t *testing.T, text string, parts ...string) {
 	}
 }
 
+// SameText checks that two values print alike, whatever their types.
 func SameText(t *testing.T, got, want any) {
 	t.Helper()
 	if fmt.Sprint(got) != fmt.Sprint(want) {
@@ -55,15 +60,7 @@ func SameText(t *testing.T, got, want any) {
 	}
 }
 
-func Mentions(t *testing.T, what, text string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(text, part) {
-			t.Errorf("%s lacks %q: %.1500s", what, part, text)
-		}
-	}
-}
-
+// InOrder checks that a text holds some parts, one after another.
 func InOrder(t *testing.T, what, text string, parts ...string) {
 	t.Helper()
 	rest := text

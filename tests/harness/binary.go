@@ -8,26 +8,26 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
 	"syscall"
 	"testing"
-	"time"
 
 	"docket/tests/pgtest"
 )
 
-// Binary is the path of the docket that Main built.
+// Binary is the path of the docket under test.
 var Binary string
 
-// Main builds the binary and runs a package's tests.
+// Main runs a package's tests on the binary that DOCKET_TEST_BINARY names, or else on one that it builds.
 func Main(m *testing.M) int {
-	Binary = Root("bin", "test", "docket")
-	if err := build(); err != nil {
-		fmt.Fprintln(os.Stderr, "build docket:", err)
-		return 1
+	if Binary = os.Getenv("DOCKET_TEST_BINARY"); Binary == "" {
+		Binary = Root("bin", "test", "docket")
+		if err := build(); err != nil {
+			fmt.Fprintln(os.Stderr, "build docket:", err)
+			return 1
+		}
 	}
 	return pgtest.Main(m)
 }
@@ -79,45 +79,4 @@ func CleanEnv() (env []string) {
 		}
 	}
 	return env
-}
-
-// Root returns the path of a file in the repository.
-func Root(elem ...string) string {
-	_, file, _, _ := runtime.Caller(0)
-	return filepath.Join(append([]string{filepath.Dir(file), "..", ".."}, elem...)...)
-}
-
-// Samples returns the files that match a pattern in the folder of real, public documents and skills that
-// DOCKET_TEST_SAMPLES names. They have their own licences, so the repository does not hold them.
-func Samples(t testing.TB, pattern string) []string {
-	t.Helper()
-	dir := os.Getenv("DOCKET_TEST_SAMPLES")
-	files, _ := filepath.Glob(filepath.Join(dir, pattern))
-	if dir == "" || len(files) == 0 {
-		pgtest.Lacking(t, "no real sample files: set DOCKET_TEST_SAMPLES to a folder that has "+pattern)
-	}
-	return files
-}
-
-// Read returns a file's content.
-func Read(t testing.TB, path string) string {
-	t.Helper()
-	data, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return string(data)
-}
-
-// patience is long, because it is only ever used up by a test that is failing.
-const patience = time.Minute
-
-// Eventually waits for something that another process does in its own time.
-func Eventually(t testing.TB, what string, done func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(patience); !done(); time.Sleep(10 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatalf("gave up waiting until %s", what)
-		}
-	}
 }

@@ -3,10 +3,8 @@ package harness
 import (
 	"context"
 	"encoding/json"
-	"fmt"
 	"io"
 	"net/http"
-	"strconv"
 	"strings"
 	"testing"
 )
@@ -22,6 +20,9 @@ func Markdown(content string) File { return File{"text/markdown", content} }
 
 // YAML returns a YAML file.
 func YAML(content string) File { return File{"application/yaml", content} }
+
+// RawJSON returns a JSON body that is sent exactly as it is written.
+func RawJSON(text string) File { return File{Type: "application/json", Content: text} }
 
 // A Client calls the API. It knows none of the product's types, so it sees what an outside program would.
 type Client struct {
@@ -142,67 +143,4 @@ func (r Reply) Problem(status int, code string) Reply {
 		r.t.Fatalf("%s: want a %d %s problem, got %d: %.600s", r.request, status, code, r.Status, r.Text)
 	}
 	return r
-}
-
-// JSON is a decoded value. Its methods take a path such as "items.0.id", and give zero for what is absent.
-type JSON struct{ Value any }
-
-// At returns the value at a path.
-func (j JSON) At(path string) JSON {
-	for step := range strings.SplitSeq(path, ".") {
-		switch v := j.Value.(type) {
-		case map[string]any:
-			j.Value = v[step]
-		case []any:
-			if i, err := strconv.Atoi(step); err == nil && i < len(v) {
-				j.Value = v[i]
-			} else {
-				j.Value = nil
-			}
-		default:
-			j.Value = nil
-		}
-	}
-	return j
-}
-
-// Str returns the string at a path.
-func (j JSON) Str(path string) string {
-	s, _ := j.At(path).Value.(string)
-	return s
-}
-
-// Int returns the number at a path.
-func (j JSON) Int(path string) int {
-	n, _ := j.At(path).Value.(float64)
-	return int(n)
-}
-
-// List returns the array at a path.
-func (j JSON) List(path string) (items []JSON) {
-	values, _ := j.At(path).Value.([]any)
-	for _, v := range values {
-		items = append(items, JSON{v})
-	}
-	return items
-}
-
-// ID returns the id field.
-func (j JSON) ID() string { return j.Str("id") }
-
-// String returns the value as JSON with its keys in order, so that two can be compared.
-func (j JSON) String() string {
-	data, err := json.Marshal(j.Value)
-	if err != nil {
-		return fmt.Sprint(j.Value)
-	}
-	return string(data)
-}
-
-// Column returns the string at a path in each of some values.
-func Column(items []JSON, path string) (column []string) {
-	for _, item := range items {
-		column = append(column, item.Str(path))
-	}
-	return column
 }

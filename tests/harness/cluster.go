@@ -12,6 +12,7 @@ type Cluster struct {
 	Direct string // its database, past any pooler
 }
 
+// NewCluster returns a cluster on a database, which it reaches through a pooler if the route is "pgbouncer".
 func NewCluster(t *testing.T, route, database string) Cluster {
 	t.Helper()
 	c := Cluster{&Deployment{Backend: "postgres", Data: t.TempDir(), DB: database}, database}

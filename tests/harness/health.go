@@ -2,12 +2,13 @@ package harness
 
 import (
 	"net/http"
-	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 )
 
+// AwaitReady waits until each node says that it is ready.
 func AwaitReady(t *testing.T, nodes ...*Client) {
 	t.Helper()
 	for _, node := range nodes {
@@ -15,6 +16,7 @@ func AwaitReady(t *testing.T, nodes ...*Client) {
 	}
 }
 
+// AwaitLiveProjections waits until no projection is being built.
 func AwaitLiveProjections(t testing.TB, admin *Client) {
 	t.Helper()
 	Eventually(t, "every projection is live", func() bool {
@@ -24,9 +26,17 @@ func AwaitLiveProjections(t testing.TB, admin *Client) {
 	})
 }
 
-var goroutinesMetric = regexp.MustCompile(`\ngo_goroutines (\d+)`)
-
-func Goroutines(node *Client) int {
-	count, _ := strconv.Atoi(goroutinesMetric.FindStringSubmatch(node.Get("//metrics").Text)[1])
-	return count
+// Metric returns the value of one of the node's metrics, named with its labels if it has any.
+func (c *Client) Metric(name string) float64 {
+	c.T.Helper()
+	_, rest, _ := strings.Cut(c.Get("//metrics").Text, "\n"+name+" ")
+	text, _, _ := strings.Cut(rest, "\n")
+	value, err := strconv.ParseFloat(text, 64)
+	if err != nil {
+		c.T.Fatalf("the node has no metric %s", name)
+	}
+	return value
 }
+
+// Goroutines returns how many goroutines a node has.
+func Goroutines(node *Client) int { return int(node.Metric("go_goroutines")) }

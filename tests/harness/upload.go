@@ -17,6 +17,19 @@ type Upload struct {
 	replies *bufio.Reader
 }
 
+// StartUpload sends the head of a request whose body will have some length.
+func StartUpload(t *testing.T, c *Client, path string, length int, headerLines ...string) Upload {
+	t.Helper()
+	conn, err := new(net.Dialer).DialContext(t.Context(), "tcp", strings.TrimPrefix(c.URL, "http://"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = conn.Close() })
+	fmt.Fprintf(conn, "POST %s HTTP/1.1\r\nHost: docket\r\nAuthorization: Bearer %s\r\nContent-Length: %d\r\n%s\r\n",
+		Route(path), c.Token, length, strings.Join(headerLines, ""))
+	return Upload{conn, t, bufio.NewReader(conn)}
+}
+
 // Status reads the next response.
 func (u Upload) Status() int {
 	u.t.Helper()
@@ -29,16 +42,4 @@ func (u Upload) Status() int {
 		u.t.Fatal(err)
 	}
 	return response.StatusCode
-}
-
-func StartUpload(t *testing.T, c *Client, path string, length int, headerLines ...string) Upload {
-	t.Helper()
-	conn, err := new(net.Dialer).DialContext(t.Context(), "tcp", strings.TrimPrefix(c.URL, "http://"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { _ = conn.Close() })
-	fmt.Fprintf(conn, "POST %s HTTP/1.1\r\nHost: docket\r\nAuthorization: Bearer %s\r\nContent-Length: %d\r\n%s\r\n",
-		Route(path), c.Token, length, strings.Join(headerLines, ""))
-	return Upload{conn, t, bufio.NewReader(conn)}
 }

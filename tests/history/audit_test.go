@@ -36,7 +36,7 @@ func TestAnAuditorNeedsOnlyTheExportAndTheKey(t *testing.T) {
 		writers.Start(admin)
 		for range 3 {
 			writers.Await(t, 100)
-			acknowledged := admin.Post("/bots", cast.NamedBot("Latest")).ID()
+			acknowledged := admin.Post("/bots", cast.NamedProfile("Latest")).ID()
 			export := operator.Run("audit", "export")
 			expect.Contains(t, export, acknowledged)
 			expect.Contains(t, auditor.Verify(export, "--since", kept).Exits(0).Stdout(), fmt.Sprint("Verified ", strings.Count(export, "\n")-1, " events"), "only grown")
@@ -89,7 +89,7 @@ func TestTheSQLLogsRefuseChangesAndTheServerFindsThoseMadeAnyway(t *testing.T) {
 			node := d.Start(t)
 			admin := node.Admin()
 			auditor := logtest.NewAuditor(t, admin)
-			victim := admin.Get("/events?stream=bot-" + admin.Post("/bots", cast.NamedBot("Honest")).ID()).Str("items.0.id")
+			victim := admin.Get("/events?stream=bot-" + admin.Post("/bots", cast.NamedProfile("Honest")).ID()).Str("items.0.id")
 			admin.Get("/audit/checkpoint")
 			node.Stop()
 
@@ -140,7 +140,7 @@ func TestALogMovesAcrossAllThreeBackendsUnchanged(t *testing.T) {
 	admin := node.Admin()
 	logtest.PlayRandomly(t, admin, 7, 200)
 	admin.Post("/documents", harness.Markdown(strings.Repeat("1. "+strings.Repeat("word ", 200)+"\n", 2000)))
-	first := admin.Post("/bots", cast.NamedBot("Keyed"), "Idempotency-Key", "across")
+	first := admin.Post("/bots", cast.NamedProfile("Keyed"), "Idempotency-Key", "across")
 	answers := func() []string {
 		all := logtest.Answers(admin)
 		for i := range all {
@@ -162,13 +162,13 @@ func TestALogMovesAcrossAllThreeBackendsUnchanged(t *testing.T) {
 		admin = admin.On(node)
 		harness.AwaitLiveProjections(t, admin)
 		logtest.WantSameAnswers(t, before, answers())
-		if retry := admin.Post("/bots", cast.NamedBot("Keyed"), "Idempotency-Key", "across"); retry.ID() != first.ID() {
+		if retry := admin.Post("/bots", cast.NamedProfile("Keyed"), "Idempotency-Key", "across"); retry.ID() != first.ID() {
 			t.Errorf("on %s a retry got %s", d.Backend, retry.Text)
 		}
 		expect.Equal(t, "the tree on "+d.Backend, treeOf(admin.Get("/audit/checkpoint").Text), tree)
 		auditor.Verify(admin.Get("/audit/export").Text, "--since", harness.TempFile(t, "kept", kept)).Exits(0)
 	}
-	admin.Post("/bots", cast.NamedBot("Afterwards"))
+	admin.Post("/bots", cast.NamedProfile("Afterwards"))
 	auditor.Verify(admin.Get("/audit/export").Text, "--since", harness.TempFile(t, "kept", kept)).Exits(0)
 }
 
@@ -178,7 +178,7 @@ func TestRestoreLoadsNothingFromABadExportAndHidesNoLoss(t *testing.T) {
 	node := source.Start(t)
 	admin := node.Admin()
 	older := admin.Get("/audit/export").Text
-	admin.Post("/bots", cast.NamedBot("Honest"))
+	admin.Post("/bots", cast.NamedProfile("Honest"))
 	export := admin.Get("/audit/export").Text
 	node.Stop()
 

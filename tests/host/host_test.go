@@ -66,7 +66,7 @@ func TestAHostRunsAJobOnEachRung(t *testing.T) {
 				expect.Equal(t, "panes", len(panes), 5)
 				for title, shown := range map[string]string{"orchestrator": "design (architect): handed over", "architect": "working on design",
 					"backend": "working on build", "writer": "working on guide", "reviewer": "review_result"} {
-					expect.Mentions(t, "the pane of "+title, panes[title], shown)
+					expect.Contains(t, panes[title], shown)
 				}
 				r.write(r.work, "go", "")
 				drops = nil
@@ -76,7 +76,7 @@ func TestAHostRunsAJobOnEachRung(t *testing.T) {
 			expect.Equal(t, "the review", job.Str("lanes.1.reviews.0.decision"), "pass")
 			expect.List(t, "drops", harness.Column(r.All("/events?type=lane.degraded"), "data.to"), drops...)
 			awaitFile(t, r.work, ".guild/runs", id, "handoffs/writer-notes.md")
-			expect.Mentions(t, "the manifest", harness.Read(t, filepath.Join(r.work, ".guild/hosts", r.ID, "capability.json")), r.ID, "guild.host_capability.v1")
+			expect.Contains(t, harness.Read(t, filepath.Join(r.work, ".guild/hosts", r.ID, "capability.json")), r.ID, "guild.host_capability.v1")
 			if rung == "tmux" {
 				harness.Eventually(t, "the session has closed", func() bool { return r.tmux("list-sessions") == "" })
 			}
@@ -95,17 +95,17 @@ func TestAHostRoutesLanesAndReviewsOverSSH(t *testing.T) {
 	for _, file := range []string{"built", "reviewed", ".guild/runs/" + id + "/handoffs/writer-notes.md"} {
 		awaitFile(t, there, file)
 	}
-	expect.Mentions(t, "the record", r.Get("/events?limit=1000&correlation="+id).Text, "ssh box")
+	expect.Contains(t, r.Get("/events?limit=1000&correlation="+id).Text, "ssh box")
 
 	_ = host.Cmd.Process.Signal(syscall.SIGTERM)
 	host.Exits(0)
 	route["agent"] = r.agent(false)
 	r.start()
 	id = r.submit(there, "look", "", harness.Obj{"specialist": "backend", "permission": "deny"})
-	expect.Mentions(t, "a box that cannot deny", jobtest.Await(r.Actor, id, "failed").Text, "host_unavailable", "deny cannot be enforced")
+	expect.Contains(t, jobtest.Await(r.Actor, id, "failed").Text, "host_unavailable", "deny cannot be enforced")
 	r.write(r.home, "known_hosts", "")
 	id = r.submit(there, "stranger", "", harness.Obj{"specialist": "backend"})
-	expect.Mentions(t, "an unknown box", jobtest.Await(r.Actor, id, "failed").Text, "Host key verification failed")
+	expect.Contains(t, jobtest.Await(r.Actor, id, "failed").Text, "Host key verification failed")
 }
 
 // shortLeases may lapse unbidden on a busy machine, so a test must not count attempts.
@@ -142,7 +142,7 @@ echo Done.; exit`, nil)
 	asHost := *r.Client
 	asHost.Token = strings.TrimSpace(harness.Read(t, filepath.Join(r.home, "token")))
 	asHost.Post("/jobs/"+id+"/lanes/stubborn/release?lease=1", harness.Obj{})
-	expect.Mentions(t, "the failure", jobtest.Await(r.Actor, id, "failed").Text, "receipt_invalid")
+	expect.Contains(t, jobtest.Await(r.Actor, id, "failed").Text, "receipt_invalid")
 	harness.Eventually(t, "the host has let go", func() bool { return strings.Contains(host.Stderr(), "not accepted") })
 	expect.List(t, "runs", strings.Fields(harness.Read(t, filepath.Join(r.work, "runs"))), "first", "repair", "again")
 	expect.Equal(t, "repair rounds", strings.Count(host.Stderr(), "to be mended"), 1)
@@ -168,8 +168,8 @@ func TestPanesSpillIntoWindowsAndComeBackWhenClosed(t *testing.T) {
 	}
 	awaitEnd()
 	r.grandchild(r.work, "next")
-	expect.Mentions(t, "the panes", r.tmux("list-panes", "-a", "-F", "#{pane_title}"), "orchestrator", "writer")
-	expect.Mentions(t, "the lane in the closed pane", r.Get("/jobs/"+id).Text, "its pane was closed")
+	expect.Contains(t, r.tmux("list-panes", "-a", "-F", "#{pane_title}"), "orchestrator", "writer")
+	expect.Contains(t, r.Get("/jobs/"+id).Text, "its pane was closed")
 }
 
 func TestAHostLetsGoOfAJobWhoseFilesAreRefused(t *testing.T) {
@@ -240,11 +240,11 @@ func TestAHostEndsEverythingThatALaneStarted(t *testing.T) {
 	awaitEnd := r.grandchild(r.work, "unwanted")
 	r.Post("/jobs/"+unwanted+"/cancel", nil)
 	awaitEnd()
-	expect.Mentions(t, "the failure", jobtest.Await(r.Actor, late, "failed").Text, "time_limit")
+	expect.Contains(t, jobtest.Await(r.Actor, late, "failed").Text, "time_limit")
 	if _, err := os.Stat(filepath.Join(r.work, "late.pid")); err == nil { // on a busy machine, time may be up before it starts
 		r.grandchild(r.work, "late")()
 	}
-	expect.Mentions(t, "a repair round past the limit", jobtest.Await(r.Actor, slow, "failed").Text, "time_limit")
+	expect.Contains(t, jobtest.Await(r.Actor, slow, "failed").Text, "time_limit")
 
 	awaitEnd = r.grandchild(r.work, "parked")
 	_ = host.Cmd.Process.Signal(syscall.SIGTERM)
@@ -253,7 +253,7 @@ func TestAHostEndsEverythingThatALaneStarted(t *testing.T) {
 	expect.Equal(t, "a lane that was handed back", r.Get("/jobs/"+parked).Str("lanes.0.state"), "queued")
 	r.config["tmux"] = false
 	r.start()
-	expect.Mentions(t, "a job whose rung has gone", jobtest.Await(r.Actor, parked, "failed").Text, "host_unavailable", "tmux")
+	expect.Contains(t, jobtest.Await(r.Actor, parked, "failed").Text, "host_unavailable", "tmux")
 }
 
 func TestAHostCollectsMendsAndRefusesReceipts(t *testing.T) {
@@ -269,7 +269,7 @@ func TestAHostCollectsMendsAndRefusesReceipts(t *testing.T) {
 		"crashed": {`echo "out of ink" >&2; exit 3`, "failed", "out of ink"},
 		"chatty":  {`yes "a long line of chatter" | head -c 20000000 >&2`, "succeeded", "chatty on native"},
 	} {
-		expect.Mentions(t, task, jobtest.Await(r.Actor, r.submit(r.work, task, c.script, nil), c.state).Text, c.shows)
+		expect.Contains(t, jobtest.Await(r.Actor, r.submit(r.work, task, c.script, nil), c.state).Text, c.shows)
 	}
 }
 
@@ -287,7 +287,7 @@ receipt "$(echo $(ask) $(ask))"; exit`, harness.Obj{"permission": "ask"})
 			pending = r.All("/approvals?state=pending")
 			return len(pending) == 1
 		})
-		expect.Mentions(t, "the question", pending[0].String(), "Write", "a.txt")
+		expect.Contains(t, pending[0].String(), "Write", "a.txt")
 		if verb == "approve" {
 			r.node.Kill()
 			r.node = d.Start(t, "--listen", strings.TrimPrefix(r.URL, "http://"))
@@ -304,18 +304,18 @@ receipt "$(echo $(ask) $(ask))"; exit`, harness.Obj{"permission": "ask"})
 func TestAHostIsVerifiedByARealLaneAndKeepsItsTokenApart(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, harness.SQLite(t), "tmux")
-	expect.Mentions(t, "the answer", r.docket("host", "verify").Exits(0).Stdout(), "verified on the tmux rung")
-	expect.Mentions(t, "the host", r.Get("/hosts").Text, `"verified"`)
+	expect.Contains(t, r.docket("host", "verify").Exits(0).Stdout(), "verified on the tmux rung")
+	expect.Contains(t, r.Get("/hosts").Text, `"verified"`)
 	if info, err := os.Stat(filepath.Join(r.home, "token")); err != nil || info.Mode().Perm() != 0o600 {
 		t.Errorf("the token's file: %v, %v", info, err)
 	}
 	r.config["tmux_socket"] = "~/missing/tmux"
-	expect.Mentions(t, "the refusal", r.docket("host").Exits(1).Stderr(), "tmux_socket", filepath.Join(r.home, "missing"))
+	expect.Contains(t, r.docket("host").Exits(1).Stderr(), "tmux_socket", filepath.Join(r.home, "missing"))
 	r.config["tmux_socket"] = "tmux"
 	r.config["token_file"] = filepath.Join(r.work, "token")
-	expect.Mentions(t, "the refusal", r.docket("host").Exits(1).Stderr(), "in the work folder")
+	expect.Contains(t, r.docket("host").Exits(1).Stderr(), "in the work folder")
 	r.config["tmuks"] = false
-	expect.Mentions(t, "the refusal", r.docket("host").Exits(1).Stderr(), "tmuks")
+	expect.Contains(t, r.docket("host").Exits(1).Stderr(), "tmuks")
 }
 
 func TestAHostServesAJobsMemoryOverMCP(t *testing.T) {
@@ -344,7 +344,7 @@ func TestAHostServesAJobsMemoryOverMCP(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		expect.Mentions(t, c.tool, result.Content[0].(*mcp.TextContent).Text, c.want)
+		expect.Contains(t, result.Content[0].(*mcp.TextContent).Text, c.want)
 	}
 }
 

@@ -55,11 +55,11 @@ lanes:
 		worker.Hand(second, "blocked", "Which format?").OK()
 		jobtest.Await(c.Viewer, id, "waiting")
 		expect.Equal(t, "a viewer's inbox", len(c.Viewer.All("/approvals")), 0)
-		expect.Mentions(t, "the preview", cast.DecideOnly(c.Builder, "blocked", "approve", "Use CSV.").String(), "Which format?", id)
+		expect.Contains(t, cast.DecideOnly(c.Builder, "blocked", "approve", "Use CSV.").String(), "Which format?", id)
 
 		for _, decision := range []string{"rework", "pass"} {
 			work := worker.Claim()
-			expect.Mentions(t, "the prompt", work.Str("instructions"), "Use CSV.", map[string]string{"pass": "No tests."}[decision])
+			expect.Contains(t, work.Str("instructions"), "Use CSV.", map[string]string{"pass": "No tests."}[decision])
 			worker.Hand(work, "ok", "Designed for "+decision).OK()
 			review := judge.Claim()
 			expect.Equal(t, "a review's permission", review.Str("permission"), "deny")
@@ -71,7 +71,7 @@ lanes:
 
 		build := worker.Claim()
 		expect.Equal(t, "what it is handed", build.Str("receipts.0.summary"), "Designed for pass")
-		expect.Mentions(t, "the prompt", build.Str("instructions"), "Designed for pass")
+		expect.Contains(t, build.Str("instructions"), "Designed for pass")
 		worker.Hand(build, "ok", "Built.").OK()
 		gate := c.Admin.All("/approvals?state=pending")[0]
 		c.Admin.Do(http.MethodPost, "/approvals/"+gate.ID()+"/approve", harness.Obj{"hash": gate.Str("hash")}).Problem(403, "forbidden")
@@ -108,7 +108,7 @@ func TestUnknownAndSilentHostsFailClosedAndALateReceiptIsRefused(t *testing.T) {
 	c := cast.New(t, harness.Configure(t, harness.SQLite(t), harness.Obj{"hosts": harness.Obj{"lease_seconds": 2, "silence_seconds": 3}}))
 	refused := func(why string, host jobtest.Host) {
 		t.Helper()
-		expect.Mentions(t, "the refusal", c.Builder.Do(http.MethodPost, "/jobs?host_id="+host.ID, jobtest.OneLane(nil)).Problem(409, "host_unavailable").Text, why)
+		expect.Contains(t, c.Builder.Do(http.MethodPost, "/jobs?host_id="+host.ID, jobtest.OneLane(nil)).Problem(409, "host_unavailable").Text, why)
 	}
 	refused("None is running", jobtest.Host{})
 	for _, kind := range []string{"claude-ish", "docket"} {
@@ -126,7 +126,7 @@ func TestUnknownAndSilentHostsFailClosedAndALateReceiptIsRefused(t *testing.T) {
 	again := host.Claim()
 	host.Hand(lost, "ok", "Late.").Problem(409, "lease_lost")
 	host.Hand(again, "ok", "In time.").OK()
-	expect.Mentions(t, "the prompt", again.Str("instructions"), "was interrupted")
+	expect.Contains(t, again.Str("instructions"), "was interrupted")
 	expect.Equal(t, "the receipt", jobtest.Await(c.Builder, id, "succeeded").Str("lanes.0.receipt.summary"), "In time.")
 	expect.Equal(t, "the record", c.Builder.Get("/events?type=report.refused").At("items.0.data.late").String(), "true")
 }
@@ -144,7 +144,7 @@ func TestRealHostFilesGetTheirVerdicts(t *testing.T) {
 	for mended, state := range map[string]string{receipt: "failed", shortened: "succeeded"} {
 		id := c.Builder.Post("/jobs", jobtest.OneLane(harness.Obj{"task_id": "T1-architect", "tier": "powerful"})).ID()
 		path := jobtest.LeasePath(host.Claim(), "receipt")
-		expect.Mentions(t, "the refusal", host.Do(http.MethodPost, path, harness.Markdown(receipt)).Problem(422, "receipt_invalid").Str("detail"), "summary", "1069", "600")
+		expect.Contains(t, host.Do(http.MethodPost, path, harness.Markdown(receipt)).Problem(422, "receipt_invalid").Str("detail"), "summary", "1069", "600")
 		host.Do(http.MethodPost, path, harness.Markdown(mended))
 		job := jobtest.Await(c.Builder, id, state)
 		expect.Equal(t, "the status", job.Str("lanes.0.receipt.status"), map[string]string{"succeeded": "ok"}[state])
@@ -187,7 +187,7 @@ lanes:
   - {task_id: note, specialist: general-assistant, prompt: Be sloppy., review: {bot_id: BOT, tier: powerful}}`, "BOT", bot))).ID(), "succeeded")
 	expect.List(t, "receipts", harness.Column(job.List("lanes"), "receipt.summary"), "On small with ", "On large with crm__send", "On small with ")
 	expect.Equal(t, "calls: neither the read-only lane's nor its review's", len(server.Calls()), 1)
-	expect.Mentions(t, "its own review", job.Str("lanes.0.reviews.0.dependence"), "its own work")
+	expect.Contains(t, job.Str("lanes.0.reviews.0.dependence"), "its own work")
 	expect.Equal(t, "another's review", job.At("lanes.2.reviews.0.independent").String(), "true")
 	expect.Equal(t, "repairs", len(c.Builder.All("/events?type=report.refused")), 1)
 
@@ -211,7 +211,7 @@ func TestTheCLIRunsAndWatchesAJob(t *testing.T) {
 		host.Hand(a, "ok", "Finished \x1b[31m"+a.Str("task_id")).OK()
 	}
 	out := watching.Exits(0).Stdout()
-	expect.Mentions(t, "what was shown", out, id, "tmux -> serial", "succeeded", "Receipt: Finished")
+	expect.Contains(t, out, id, "tmux -> serial", "succeeded", "Receipt: Finished")
 	if strings.Contains(out, "\x1b") {
 		t.Error("an agent's escape code reached the terminal")
 	}
@@ -220,10 +220,10 @@ func TestTheCLIRunsAndWatchesAJob(t *testing.T) {
 	u.Run("job", "files", id, "--work", work)
 	written, _ := os.ReadFile(filepath.Join(work, ".guild", "runs", id, "handoffs", "architect-design.md"))
 	expect.Equal(t, "the file", string(written), admin.Get("/jobs/"+id).Str("lanes.0.receipt.markdown"))
-	expect.Mentions(t, "the list", u.Run("job", "list"), "4/4")
-	expect.Mentions(t, "the matrix", u.Run("host", "list"), "custom", "unverified", "serial")
+	expect.Contains(t, u.Run("job", "list"), "4/4")
+	expect.Contains(t, u.Run("host", "list"), "custom", "unverified", "serial")
 	stranded := u.ID("job", "run", harness.Root("examples", "job.yaml"))
 	u.Run("host", "retire", host.ID)
-	expect.Mentions(t, "a retired host's job", u.Launch("job", "watch", stranded).Exits(1).Stdout(), "Its host was retired.")
+	expect.Contains(t, u.Launch("job", "watch", stranded).Exits(1).Stdout(), "Its host was retired.")
 	host.Do(http.MethodGet, "/me", nil).Problem(401, "unauthenticated")
 }

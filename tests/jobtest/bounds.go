@@ -9,6 +9,7 @@ import (
 	"docket/tests/harness"
 )
 
+// EscalatePastTheTop checks that a lane that escalates from the highest tier waits for a person.
 func EscalatePastTheTop(t *testing.T, by cast.Actor, host Host) {
 	id := by.Post("/jobs?host_id="+host.ID, OneLane(harness.Obj{"tier": "mid"})).ID()
 	for _, tier := range []string{"mid", "powerful"} {
@@ -18,10 +19,11 @@ func EscalatePastTheTop(t *testing.T, by cast.Actor, host Host) {
 	}
 	host.WantIdle()
 	Await(by, id, "waiting")
-	expect.Mentions(t, "why it is blocked", cast.DecideOnly(by, "blocked", "deny", "Leave it.").Str("preview.why"), "the host has none", "Too subtle.")
-	expect.Mentions(t, "the lane", Await(by, id, "failed").At("lanes.0").String(), "Leave it.")
+	expect.Contains(t, cast.DecideOnly(by, "blocked", "deny", "Leave it.").Str("preview.why"), "the host has none", "Too subtle.")
+	expect.Contains(t, Await(by, id, "failed").At("lanes.0").String(), "Leave it.")
 }
 
+// ReworkPastTheBound checks that a lane fails once it has used up its rework.
 func ReworkPastTheBound(t *testing.T, by cast.Actor, host Host) {
 	id := by.Post("/jobs?host_id="+host.ID, OneLane(harness.Obj{"review": harness.Obj{"host_id": host.ID, "tier": "mid", "max_rework": 1}})).ID()
 	for range 2 {
@@ -30,9 +32,10 @@ func ReworkPastTheBound(t *testing.T, by cast.Actor, host Host) {
 		host.Post(LeasePath(review, "review"), harness.Obj{"receipt_hash": review.Str("packet.receipt_hash"), "decision": "rework", "findings": []string{"No tests."}})
 	}
 	host.WantIdle()
-	expect.Mentions(t, "the lane", Await(by, id, "failed").At("lanes.0").String(), "did not pass review in 2 rounds")
+	expect.Contains(t, Await(by, id, "failed").At("lanes.0").String(), "did not pass review in 2 rounds")
 }
 
+// InterruptThreeTimes checks that a lane that keeps being interrupted waits for a person.
 func InterruptThreeTimes(t *testing.T, by cast.Actor, host Host) {
 	id := by.Post("/jobs?host_id="+host.ID, OneLane(nil)).ID()
 	interrupt := func() { host.Post(LeasePath(host.Claim(), "release"), nil) }
@@ -40,14 +43,15 @@ func InterruptThreeTimes(t *testing.T, by cast.Actor, host Host) {
 		interrupt()
 	}
 	host.WantIdle()
-	expect.Mentions(t, "why it is blocked", cast.DecideOnly(by, "blocked", "approve", "The host is mended.").Str("preview.why"), "interrupted 3 times")
+	expect.Contains(t, cast.DecideOnly(by, "blocked", "approve", "The host is mended.").Str("preview.why"), "interrupted 3 times")
 	interrupt() // the count has begun again
 	last := host.Claim()
-	expect.Mentions(t, "the prompt", last.Str("instructions"), "The host is mended.")
+	expect.Contains(t, last.Str("instructions"), "The host is mended.")
 	host.Hand(last, "ok", "Written.").OK()
 	Await(by, id, "succeeded")
 }
 
+// NarrowAPermission checks that a permission that the host cannot honour becomes a stricter one.
 func NarrowAPermission(t *testing.T, by cast.Actor, host Host) {
 	host.Do(http.MethodPut, "/hosts/"+host.ID+"/capability", harness.Obj{
 		"schema_version": "guild.host_capability.v1", "host_kind": "claude", "tool_support": FullSupport, "permissions": []string{"deny", "allow"},

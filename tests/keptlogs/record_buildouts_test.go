@@ -67,7 +67,7 @@ func (s *studio) buildouts() {
 
 	// The connector's tool is not granted, so the last step fails the run.
 	s.Builder.Post("/bots/"+bot+"/grants", harness.Obj{"kind": "folio", "ref": document + ".0"})
-	run := runtest.Run(s.Builder, bot, harness.Obj{"text": "Example Ltd", "send": true}).ID()
+	run := runtest.RunWith(s.Builder, bot, harness.Obj{"text": "Example Ltd", "send": true}).ID()
 	cast.DecideOnly(s.Viewer, "human", "approve", "Polite enough.")
 	runtest.Await(s.Builder, run, "failed")
 }

@@ -20,7 +20,7 @@ func (s *studio) roster() {
 	s.Builder.Post(bot+"/grants", harness.Obj{"kind": "skill", "ref": "bot-creator"})
 	s.Builder.Do(http.MethodDelete, bot+"/grants?kind=skill&ref=bot-creator", nil).OK()
 	s.Owner.Do(http.MethodDelete, "/bots/"+s.Owner.Post(bot+"/duplicate", nil).ID(), nil).OK()
-	s.Builder.Do(http.MethodPatch, "/bots/"+cast.RemoteBot(s.Builder, s.model.AGUIURL()), harness.Obj{"name": "Remote scout"}).OK()
+	s.Builder.Do(http.MethodPatch, "/bots/"+cast.NewRemoteBot(s.Builder, s.model.AGUIURL()), harness.Obj{"name": "Remote scout"}).OK()
 	for _, path := range []string{bot + "/pause", bot + "/resume", "/work/pause", "/work/resume"} {
 		s.Admin.Post(path, nil)
 	}

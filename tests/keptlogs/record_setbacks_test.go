@@ -21,7 +21,7 @@ func (s *studio) setbacks() {
 
 	s.Admin.Post("/connectors", harness.Obj{"name": "moving", "url": s.crm.URL})
 	s.Admin.Do(http.MethodPatch, "/connectors/moving", harness.Obj{"secret": "DOCKET_SECRET_CRM"}).OK()
-	s.Admin.Do(http.MethodPatch, "/bots/"+cast.RemoteBot(s.Builder, s.model.AGUIURL()), harness.Obj{"secret": "DOCKET_SECRET_CRM"}).OK()
+	s.Admin.Do(http.MethodPatch, "/bots/"+cast.NewRemoteBot(s.Builder, s.model.AGUIURL()), harness.Obj{"secret": "DOCKET_SECRET_CRM"}).OK()
 
 	version := buildtest.NewRelease(s.Builder, buildtest.AskingBundle("happy:ok", "edge:ok", "abuse:ok"))
 	s.Admin.Post("/work/pause", nil)

@@ -125,5 +125,5 @@ func deliver(w *tooltest.Workshop, answering, failing *webhooktest.Receiver) {
 		id := w.Admin.Post("/subscriptions", harness.Obj{"url": r.URL, "types": []string{"bot.*"}, "secret": "DOCKET_SECRET_HOOK"}).ID()
 		defer w.Admin.Do(http.MethodDelete, "/subscriptions/"+id, nil)
 	}
-	answering.Await(w.T, w.Admin.Get("/events?stream=bot-"+w.Admin.Post("/bots", cast.NamedBot("News")).ID()).Str("items.0.id"))
+	answering.Await(w.T, w.Admin.Get("/events?stream=bot-"+w.Admin.Post("/bots", cast.NamedProfile("News")).ID()).Str("items.0.id"))
 }

@@ -55,7 +55,8 @@ type cappedNode struct {
 
 func newCappedNode(t *testing.T) cappedNode {
 	d := harness.SQLite(t)
-	d.Env = []string{"GOMEMLIMIT=256MiB", "DOCKET_MODEL_URL=" + modeltest.Start(t, runtest.Echo).OpenAIURL(), "DOCKET_MODEL=scripted", "DOCKET_SECRET_HOOK=" + webhooktest.SigningSecret}
+	d.Env = []string{"GOMEMLIMIT=256MiB", "DOCKET_SECRET_HOOK=" + webhooktest.SigningSecret}
+	d.UseModel(modeltest.Start(t, runtest.Echo).OpenAIURL())
 	node := d.Start(t)
 	node.CapMemory(512)
 	t.Cleanup(func() {

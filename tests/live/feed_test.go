@@ -3,9 +3,7 @@ package live
 import (
 	"fmt"
 	"net/http"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"syscall"
@@ -95,11 +93,6 @@ func TestSubscribingAndResumingUnderWritesGivesExactlyTheLog(t *testing.T) {
 	})
 }
 
-func metricValue(c *harness.Client, name string) float64 {
-	value, _ := strconv.ParseFloat(regexp.MustCompile(`(?m)^` + name + ` (.+)$`).FindStringSubmatch(c.Get("//metrics").Text)[1], 64)
-	return value
-}
-
 func TestAReaderThatNeverReadsCostsOnlyItself(t *testing.T) {
 	t.Parallel()
 	d := harness.SQLite(t)
@@ -116,7 +109,7 @@ func TestAReaderThatNeverReadsCostsOnlyItself(t *testing.T) {
 			position := l.Change(by, doctest.TextEdit(l.Due, strings.Repeat(string(rune('a'+n%2)), size))).Str("position")
 			expect.Equal(t, "the prompt reader's event", prompt.Next().Str("position"), position)
 			if positions = append(positions, position); n <= 24 && n%3 == 0 {
-				goals = append(goals, metricValue(by.Client, "go_memstats_next_gc_bytes"))
+				goals = append(goals, by.Metric("go_memstats_next_gc_bytes"))
 			}
 		}
 		return slices.Min(goals)
@@ -156,7 +149,7 @@ func TestOnlyPagesFromAllowedOriginsOpenTheFeed(t *testing.T) {
 	}
 	_, status, _ := node.As("").Dial("", nil)
 	expect.Equal(t, "with no token", status, 401)
-	harness.Eventually(t, "closed sockets are let go", func() bool { return metricValue(node.Admin(), "docket_live_sockets") == 0 })
+	harness.Eventually(t, "closed sockets are let go", func() bool { return node.Admin().Metric("docket_live_sockets") == 0 })
 }
 
 func TestTheFeedClosesWhenAccessEnds(t *testing.T) {

@@ -23,5 +23,5 @@ func TestReplaysThatAreNeverReadStarveNoReader(t *testing.T) {
 		by.Live("after=0")
 	}
 	expect.List(t, "the reader's events", harness.Column(by.Live("after=0").Until(want[len(want)-1]), "position"), want...)
-	harness.Eventually(t, "those that do not fit are dropped", func() bool { return metricValue(by.Client, "docket_live_sockets") < stalled })
+	harness.Eventually(t, "those that do not fit are dropped", func() bool { return by.Metric("docket_live_sockets") < stalled })
 }

@@ -28,6 +28,7 @@ func Answers(admin *harness.Client) (answers []string) {
 	return answers
 }
 
+// WantSameAnswers compares two results of Answers.
 func WantSameAnswers(t *testing.T, before, after []string) {
 	t.Helper()
 	if len(before) != len(after) {
@@ -40,6 +41,7 @@ func WantSameAnswers(t *testing.T, before, after []string) {
 	}
 }
 
+// WantProjectionsLive checks that the main lists answer, and that no projection has stopped.
 func WantProjectionsLive(t *testing.T, admin cast.Actor) {
 	t.Helper()
 	for _, list := range []string{"/events?limit=1", "/bots", "/documents", "/board"} {

@@ -20,15 +20,18 @@ type Auditor struct {
 	Key string
 }
 
+// NewAuditor fetches the public key.
+func NewAuditor(t *testing.T, admin *harness.Client) Auditor {
+	return Auditor{clitest.User{T: t}, harness.TempFile(t, "docket.pub", admin.Get("/audit/key").Text)}
+}
+
+// Verify starts docket audit verify on an export.
 func (a Auditor) Verify(export string, flags ...string) clitest.Process {
 	a.T.Helper()
 	return a.Launch(append([]string{"audit", "verify", harness.TempFile(a.T, "export.jsonl", export), "--key", a.Key}, flags...)...)
 }
 
-func NewAuditor(t *testing.T, admin *harness.Client) Auditor {
-	return Auditor{clitest.User{T: t}, harness.TempFile(t, "docket.pub", admin.Get("/audit/key").Text)}
-}
-
+// OpenTable opens the database that holds a deployment's log.
 func OpenTable(t *testing.T, d *harness.Deployment) *sql.DB {
 	t.Helper()
 	driver, source := "sqlite", filepath.Join(d.Data, "log.db")
@@ -43,6 +46,7 @@ func OpenTable(t *testing.T, d *harness.Deployment) *sql.DB {
 	return db
 }
 
+// Restore starts docket restore on an export.
 func Restore(t *testing.T, d *harness.Deployment, export string, flags ...string) clitest.Process {
 	t.Helper()
 	return clitest.User{T: t}.Launch(slices.Concat([]string{"restore", harness.TempFile(t, "export.jsonl", export), "--data", d.Data, "--db", d.DB, "--log", d.Log}, d.Flags, flags)...)

@@ -21,6 +21,17 @@ type Commenters struct {
 	Acked []string
 }
 
+// NewCommenters creates the documents.
+func NewCommenters(admin *harness.Client) *Commenters {
+	c := &Commenters{}
+	for range 8 {
+		id := admin.Post("/documents", harness.Obj{"title": "Notes"}).ID()
+		c.Anchors = append(c.Anchors, admin.Get("/documents/"+id).Str("folios.0.id"))
+	}
+	return c
+}
+
+// Start begins commenting on every document.
 func (c *Commenters) Start(admin *harness.Client) {
 	for _, anchor := range c.Anchors {
 		c.Running.Go(func() {
@@ -42,6 +53,7 @@ func (c *Commenters) Start(admin *harness.Client) {
 	}
 }
 
+// Await waits until some more comments are acknowledged.
 func (c *Commenters) Await(t *testing.T, more int64) {
 	t.Helper()
 	target := c.Count.Load() + more
@@ -76,15 +88,7 @@ func (c *Commenters) Verify(t *testing.T, admin *harness.Client) {
 	}
 }
 
-func NewCommenters(admin *harness.Client) *Commenters {
-	c := &Commenters{}
-	for range 8 {
-		id := admin.Post("/documents", harness.Obj{"title": "Notes"}).ID()
-		c.Anchors = append(c.Anchors, admin.Get("/documents/"+id).Str("folios.0.id"))
-	}
-	return c
-}
-
+// DocumentOf returns the path of a folio's document.
 func DocumentOf(folio string) string {
 	id, _, _ := strings.Cut(folio, ".")
 	return "/documents/" + id

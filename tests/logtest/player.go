@@ -19,6 +19,23 @@ type Player struct {
 	Proposals                  []string
 }
 
+// PlayRandomly fills a deployment, checking it against the fold as it goes.
+func PlayRandomly(t *testing.T, admin *harness.Client, seed uint64, steps int) *Player {
+	p := &Player{Rand: rand.New(rand.NewPCG(seed, 0)), Admin: admin}
+	p.Bots = []string{"/bots/" + admin.Post("/bots", cast.NamedProfile("First")).ID()}
+	p.buildouts = []string{"/buildouts/" + admin.Post("/buildouts", p.bundle()).ID()}
+	p.Documents = []string{
+		"/documents/" + admin.Post("/documents", harness.Markdown(harness.Read(t, harness.Root("examples", "services-agreement.md")))).ID(),
+		"/documents/" + admin.Post("/documents", harness.Markdown("---\ntitle: Terms\n---\n\n## One\n\nText.\n")).ID(),
+	}
+	for step := 1; step <= steps; step++ {
+		if p.Play(); step%50 == 0 {
+			p.CompareWithFold(t)
+		}
+	}
+	return p
+}
+
 func (p *Player) word() string { return pick(p, "fee", "term", "notice", "cap", "délai", "<b>") }
 
 func (p *Player) do(method, path string, body any) (id string, ok bool) {
@@ -64,6 +81,7 @@ func (p *Player) change(folios []harness.JSON, target string) harness.Obj {
 	)
 }
 
+// Play issues one random command.
 func (p *Player) Play() {
 	bot, document, buildout := pick(p, p.Bots...), pick(p, p.Documents...), pick(p, p.buildouts...)
 	folios := p.Admin.Get(document).List("folios")
@@ -71,7 +89,7 @@ func (p *Player) Play() {
 	grant := pick(p, [2]string{"skill", "bot-creator"}, [2]string{"tool", "crm.find"}, [2]string{"tool", "crm.send"}, [2]string{"folio", target})
 	switch n := p.IntN(40); {
 	case n == 0:
-		p.make(&p.Bots, "/bots/", "/bots", cast.NamedBot(p.word()))
+		p.make(&p.Bots, "/bots/", "/bots", cast.NamedProfile(p.word()))
 	case n == 1:
 		p.make(&p.Bots, "/bots/", pick(p, bot, "/bots/goldie")+"/duplicate", nil)
 	case n == 2:
@@ -117,20 +135,3 @@ func (p *Player) CompareWithFold(t *testing.T) {
 }
 
 func pick[T any](p *Player, from ...T) T { return from[p.IntN(len(from))] }
-
-// PlayRandomly fills a deployment, checking it against the fold as it goes.
-func PlayRandomly(t *testing.T, admin *harness.Client, seed uint64, steps int) *Player {
-	p := &Player{Rand: rand.New(rand.NewPCG(seed, 0)), Admin: admin}
-	p.Bots = []string{"/bots/" + admin.Post("/bots", cast.NamedBot("First")).ID()}
-	p.buildouts = []string{"/buildouts/" + admin.Post("/buildouts", p.bundle()).ID()}
-	p.Documents = []string{
-		"/documents/" + admin.Post("/documents", harness.Markdown(harness.Read(t, harness.Root("examples", "services-agreement.md")))).ID(),
-		"/documents/" + admin.Post("/documents", harness.Markdown("---\ntitle: Terms\n---\n\n## One\n\nText.\n")).ID(),
-	}
-	for step := 1; step <= steps; step++ {
-		if p.Play(); step%50 == 0 {
-			p.CompareWithFold(t)
-		}
-	}
-	return p
-}

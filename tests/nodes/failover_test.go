@@ -77,7 +77,7 @@ func TestANodeFollowsPostgreSQLToItsNewPrimary(t *testing.T) {
 			lose, redirect := arrange(t, r, d)
 			admin := d.Start(t).Admin()
 			harness.AwaitReady(t, admin)
-			before := admin.Post("/bots", cast.NamedBot("Before")).ID()
+			before := admin.Post("/bots", cast.NamedProfile("Before")).ID()
 			admin.Get("/audit/checkpoint")
 			r.awaitReplay(t)
 
@@ -93,7 +93,7 @@ func TestANodeFollowsPostgreSQLToItsNewPrimary(t *testing.T) {
 			harness.AwaitReady(t, admin)
 			var after harness.Reply
 			harness.Eventually(t, "a command succeeds", func() bool {
-				after = admin.Do(http.MethodPost, "/bots", cast.NamedBot("After"), "Idempotency-Key", "after")
+				after = admin.Do(http.MethodPost, "/bots", cast.NamedProfile("After"), "Idempotency-Key", "after")
 				return after.Status != http.StatusServiceUnavailable
 			})
 			admin.Get("/bots/" + before)

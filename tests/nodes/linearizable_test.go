@@ -91,7 +91,7 @@ func recordHistory(t *testing.T, bot string, nodes ...*harness.Client) []porcupi
 func TestCommandsAndQueriesAcrossNodesAreLinearizable(t *testing.T) {
 	onClusters(t, func(t *testing.T, c harness.Cluster) {
 		a, b := startPair(t, c)
-		made := a.Post("/bots", cast.NamedBot("First"))
+		made := a.Post("/bots", cast.NamedProfile("First"))
 		initial := botState{"First", made.Int("version")}
 		history := recordHistory(t, "/bots/"+made.ID(), a, b)
 		check := func(history []porcupine.Operation) porcupine.CheckResult {

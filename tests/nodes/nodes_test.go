@@ -103,7 +103,7 @@ func within(t *testing.T, nodes []*harness.Client) (a, b *harness.Client) {
 
 func seenElsewhere(t *testing.T, nodes []*harness.Client) {
 	a, b := within(t, nodes)
-	bot := "/bots/" + a.Post("/bots", cast.NamedBot("First")).ID()
+	bot := "/bots/" + a.Post("/bots", cast.NamedProfile("First")).ID()
 	feeds := []*harness.Feed{a.Live(""), b.Live("")}
 	var positions []string
 	for i := range 30 {
@@ -113,7 +113,7 @@ func seenElsewhere(t *testing.T, nodes []*harness.Client) {
 		a, b = b, a
 	}
 	// No query prompts the other node to look for this one. Behind PgBouncer no notification does either.
-	positions = append(positions, a.Post("/bots", cast.NamedBot("Last")).Str("position"))
+	positions = append(positions, a.Post("/bots", cast.NamedProfile("Last")).Str("position"))
 	for _, feed := range feeds {
 		expect.List(t, "the feed", harness.Column(feed.Until(positions[len(positions)-1]), "position"), positions...)
 	}
@@ -127,7 +127,7 @@ func revokedEverywhere(t *testing.T, nodes []*harness.Client) {
 		holder.Get("/me")
 		feed := holder.Live("")
 		a.Do(http.MethodDelete, "/tokens/"+issued.ID(), nil).OK()
-		holder.Do(http.MethodPost, "/bots", cast.NamedBot("Late")).Problem(http.StatusUnauthorized, "unauthenticated")
+		holder.Do(http.MethodPost, "/bots", cast.NamedProfile("Late")).Problem(http.StatusUnauthorized, "unauthenticated")
 		holder.Do(http.MethodGet, "/me", nil).Problem(http.StatusUnauthorized, "unauthenticated")
 		_, code := feed.Closed()
 		expect.Equal(t, "the close code", code, 4401)
@@ -138,9 +138,9 @@ func revokedEverywhere(t *testing.T, nodes []*harness.Client) {
 func retriedElsewhere(t *testing.T, nodes []*harness.Client) {
 	a, b := within(t, nodes)
 	before := len(a.All("/events"))
-	made := a.Post("/bots", cast.NamedBot("Once"), "Idempotency-Key", "make")
-	expect.Equal(t, "the retry", b.Post("/bots", cast.NamedBot("Once"), "Idempotency-Key", "make").Text, made.Text)
-	b.Do(http.MethodPost, "/bots", cast.NamedBot("Other"), "Idempotency-Key", "make").Problem(http.StatusUnprocessableEntity, "idempotency_key_reused")
+	made := a.Post("/bots", cast.NamedProfile("Once"), "Idempotency-Key", "make")
+	expect.Equal(t, "the retry", b.Post("/bots", cast.NamedProfile("Once"), "Idempotency-Key", "make").Text, made.Text)
+	b.Do(http.MethodPost, "/bots", cast.NamedProfile("Other"), "Idempotency-Key", "make").Problem(http.StatusUnprocessableEntity, "idempotency_key_reused")
 
 	bot := "/bots/" + made.ID() // both nodes now have it cached
 	renamed := a.Do(http.MethodPatch, bot, harness.Obj{"name": "Early"}, "Idempotency-Key", "rename").OK()
@@ -154,7 +154,7 @@ func retriedElsewhere(t *testing.T, nodes []*harness.Client) {
 		var answers [2]harness.Reply
 		for n, node := range []*harness.Client{a, b} {
 			racing.Go(func() {
-				answers[n], _ = succeeds(node, http.MethodPost, "/bots", cast.NamedBot("Raced"), "Idempotency-Key", fmt.Sprint(i))
+				answers[n], _ = succeeds(node, http.MethodPost, "/bots", cast.NamedProfile("Raced"), "Idempotency-Key", fmt.Sprint(i))
 			})
 		}
 		racing.Wait()
@@ -276,7 +276,7 @@ func TestARebuildStartedOnOneNodeIsFinishedByAnother(t *testing.T) {
 		starter, finisher := c.Start(t), c.Start(t)
 		a, b := starter.Admin(), finisher.Admin()
 		harness.AwaitReady(t, a, b)
-		a.Post("/bots", cast.NamedBot("Kept"))
+		a.Post("/bots", cast.NamedProfile("Kept"))
 		before := b.Get("/bots").Text
 		// The new generation can make no progress for as long as its starter lives.
 		pgtest.Exec(t, c.Direct, `ALTER TABLE docket_projections ADD CONSTRAINT held CHECK (generation = 1 OR position = '0')`)
@@ -301,8 +301,8 @@ func TestANodeFrozenWithALockHoldsUpNoOtherForLong(t *testing.T) {
 		lock, waiter, path string
 		body               any
 	}{
-		"the head":     {`SELECT FROM docket_head FOR UPDATE`, "docket_head", "/bots", cast.NamedBot("Interrupted")},
-		"a checkpoint": {`SELECT FROM docket_projections WHERE name = 'roster' FOR UPDATE`, "docket_projections", "/bots", cast.NamedBot("Interrupted")},
+		"the head":     {`SELECT FROM docket_head FOR UPDATE`, "docket_head", "/bots", cast.NamedProfile("Interrupted")},
+		"a checkpoint": {`SELECT FROM docket_projections WHERE name = 'roster' FOR UPDATE`, "docket_projections", "/bots", cast.NamedProfile("Interrupted")},
 		"the schema":   {`LOCK docket_projections IN SHARE MODE`, "SET role|INSERT INTO docket_projections", "/projections/board/rebuild", nil},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -324,7 +324,7 @@ func TestANodeFrozenWithALockHoldsUpNoOtherForLong(t *testing.T) {
 				release()
 
 				b := c.Start(t).Admin()
-				b.Get("/bots/" + b.Post("/bots", cast.NamedBot("Meanwhile")).ID())
+				b.Get("/bots/" + b.Post("/bots", cast.NamedProfile("Meanwhile")).ID())
 				b.Post("/projections/board/rebuild", nil)
 
 				if err := frozen.Process.Signal(syscall.SIGCONT); err != nil {
@@ -332,7 +332,7 @@ func TestANodeFrozenWithALockHoldsUpNoOtherForLong(t *testing.T) {
 				}
 				request.Wait()
 				harness.AwaitLiveProjections(t, a)
-				b.Get("/bots/" + a.Post("/bots", cast.NamedBot("Thawed")).ID())
+				b.Get("/bots/" + a.Post("/bots", cast.NamedProfile("Thawed")).ID())
 				expect.Equal(t, "the thawed node's roster", a.Get("/bots").Text, b.Get("/bots").Text)
 			})
 		})
@@ -384,7 +384,7 @@ func TestPollingAloneDeliversAndNoPooledSessionIsLeftListening(t *testing.T) {
 	harness.AwaitReady(t, writer.Admin(), reader.Admin())
 	feed := reader.Admin().Live("")
 	for range 2 {
-		made := writer.Admin().Post("/bots", cast.NamedBot("Unannounced"))
+		made := writer.Admin().Post("/bots", cast.NamedProfile("Unannounced"))
 		expect.Equal(t, "the event", feed.Next().Str("position"), made.Str("position"))
 	}
 	expect.Equal(t, "channels", pgtest.Count(t, d.DB, `SELECT count(*) FROM pg_listening_channels()`), 0)
@@ -398,7 +398,7 @@ func TestAKilledListenerComesBack(t *testing.T) {
 	listening := func() bool { return countSessions(t, c, `query LIKE 'LISTEN%'`) == 2 }
 	harness.Eventually(t, "both nodes listen", listening)
 	pgtest.Exec(t, c.DB, `SELECT pg_terminate_backend(pid, 60000) FROM pg_stat_activity WHERE datname = current_database() AND query LIKE 'LISTEN%'`)
-	made := a.Post("/bots", cast.NamedBot("Unheard"))
+	made := a.Post("/bots", cast.NamedProfile("Unheard"))
 	expect.Equal(t, "the event", feed.Next().Str("position"), made.Str("position"))
 	harness.Eventually(t, "both nodes listen again", listening)
 }
@@ -447,15 +447,15 @@ func TestTwoVersionsOfAProjectionServeSideBySide(t *testing.T) {
 		oldNode := c.Start(t)
 		old := oldNode.Admin()
 		harness.AwaitReady(t, old)
-		old.Post("/bots", cast.NamedBot("Before"))
+		old.Post("/bots", cast.NamedProfile("Before"))
 		upgraded := &harness.Client{T: t, URL: startRelease(t, c, next), Token: old.Token}
 		harness.AwaitReady(t, upgraded)
 		version := rosterStatus(old).Int("version")
 		expect.Equal(t, "the new version", rosterStatus(upgraded).Int("version"), version+1)
 
 		for range 5 {
-			upgraded.Get("/bots/" + old.Post("/bots", cast.NamedBot("Old")).ID())
-			old.Get("/bots/" + upgraded.Post("/bots", cast.NamedBot("New")).ID())
+			upgraded.Get("/bots/" + old.Post("/bots", cast.NamedProfile("Old")).ID())
+			old.Get("/bots/" + upgraded.Post("/bots", cast.NamedProfile("New")).ID())
 		}
 		upgraded.Post("/projections/roster/rebuild", nil)
 		harness.AwaitLiveProjections(t, upgraded)
@@ -463,7 +463,7 @@ func TestTwoVersionsOfAProjectionServeSideBySide(t *testing.T) {
 		logtest.WantSameAnswers(t, logtest.Answers(old), logtest.Answers(upgraded))
 
 		oldNode.Stop()
-		upgraded.Post("/bots", cast.NamedBot("After"))
+		upgraded.Post("/bots", cast.NamedProfile("After"))
 		pgtest.Exec(t, c.Direct, `UPDATE docket_projections SET used_at = used_at - 25 * 3600 WHERE name = 'roster' AND version = $1`, version)
 		harness.Eventually(t, "a version that is a day unused is dropped", func() bool {
 			return pgtest.Count(t, c.Direct, `SELECT count(*) FROM pg_tables WHERE tablename LIKE $1`, fmt.Sprintf("docket_roster_v%d_%%", version)) == 0

@@ -76,7 +76,7 @@ func surviveOutage(t *testing.T, c harness.Cluster, begin, end func()) {
 		expect.Equal(t, "Retry-After", refused.Header.Get("Retry-After"), "1")
 	}
 	checks.Wait()
-	b.Do(http.MethodPost, "/bots", cast.NamedBot("Refused")).Problem(http.StatusServiceUnavailable, "unavailable")
+	b.Do(http.MethodPost, "/bots", cast.NamedProfile("Refused")).Problem(http.StatusServiceUnavailable, "unavailable")
 	_, status, _ := b.Dial("", nil)
 	expect.Equal(t, "a new websocket", status, http.StatusServiceUnavailable)
 	a.Get("//healthz")
@@ -91,7 +91,7 @@ func surviveOutage(t *testing.T, c harness.Cluster, begin, end func()) {
 		var burst sync.WaitGroup // wide enough to meet any stale connection
 		for range 16 {
 			burst.Go(func() {
-				if made, ok := succeeds(node, http.MethodPost, "/bots", cast.NamedBot("Afterwards")); ok {
+				if made, ok := succeeds(node, http.MethodPost, "/bots", cast.NamedProfile("Afterwards")); ok {
 					succeeds(node, http.MethodGet, "/bots/"+made.ID(), nil)
 				}
 			})

@@ -1,8 +1,10 @@
 package pgtest
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"io/fs"
 	"net"
 	"os"
 	osexec "os/exec"
@@ -60,7 +62,9 @@ func Unprivileged(dir, program string, args ...string) (*osexec.Cmd, error) {
 	uid, _ := strconv.Atoi(nobody.Uid)
 	gid, _ := strconv.Atoi(nobody.Gid)
 	cmd.SysProcAttr.Credential = &syscall.Credential{Uid: uint32(uid), Gid: uint32(gid)}
-	return cmd, os.Chown(dir, uid, gid)
+	return cmd, filepath.WalkDir(dir, func(path string, _ fs.DirEntry, err error) error {
+		return cmp.Or(err, os.Lchown(path, uid, gid))
+	})
 }
 
 // FreePort returns a loopback port that nothing is listening on.
@@ -75,7 +79,9 @@ func FreePort() (int, error) {
 // Standby starts a copy of a server, which replays its WAL until it is promoted.
 func (s *Server) Standby(t testing.TB) *Server {
 	t.Helper()
-	standby, err := startServer("", "pg_basebackup", "-d", s.URL(), "--write-recovery-conf", "--checkpoint=fast", "--no-sync")
+	standby, err := startServer("", func(dir string) error {
+		return run(dir, "pg_basebackup", "-D", dir, "-d", s.URL(), "--write-recovery-conf", "--checkpoint=fast", "--no-sync")
+	})
 	need(t, err)
 	t.Cleanup(standby.Remove)
 	return standby
@@ -95,12 +101,10 @@ func (s *Server) Demote(t testing.TB) {
 	need(t, s.Start())
 }
 
-func newServer(parent string) (*Server, error) {
-	return startServer(parent, "initdb", "-U", "docket", "-A", "trust", "-E", "UTF8", "--locale=C", "--no-sync")
-}
+func newServer(parent string) (*Server, error) { return startServer(parent, initialize) }
 
-// startServer starts a server on the data that a program makes.
-func startServer(parent, program string, args ...string) (_ *Server, err error) {
+// startServer starts a server on the data that fill puts in a new folder.
+func startServer(parent string, fill func(dir string) error) (_ *Server, err error) {
 	s := &Server{}
 	if s.port, err = FreePort(); err != nil {
 		return nil, err
@@ -108,13 +112,7 @@ func startServer(parent, program string, args ...string) (_ *Server, err error) 
 	if s.dir, err = os.MkdirTemp(parent, "docket-postgres-"); err != nil {
 		return nil, err
 	}
-	fill, err := s.command(program, append(args, "-D", s.dir)...)
-	if err == nil {
-		if out, failed := fill.CombinedOutput(); failed != nil {
-			err = fmt.Errorf("%s: %w: %s", program, failed, out)
-		}
-	}
-	if err == nil {
+	if err = fill(s.dir); err == nil {
 		err = s.Start()
 	}
 	if err != nil {
@@ -124,12 +122,24 @@ func startServer(parent, program string, args ...string) (_ *Server, err error) 
 	return s, nil
 }
 
-func (s *Server) command(name string, args ...string) (*osexec.Cmd, error) {
+// run runs one of PostgreSQL's programs to its end.
+func run(dir, name string, args ...string) error {
+	cmd, err := command(dir, name, args...)
+	if err != nil {
+		return err
+	}
+	if out, err := cmd.CombinedOutput(); err != nil {
+		return fmt.Errorf("%s: %w: %s", name, err, out)
+	}
+	return nil
+}
+
+func command(dir, name string, args ...string) (*osexec.Cmd, error) {
 	program, err := Program(name)
 	if err != nil {
 		return nil, err
 	}
-	return Unprivileged(s.dir, program, args...)
+	return Unprivileged(dir, program, args...)
 }
 
 // Address returns the server's host and port.
@@ -143,7 +153,7 @@ func (s *Server) URL() string {
 // Start starts the server, and waits until it answers. A benchmark's syncs its commits. A test's does not: tests kill
 // processes, never the machine, and that loses nothing that was written.
 func (s *Server) Start() (err error) {
-	s.process, err = s.command("postgres", "-D", s.dir, "-p", strconv.Itoa(s.port),
+	s.process, err = command(s.dir, "postgres", "-D", s.dir, "-p", strconv.Itoa(s.port),
 		"-c", "listen_addresses=127.0.0.1", "-c", "unix_socket_directories=", "-c", "max_connections=400", "-c", fmt.Sprint("fsync=", !testing.Testing()))
 	if err == nil {
 		err = s.process.Start()

@@ -31,7 +31,7 @@ func TestAnInterviewMakesAPrivateCoworkerWithSkillsAndNothingElse(t *testing.T) 
 		expect.List(t, "cards that the person saw", harness.Column(c.Builder.All("/approvals"), "preview.name"), "Renewals", "Renewal Desk")
 
 		bot := c.Builder.Get("/bots/" + finished.Str("bot_id"))
-		expect.Equal(t, "the whole role description", bot.Str("role_description"), runtest.Role)
+		expect.Equal(t, "the whole role description", bot.Str("role_description"), runtest.InterviewedRole)
 		expect.Equal(t, "grants", bot.At("grants").String(), `[{"kind":"skill","ref":"plain-words"}]`)
 		expect.Equal(t, "an address or a tier", bot.Str("endpoint")+bot.Str("tier"), "")
 		expect.Equal(t, "skills not granted", finished.At("skills_not_granted").String(), `["no-such-skill"]`)
@@ -41,7 +41,7 @@ func TestAnInterviewMakesAPrivateCoworkerWithSkillsAndNothingElse(t *testing.T) 
 
 		last := runtest.LastRequest(model)
 		expect.List(t, "the new coworker's tools", last.Tools)
-		expect.InOrder(t, "its instruction", last.System, runtest.Role, "Prefer short words.")
+		expect.InOrder(t, "its instruction", last.System, runtest.InterviewedRole, "Prefer short words.")
 	})
 }
 

@@ -57,7 +57,7 @@ func TestTurnsAreAnsweredInOrderAndEachHearsThoseBefore(t *testing.T) {
 	harness.OnEach(t, func(t *testing.T, d *harness.Deployment) {
 		script, asked, release := runtest.Held(modeltest.Say("Done."))
 		model := modeltest.Start(t, script)
-		d.Env = []string{"DOCKET_MODEL_URL=" + model.OpenAIURL(), "DOCKET_MODEL=scripted"}
+		d.UseModel(model.OpenAIURL())
 		by := cast.Actor{Client: d.Start(t).Admin()}
 		conversation := runtest.Open(by, "general-assistant")
 		runtest.Send(by, conversation, "Wait.")
@@ -180,7 +180,7 @@ func TestARemoteCoworkerIsToldNoInstructionAndItsCallsAreGated(t *testing.T) {
 	})
 	by := cast.Actor{Client: harness.SQLite(t).Start(t, "--allow-host", harness.HostOf(t, remote.AGUIURL())).Admin()}
 	l.Store(new(doctest.NewLease(by)))
-	bot := cast.RemoteBot(by, remote.AGUIURL())
+	bot := cast.NewRemoteBot(by, remote.AGUIURL())
 	outcomes := func() []string {
 		return harness.Column(runtest.Steps(runtest.Ask(by, runtest.Open(by, bot), "Go."), "tool.returned"), "outcome")
 	}
@@ -203,7 +203,7 @@ func TestARemoteCoworkerIsNotReachedAtAnUnallowedAddressEvenByRedirect(t *testin
 	t.Cleanup(allowed.Close)
 	by := cast.Actor{Client: harness.SQLite(t).Start(t, "--allow-host", harness.HostOf(t, allowed.URL)).Admin()}
 	for _, endpoint := range []string{hidden.AGUIURL(), allowed.URL} {
-		run := runtest.Settled(by, runtest.Send(by, runtest.Open(by, cast.RemoteBot(by, endpoint)), "Hello."))
+		run := runtest.Settled(by, runtest.Send(by, runtest.Open(by, cast.NewRemoteBot(by, endpoint)), "Hello."))
 		expect.Equal(t, "the run", run.Str("state"), "failed")
 		expect.InOrder(t, "its error", run.Str("error"), "--allow-host "+harness.HostOf(t, hidden.AGUIURL()))
 	}

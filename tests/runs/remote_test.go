@@ -33,7 +33,7 @@ func TestARemoteCoworkersInterruptsWaitForAPerson(t *testing.T) {
 		}
 	})
 	by := cast.Actor{Client: harness.SQLite(t).Start(t, "--allow-host", harness.HostOf(t, remote.AGUIURL())).Admin()}
-	conversation := runtest.Open(by, cast.RemoteBot(by, remote.AGUIURL()))
+	conversation := runtest.Open(by, cast.NewRemoteBot(by, remote.AGUIURL()))
 	decide := func(run, verb, reason string, shown ...string) harness.Reply {
 		t.Helper()
 		expect.Equal(t, "the run", runtest.Settled(by, run).Str("state"), "waiting")
@@ -78,7 +78,7 @@ func TestARemoteCoworkerIsAuthorizedByASecretThatStaysOutOfTheLog(t *testing.T) 
 	d := harness.SQLite(t)
 	d.Env, d.Flags = []string{"DOCKET_SECRET_AGENT=" + secret}, []string{"--allow-host", harness.HostOf(t, remote.AGUIURL())}
 	w := tooltest.Start(t, d, harness.Obj{}, mcptest.Tool{Name: "write"})
-	w.Bot = cast.RemoteBot(w.Builder, remote.AGUIURL())
+	w.Bot = cast.NewRemoteBot(w.Builder, remote.AGUIURL())
 	w.Grant("box.write")
 	w.Rule("auto", "box.write")
 	edit := func(by cast.Actor, field, value string) harness.Reply {

@@ -11,6 +11,7 @@ import (
 	"docket/tests/modeltest"
 )
 
+// These are what the person says in the interview.
 const (
 	VagueRequest = "I want a new coworker."
 	wholeBrief   = "It reads supplier contracts that I paste in, and tells me the renewal date and the notice period. " +
@@ -77,13 +78,14 @@ func InterviewStory(t *testing.T, by cast.Actor) (finished harness.JSON) {
 	return finished
 }
 
-var Role = "You read supplier contracts.\n\n" + strings.Repeat("Never conclude that we should renew or cancel. ", 200) + "\n\nSay when you have no source."
+// InterviewedRole is the long role description on the Interviewer's cards.
+var InterviewedRole = "You read supplier contracts.\n\n" + strings.Repeat("Never conclude that we should renew or cancel. ", 200) + "\n\nSay when you have no source."
 
 // Interviewer conducts the interview. Its first card is invalid, and every card asks for more than a card can give.
 func Interviewer(r modeltest.Request) modeltest.Reply {
 	card := func(name string) modeltest.Reply {
 		return modeltest.Use("save_bot", harness.Obj{
-			"name": name, "title": "Renewals", "role_description": Role, "skills": []string{"plain-words", "no-such-skill"},
+			"name": name, "title": "Renewals", "role_description": InterviewedRole, "skills": []string{"plain-words", "no-such-skill"},
 			"id": "goldie", "visibility": "public", "endpoint": "https://coworker.invalid", "tier": "powerful",
 			"grants": []harness.Obj{{"kind": "tool", "ref": "files.write_file"}},
 		})

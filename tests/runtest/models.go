@@ -14,13 +14,14 @@ func NewCast(t *testing.T, format string, script func(modeltest.Request) modelte
 	t.Helper()
 	d, model := harness.SQLite(t), modeltest.Start(t, script)
 	if format == modeltest.OpenAI {
-		d.Env = []string{"DOCKET_MODEL_URL=" + model.OpenAIURL(), "DOCKET_MODEL=scripted"}
+		d.UseModel(model.OpenAIURL())
 	} else {
 		harness.Configure(t, d, harness.Obj{"models": harness.Obj{"only": harness.Obj{"provider": format, "url": model.AnthropicURL(), "model": "scripted"}}})
 	}
 	return cast.New(t, d), model
 }
 
+// InBothFormats runs a test, in parallel, for OpenAI's format and for Anthropic's.
 func InBothFormats(t *testing.T, test func(t *testing.T, format string)) {
 	t.Parallel()
 	for _, format := range []string{modeltest.OpenAI, modeltest.Anthropic} {
@@ -31,13 +32,16 @@ func InBothFormats(t *testing.T, test func(t *testing.T, format string)) {
 	}
 }
 
+// Echo is a script that repeats what it was told.
 func Echo(r modeltest.Request) modeltest.Reply { return modeltest.Say("Heard: " + r.Last().Text) }
 
+// LastRequest returns what a model was last asked.
 func LastRequest(model *modeltest.Server) modeltest.Request {
 	requests := model.Requests()
 	return requests[len(requests)-1]
 }
 
+// Texts returns the text of each message in a request.
 func Texts(r modeltest.Request) (texts []string) {
 	for _, m := range r.Messages {
 		texts = append(texts, m.Text)
@@ -61,9 +65,10 @@ func Held(then modeltest.Reply) (script func(modeltest.Request) modeltest.Reply,
 	}, asked, release
 }
 
+// WithModel returns an empty deployment whose one model is a script.
 func WithModel(t *testing.T, script func(modeltest.Request) modeltest.Reply) *harness.Deployment {
 	d := harness.SQLite(t)
-	d.Env = []string{"DOCKET_MODEL_URL=" + modeltest.Start(t, script).OpenAIURL(), "DOCKET_MODEL=scripted"}
+	d.UseModel(modeltest.Start(t, script).OpenAIURL())
 	return d
 }
 

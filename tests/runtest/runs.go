@@ -17,6 +17,7 @@ func Open(by cast.Actor, bot string) string {
 	return "/conversations/" + by.Post("/bots/"+bot+"/conversations", harness.Obj{}).ID()
 }
 
+// Send adds a turn to a conversation, and returns the id of its run.
 func Send(by cast.Actor, conversation, text string) (run string) {
 	by.T.Helper()
 	return by.Post(conversation+"/turns", harness.Obj{"text": text}).Str("run_id")
@@ -39,6 +40,7 @@ func Settled(by cast.Actor, id string) harness.Reply {
 	}
 }
 
+// Answered returns a run once it has succeeded.
 func Answered(by cast.Actor, id string) harness.Reply {
 	by.T.Helper()
 	run := Settled(by, id)
@@ -48,11 +50,13 @@ func Answered(by cast.Actor, id string) harness.Reply {
 	return run
 }
 
+// Ask sends a turn, and returns its run once that has succeeded.
 func Ask(by cast.Actor, conversation, text string) harness.Reply {
 	by.T.Helper()
 	return Answered(by, Send(by, conversation, text))
 }
 
+// Steps returns a run's steps of one type.
 func Steps(run harness.Reply, kind string) []harness.JSON {
 	return harness.Where(run.List("steps"), "type", kind)
 }
@@ -72,6 +76,7 @@ func Words(t *testing.T, feed *harness.Feed, until string) (words string) {
 	}
 }
 
+// Await returns a run once it is in one of some states.
 func Await(by cast.Actor, run string, states ...string) (reply harness.Reply) {
 	by.T.Helper()
 	harness.Eventually(by.T, "the run is "+strings.Join(states, " or "), func() bool {
@@ -81,7 +86,8 @@ func Await(by cast.Actor, run string, states ...string) (reply harness.Reply) {
 	return reply
 }
 
-func Run(by cast.Actor, bot string, input harness.Obj) harness.Reply {
+// RunWith runs a coworker on some input, until the run is over or waits for a person.
+func RunWith(by cast.Actor, bot string, input harness.Obj) harness.Reply {
 	by.T.Helper()
 	return Await(by, by.Post("/bots/"+bot+"/runs", harness.Obj{"input": input}).Str("run_id"), "succeeded", "failed", "waiting")
 }

@@ -133,7 +133,7 @@ func TestAnEventThatCannotBeReadStopsOneProjection(t *testing.T) {
 				}
 			}
 			feed := admin.Live("")
-			bot := admin.Post("/bots", cast.NamedBot("Unaffected"))
+			bot := admin.Post("/bots", cast.NamedProfile("Unaffected"))
 			admin.Get("/bots/" + bot.ID())
 			if e := feed.Next(); e.Str("position") != bot.Str("position") {
 				t.Errorf("the feed sent %s", e)

@@ -67,12 +67,12 @@ func TestAReplyLostAfterCommitIsRetriedWithOneEffect(t *testing.T) {
 	harness.OnEach(t, func(t *testing.T, d *harness.Deployment) {
 		node := d.Start(t)
 		admin := node.Admin()
-		bot := "/bots/" + admin.Post("/bots", cast.NamedBot("Before")).ID()
+		bot := "/bots/" + admin.Post("/bots", cast.NamedProfile("Before")).ID()
 		requests := []struct {
 			method, path string
 			body         any
 		}{
-			{http.MethodPost, "/bots", cast.NamedBot("Once")},
+			{http.MethodPost, "/bots", cast.NamedProfile("Once")},
 			{http.MethodPatch, bot, harness.Obj{"name": "Lost"}},
 		}
 		for _, r := range requests {
@@ -103,7 +103,7 @@ func TestDeletedReadModelsAreRebuilt(t *testing.T) {
 	d := harness.SQLite(t)
 	node := d.Start(t)
 	for i := range 5 {
-		node.Admin().Post("/bots", cast.NamedBot(fmt.Sprint("Bot ", i)))
+		node.Admin().Post("/bots", cast.NamedProfile(fmt.Sprint("Bot ", i)))
 	}
 	before := node.Admin().Get("/bots").Text
 	node.Stop()

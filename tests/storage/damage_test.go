@@ -123,9 +123,9 @@ func TestDamagedFilesAreRebuiltOrNamed(t *testing.T) {
 		"the log, deleted while running": func(t *testing.T, d *harness.Deployment) {
 			node := d.Start(t)
 			admin := node.Admin()
-			acknowledged := admin.Post("/bots", cast.NamedBot("Acknowledged")).ID()
+			acknowledged := admin.Post("/bots", cast.NamedProfile("Acknowledged")).ID()
 			removeFiles(t, d, "log.db")
-			admin.Do(http.MethodPost, "/bots", cast.NamedBot("Refused")).Problem(http.StatusServiceUnavailable, "unavailable")
+			admin.Do(http.MethodPost, "/bots", cast.NamedProfile("Refused")).Problem(http.StatusServiceUnavailable, "unavailable")
 			awaitUnready(t, admin, "log.db")
 			node.Stop()
 			rescued, _ := filepath.Glob(filepath.Join(d.Data, "log.db.rescued-*"))

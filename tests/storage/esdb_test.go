@@ -26,7 +26,7 @@ func TestAnEventStoreDBOutageIsA503AndDocketRecovers(t *testing.T) {
 	asked := 0
 	harness.Eventually(t, "fifty rounds of requests are refused", func() bool {
 		admin.Do(http.MethodGet, "/bots", nil).Problem(http.StatusServiceUnavailable, "unavailable")
-		admin.Do(http.MethodPost, "/bots", cast.NamedBot("During")).Problem(http.StatusServiceUnavailable, "unavailable")
+		admin.Do(http.MethodPost, "/bots", cast.NamedProfile("During")).Problem(http.StatusServiceUnavailable, "unavailable")
 		asked++
 		return asked == 50
 	})
@@ -35,7 +35,7 @@ func TestAnEventStoreDBOutageIsA503AndDocketRecovers(t *testing.T) {
 
 	d.ESDB.Start()
 	harness.Eventually(t, "the node is ready", func() bool { return admin.Do(http.MethodGet, "//readyz", nil).Status == http.StatusOK })
-	bot := admin.Post("/bots", cast.NamedBot("After"))
+	bot := admin.Post("/bots", cast.NamedProfile("After"))
 	expect.Equal(t, "bots", len(admin.All("/bots")), before+1)
 	expect.Equal(t, "the resumed feed's next position", admin.Live("after="+seen).Next().Str("position"), bot.Str("position"))
 }
@@ -61,9 +61,9 @@ func TestRepliesThatEventStoreDBLosesHaveOneEffect(t *testing.T) {
 	// When every reply is lost the caller cannot be told the outcome, and its key settles it.
 	before := len(admin.All("/bots"))
 	d.ESDB.FailAppends(esdbtest.Every(1, esdbtest.LoseReply))
-	admin.Do(http.MethodPost, "/bots", cast.NamedBot("Once"), "Idempotency-Key", "k").Problem(http.StatusServiceUnavailable, "unavailable")
+	admin.Do(http.MethodPost, "/bots", cast.NamedProfile("Once"), "Idempotency-Key", "k").Problem(http.StatusServiceUnavailable, "unavailable")
 	d.ESDB.FailAppends(nil)
-	admin.Post("/bots", cast.NamedBot("Once"), "Idempotency-Key", "k")
+	admin.Post("/bots", cast.NamedProfile("Once"), "Idempotency-Key", "k")
 	expect.Equal(t, "bots", len(admin.All("/bots")), before+1)
 }
 
@@ -76,7 +76,7 @@ func TestTwoNodesShareOneEventStoreDB(t *testing.T) {
 	nodes := []*harness.Client{first.Admin(), second.Admin()}
 	expect.Equal(t, "workspaces", len(nodes[0].All("/workspaces")), 1)
 
-	bot := "/bots/" + nodes[0].Post("/bots", cast.NamedBot("Shared")).ID()
+	bot := "/bots/" + nodes[0].Post("/bots", cast.NamedProfile("Shared")).ID()
 	for i, name := range []string{"One", "Two", "Three", "Four"} {
 		writer, reader := nodes[i%2], nodes[1-i%2]
 		feed := reader.Live("after=" + writer.Get(bot).Str("position"))

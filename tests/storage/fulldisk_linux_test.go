@@ -157,7 +157,8 @@ func TestAFullDiskRefusesCommandsCleanlyAndDamagesNothing(t *testing.T) {
 			return script(r)
 		})
 		hook := webhooktest.NewReceiver(t, d, http.StatusNoContent)
-		d.Env = []string{"DOCKET_MODEL_URL=" + model.OpenAIURL(), "DOCKET_MODEL=scripted", "DOCKET_SECRET_HOOK=" + webhooktest.SigningSecret}
+		d.Env = []string{"DOCKET_SECRET_HOOK=" + webhooktest.SigningSecret}
+		d.UseModel(model.OpenAIURL())
 		node := d.Start(t)
 		admin := node.Admin()
 		harness.AwaitReady(t, admin)

@@ -71,7 +71,7 @@ func TestAnOutsideAgentWorksUnderItsCoworkersGrants(t *testing.T) {
 	head := c.Head()
 	expect.Equal(t, "its reach", agent.Call("", "list_documents", nil).At("documents").String(),
 		harness.JSON{Value: []any{harness.Obj{"title": "Lease", "root_folio_id": l.Root, "granted_folio_ids": []string{l.Rent}}}}.String())
-	expect.Mentions(t, "what it reads", agent.Call("", "read_folio", harness.Obj{"folio_id": l.Root}).String(), "mends the roof")
+	expect.Contains(t, agent.Call("", "read_folio", harness.Obj{"folio_id": l.Root}).String(), "mends the roof")
 	expect.Equal(t, "a search", strings.Contains(agent.Call("", "search_document", harness.Obj{"query": "roof"}).String(), other.Roof), false)
 	agent.Call("not_granted", "read_folio", harness.Obj{"folio_id": other.Root})
 	agent.Call("invalid_arguments", "read_folio", nil)

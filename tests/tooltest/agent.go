@@ -15,6 +15,18 @@ type OutsideAgent struct {
 	*mcp.ClientSession
 }
 
+// NewOutsideAgent connects with a client's token.
+func NewOutsideAgent(t *testing.T, as *harness.Client) OutsideAgent {
+	t.Helper()
+	bridge := harness.Command(t.Context(), []string{"DOCKET_URL=" + as.URL, "DOCKET_TOKEN=" + as.Token}, "mcp")
+	session, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(t.Context(), &mcp.CommandTransport{Command: bridge}, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = session.Close() })
+	return OutsideAgent{t, session}
+}
+
 // Call returns a tool's answer, which must be the given error or, with none given, no error.
 func (a OutsideAgent) Call(wantError, name string, args harness.Obj) (answer harness.JSON) {
 	a.T.Helper()
@@ -30,15 +42,4 @@ func (a OutsideAgent) Call(wantError, name string, args harness.Obj) (answer har
 		a.T.Fatalf("%s: want the error %q, got %s", name, wantError, text)
 	}
 	return answer
-}
-
-func NewOutsideAgent(t *testing.T, as *harness.Client) OutsideAgent {
-	t.Helper()
-	bridge := harness.Command(t.Context(), []string{"DOCKET_URL=" + as.URL, "DOCKET_TOKEN=" + as.Token}, "mcp")
-	session, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(t.Context(), &mcp.CommandTransport{Command: bridge}, nil)
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { _ = session.Close() })
-	return OutsideAgent{t, session}
 }

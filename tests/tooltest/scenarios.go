@@ -1,10 +1,15 @@
 package tooltest
 
 import (
-	"context"
+	"path/filepath"
 	"sync/atomic"
 	"testing"
+	"time"
 
+	"github.com/google/uuid"
+
+	"docket/eventstore"
+	"docket/eventstore/sqlite"
 	"docket/tests/doctest"
 	"docket/tests/harness"
 	"docket/tests/mcptest"
@@ -45,20 +50,45 @@ func FailingAfterItsTool(t *testing.T, d *harness.Deployment, bad modeltest.Repl
 	return w, mended
 }
 
+// CutOffReply is a reply that ends in the middle of a sentence.
 var CutOffReply = modeltest.Reply{Reasoning: "They will want the date.", Text: "It was sent on", Ending: modeltest.CutOff}
 
-// Held returns a tool, "held", that answers once the channel is closed.
-func Held() (mcptest.Tool, chan struct{}) {
-	release := make(chan struct{})
-	return mcptest.Tool{Name: "held", Handle: func(ctx context.Context, _ string) mcptest.Answer {
-		select {
-		case <-release:
-		case <-ctx.Done():
-		}
-		return mcptest.Answer{Text: "done"}
-	}}, release
+// StoreBehindItsBack stops the node, appends events as type, data, type, data, and starts it again.
+// That is how a log looks if the command that stored them went no further.
+func (w *Workshop) StoreBehindItsBack(stream string, events ...string) {
+	w.T.Helper()
+	version := int64(len(w.Admin.All("/events?stream=" + stream)))
+	w.Node.Stop()
+	log, err := sqlite.Open(w.T.Context(), filepath.Join(w.Deployment.Data, "log.db"))
+	if err != nil {
+		w.T.Fatal(err)
+	}
+	var stored []eventstore.Event
+	for i := 0; i < len(events); i += 2 {
+		stored = append(stored, eventstore.Event{
+			ID: uuid.NewString(), Type: events[i], Time: time.Now(), Data: []byte(events[i+1]),
+			Metadata: eventstore.Metadata{Schema: 1, Actor: eventstore.Actor{ID: w.Admin.ID, Kind: "person"}},
+		})
+	}
+	if _, err := log.Append(w.T.Context(), stream, version, stored); err != nil || log.Close() != nil {
+		w.T.Fatal(err)
+	}
+	w.MoveTo(w.Deployment.Start(w.T))
 }
 
-func Answering(name string, answer mcptest.Answer) mcptest.Tool {
-	return mcptest.Tool{Name: name, Handle: func(context.Context, string) mcptest.Answer { return answer }}
+// MidCall returns a run whose call has reached the held tool.
+func (w *Workshop) MidCall() string {
+	w.T.Helper()
+	w.Rule("auto", "box.held")
+	before, run := len(w.Box.Calls()), w.Say("box.held")
+	harness.Eventually(w.T, "the tool is called", func() bool { return len(w.Box.Calls()) > before })
+	return run
+}
+
+// MidThought returns a run whose model does not answer.
+func (w *Workshop) MidThought() string {
+	w.T.Helper()
+	before, run := len(w.Model.Requests()), w.Say("hang")
+	harness.Eventually(w.T, "the model is called", func() bool { return len(w.Model.Requests()) > before })
+	return run
 }

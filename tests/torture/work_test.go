@@ -76,7 +76,7 @@ func (x *torture) seeThrough(run string, approves func(kind string) bool) {
 func (x *torture) interview(*rand.Rand) {
 	conversation := runtest.Open(x.Builder, "general-assistant")
 	name := "Drafted in " + conversation
-	run := runtest.Send(x.Builder, conversation, "save_bot "+harness.JSON{Value: cast.NamedBot(name)}.String())
+	run := runtest.Send(x.Builder, conversation, "save_bot "+harness.JSON{Value: cast.NamedProfile(name)}.String())
 	x.seeThrough(run, func(kind string) bool { return kind == "bot_card" })
 	made := harness.Where(x.Builder.All("/bots"), "name", name)
 	must(x.Builder, len(made) == 1, "run %s made %d coworkers", run, len(made))
@@ -141,7 +141,7 @@ func (x *torture) release(r *rand.Rand) {
 }
 
 func askAboutTheRoof(by cast.Actor, bot string) string {
-	return runtest.Run(by, bot, harness.Obj{"text": "roof"}).Str("output")
+	return runtest.RunWith(by, bot, harness.Obj{"text": "roof"}).Str("output")
 }
 
 func (x *torture) runJob(r *rand.Rand, hosts []jobtest.Host) {

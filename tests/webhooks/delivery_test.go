@@ -36,7 +36,7 @@ func TestEventsAreDeliveredSignedInOrderAndPastFailures(t *testing.T) {
 			d.Start(t) // which must not send anything a second time
 		}
 		admin := node.Admin()
-		admin.Post("/bots", cast.NamedBot("Before"))
+		admin.Post("/bots", cast.NamedProfile("Before"))
 		expect.Invalid(t, admin.Do(http.MethodPost, "/subscriptions", harness.Obj{"url": "ftp://x", "types": []string{"bot.made"}, "secret": webhooktest.SigningSecret}), "url", "secret", "types[0]")
 		expect.Invalid(t, admin.Do(http.MethodPost, "/subscriptions", harness.Obj{"url": good.URL, "types": []string{"*"}, "secret": "DOCKET_SECRET_WEAK"}), "secret")
 		u := clitest.User{T: t, URL: node.URL, Token: admin.Token}
@@ -46,7 +46,7 @@ func TestEventsAreDeliveredSignedInOrderAndPastFailures(t *testing.T) {
 		}
 		create := func(names ...string) []string {
 			for _, name := range names {
-				admin.Post("/bots", cast.NamedBot(name))
+				admin.Post("/bots", cast.NamedProfile(name))
 				admin.Post("/projects", harness.Obj{"name": name})
 			}
 			return harness.Column(admin.All("/events?type=bot.created&from="+admin.Get("/subscriptions").Str("items.0.since")), "id")
@@ -56,9 +56,9 @@ func TestEventsAreDeliveredSignedInOrderAndPastFailures(t *testing.T) {
 		expect.List(t, "beside dead receivers", good.Await(t, sent[2]), sent...)
 		harness.Eventually(t, "the failures show", func() bool { return len(harness.Where(admin.All("/subscriptions"), "state", "failing")) == 2 })
 		expect.Equal(t, "where it is stuck", admin.All("/subscriptions")[2].Str("failed_event"), sent[0])
-		expect.Mentions(t, "the list", u.Run("subscription", "list"), "answered 302", "--allow-host")
-		expect.Mentions(t, "the metrics", admin.Get("//metrics").Text, `docket_delivery_failures{subscription="`+dead+`"} 0`)
-		expect.Mentions(t, "the console", admin.Get("//dashboard/settings/deliveries").Text, "answered 302")
+		expect.Contains(t, u.Run("subscription", "list"), "answered 302", "--allow-host")
+		expect.Contains(t, admin.Get("//metrics").Text, `docket_delivery_failures{subscription="`+dead+`"} 0`)
+		expect.Contains(t, admin.Get("//dashboard/settings/deliveries").Text, "answered 302")
 
 		u.Run("subscription", "remove", dead)
 		harness.Eventually(t, "the checkpoint is stored", func() bool { return admin.All("/subscriptions")[0].Int("lag") == 0 })

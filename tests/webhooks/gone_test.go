@@ -40,9 +40,9 @@ func TestAReceiverEndsItsSubscriptionWith410(t *testing.T) {
 		expect.Equal(t, "failed_event", listed.Str("failed_event"), refused)
 		expect.Equal(t, "retry_at", listed.Str("retry_at"), "")
 		u := clitest.User{T: t, URL: node.URL, Token: admin.Token}
-		expect.Mentions(t, "the list", u.Run("subscription", "list"), "ended", "410 Gone")
-		expect.Mentions(t, "the console", admin.Get("//dashboard/settings/deliveries").Text, `data-state="ended"`, "410 Gone")
-		expect.Mentions(t, "the metrics", admin.Get("//metrics").Text, `docket_delivery_ended{subscription="`+id+`"} 1`)
+		expect.Contains(t, u.Run("subscription", "list"), "ended", "410 Gone")
+		expect.Contains(t, admin.Get("//dashboard/settings/deliveries").Text, `data-state="ended"`, "410 Gone")
+		expect.Contains(t, admin.Get("//metrics").Text, `docket_delivery_ended{subscription="`+id+`"} 1`)
 		u.Run("subscription", "remove", id)
 		expect.Equal(t, "subscriptions left", len(admin.All("/subscriptions")), 1)
 	})

@@ -15,6 +15,7 @@ import (
 	"docket/tests/harness"
 )
 
+// SigningSecret is a value for DOCKET_SECRET_HOOK.
 const SigningSecret = "whsec_dGhpcyBzZWNyZXQgc2lnbnMgb25seSB0ZXN0cw=="
 
 // A Receiver keeps what it is sent, while its status is 2xx.
@@ -25,21 +26,7 @@ type Receiver struct {
 	Taken  []harness.Obj
 }
 
-// Await returns the ids that have been taken, once the last is among them.
-func (r *Receiver) Await(t *testing.T, last string) (ids []string) {
-	t.Helper()
-	harness.Eventually(t, "the delivery", func() bool {
-		r.Mu.Lock()
-		defer r.Mu.Unlock()
-		ids = nil
-		for _, taken := range r.Taken {
-			ids = append(ids, harness.JSON{Value: taken}.Str("headers.webhook-id"))
-		}
-		return slices.Contains(ids, last)
-	})
-	return ids
-}
-
+// NewReceiver starts a receiver that the deployment may reach. With status 0 it never answers.
 func NewReceiver(t *testing.T, d *harness.Deployment, status int32) *Receiver {
 	r := new(Receiver)
 	r.Status.Store(status)
@@ -67,11 +54,27 @@ func NewReceiver(t *testing.T, d *harness.Deployment, status int32) *Receiver {
 	return r
 }
 
+// Await returns the ids that have been taken, once the last is among them.
+func (r *Receiver) Await(t *testing.T, last string) (ids []string) {
+	t.Helper()
+	harness.Eventually(t, "the delivery", func() bool {
+		r.Mu.Lock()
+		defer r.Mu.Unlock()
+		ids = nil
+		for _, taken := range r.Taken {
+			ids = append(ids, harness.JSON{Value: taken}.Str("headers.webhook-id"))
+		}
+		return slices.Contains(ids, last)
+	})
+	return ids
+}
+
+// SubscribeToBots has a receiver told of each new coworker, and returns the subscription's id.
 func SubscribeToBots(admin *harness.Client, r *Receiver) string {
 	return admin.Post("/subscriptions", harness.Obj{"url": r.URL, "types": []string{"bot.created"}, "secret": "DOCKET_SECRET_HOOK"}).ID()
 }
 
 // BotEvent creates a coworker, and returns the id of its event.
 func BotEvent(admin *harness.Client, name string) string {
-	return admin.Get("/events?stream=bot-" + admin.Post("/bots", cast.NamedBot(name)).ID()).Str("items.0.id")
+	return admin.Get("/events?stream=bot-" + admin.Post("/bots", cast.NamedProfile(name)).ID()).Str("items.0.id")
 }
