@@ -7,11 +7,11 @@ import (
 	"io"
 	"net/http"
 	"net/url"
-	"strconv"
 	"time"
 
 	"github.com/go-json-experiment/json"
 
+	"docket/platform/retryafter"
 	"docket/platform/wait"
 	"docket/transport/api"
 )
@@ -41,11 +41,8 @@ func (c *Client) refusal(response *http.Response) *Refusal {
 		r.Problem = api.Problem{Detail: fmt.Sprintf("%s answered %s. Check that Docket is running at that address.", c.base, response.Status)}
 	}
 	r.Status = response.StatusCode
-	after := response.Header.Get("Retry-After")
-	if seconds, err := strconv.ParseUint(after, 10, 32); err == nil {
-		r.retryAfter = time.Duration(seconds) * time.Second
-	} else if at, err := http.ParseTime(after); err == nil {
-		r.retryAfter = time.Until(at)
+	if after, given := retryafter.Parse(response.Header); given {
+		r.retryAfter = after
 	}
 	return r
 }

@@ -10,9 +10,8 @@ import (
 	"maps"
 	"net/http"
 	"net/url"
-	"strconv"
-	"time"
 
+	"docket/platform/retryafter"
 	"docket/workers/model"
 )
 
@@ -66,7 +65,7 @@ func (c Client) Do(request *http.Request) (*http.Response, error) {
 	defer response.Body.Close()
 	body, _ := io.ReadAll(io.LimitReader(response.Body, maxErrorBody)) // the status says enough without it
 	refusal := ReadError(response.StatusCode, body)
-	refusal.RetryAfter = retryAfter(response.Header.Get("Retry-After"))
+	refusal.RetryAfter, _ = retryafter.Parse(response.Header)
 	return nil, refusal
 }
 
@@ -100,14 +99,4 @@ func (s stream) Read(p []byte) (int, error) {
 		return n, fmt.Errorf("%w: %w", model.ErrUnfinished, err)
 	}
 	return n, err
-}
-
-func retryAfter(header string) time.Duration {
-	if seconds, err := strconv.ParseFloat(header, 64); err == nil && seconds > 0 {
-		return time.Duration(min(seconds, 1e9) * float64(time.Second))
-	}
-	if date, err := http.ParseTime(header); err == nil {
-		return time.Until(date)
-	}
-	return 0
 }
