@@ -1,8 +1,6 @@
 package projections
 
 import (
-	"strings"
-
 	"docket/domain/access"
 	"docket/domain/event"
 	"docket/projections/projector"
@@ -11,17 +9,10 @@ import (
 // resourceColumns begin the table of anything that has a stream of its own.
 const resourceColumns = audienceColumns + `, position TEXT NOT NULL, version BIGINT NOT NULL, created_at BIGINT NOT NULL`
 
-// insertResource adds a row with resourceColumns, and the given values for the rest.
-func insertResource(w *projector.Writer, e projector.Event, a access.Audience, table string, values ...any) {
-	insertRow(w, table, resourceRow(e, a, values...)...)
-}
-
-func resourceRow(e projector.Event, a access.Audience, values ...any) []any {
-	return append([]any{a.Resource, a.Reach, a.Workspace, a.Owner, e.Position, e.Version, e.Time.UnixMicro()}, values...)
-}
-
-func insertRow(w *projector.Writer, table string, values ...any) {
-	w.Insert(projector.Rows{Table: table, Values: "(" + strings.Repeat("?, ", len(values)-1) + "?)"}, values...)
+// withResource fills in a row's resourceColumns.
+func withResource(e projector.Event, a access.Audience, row projector.Row) projector.Row {
+	row["position"], row["version"], row["created_at"] = e.Position, e.Version, e.Time.UnixMicro()
+	return withAudience(a, row)
 }
 
 const coverColumns = resourceColumns + `, name TEXT NOT NULL, guide TEXT NOT NULL, PRIMARY KEY (resource)`
@@ -58,7 +49,7 @@ var accessProjection = projector.Definition{
 func applyAccess(w *projector.Writer, e projector.Event) error {
 	switch body := e.Body.(type) {
 	case access.PersonCreated:
-		insertResource(w, e, body.Audience(), "{people}", body.Name, body.Role, body.Email, "", 0)
+		w.Insert("{people}", withResource(e, body.Audience(), projector.Row{"name": body.Name, "role": body.Role, "email": body.Email, "identity": "", "disabled": 0}))
 	case access.EmailSet:
 		w.Exec(`UPDATE {people} SET email = ? WHERE resource = ?`, body.Email, e.Resource)
 	case access.IdentityUnlinked:
@@ -72,25 +63,27 @@ func applyAccess(w *projector.Writer, e projector.Event) error {
 	case access.PersonEnabled:
 		w.Exec(`UPDATE {people} SET disabled = 0 WHERE resource = ?`, e.Resource)
 	case access.TokenIssued:
-		insertResource(w, e, body.Audience(), "{tokens}",
-			body.Name, body.Holder.ID, body.Holder.Kind, body.Hash, body.Purpose, max(body.Expires.UnixMicro(), 0), map[bool]int{true: 1}[body.ReadOnly])
+		w.Insert("{tokens}", withResource(e, body.Audience(), projector.Row{
+			"name": body.Name, "holder": body.Holder.ID, "kind": body.Holder.Kind, "hash": body.Hash, "purpose": body.Purpose,
+			"expires_at": max(body.Expires.UnixMicro(), 0), "read_only": map[bool]int{true: 1}[body.ReadOnly],
+		}))
 	case access.LinkRedeemed:
 		w.Exec(`UPDATE {tokens} SET hash = ?, purpose = ?, expires_at = ?, version = ? WHERE resource = ?`, body.Hash, access.Session, body.Expires.UnixMicro(), e.Version, e.Resource)
 	case access.TokenRevoked:
 		w.Exec(`DELETE FROM {tokens} WHERE resource = ?`, e.Resource)
 	case access.WorkspaceCreated:
-		insertResource(w, e, body.Audience(), "{workspaces}", body.Name, body.Guide)
+		w.Insert("{workspaces}", withResource(e, body.Audience(), projector.Row{"name": body.Name, "guide": body.Guide}))
 	case access.WorkspaceEdited:
 		w.Exec(`UPDATE {workspaces} SET name = ?, guide = ? WHERE resource = ?`, body.Name, body.Guide, e.Resource)
 	case access.RulesSet:
-		w.Exec(`INSERT INTO {rules} VALUES (?, ?) ON CONFLICT (workspace) DO UPDATE SET rules = excluded.rules`, e.Resource, asJSON(body.Rules))
+		w.Upsert("{rules}", projector.Row{"workspace": e.Resource, "rules": asJSON(body.Rules)}, `(workspace) DO UPDATE SET rules = excluded.rules`)
 	case access.MemberSet:
-		w.Exec(`INSERT INTO {members} VALUES (?, ?, ?, ?) ON CONFLICT (person, workspace) DO UPDATE SET role = excluded.role`,
-			e.Resource, body.Person, body.Role, e.Position)
+		w.Upsert("{members}", projector.Row{"workspace": e.Resource, "person": body.Person, "role": body.Role, "position": e.Position},
+			`(person, workspace) DO UPDATE SET role = excluded.role`)
 	case access.MemberRemoved:
 		w.Exec(`DELETE FROM {members} WHERE person = ? AND workspace = ?`, body.Person, e.Resource)
 	case access.ProjectCreated:
-		insertResource(w, e, body.Audience(), "{projects}", body.Name, body.Guide)
+		w.Insert("{projects}", withResource(e, body.Audience(), projector.Row{"name": body.Name, "guide": body.Guide}))
 	case access.ProjectEdited:
 		w.Exec(`UPDATE {projects} SET name = ?, guide = ? WHERE resource = ?`, body.Name, body.Guide, e.Resource)
 	}

@@ -25,7 +25,9 @@ func applyToBlame(w *projector.Writer, e projector.Event) {
 	default:
 		return
 	}
-	insertRow(w, "{revisions}", e.Resource, e.Version, e.ID, e.Type, asJSON(e.Actor), e.Time.UnixMicro(), proposal)
+	w.Insert("{revisions}", projector.Row{
+		"document": e.Resource, "revision": e.Version, "event": e.ID, "type": e.Type, "actor": asJSON(e.Actor), "time": e.Time.UnixMicro(), "proposal": proposal,
+	})
 }
 
 // An Authorship is one change to a document's folios, and who answers for it.

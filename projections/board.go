@@ -28,7 +28,7 @@ var boardProjection = projector.Definition{
 	Apply: func(w *projector.Writer, e projector.Event) error {
 		switch body := e.Body.(type) {
 		case buildout.Created:
-			insertResource(w, e, body.Audience(), "{buildouts}")
+			w.Insert("{buildouts}", withResource(e, body.Audience(), projector.Row{}))
 		case interface{ VersionNumber() int }:
 			applyToCard(w, e, body.VersionNumber())
 		}
@@ -47,10 +47,10 @@ func applyToCard(w *projector.Writer, e projector.Event, number int) {
 	}
 	switch body := e.Body.(type) {
 	case buildout.VersionCreated:
-		w.Exec(`INSERT INTO {cards} (resource, reach, workspace, owner, buildout, number, position, name, author, digest)
-			SELECT resource, reach, workspace, owner, resource, ?, ?, ?, ?, ? FROM {buildouts} WHERE resource = ?`,
-			number, e.Position, body.Bundle.Name, body.Owner, body.Digest, e.Resource)
-		insertRow(w, "{bundles}", e.Resource, number, asJSON(body.Bundle.Manifest), asJSON(body.Bundle))
+		w.InsertFrom("{cards}", withSameAudience(projector.Row{
+			"buildout": e.Resource, "number": number, "position": e.Position, "name": body.Bundle.Name, "author": body.Owner, "digest": body.Digest,
+		}), `FROM {buildouts} WHERE resource = ?`, e.Resource)
+		w.Insert("{bundles}", projector.Row{"buildout": e.Resource, "number": number, "manifest": asJSON(body.Bundle.Manifest), "bundle": asJSON(body.Bundle)})
 	case buildout.VersionRevised:
 		change(`UPDATE {cards} SET name = ?, digest = ?, failure = ''`, body.Bundle.Name, body.Digest)
 		change(`UPDATE {bundles} SET manifest = ?, bundle = ?`, asJSON(body.Bundle.Manifest), asJSON(body.Bundle))
@@ -58,7 +58,7 @@ func applyToCard(w *projector.Writer, e projector.Event, number int) {
 		startOver(len(body.Attempts), "")
 	case buildout.CaseGraded:
 		change(`UPDATE {cards} SET graded = graded + 1, passed = passed + ?`, map[bool]int{true: 1}[body.Result.Pass])
-		insertRow(w, "{results}", e.Resource, number, asJSON(body.Result))
+		w.Insert("{results}", projector.Row{"buildout": e.Resource, "number": number, "result": asJSON(body.Result)})
 	case buildout.BuildFailed:
 		startOver(0, body.Reason)
 	case buildout.BuildCancelled:

@@ -28,7 +28,7 @@ var (
 func applyConnector(w *projector.Writer, e projector.Event) {
 	switch body := e.Body.(type) {
 	case tool.ConnectorAdded:
-		insertResource(w, e, access.Audience{Resource: e.Resource}, "{connectors}", asJSON(body.Address), "")
+		w.Insert("{connectors}", withResource(e, access.Audience{Resource: e.Resource}, projector.Row{"address": asJSON(body.Address), "tools": ""}))
 		if body.URL == "" {
 			w.Exec(`DELETE FROM {lapsed} WHERE connector = ? AND program = 1`, e.Resource)
 		} else {
@@ -39,8 +39,9 @@ func applyConnector(w *projector.Writer, e projector.Event) {
 	case tool.ToolsListed:
 		w.Exec(`UPDATE {connectors} SET tools = ? WHERE resource = ?`, asJSON(body.Tools), e.Resource)
 	case tool.PolicySet:
-		w.Exec(`INSERT INTO {rulings} VALUES (?, ?, ?, ?) ON CONFLICT (tool) DO UPDATE SET ruling = excluded.ruling, cautious = excluded.cautious`,
-			body.Tool, e.Resource, asJSON(body), asJSON(tool.PolicySet{Tool: body.Tool, Ruling: body.Cautious()}))
+		cautious := tool.PolicySet{Tool: body.Tool, Ruling: body.Cautious()}
+		w.Upsert("{rulings}", projector.Row{"tool": body.Tool, "connector": e.Resource, "ruling": asJSON(body), "cautious": asJSON(cautious)},
+			`(tool) DO UPDATE SET ruling = excluded.ruling, cautious = excluded.cautious`)
 	case tool.ConnectorRemoved:
 		lapseGrants(w, e.Resource)
 		w.Exec(`DELETE FROM {connectors} WHERE resource = ?`, e.Resource)
@@ -53,8 +54,10 @@ func applyConnector(w *projector.Writer, e projector.Event) {
 func lapseGrants(w *projector.Writer, connector string) {
 	item, _ := json.Marshal(roster.Grant{Kind: roster.GrantTool, Ref: connector + "."}) // a connector's name is plain ASCII
 	prefix := strings.TrimSuffix(string(item), `"}`)
-	w.Exec(`INSERT INTO {lapsed} SELECT bot, item, version, ?, (SELECT count(*) FROM {connectors} WHERE resource = ? AND address = ?)
-		FROM {grants} WHERE substr(item, 1, ?) = ? ON CONFLICT DO NOTHING`, connector, connector, asJSON(tool.Address{Name: connector}), len(prefix), prefix)
+	w.InsertFrom("{lapsed}", projector.Row{
+		"bot": projector.SQL("bot"), "item": projector.SQL("item"), "version": projector.SQL("version"), "connector": connector,
+		"program": projector.SQL(`(SELECT count(*) FROM {connectors} WHERE resource = ? AND address = ?)`, connector, asJSON(tool.Address{Name: connector})),
+	}, `FROM {grants} WHERE substr(item, 1, ?) = ? ON CONFLICT DO NOTHING`, len(prefix), prefix)
 }
 
 // A Connector is an MCP server. One with no URL is a program in the operator's configuration.

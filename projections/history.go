@@ -1,6 +1,9 @@
 package projections
 
 import (
+	"maps"
+	"slices"
+
 	"docket/domain/access"
 	"docket/domain/approval"
 	"docket/domain/event"
@@ -43,18 +46,33 @@ func applyHistory(w *projector.Writer, e projector.Event) (err error) {
 	}
 	applyViewChange(w, e)
 	applyAudience(w, e)
-	rows := eventRows
+	private, audience := 0, streamAudience
 	if holdsPrivateProfile(e.Body) {
-		rows = privateRows
+		private, audience = 1, ownerAudience
 	}
-	w.Insert(rows, e.Position, e.ID, e.Type, e.Stream, e.WorkspaceID, e.Actor.ID, e.CorrelationID, e.Time.UnixMicro(), e.Stream, asJSON(e.Event))
+	w.Insert("{events}", projector.Row{
+		"position": e.Position, "id": e.ID, "type": e.Type, "stream": e.Stream, "workspace": e.WorkspaceID, "actor": e.Actor.ID,
+		"correlation": e.CorrelationID, "time": e.Time.UnixMicro(), "event": asJSON(e.Event),
+		"private": private, "party": "", "audience": projector.SQL(audience, e.Stream),
+	})
 	applyParty(w, e)
-	for _, width := range []int64{second, hour} {
-		if span := [2]int64{width, e.Time.Unix() / width * width}; w.Once(span) {
-			w.Insert(spanRows, span[0], span[1], w.Batch.After, w.Batch.End())
-		}
+	if e.Event == w.Batch.Events[0] {
+		insertSpans(w)
 	}
 	return nil
+}
+
+// insertSpans stretches each second and hour in which the batch has an event over the whole batch.
+func insertSpans(w *projector.Writer) {
+	spans := map[[2]int64]bool{}
+	for _, e := range w.Batch.Events {
+		for _, width := range []int64{second, hour} {
+			spans[[2]int64{width, e.Time.Unix() / width * width}] = true
+		}
+	}
+	w.InsertFrom("{spans}", projector.Row{
+		"width": projector.SQL(`CAST(value->>0 AS BIGINT)`), "start": projector.SQL(`CAST(value->>1 AS BIGINT)`), "low": w.Batch.After, "high": w.Batch.End(),
+	}, `FROM rows(?) WHERE true ON CONFLICT (width, start) DO UPDATE SET high = excluded.high`, asJSON(slices.Collect(maps.Keys(spans))))
 }
 
 // The widths of spans.
@@ -64,9 +82,6 @@ var (
 	streamAudience = `coalesce((SELECT ` + audienceKeyOf("a") + ` FROM {audiences} a WHERE a.stream = ?), '')`
 	// The package's coworkers have no owner, and are everyone's whatever their profile says.
 	ownerAudience = `coalesce((SELECT CASE a.reach WHEN 'everyone' THEN '*' ELSE a.workspace || '/' || a.owner END FROM {audiences} a WHERE a.stream = ?), '')`
-	eventRows     = projector.Rows{Table: "{events}", Values: `(?, ?, ?, ?, ?, ?, ?, ?, 0, '', ` + streamAudience + `, ?)`}
-	privateRows   = projector.Rows{Table: "{events}", Values: `(?, ?, ?, ?, ?, ?, ?, ?, 1, '', ` + ownerAudience + `, ?)`}
-	spanRows      = projector.Rows{Table: "{spans}", Values: `(?, ?, ?, ?)`, OnConflict: `ON CONFLICT (width, start) DO UPDATE SET high = excluded.high`}
 	// The events are touched only if the edit at hand changed who sees their stream.
 	changeAudience = `UPDATE {events} SET audience = ` + streamAudience + ` WHERE private = 0 AND stream = (
 		SELECT a.stream FROM {audiences} a, {changes} c WHERE a.stream = ? AND c.position = ?)`
@@ -91,8 +106,7 @@ var bearingOnReaders = func() map[string]event.Category {
 func applyAudience(w *projector.Writer, e projector.Event) {
 	switch body := e.Body.(type) {
 	case access.Founding:
-		a := body.Audience()
-		w.Exec(`INSERT INTO {audiences} VALUES (?, ?, ?, ?, ?) ON CONFLICT DO NOTHING`, e.Stream, a.Resource, a.Reach, a.Workspace, a.Owner)
+		w.Upsert("{audiences}", withAudience(body.Audience(), projector.Row{"stream": e.Stream}), `DO NOTHING`)
 	case roster.ConfigurationChanged:
 		if body.Change == roster.Edited {
 			w.Exec(`UPDATE {audiences} SET `+setReach+` WHERE stream = ?`, body.Profile.Visibility.Reach(), e.Stream)

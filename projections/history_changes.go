@@ -28,20 +28,23 @@ func (c ViewChange) Affects(by access.Principal) bool {
 
 // applyViewChange comes before the event changes its stream's audience.
 func applyViewChange(w *projector.Writer, e projector.Event) {
+	change := func(person, bot, workspace any) projector.Row {
+		return projector.Row{"position": e.Position, "person": person, "bot": bot, "workspace": workspace}
+	}
 	switch body := e.Body.(type) {
 	case access.MemberSet: // a change of role shows nothing new
 		member := personalKey(access.WorkspaceID(e.Resource), body.Person)
-		w.Exec(`INSERT INTO {changes} SELECT ?, ?, '', '' WHERE NOT EXISTS (SELECT 1 FROM {members} WHERE audience = ?)`, e.Position, body.Person, member)
-		w.Exec(`INSERT INTO {members} VALUES (?) ON CONFLICT DO NOTHING`, member)
+		w.InsertFrom("{changes}", change(body.Person, "", ""), `WHERE NOT EXISTS (SELECT 1 FROM {members} WHERE audience = ?)`, member)
+		w.Upsert("{members}", projector.Row{"audience": member}, `DO NOTHING`)
 	case access.MemberRemoved:
-		w.Exec(`INSERT INTO {changes} VALUES (?, ?, '', '')`, e.Position, body.Person)
+		w.Insert("{changes}", change(body.Person, "", ""))
 		w.Exec(`DELETE FROM {members} WHERE audience = ?`, personalKey(access.WorkspaceID(e.Resource), body.Person))
 	case roster.ConfigurationChanged:
 		if body.Change == roster.Edited {
-			w.Exec(`INSERT INTO {changes} SELECT ?, owner, '', workspace FROM {audiences} WHERE stream = ? AND reach NOT IN (?, ?)`,
-				e.Position, e.Stream, access.ReachEveryone, body.Profile.Visibility.Reach())
+			w.InsertFrom("{changes}", change(projector.SQL("owner"), "", projector.SQL("workspace")),
+				`FROM {audiences} WHERE stream = ? AND reach NOT IN (?, ?)`, e.Stream, access.ReachEveryone, body.Profile.Visibility.Reach())
 		} else if body.Grant.Kind == roster.GrantFolio {
-			w.Exec(`INSERT INTO {changes} VALUES (?, '', ?, '')`, e.Position, e.Resource)
+			w.Insert("{changes}", change("", e.Resource, ""))
 		}
 	}
 }

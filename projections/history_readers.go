@@ -106,7 +106,7 @@ func holdsPrivateProfile(body event.Event) bool {
 // applyParty notes the party to a proposal or an approval, and gives it to each of their events, which has its row by now.
 func applyParty(w *projector.Writer, e projector.Event) {
 	begin := func(matter, party string) {
-		w.Exec(`INSERT INTO {parties} VALUES (?, ?, ?) ON CONFLICT DO NOTHING`, e.Stream, matter, party)
+		w.Upsert("{parties}", projector.Row{"stream": e.Stream, "matter": matter, "party": party}, `DO NOTHING`)
 		w.Exec(`UPDATE {events} SET party = ? WHERE position = ?`, party, e.Position)
 	}
 	// An event about several proposals has a party only if all of them have the same one.

@@ -80,7 +80,7 @@ func countUpTo(r projector.Reader, alternatives anyKey, stretch filter, most int
 				return count, nil
 			}
 			f := stretch.and(k.column+" = ?", value)
-			more, err := scanColumn[int](r, `SELECT count(*) FROM (SELECT 1 FROM {events} t`+f.String()+` ORDER BY t.position LIMIT ?) counted`, append(f.args, most-count)...)
+			more, err := scanColumn[int](r.Replanned(), `SELECT count(*) FROM (SELECT 1 FROM {events} t`+f.String()+` ORDER BY t.position LIMIT ?) counted`, append(f.args, most-count)...)
 			if err != nil {
 				return 0, err
 			}

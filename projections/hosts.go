@@ -23,7 +23,7 @@ var hostsProjection = projector.Definition{
 	Apply: func(w *projector.Writer, e projector.Event) error {
 		switch body := e.Body.(type) {
 		case lane.HostRegistered:
-			insertResource(w, e, body.Audience(), "{hosts}", body.Name, "", "", 0, "")
+			w.Insert("{hosts}", withResource(e, body.Audience(), projector.Row{"name": body.Name, "manifest": "", "digest": "", "live_until": 0, "evidence": ""}))
 		case lane.HostAdvertised:
 			w.Exec(`UPDATE {hosts} SET manifest = ?, digest = ? WHERE resource = ?`, asJSON(body.Manifest), body.Digest, e.Resource)
 		case lane.HostSeen:
@@ -102,5 +102,5 @@ func (v *Views) Host(ctx context.Context, by access.Principal, id lane.HostID) (
 
 // LiveHosts implements the commands' directory.
 func (v *Views) LiveHosts(ctx context.Context, in access.WorkspaceID, now time.Time) ([]lane.HostID, error) {
-	return column[lane.HostID](ctx, v, v.hosts, `SELECT resource FROM {hosts} WHERE workspace = ? AND live_until > ? LIMIT ?`, in, now.UnixMicro(), maxLimit)
+	return firstOfColumn[lane.HostID](ctx, v, v.hosts, maxLimit, `SELECT resource FROM {hosts} WHERE workspace = ? AND live_until > ?`, in, now.UnixMicro())
 }

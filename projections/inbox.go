@@ -31,8 +31,11 @@ var inboxProjection = projector.Definition{
 	},
 	Apply: func(w *projector.Writer, e projector.Event) error {
 		open := func(a approval.Requested, task lane.TaskID) {
-			w.Exec(`INSERT INTO {approvals} SELECT ?, resource, ?, ?, ?, ?, ?, ?, ?, ?, '', '', ?, ?, resource, reach, workspace, owner FROM {runs} WHERE resource = ?`,
-				a.ID, e.Position, a.Kind, string(a.Preview), a.Hash, a.Needs, e.Time.UnixMicro(), a.Expires.UnixMicro(), approval.Pending, a.Approver, task, e.Resource)
+			w.InsertFrom("{approvals}", withSameAudience(projector.Row{
+				"id": a.ID, "run": e.Resource, "task": task, "position": e.Position, "kind": a.Kind, "preview": string(a.Preview), "hash": a.Hash,
+				"needs": a.Needs, "approver": a.Approver, "created_at": e.Time.UnixMicro(), "expires_at": a.Expires.UnixMicro(),
+				"state": approval.Pending, "given": "", "reason": "",
+			}), `FROM {runs} WHERE resource = ?`, e.Resource)
 		}
 		give := func(id approval.ID, by string) {
 			w.Exec(`UPDATE {approvals} SET given = given || ',' || ? WHERE id = ?`, asJSON(by), id)
@@ -42,7 +45,7 @@ var inboxProjection = projector.Definition{
 		}
 		switch body := e.Body.(type) {
 		case run.Opened:
-			insertResource(w, e, body.Audience(), "{runs}", body.Bot)
+			w.Insert("{runs}", withResource(e, body.Audience(), projector.Row{"bot": body.Bot}))
 		case approval.Requested:
 			open(body, "")
 		case approval.Given:
@@ -53,7 +56,7 @@ var inboxProjection = projector.Definition{
 		case lane.Submitted: // its workspace sees a job, but what it asks waits for its person
 			a := body.Audience()
 			a.Reach = access.ReachOwner
-			insertResource(w, e, a, "{runs}", "")
+			w.Insert("{runs}", withResource(e, a, projector.Row{"bot": ""}))
 		case lane.Asked:
 			open(body.Requested, body.Task)
 		case lane.Answered:

@@ -121,7 +121,7 @@ func (v *Views) Jobs(ctx context.Context, by access.Principal, q JobQuery) (list
 
 // JobsFor implements the commands' directory.
 func (v *Views) JobsFor(ctx context.Context, host lane.HostID) ([]lane.JobID, error) {
-	return column[lane.JobID](ctx, v, v.jobs, `SELECT job FROM {lanes} WHERE offered = ? GROUP BY job, position ORDER BY position LIMIT ?`, host, maxLimit)
+	return firstOfColumn[lane.JobID](ctx, v, v.jobs, maxLimit, `SELECT job FROM {lanes} WHERE offered = ? GROUP BY job, position ORDER BY position`, host)
 }
 
 // Unfinished implements the commands' directory.
@@ -136,9 +136,9 @@ func (v *Views) Unfinished(ctx context.Context, id access.PersonID) ([]lane.JobI
 
 // JobsDue returns those that need tending.
 func (v *Views) JobsDue(ctx context.Context, now time.Time) ([]lane.JobID, error) {
-	return column[lane.JobID](ctx, v, v.jobs, `SELECT job FROM (SELECT job, position FROM {lanes} WHERE due <= ?
+	return firstOfColumn[lane.JobID](ctx, v, v.jobs, maxLimit, `SELECT job FROM (SELECT job, position FROM {lanes} WHERE due <= ?
 		UNION ALL SELECT job, position FROM {lanes} WHERE offered > '' AND EXISTS (SELECT 1 FROM {retired} WHERE host = offered)) due
-		GROUP BY position, job ORDER BY position LIMIT ?`, now.UnixMicro(), maxLimit)
+		GROUP BY position, job ORDER BY position`, now.UnixMicro())
 }
 
 // UntilJobsChange returns a way to wait until some job has changed from how it is now, or a context ends.

@@ -39,17 +39,19 @@ var jobsProjection = projector.Definition{
 		ends := func(state run.State) { w.Exec(`UPDATE {jobs} SET state = ? WHERE resource = ?`, state, e.Resource) }
 		switch body := e.Body.(type) {
 		case lane.Submitted:
-			insertResource(w, e, body.Audience(), "{jobs}", body.Objective, body.Notes, asJSON(body.Routes), run.Queued)
+			w.Insert("{jobs}", withResource(e, body.Audience(), projector.Row{"objective": body.Objective, "notes": body.Notes, "routes": asJSON(body.Routes), "state": run.Queued}))
 			for i, t := range body.Lanes {
 				prompt := t.Prompt
 				t.Prompt = ""
-				w.Exec(`INSERT INTO {lanes} VALUES (?, ?, ?, ?, ?, ?, ?, '', ?, '', ?, 0, '', '', '', '', '', '')`,
-					e.Resource, t.ID, i, e.Position, asJSON(t), prompt, run.Queued, t.Tier, never)
+				w.Insert("{lanes}", projector.Row{
+					"job": e.Resource, "task": t.ID, "place": i, "position": e.Position, "spec": asJSON(t), "prompt": prompt, "state": run.Queued, "tier": t.Tier, "due": never,
+					"role": "", "offered": "", "attempts": 0, "site": "", "run": "", "receipt": "", "gist": "", "error_code": "", "error": "",
+				})
 			}
 		case lane.HostRetired:
-			insertRow(w, "{retired}", e.Resource)
+			w.Insert("{retired}", projector.Row{"host": e.Resource})
 		case lane.Degraded:
-			insertRow(w, "{drops}", e.Resource, e.Position, asJSON(body))
+			w.Insert("{drops}", projector.Row{"job": e.Resource, "position": e.Position, "record": asJSON(body)})
 		case lane.JobSucceeded:
 			ends(run.Succeeded)
 		case lane.JobFailed:
@@ -99,12 +101,12 @@ func applyToLane(w *projector.Writer, e projector.Event) {
 		gist := lane.Receipt{Hash: body.Hash, Handoff: lane.Handoff{Schema: body.Schema, Task: body.Task, Tier: body.Tier, Status: body.Status, Summary: body.Summary}}
 		set(body.Task, `receipt = ?, gist = ?`, asJSON(body.Receipt), asJSON(gist))
 	case lane.Reviewed:
-		insertRow(w, "{reviews}", e.Resource, body.Task, e.Position, asJSON(body))
+		w.Insert("{reviews}", projector.Row{"job": e.Resource, "task": body.Task, "position": e.Position, "record": asJSON(body)})
 	case lane.Asked:
 		if body.Kind != approval.ToolUse { // its agent goes on running
 			becomes(body.Task, run.Waiting, "", body.Expires.UnixMicro())
 		}
-		insertRow(w, "{pending}", e.Resource, body.Task, body.ID, e.Position)
+		w.Insert("{pending}", projector.Row{"job": e.Resource, "task": body.Task, "id": body.ID, "position": e.Position})
 	case lane.Answered:
 		w.Exec(`DELETE FROM {pending} WHERE job = ? AND id = ?`, e.Resource, body.ID)
 	case lane.Succeeded:

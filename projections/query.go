@@ -142,7 +142,7 @@ func (s source[T]) page(r projector.Reader, f filter, page Page) (list List[T], 
 	}
 	var last string
 	total := 0
-	err = r.Each(`SELECT t.position, `+s.columns+` FROM `+s.from+f.String()+page.order()+` LIMIT ?`, append(f.args, limit+1),
+	err = r.Replanned().Each(`SELECT t.position, `+s.columns+` FROM `+s.from+f.String()+page.order()+` LIMIT ?`, append(f.args, limit+1),
 		func(row sqldb.Row) error {
 			if len(list.Items) == limit || total > maxPageSize {
 				list.Next = last
@@ -178,7 +178,7 @@ func (s source[T]) walk(r projector.Reader, ks []key, f filter, page Page, limit
 }
 
 func (s source[T]) positions(r projector.Reader, f filter, page Page, limit int) ([]string, error) {
-	return scanColumn[string](r, `SELECT t.position FROM `+s.from+f.String()+page.order()+` LIMIT ?`, append(f.args, limit)...)
+	return scanColumn[string](r.Replanned(), `SELECT t.position FROM `+s.from+f.String()+page.order()+` LIMIT ?`, append(f.args, limit)...)
 }
 
 // get is one, by a key, on a projection that has caught up.
@@ -217,6 +217,15 @@ func optionalEnum[T ~string](field string, value T, allowed ...T) error {
 func column[T any](ctx context.Context, v *Views, p *projector.Projector, query string, args ...any) (values []T, err error) {
 	_, err = v.read(ctx, p, func(r projector.Reader) (err error) {
 		values, err = scanColumn[T](r, query, args...)
+		return err
+	})
+	return values, err
+}
+
+// firstOfColumn is column for a query's first rows.
+func firstOfColumn[T any](ctx context.Context, v *Views, p *projector.Projector, limit int, query string, args ...any) (values []T, err error) {
+	_, err = v.read(ctx, p, func(r projector.Reader) (err error) {
+		values, err = scanColumn[T](r.Replanned(), query+` LIMIT ?`, append(args, limit)...)
 		return err
 	})
 	return values, err

@@ -41,7 +41,7 @@ var rosterProjection = projector.Definition{
 			applyConnector(w, e)
 		}
 		if e.Request != nil {
-			w.Exec(`INSERT INTO {requests} VALUES (?, ?) ON CONFLICT DO NOTHING`, e.Request.Key, e.Resource)
+			w.Upsert("{requests}", projector.Row{"key": e.Request.Key, "resource": e.Resource}, `DO NOTHING`)
 		}
 		return nil
 	},
@@ -50,9 +50,11 @@ var rosterProjection = projector.Definition{
 func applyBot(w *projector.Writer, e projector.Event) {
 	switch body := e.Body.(type) {
 	case roster.BotCreated:
-		insertResource(w, e, body.Audience(), "{bots}",
-			body.Name, body.Title, body.RoleDescription, body.Visibility, body.Endpoint, body.Secret, body.SystemPrompt, body.Origin, body.DuplicateOf,
-			body.Tier, body.By, body.Approval, asJSON(body.Installation))
+		w.Insert("{bots}", withResource(e, body.Audience(), projector.Row{
+			"name": body.Name, "title": body.Title, "role_description": body.RoleDescription, "visibility": body.Visibility, "tier": body.Tier,
+			"endpoint": body.Endpoint, "secret": body.Secret, "system_prompt": body.SystemPrompt, "origin": body.Origin, "duplicate_of": body.DuplicateOf,
+			"drafted_by": body.By, "approval": body.Approval, "installation": asJSON(body.Installation),
+		}))
 	case roster.ConfigurationChanged:
 		switch p := body.Profile; body.Change {
 		case roster.Edited:
@@ -62,7 +64,7 @@ func applyBot(w *projector.Writer, e projector.Event) {
 		case roster.Upgraded, roster.RolledBack:
 			w.Exec(`UPDATE {bots} SET installation = ? WHERE resource = ?`, asJSON(body.Installation), e.Resource)
 		case roster.Granted:
-			insertRow(w, "{grants}", e.Resource, asJSON(body.Grant), e.Version)
+			w.Insert("{grants}", projector.Row{"bot": e.Resource, "item": asJSON(body.Grant), "version": e.Version})
 		case roster.Revoked:
 			w.Exec(`DELETE FROM {grants} WHERE bot = ? AND item = ?`, e.Resource, asJSON(body.Grant))
 		}
@@ -83,9 +85,9 @@ func applySkill(w *projector.Writer, e projector.Event) {
 		if body.Workspace != "" && e.Actor.ID != string(body.Author) {
 			editor = e.Actor.ID
 		}
-		w.Exec(`INSERT INTO {skills} VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (resource)
-			DO UPDATE SET name = excluded.name, description = excluded.description, instructions = excluded.instructions, editor = excluded.editor`,
-			resourceRow(e, body.Audience(), body.Slug, body.Text.Name, body.Text.Description, body.Text.Instructions, editor)...)
+		w.Upsert("{skills}", withResource(e, body.Audience(), projector.Row{
+			"slug": body.Slug, "name": body.Text.Name, "description": body.Text.Description, "instructions": body.Text.Instructions, "editor": editor,
+		}), `(resource) DO UPDATE SET name = excluded.name, description = excluded.description, instructions = excluded.instructions, editor = excluded.editor`)
 	case roster.SkillWithdrawn:
 		w.Exec(`DELETE FROM {skills} WHERE resource = ?`, e.Resource)
 	}

@@ -62,7 +62,9 @@ func indexFolios(w *projector.Writer, document string, all []folio.Folio) {
 			}
 			rows[i] = [5]string{string(f.ID), string(f.ParentID), string(f.Kind), name, words}
 		}
-		w.Exec(`INSERT INTO {nodes} (scope, id, parent, kind, name, words)
-			SELECT ?, value->>0, value->>1, value->>2, value->>3, value->>4 FROM rows(?)`, document, asJSON(rows))
+		w.InsertFrom("{nodes}", projector.Row{
+			"scope": document, "id": projector.SQL(`value->>0`), "parent": projector.SQL(`value->>1`), "kind": projector.SQL(`value->>2`),
+			"name": projector.SQL(`value->>3`), "words": projector.SQL(`value->>4`),
+		}, `FROM rows(?)`, asJSON(rows))
 	}
 }

@@ -37,7 +37,8 @@ func (s Shown) Note(ctx context.Context, token access.TokenID, versions map[foli
 		rows = append(rows, [2]any{id, version})
 	}
 	// Rows are written in order, or two reads at once could deadlock.
-	const upsert = `INSERT INTO docket_shown SELECT ?, value->>0, CAST(value->>1 AS BIGINT), CAST(? AS BIGINT) FROM rows(?) WHERE true ORDER BY 2
+	const upsert = `INSERT INTO docket_shown (token, folio, version, time)
+		SELECT ?, value->>0, CAST(value->>1 AS BIGINT), CAST(? AS BIGINT) FROM rows(?) WHERE true ORDER BY 2
 		ON CONFLICT (token, folio) DO UPDATE SET version = excluded.version, time = excluded.time`
 	return eventstore.Unavailable(s.db.Write(ctx, func(tx sqldb.Tx) error {
 		return tx.Exec(ctx,

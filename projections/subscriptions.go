@@ -22,7 +22,9 @@ var subscriptionsProjection = projector.Definition{
 	Apply: func(w *projector.Writer, e projector.Event) error {
 		switch body := e.Body.(type) {
 		case delivery.Subscribed:
-			insertRow(w, "{subscriptions}", body.ID, e.Position, e.Version, e.Time.UnixMicro(), asJSON(body.Terms), 0)
+			w.Insert("{subscriptions}", projector.Row{
+				"id": body.ID, "position": e.Position, "version": e.Version, "created_at": e.Time.UnixMicro(), "terms": asJSON(body.Terms), "ended_at": 0,
+			})
 		case delivery.Ended:
 			w.Exec(`UPDATE {subscriptions} SET version = ?, ended_at = ? WHERE id = ?`, e.Version, e.Time.UnixMicro(), e.Resource)
 		case delivery.Unsubscribed:

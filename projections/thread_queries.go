@@ -110,7 +110,7 @@ func (v *Views) Thread(ctx context.Context, by access.Principal, id folio.Docume
 // LatestEntries returns the end of a thread, oldest first and without diffs, for a caller who has been found to see it.
 func (v *Views) LatestEntries(ctx context.Context, id folio.DocumentID, count int) (latest []Entry, err error) {
 	_, err = v.read(ctx, v.threads, func(r projector.Reader) (err error) {
-		latest, err = entries.all(r, filter{}.and("t.document = ? ORDER BY t.position DESC LIMIT ?", id, count))
+		latest, err = entries.all(r.Replanned(), filter{}.and("t.document = ? ORDER BY t.position DESC LIMIT ?", id, count))
 		return err
 	})
 	slices.Reverse(latest)

@@ -52,7 +52,7 @@ func applyToTree(w *projector.Writer, e projector.Event) {
 		insertFolios(w, body.Folios, e.Version)
 	case folio.DocumentCreated:
 		insertFolios(w, body.Folios, e.Version)
-		insertResource(w, e, body.Audience(), "{documents}", body.Title, body.Project)
+		w.Insert("{documents}", withResource(e, body.Audience(), projector.Row{"title": body.Title, "project": body.Project}))
 	case folio.TextEdited:
 		w.Exec(`UPDATE {folios} SET text = ?, revision = ?, written = ? WHERE id = ?`, body.Text, e.Version, e.Version, body.Folio)
 	case folio.FieldsEdited:
@@ -83,7 +83,10 @@ func applyToTree(w *projector.Writer, e projector.Event) {
 
 func insertFolios(w *projector.Writer, folios []folio.Folio, revision int64) {
 	for _, f := range folios {
-		insertRow(w, "{folios}", f.ID, f.ParentID, f.AfterID, f.Kind, f.Name, f.Text, f.Guide, string(f.Fields), asJSON(f.Layout), revision, revision, 0)
+		w.Insert("{folios}", projector.Row{
+			"id": f.ID, "parent": f.ParentID, "follows": f.AfterID, "kind": f.Kind, "name": f.Name, "text": f.Text, "guide": f.Guide,
+			"fields": string(f.Fields), "layout": asJSON(f.Layout), "revision": revision, "written": revision, "renamed": 0,
+		})
 	}
 }
 
@@ -99,9 +102,11 @@ func closeGap(w *projector.Writer, leaver folio.ID) {
 }
 
 func applyToThread(w *projector.Writer, e projector.Event) {
-	const insert = `INSERT INTO {entries} (id, document, position, kind, anchor, author, author_id, time, text`
-	entry := func(id any, kind EntryKind, anchor folio.ID, text string) []any {
-		return []any{id, e.Resource, e.Position, kind, anchor, asJSON(e.Actor), e.Actor.ID, e.Time.UnixMicro(), text}
+	entry := func(id any, kind EntryKind, anchor any, text string) projector.Row {
+		return projector.Row{
+			"id": id, "document": e.Resource, "position": e.Position, "kind": kind, "anchor": anchor,
+			"author": asJSON(e.Actor), "author_id": e.Actor.ID, "time": e.Time.UnixMicro(), "text": text,
+		}
 	}
 	decide := func(id folio.ProposalID, state folio.State, via folio.Via, reason string) {
 		w.Exec(`UPDATE {entries} SET state = ?, decided_by = ?, decided_at = ?, via = ?, reason = ? WHERE id = ?`,
@@ -109,18 +114,19 @@ func applyToThread(w *projector.Writer, e projector.Event) {
 	}
 	switch body := e.Body.(type) {
 	case folio.CommentAdded:
-		w.Exec(insert+`) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`, entry(body.ID, CommentEntry, body.Anchor, body.Text)...)
+		w.Insert("{entries}", entry(body.ID, CommentEntry, body.Anchor, body.Text))
 	case folio.TurnSent:
-		w.Exec(insert+`) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`, entry(body.ID, TurnEntry, body.Anchor, body.Text)...)
+		w.Insert("{entries}", entry(body.ID, TurnEntry, body.Anchor, body.Text))
 	case folio.TurnAnswered:
-		w.Exec(insert+`, turn) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`, append(entry(e.ID, AnswerEntry, "", body.Text), body.Turn)...)
-		w.Exec(`UPDATE {entries} SET anchor = (SELECT anchor FROM {entries} WHERE id = ?) WHERE id = ?`, body.Turn, e.ID)
+		row := entry(e.ID, AnswerEntry, projector.SQL(`(SELECT anchor FROM {entries} WHERE id = ?)`, body.Turn), body.Text)
+		row["turn"] = body.Turn
+		w.InsertFrom("{entries}", row, "")
 	case folio.ProposalFiled:
+		row := entry(body.ID, ProposalEntry, body.Anchor, body.Memo)
+		row["target"], row["change"], row["turn"], row["state"] = body.Change.Target(), asJSON(body.Change), body.Turn, folio.Pending
 		// What the folio said then is kept, so that the diff still reads the same once it has changed.
-		w.Exec(insert+`, target, change, turn, state, before)
-			VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, coalesce((SELECT CASE kind WHEN 'module' THEN name ELSE text || fields END FROM {folios} WHERE id = ?), ''))`,
-			append(entry(body.ID, ProposalEntry, body.Anchor, body.Memo),
-				body.Change.Target(), asJSON(body.Change), body.Turn, folio.Pending, body.Change.FolioID)...)
+		row["before"] = projector.SQL(`coalesce((SELECT CASE kind WHEN 'module' THEN name ELSE text || fields END FROM {folios} WHERE id = ?), '')`, body.Change.FolioID)
+		w.InsertFrom("{entries}", row, "")
 	case folio.ProposalAccepted:
 		decide(body.ID, folio.Accepted, body.Via, body.Reason)
 	case folio.ProposalRejected:

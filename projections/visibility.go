@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"docket/domain/access"
+	"docket/projections/projector"
 )
 
 // This file is access.Principal.Sees in SQL. An audience is reduced to one string, its key, and a
@@ -12,6 +13,20 @@ import (
 
 // audienceColumns are what a table needs for visibleTo.
 const audienceColumns = `resource TEXT NOT NULL, reach TEXT NOT NULL, workspace TEXT NOT NULL, owner TEXT NOT NULL`
+
+// withAudience fills in a row's audienceColumns.
+func withAudience(a access.Audience, row projector.Row) projector.Row {
+	row["resource"], row["reach"], row["workspace"], row["owner"] = a.Resource, a.Reach, a.Workspace, a.Owner
+	return row
+}
+
+// withSameAudience takes a row's audienceColumns from the row that it is selected from.
+func withSameAudience(row projector.Row) projector.Row {
+	for _, column := range []string{"resource", "reach", "workspace", "owner"} {
+		row[column] = projector.SQL(column)
+	}
+	return row
+}
 
 // audienceKeyOf returns the expression for the audience key of a table's row.
 func audienceKeyOf(table string) string {

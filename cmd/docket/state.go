@@ -36,7 +36,7 @@ func (st state) save(ctx context.Context, db sqldb.DB) error {
 			return err
 		}
 		return tx.Exec(ctx, sqldb.Statement{SQL: `DELETE FROM docket_restored`},
-			sqldb.Statement{SQL: db.Translate(`INSERT INTO docket_restored VALUES (?)`), Args: []any{st.restoredAt}})
+			sqldb.Statement{SQL: db.Translate(`INSERT INTO docket_restored (version) VALUES (?)`), Args: []any{st.restoredAt}})
 	})
 }
 

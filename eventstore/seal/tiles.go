@@ -20,7 +20,7 @@ const (
 
 var schema = []string{
 	`CREATE TABLE IF NOT EXISTS docket_seal (id INTEGER PRIMARY KEY, size BIGINT NOT NULL, position TEXT NOT NULL)`,
-	`INSERT INTO docket_seal VALUES (1, 0, '` + string(eventstore.Start) + `') ON CONFLICT DO NOTHING`,
+	`INSERT INTO docket_seal (id, size, position) VALUES (1, 0, '` + string(eventstore.Start) + `') ON CONFLICT DO NOTHING`,
 	// first is the position of a tile's first event, by which an event's leaf is found.
 	`CREATE TABLE IF NOT EXISTS docket_seal_tiles (
 		level INTEGER NOT NULL, n BIGINT NOT NULL, first TEXT NOT NULL, hashes BYTEA NOT NULL, PRIMARY KEY (level, n))`,
@@ -93,7 +93,7 @@ func (t tiles) add(ctx context.Context, tx sqldb.Tx, level int, at int64, first 
 		data = append(data, h[:]...)
 	}
 	err = tx.Exec(ctx, sqldb.Statement{
-		SQL:  t.db.Translate(`INSERT INTO docket_seal_tiles VALUES (?, ?, ?, ?) ON CONFLICT (level, n) DO UPDATE SET hashes = excluded.hashes`),
+		SQL:  t.db.Translate(`INSERT INTO docket_seal_tiles (level, n, first, hashes) VALUES (?, ?, ?, ?) ON CONFLICT (level, n) DO UPDATE SET hashes = excluded.hashes`),
 		Args: []any{level, tile.N, first, data},
 	})
 	if err != nil || len(data) < tileWidth*tlog.HashSize {

@@ -110,7 +110,8 @@ func (db watchedDB) Query(ctx context.Context, query string, args []any, each fu
 	return db.watch.Note(db.DB.Query(ctx, query, args, each))
 }
 
-func (db watchedDB) Lookups() sqldb.Querier { return watchedQuerier{db.DB.Lookups(), db.watch} }
+func (db watchedDB) Lookups() sqldb.Querier   { return watchedQuerier{db.DB.Lookups(), db.watch} }
+func (db watchedDB) Replanned() sqldb.Querier { return watchedQuerier{db.DB.Replanned(), db.watch} }
 
 func (db watchedDB) Snapshot(ctx context.Context, work func(sqldb.Querier) error) error {
 	return db.watch.Note(db.DB.Snapshot(ctx, work))
@@ -131,4 +132,8 @@ type watchedQuerier struct {
 
 func (q watchedQuerier) Query(ctx context.Context, query string, args []any, each func(sqldb.Row) error) error {
 	return q.watch.Note(q.Querier.Query(ctx, query, args, each))
+}
+
+func (q watchedQuerier) Replanned() sqldb.Querier {
+	return watchedQuerier{q.Querier.Replanned(), q.watch}
 }

@@ -42,6 +42,9 @@ type DB interface {
 type Querier interface {
 	// Query calls each for every row, until it returns an error. ErrEnough stops it without one.
 	Query(ctx context.Context, query string, args []any, each func(Row) error) error
+	// Replanned is for queries whose best index depends on their parameters, as a page's does. Each is
+	// planned afresh, where others are prepared once.
+	Replanned() Querier
 }
 
 // A Row is one row of a result.

@@ -101,15 +101,20 @@ type postgresConn struct {
 func (c postgresConn) Query(ctx context.Context, query string, args []any, each func(Row) error) error {
 	ctx, cancel := context.WithTimeout(ctx, readTimeout)
 	defer cancel()
-	if strings.Contains(query, " LIMIT $") { // which index best finds a page depends on the values, so it is planned each time
-		args = append([]any{c.unprepared}, args...)
-	}
 	r, err := c.conn.Query(ctx, query, args...)
 	if err != nil {
 		return err
 	}
 	defer r.Close()
 	return eachRow(r, each)
+}
+
+func (c postgresConn) Replanned() Querier { return replanned{c} }
+
+type replanned struct{ postgresConn }
+
+func (c replanned) Query(ctx context.Context, query string, args []any, each func(Row) error) error {
+	return c.postgresConn.Query(ctx, query, append([]any{c.unprepared}, args...), each)
 }
 
 // Exec sends all the statements in one round trip.

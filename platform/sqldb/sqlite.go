@@ -34,6 +34,8 @@ func (p sqlitePeek) Query(ctx context.Context, query string, args []any, each fu
 	return eachRow(r, each)
 }
 
+func (p sqlitePeek) Replanned() Querier { return p }
+
 type sqliteDB struct{ file *sqlitefile.File }
 
 var sqliteDialect = strings.NewReplacer("list(?)", "(SELECT value FROM json_each(?))", "rows(?)", "json_each(?)", " FOR UPDATE", "")
@@ -49,7 +51,8 @@ func (db sqliteDB) Query(ctx context.Context, query string, args []any, each fun
 	return db.file.Read(ctx, func(c *sqlitefile.Conn) error { return sqliteConn{c}.Query(ctx, query, args, each) })
 }
 
-func (db sqliteDB) Lookups() Querier { return db }
+func (db sqliteDB) Lookups() Querier   { return db }
+func (db sqliteDB) Replanned() Querier { return db }
 
 func (db sqliteDB) Snapshot(ctx context.Context, work func(Querier) error) error {
 	return db.file.Snapshot(ctx, func(c *sqlitefile.Conn) error { return work(sqliteConn{c}) })
@@ -70,6 +73,8 @@ type sqliteConn struct{ conn *sqlitefile.Conn }
 func (c sqliteConn) Query(_ context.Context, query string, args []any, each func(Row) error) error {
 	return c.conn.Query(query, args, func(r *sql.Rows) error { return eachRow(r, each) })
 }
+
+func (c sqliteConn) Replanned() Querier { return c }
 
 func (c sqliteConn) Exec(_ context.Context, statements ...Statement) error {
 	for i, s := range statements {

@@ -72,7 +72,7 @@ func (d *Definition) wants(e *eventstore.Event) bool {
 
 // write turns a batch into statements.
 func (d *Definition) write(g *generation, batch eventstore.Batch, rowByRow bool) (*Writer, error) {
-	w := &Writer{Batch: batch, generation: g, rowByRow: rowByRow, lastSet: map[setting]int{}, done: map[any]bool{}}
+	w := &Writer{Batch: batch, generation: g, rowByRow: rowByRow, lastSet: map[setting]int{}}
 	for _, stored := range batch.Events {
 		if !d.wants(stored) {
 			continue

@@ -30,6 +30,9 @@ func (r Reader) Each(query string, args []any, each func(sqldb.Row) error) error
 	return r.querier.Query(r.ctx, r.generation.sql(query), args, each)
 }
 
+// Replanned returns a reader for pages and the like, whose best index depends on their parameters.
+func (r Reader) Replanned() Reader { return Reader{r.ctx, r.querier.Replanned(), r.generation} }
+
 // Read runs a query once the projection reflects the log up to a position.
 func (p *Projector) Read(ctx context.Context, upTo eventstore.Position, work func(Reader) error) error {
 	return p.read(ctx, upTo, func(g *generation) error { return work(Reader{ctx, p.db, g}) })

@@ -19,7 +19,6 @@ type Writer struct {
 	queue      []write
 	held       []*heldRows
 	lastSet    map[setting]int // where in the queue
-	done       map[any]bool
 }
 
 // A write is a statement, and the event that it is for, unless it is for several.
@@ -31,7 +30,7 @@ type write struct {
 // Exec queues a statement.
 func (w *Writer) Exec(query string, args ...any) {
 	for _, rows := range w.held {
-		if len(rows.args) > 0 && strings.Contains(query, rows.Table) {
+		if len(rows.args) > 0 && strings.Contains(query, rows.table) {
 			w.release(rows)
 		}
 	}
@@ -49,53 +48,6 @@ func (w *Writer) Set(query, row string, values ...any) {
 		w.queue[earlier] = write{}
 	}
 	w.lastSet[setting{query, row}] = len(w.queue) - 1
-}
-
-// Rows is the shape of an insert: INSERT INTO Table VALUES Values, Values, ... OnConflict.
-type Rows struct{ Table, Values, OnConflict string }
-
-type heldRows struct {
-	Rows
-	args [][]any
-}
-
-// rowsPerInsert lists few sizes, as each is a statement to prepare.
-var rowsPerInsert = []int{16, 1}
-
-// Insert queues a row. It is held back to share a statement with others, until its table is next named.
-func (w *Writer) Insert(shape Rows, args ...any) {
-	if w.rowByRow {
-		w.Exec(shape.statement(1), args...)
-		return
-	}
-	w.note()
-	i := slices.IndexFunc(w.held, func(rows *heldRows) bool { return rows.Rows == shape })
-	if i < 0 {
-		i, w.held = len(w.held), append(w.held, &heldRows{Rows: shape})
-	}
-	w.held[i].args = append(w.held[i].args, args)
-}
-
-func (r Rows) statement(count int) string {
-	return `INSERT INTO ` + r.Table + ` VALUES ` + strings.Repeat(r.Values+`, `, count-1) + r.Values + ` ` + r.OnConflict
-}
-
-func (w *Writer) release(rows *heldRows) {
-	for _, count := range rowsPerInsert {
-		for query := ""; len(rows.args) >= count; rows.args = rows.args[count:] {
-			if query == "" {
-				query = w.generation.sql(rows.statement(count))
-			}
-			w.queue = append(w.queue, write{Statement: sqldb.Statement{SQL: query, Args: slices.Concat(rows.args[:count]...)}})
-		}
-	}
-}
-
-// Once reports whether this is the first time in the batch that it is asked about key.
-func (w *Writer) Once(key any) bool {
-	first := !w.done[key]
-	w.done[key] = true
-	return first
 }
 
 func (w *Writer) note() {

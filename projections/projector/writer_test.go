@@ -9,16 +9,13 @@ import (
 	"docket/tests/harness"
 )
 
-var (
-	numberRows = projector.Rows{Table: "{numbers}", Values: `(?)`}
-	numbers    = []projector.Table{{Name: "numbers", Columns: `n BIGINT PRIMARY KEY`}, {Name: "sums", Columns: `type TEXT PRIMARY KEY, n BIGINT NOT NULL`}}
-)
+var numbers = []projector.Table{{Name: "numbers", Columns: `n BIGINT PRIMARY KEY`}, {Name: "sums", Columns: `type TEXT PRIMARY KEY, n BIGINT NOT NULL`}}
 
 func TestHeldRowsAndSupersededUpdatesChangeNoResult(t *testing.T) {
 	onEach(t, func(t *testing.T, r *rig) {
 		r.add(500)
 		p, _ := r.run(projector.Definition{Name: "numbers", Version: 1, Tables: numbers, Apply: func(w *projector.Writer, e projector.Event) error {
-			w.Insert(numberRows, e.Version)
+			w.Insert("{numbers}", projector.Row{"n": e.Version})
 			if e.Version == 1 {
 				w.Exec(`INSERT INTO {sums} VALUES ('odd', 0), ('even', 0)`)
 			}
@@ -43,7 +40,7 @@ func TestARefusedRowAmongManyIsTracedToItsEvent(t *testing.T) {
 	onEach(t, func(t *testing.T, r *rig) {
 		r.add(100)
 		p, _ := r.run(projector.Definition{Name: "numbers", Version: 1, Tables: numbers, Apply: func(w *projector.Writer, e projector.Event) error {
-			w.Insert(numberRows, e.Version%40)
+			w.Insert("{numbers}", projector.Row{"n": e.Version % 40})
 			return nil
 		}})
 		harness.Eventually(t, "it fails", func() bool { return r.status(p).Failure != nil })
