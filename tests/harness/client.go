@@ -97,6 +97,16 @@ func (c *Client) Do(method, path string, body any, headers ...string) Reply {
 	return reply
 }
 
+// Succeeds is Do and OK for any goroutine.
+func (c *Client) Succeeds(method, path string, body any, headers ...string) (Reply, bool) {
+	reply, err := c.Try(method, path, body, headers...)
+	if err != nil || reply.Status/100 != 2 {
+		c.T.Errorf("%s %s: status %d: %s %v", method, path, reply.Status, reply.Text, err)
+		return reply, false
+	}
+	return reply, true
+}
+
 // Get makes a query that must succeed.
 func (c *Client) Get(path string) Reply {
 	c.T.Helper()

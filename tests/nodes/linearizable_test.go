@@ -89,8 +89,8 @@ func recordHistory(t *testing.T, bot string, nodes ...*harness.Client) []porcupi
 }
 
 func TestCommandsAndQueriesAcrossNodesAreLinearizable(t *testing.T) {
-	onClusters(t, func(t *testing.T, c harness.Cluster) {
-		a, b := startPair(t, c)
+	harness.OnClusters(t, func(t *testing.T, c harness.Cluster) {
+		a, b := c.StartPair(t)
 		made := a.Post("/bots", cast.NamedProfile("First"))
 		initial := botState{"First", made.Int("version")}
 		history := recordHistory(t, "/bots/"+made.ID(), a, b)

@@ -1,4 +1,4 @@
-// Package nodes tests several nodes on one database, and its outages.
+// Package nodes tests several nodes on one database.
 package nodes
 
 import (

@@ -25,39 +25,6 @@ import (
 	"docket/tests/pgtest"
 )
 
-// Nodes reach their database directly, or through a PgBouncer that has far fewer connections than one would open.
-var clusterRoutes = []string{"direct", "pgbouncer"}
-
-// onClusters runs a test, in parallel, on each route.
-func onClusters(t *testing.T, test func(t *testing.T, c harness.Cluster)) {
-	t.Parallel()
-	for _, route := range clusterRoutes {
-		t.Run(route, func(t *testing.T) {
-			t.Parallel()
-			test(t, harness.NewCluster(t, route, pgtest.Database(t)))
-		})
-	}
-}
-
-// onRoutesAtOnce is for tests that mostly wait for timeouts, and so need not queue for a core.
-func onRoutesAtOnce(t *testing.T, test func(t *testing.T, route string)) {
-	t.Parallel()
-	var running sync.WaitGroup
-	for _, route := range clusterRoutes {
-		running.Go(func() { t.Run(route, func(t *testing.T) { test(t, route) }) })
-	}
-	running.Wait()
-}
-
-// startPair starts two nodes together, and returns the admin on each.
-func startPair(t *testing.T, c harness.Cluster) (a, b *harness.Client) {
-	t.Helper()
-	first, second := c.Launch(t), c.Launch(t)
-	a, b = first.Await().Admin(), second.Await().Admin()
-	harness.AwaitReady(t, a, b)
-	return a, b
-}
-
 // countSessions counts the nodes' sessions that meet a condition on pg_stat_activity.
 func countSessions(t *testing.T, c harness.Cluster, condition string) int {
 	t.Helper()
@@ -75,19 +42,9 @@ func holdLock(t *testing.T, c harness.Cluster, lock string) (release func()) {
 	return func() { _ = conn.Close(context.Background()) }
 }
 
-// succeeds is Do and OK for any goroutine.
-func succeeds(c *harness.Client, method, path string, body any, headers ...string) (harness.Reply, bool) {
-	reply, err := c.Try(method, path, body, headers...)
-	if err != nil || reply.Status/100 != 2 {
-		c.T.Errorf("%s %s: status %d: %s %v", method, path, reply.Status, reply.Text, err)
-		return reply, false
-	}
-	return reply, true
-}
-
 func TestNodesActAsOne(t *testing.T) {
-	onClusters(t, func(t *testing.T, c harness.Cluster) {
-		a, b := startPair(t, c)
+	harness.OnClusters(t, func(t *testing.T, c harness.Cluster) {
+		a, b := c.StartPair(t)
 		nodes := []*harness.Client{a, b}
 		t.Run("a command is seen by the next query and by websockets", func(t *testing.T) { seenElsewhere(t, nodes) })
 		t.Run("a revoked token fails at once", func(t *testing.T) { revokedEverywhere(t, nodes) })
@@ -154,7 +111,7 @@ func retriedElsewhere(t *testing.T, nodes []*harness.Client) {
 		var answers [2]harness.Reply
 		for n, node := range []*harness.Client{a, b} {
 			racing.Go(func() {
-				answers[n], _ = succeeds(node, http.MethodPost, "/bots", cast.NamedProfile("Raced"), "Idempotency-Key", fmt.Sprint(i))
+				answers[n], _ = node.Succeeds(http.MethodPost, "/bots", cast.NamedProfile("Raced"), "Idempotency-Key", fmt.Sprint(i))
 			})
 		}
 		racing.Wait()
@@ -169,7 +126,7 @@ func sharedFairly(t *testing.T, nodes []*harness.Client) {
 	l := doctest.NewLease(cast.Actor{Client: a})
 	var acked atomic.Int64
 	comment := func(node *harness.Client) bool {
-		_, ok := succeeds(node, http.MethodPost, l.Path+"/comments", harness.Obj{"anchor_id": l.Due, "text": "Mine."})
+		_, ok := node.Succeeds(http.MethodPost, l.Path+"/comments", harness.Obj{"anchor_id": l.Due, "text": "Mine."})
 		acked.Add(1)
 		return ok
 	}
@@ -192,7 +149,7 @@ func TestNodesThatStartTogetherFoundTheDeploymentOnce(t *testing.T) {
 		"one folder": {false, false}, "own folders": {true, false}, "one folder and a token": {false, true}, "own folders and a token": {true, true},
 	} {
 		t.Run(name, func(t *testing.T) {
-			onClusters(t, func(t *testing.T, c harness.Cluster) {
+			harness.OnClusters(t, func(t *testing.T, c harness.Cluster) {
 				var tokens []string
 				if start.chosenToken {
 					c.Env, tokens = []string{"DOCKET_ADMIN_TOKEN=" + chosen}, []string{chosen}
@@ -228,7 +185,7 @@ func TestNodesThatStartTogetherFoundTheDeploymentOnce(t *testing.T) {
 }
 
 func TestEachEventIsProjectedOnceWhileNodesWriteRebuildAndDie(t *testing.T) {
-	onClusters(t, func(t *testing.T, c harness.Cluster) {
+	harness.OnClusters(t, func(t *testing.T, c harness.Cluster) {
 		doomed, other, survivor := c.Launch(t), c.Launch(t), c.Launch(t)
 		a, b, admin := doomed.Await().Admin(), other.Await().Admin(), survivor.Await().Admin()
 		harness.AwaitReady(t, a, b, admin)
@@ -272,7 +229,7 @@ func rosterStatus(admin *harness.Client) harness.JSON {
 }
 
 func TestARebuildStartedOnOneNodeIsFinishedByAnother(t *testing.T) {
-	onClusters(t, func(t *testing.T, c harness.Cluster) {
+	harness.OnClusters(t, func(t *testing.T, c harness.Cluster) {
 		starter, finisher := c.Start(t), c.Start(t)
 		a, b := starter.Admin(), finisher.Admin()
 		harness.AwaitReady(t, a, b)
@@ -306,7 +263,7 @@ func TestANodeFrozenWithALockHoldsUpNoOtherForLong(t *testing.T) {
 		"the schema":   {`LOCK docket_projections IN SHARE MODE`, "SET role|INSERT INTO docket_projections", "/projections/board/rebuild", nil},
 	} {
 		t.Run(name, func(t *testing.T) {
-			onRoutesAtOnce(t, func(t *testing.T, route string) {
+			harness.OnRoutesAtOnce(t, func(t *testing.T, route string) {
 				c := harness.NewCluster(t, route, pgtest.Database(t))
 				frozen := c.Start(t)
 				a := frozen.Admin()
@@ -393,7 +350,7 @@ func TestPollingAloneDeliversAndNoPooledSessionIsLeftListening(t *testing.T) {
 func TestAKilledListenerComesBack(t *testing.T) {
 	t.Parallel()
 	c := harness.NewCluster(t, "direct", pgtest.Database(t))
-	a, b := startPair(t, c)
+	a, b := c.StartPair(t)
 	feed := b.Live("")
 	listening := func() bool { return countSessions(t, c, `query LIKE 'LISTEN%'`) == 2 }
 	harness.Eventually(t, "both nodes listen", listening)
@@ -443,7 +400,7 @@ func startRelease(t *testing.T, c harness.Cluster, binary string) (url string) {
 
 func TestTwoVersionsOfAProjectionServeSideBySide(t *testing.T) {
 	next := buildNextRelease(t)
-	onClusters(t, func(t *testing.T, c harness.Cluster) {
+	harness.OnClusters(t, func(t *testing.T, c harness.Cluster) {
 		oldNode := c.Start(t)
 		old := oldNode.Admin()
 		harness.AwaitReady(t, old)

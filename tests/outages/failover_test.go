@@ -1,4 +1,4 @@
-package nodes
+package outages
 
 import (
 	"net/http"

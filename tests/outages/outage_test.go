@@ -1,4 +1,4 @@
-package nodes
+package outages
 
 import (
 	"encoding/json"
@@ -20,7 +20,7 @@ import (
 )
 
 func TestNodesRecoverByThemselvesFromACrashOfTheDatabase(t *testing.T) {
-	onRoutesAtOnce(t, func(t *testing.T, route string) {
+	harness.OnRoutesAtOnce(t, func(t *testing.T, route string) {
 		server := pgtest.Private(t)
 		surviveOutage(t, harness.NewCluster(t, route, server.URL()), server.Crash, func() {
 			if err := server.Start(); err != nil {
@@ -31,7 +31,7 @@ func TestNodesRecoverByThemselvesFromACrashOfTheDatabase(t *testing.T) {
 }
 
 func TestNodesRecoverByThemselvesFromASilentDatabase(t *testing.T) {
-	onRoutesAtOnce(t, func(t *testing.T, route string) {
+	harness.OnRoutesAtOnce(t, func(t *testing.T, route string) {
 		c := harness.NewCluster(t, route, pgtest.Database(t))
 		network := pgtest.NewProxy(t, c.DB)
 		c.DB = network.URL
@@ -40,7 +40,7 @@ func TestNodesRecoverByThemselvesFromASilentDatabase(t *testing.T) {
 }
 
 func surviveOutage(t *testing.T, c harness.Cluster, begin, end func()) {
-	a, b := startPair(t, c)
+	a, b := c.StartPair(t)
 	writers := logtest.NewCommenters(a)
 	feed := b.Live("after=0")
 	var keys atomic.Int64
@@ -91,8 +91,8 @@ func surviveOutage(t *testing.T, c harness.Cluster, begin, end func()) {
 		var burst sync.WaitGroup // wide enough to meet any stale connection
 		for range 16 {
 			burst.Go(func() {
-				if made, ok := succeeds(node, http.MethodPost, "/bots", cast.NamedProfile("Afterwards")); ok {
-					succeeds(node, http.MethodGet, "/bots/"+made.ID(), nil)
+				if made, ok := node.Succeeds(http.MethodPost, "/bots", cast.NamedProfile("Afterwards")); ok {
+					node.Succeeds(http.MethodGet, "/bots/"+made.ID(), nil)
 				}
 			})
 		}
