@@ -81,6 +81,23 @@ linters:
           files: ["**/commands/**", "**/projections/**", "**/eventstore/**", "**/domain/**"]
           deny:
             - {pkg: docket/workers, desc: imports point down}
+        # The agent host runs on other machines, and reaches the server only through its API.
+        host:
+          files: ["**/host/**", "!**/tests/**", "!$test"]
+          list-mode: lax
+          allow: [docket/host, docket/transport/client, docket/domain, docket/platform/secretfile, docket/platform/version, docket/platform/wait]
+          deny:
+            - {pkg: docket/, desc: the host knows only the client and the domain}
+        client:
+          files: ["**/transport/client/**", "**/transport/protocol/**", "!$test"]
+          list-mode: lax
+          allow: [docket/transport/protocol, docket/domain, docket/platform/retryafter, docket/platform/wait]
+          deny:
+            - {pkg: docket/, desc: the client does not link the server}
+        beside-host:
+          files: ["!**/host/**", "!**/transport/cli/**", "!**/tests/**"]
+          deny:
+            - {pkg: docket/host, desc: only the CLI starts a host}
         providers:
           files: ["!**/cmd/**", "!**/workers/model/**"]
           deny:

@@ -17,6 +17,7 @@ import (
 	"docket/host/adapter"
 	"docket/host/bus"
 	"docket/host/tmux"
+	"docket/transport/client"
 )
 
 // A Host is one machine's agent, offered to one server.
@@ -26,7 +27,7 @@ type Host struct {
 	self     string
 	tmux     *tmux.Server // nil without that rung
 	log      *slog.Logger
-	server   Server
+	server   server
 
 	mu   sync.Mutex
 	jobs map[lane.JobID]*job
@@ -77,8 +78,8 @@ func (h *Host) Name() string { return h.config.Name }
 func (h *Host) Rung() lane.Substrate { return h.manifest.Rung() }
 
 // Join writes the host's manifest to the work folder, and sends it to the server that knows the host by an id.
-func (h *Host) Join(ctx context.Context, server Server, id lane.HostID) error {
-	h.server, h.manifest.Host, h.manifest.AdvertisedAt = server, string(id), time.Now().UTC().Format(time.RFC3339)
+func (h *Host) Join(ctx context.Context, api *client.Client, id lane.HostID) error {
+	h.server, h.manifest.Host, h.manifest.AdvertisedAt = server{api, id, h.log}, string(id), time.Now().UTC().Format(time.RFC3339)
 	file, err := json.Marshal(h.manifest, json.Deterministic(true), jsontext.WithIndent("  "))
 	if err != nil {
 		return err
@@ -91,7 +92,7 @@ func (h *Host) Join(ctx context.Context, server Server, id lane.HostID) error {
 	if err := bus.Put(root, filepath.Join(".guild", "hosts", string(id), "capability.json"), string(file)+"\n"); err != nil {
 		return err
 	}
-	return server.Advertise(ctx, h.manifest)
+	return h.server.Advertise(ctx, h.manifest)
 }
 
 // Run takes lanes until ctx ends or the server turns the host away. Then it stops their agents and hands them back.

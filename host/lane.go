@@ -41,7 +41,7 @@ func (j *job) take(hostCtx context.Context, a lane.Assignment) {
 		}
 		if outcome.Failure == nil {
 			err := send(func(ctx context.Context) error { return j.server.Report(ctx, a, outcome.Report, outcome.Fault) })
-			invalid, refused := errors.AsType[*InvalidReport](err)
+			invalid, refused := errors.AsType[*invalidReport](err)
 			switch {
 			case err == nil:
 				j.announce(a, "handed over")
@@ -50,7 +50,7 @@ func (j *job) take(hostCtx context.Context, a lane.Assignment) {
 				j.announce(a, "to be mended: %s", invalid.Fault)
 				round = a.Repair(invalid.Fault, outcome.Report)
 				continue
-			case refused || errors.Is(err, ErrLeaseLost) || errors.Is(err, context.DeadlineExceeded):
+			case refused || errors.Is(err, errLeaseLost) || errors.Is(err, context.DeadlineExceeded):
 				j.announce(a, "not accepted: %v", err)
 				return
 			}
@@ -68,12 +68,12 @@ func (j *job) take(hostCtx context.Context, a lane.Assignment) {
 // mayMend says whether a lane has outlived the refusal of its report. An earlier attempt may have used its one repair round.
 func (j *job) mayMend(ctx context.Context, a lane.Assignment) bool {
 	_, err := j.server.LeaseStatus(ctx, a)
-	return !errors.Is(err, ErrLeaseLost)
+	return !errors.Is(err, errLeaseLost)
 }
 
 // abandon hands back a lane that was interrupted, unless it is no longer this host's.
 func (j *job) abandon(interrupted context.Context, a lane.Assignment) {
-	if why := context.Cause(interrupted); errors.Is(why, ErrLeaseLost) {
+	if why := context.Cause(interrupted); errors.Is(why, errLeaseLost) {
 		j.announce(a, "stopped: %v", why)
 		return
 	}

@@ -23,7 +23,7 @@ func leaseTime(a lane.Assignment) time.Duration {
 	return time.Duration(max(a.LeaseSeconds, 1)) * time.Second
 }
 
-// hold keeps a lease until letGo is called. The context ends, with ErrLeaseLost for its cause, if the lease does.
+// hold keeps a lease until letGo is called. The context ends, with errLeaseLost for its cause, if the lease does.
 func (h *Host) hold(ctx context.Context, a lane.Assignment, where string) (_ context.Context, letGo func()) {
 	// The lease outlasts the host's context, while the agent is ended and the lane handed back.
 	held, stop := context.WithCancel(context.WithoutCancel(ctx))
@@ -33,7 +33,7 @@ func (h *Host) hold(ctx context.Context, a lane.Assignment, where string) (_ con
 	keepers.Go(func() {
 		// Renewals are too far apart to notice a cancellation.
 		for wait.Sleep(held, statusPoll) {
-			if _, err := h.server.LeaseStatus(held, a); errors.Is(err, ErrLeaseLost) {
+			if _, err := h.server.LeaseStatus(held, a); errors.Is(err, errLeaseLost) {
 				lose(err)
 				return
 			}
@@ -51,10 +51,10 @@ func (h *Host) renew(ctx context.Context, a lane.Assignment, where string) error
 		inTime, cancel := context.WithDeadline(ctx, until)
 		err := h.server.Renew(inTime, a, where)
 		cancel()
-		if errors.Is(err, ErrLeaseLost) {
+		if errors.Is(err, errLeaseLost) {
 			return err
 		} else if err != nil {
-			return fmt.Errorf("%w, as it could not be renewed: %w", ErrLeaseLost, err)
+			return fmt.Errorf("%w, as it could not be renewed: %w", errLeaseLost, err)
 		}
 		if until = time.Now().Add(leaseTime(a)); !wait.Sleep(ctx, leaseTime(a)/3) {
 			return ctx.Err()

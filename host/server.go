@@ -2,35 +2,175 @@ package host
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
+	"log/slog"
+	"net/http"
+	"net/url"
+	"time"
 
+	"github.com/go-json-experiment/json"
+
+	"docket/domain/access"
 	"docket/domain/approval"
 	"docket/domain/lane"
+	"docket/platform/wait"
+	"docket/transport/client"
 )
 
-// ErrLeaseLost says that a lane is no longer this host's: its lease lapsed, or its job was cancelled.
-var ErrLeaseLost = errors.New("the lease is lost")
+const (
+	claimWait = "10" // seconds
+	// tryTime bounds one try, so that a connection that died silently does not cost the client's whole timeout.
+	tryTime                 = 30 * time.Second
+	firstRetry, latestRetry = 100 * time.Millisecond, 2 * time.Second
+)
 
-// An InvalidReport is the refusal of a receipt or a review, with the exact fault.
-type InvalidReport struct{ Fault string }
+// errLeaseLost says that a lane is no longer this host's: its lease lapsed, or its job was cancelled.
+var errLeaseLost = errors.New("the lease is lost")
 
-func (r *InvalidReport) Error() string { return r.Fault }
+// An invalidReport is the refusal of a receipt or a review, with the exact fault.
+type invalidReport struct{ Fault string }
 
-// A Server is Docket as one host sees it. Each call outlasts an outage, until its context ends, and takes effect once.
-// Any that names an assignment may return ErrLeaseLost.
-type Server interface {
-	Advertise(ctx context.Context, m lane.Manifest) error
-	// Claim waits a while for a lane, and returns nil if none was ready.
-	Claim(ctx context.Context) (*lane.Assignment, error)
-	Files(ctx context.Context, job lane.JobID) (lane.Files, error)
-	// Verify may return an *InvalidReport.
-	Verify(ctx context.Context, receipt string) error
+func (r *invalidReport) Error() string { return r.Fault }
 
-	LeaseStatus(ctx context.Context, a lane.Assignment) (lane.LeaseStatus, error)
-	Renew(ctx context.Context, a lane.Assignment, where string) error
-	Ask(ctx context.Context, a lane.Assignment, q lane.Question) (approval.ID, error)
-	// Report sends a receipt or a review, with any fault that the host found in it. It may return an *InvalidReport.
-	Report(ctx context.Context, a lane.Assignment, report, fault string) error
-	Fail(ctx context.Context, a lane.Assignment, f lane.Failure) error
-	Release(ctx context.Context, a lane.Assignment) error
+// A server is Docket as one host sees it. Each call outlasts an outage, until its context ends, and takes effect once.
+// Any that names an assignment may return errLeaseLost.
+type server struct {
+	api *client.Client // with the host's token
+	id  lane.HostID
+	log *slog.Logger
+}
+
+// send repeats a request, under one key, until the server gives an answer that is its last word.
+func (s server) send(ctx context.Context, r client.Request) ([]byte, error) {
+	r.Key = rand.Text()
+	if err := strikeTokens(&r); err != nil {
+		return nil, err
+	}
+	for pause := firstRetry; ; pause = min(2*pause, latestRetry) {
+		try, cancel := context.WithTimeout(ctx, tryTime)
+		answer, err := s.api.Send(try, r)
+		cancel()
+		_, away := errors.AsType[*client.Unreachable](err)
+		refusal, refused := errors.AsType[*client.Refusal](err)
+		switch {
+		case refused && refusal.Code == lane.ErrLeaseLost.Code:
+			return nil, errLeaseLost
+		case refused && (refusal.Code == string(lane.ReceiptInvalid) || refusal.Code == string(lane.ReviewInvalid)):
+			return nil, &invalidReport{Fault: refusal.Detail}
+		case refused && (refusal.Temporary() || refusal.Status >= http.StatusInternalServerError):
+		case !away && !errors.Is(err, context.DeadlineExceeded):
+			return answer, err
+		}
+		if pause == firstRetry && ctx.Err() == nil {
+			s.log.Warn("waiting for the server", "error", err)
+		}
+		if !wait.Sleep(ctx, pause) {
+			return nil, ctx.Err()
+		}
+	}
+}
+
+// strikeTokens takes out any token that an agent came upon and repeated, for which the server would refuse its whole report.
+func strikeTokens(r *client.Request) (err error) {
+	file, isFile := r.Body.(client.File)
+	if r.Body == nil {
+		return nil
+	} else if !isFile {
+		file.MediaType = "application/json"
+		file.Content, err = json.Marshal(r.Body)
+	}
+	file.Content = access.StrikeTokens(file.Content, func(string) bool { return true })
+	r.Body = file
+	return err
+}
+
+func (s server) command(ctx context.Context, r client.Request) error {
+	_, err := s.send(ctx, r)
+	return err
+}
+
+// answerTo leaves the answer zero if the server gave no content.
+func answerTo[T any](ctx context.Context, s server, r client.Request) (answer T, err error) {
+	data, err := s.send(ctx, r)
+	if err == nil && len(data) > 0 {
+		err = json.Unmarshal(data, &answer)
+	}
+	return answer, err
+}
+
+func (s server) own(method, verb string, body any) client.Request {
+	return client.Request{Method: method, Route: "/hosts/{}/" + verb, IDs: []string{string(s.id)}, Body: body}
+}
+
+func leased(a lane.Assignment, method, verb string, body any) client.Request {
+	return client.Request{
+		Method: method, Route: "/jobs/{}/lanes/{}/" + verb, IDs: []string{string(a.Job), string(a.Task)},
+		Query: url.Values{"lease": {string(a.Lease)}}, Body: body,
+	}
+}
+
+func markdown(text string) client.File {
+	return client.File{MediaType: "text/markdown", Content: []byte(text)}
+}
+
+// Advertise sends the host's manifest.
+func (s server) Advertise(ctx context.Context, m lane.Manifest) error {
+	return s.command(ctx, s.own(http.MethodPut, "capability", m))
+}
+
+// Claim waits a while for a lane, and returns nil if none was ready.
+func (s server) Claim(ctx context.Context) (*lane.Assignment, error) {
+	r := s.own(http.MethodPost, "claim", struct{}{})
+	r.Query = url.Values{"wait": {claimWait}}
+	return answerTo[*lane.Assignment](ctx, s, r)
+}
+
+// Verify sends the receipt of the probe. It may return an *invalidReport.
+func (s server) Verify(ctx context.Context, receipt string) error {
+	return s.command(ctx, s.own(http.MethodPost, "verification", markdown(receipt)))
+}
+
+// Files returns a job's file bus.
+func (s server) Files(ctx context.Context, job lane.JobID) (lane.Files, error) {
+	return answerTo[lane.Files](ctx, s, client.Request{Route: "/jobs/{}/files", IDs: []string{string(job)}})
+}
+
+// LeaseStatus returns how a lease stands.
+func (s server) LeaseStatus(ctx context.Context, a lane.Assignment) (lane.LeaseStatus, error) {
+	return answerTo[lane.LeaseStatus](ctx, s, leased(a, http.MethodGet, "lease", nil))
+}
+
+// Renew extends a lease.
+func (s server) Renew(ctx context.Context, a lane.Assignment, where string) error {
+	return s.command(ctx, leased(a, http.MethodPost, "renew", lane.Renewal{Where: where}))
+}
+
+// Ask puts a question in the inbox.
+func (s server) Ask(ctx context.Context, a lane.Assignment, q lane.Question) (approval.ID, error) {
+	answer, err := answerTo[lane.Answer](ctx, s, leased(a, http.MethodPost, "asks", q))
+	return answer.ID, err
+}
+
+// Report sends a receipt or a review, with any fault that the host found in it. It may return an *invalidReport.
+func (s server) Report(ctx context.Context, a lane.Assignment, report, fault string) error {
+	verb := "receipt"
+	if a.Role == lane.Review {
+		verb = "review"
+	}
+	r := leased(a, http.MethodPost, verb, markdown(report))
+	if fault != "" {
+		r.Query.Set("fault", fault)
+	}
+	return s.command(ctx, r)
+}
+
+// Fail says why a lane has no report.
+func (s server) Fail(ctx context.Context, a lane.Assignment, f lane.Failure) error {
+	return s.command(ctx, leased(a, http.MethodPost, "failure", f))
+}
+
+// Release queues a lane again.
+func (s server) Release(ctx context.Context, a lane.Assignment) error {
+	return s.command(ctx, leased(a, http.MethodPost, "release", struct{}{}))
 }

@@ -18,11 +18,11 @@ func (h *Host) Verify(ctx context.Context) error {
 		if outcome.Failure != nil {
 			return errors.New(printable(outcome.Failure.Detail))
 		}
-		var err error = &InvalidReport{Fault: outcome.Fault}
+		var err error = &invalidReport{Fault: outcome.Fault}
 		if outcome.Fault == "" {
 			err = h.server.Verify(ctx, outcome.Report)
 		}
-		invalid, refused := errors.AsType[*InvalidReport](err)
+		invalid, refused := errors.AsType[*invalidReport](err)
 		if !refused || repaired {
 			return err
 		}

@@ -91,6 +91,11 @@ type LeaseStatus struct {
 	Asks []Answer `json:"asks"`
 }
 
+// A Renewal keeps a lease.
+type Renewal struct {
+	Where string `json:"where,omitempty" doc:"Where the lane is running, for people to read." example:"tmux window design"`
+}
+
 // A Question asks a person whether an agent may make one call.
 type Question struct {
 	Tool  string         `json:"tool" example:"Bash"`

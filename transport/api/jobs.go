@@ -9,11 +9,6 @@ import (
 	"docket/projections"
 )
 
-// Renewal keeps a lease.
-type Renewal struct {
-	Where string `json:"where,omitempty" doc:"Where the lane is running, for people to read." example:"tmux window design"`
-}
-
 // reportLimit is past a report's own, so that one that is only too long gets its repair round.
 const reportLimit = 1 << 20
 
@@ -60,7 +55,7 @@ func (s *server) jobRoutes() {
 	query(s, "getLease", lanePath+"lease", "Say how a lease and its questions stand", func(r *request, _ leaseQuery) (lane.LeaseStatus, error) {
 		return s.Commands.LeaseStatus(r.ctx, r.by, id(r), attempt(r))
 	})
-	command(s, underLease("renewLease", "renew", "Keep a lease"), func(r *request, b Renewal) (commands.Answer, error) {
+	command(s, underLease("renewLease", "renew", "Keep a lease"), func(r *request, b lane.Renewal) (commands.Answer, error) {
 		return s.Commands.RenewLane(r.ctx, r.call, id(r), attempt(r), b.Where)
 	})
 	command(s, underLease("releaseLane", "release", "Hand a lane back"), func(r *request, _ none) (commands.Answer, error) {

@@ -11,6 +11,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"docket/commands"
+	"docket/transport/protocol"
 	"docket/transport/session"
 )
 
@@ -29,7 +30,7 @@ func Describe(schemas huma.Registry) *huma.OpenAPI {
 			},
 			Responses: map[string]*huma.Response{"Problem": {
 				Description: "A refusal or a failure.",
-				Content:     map[string]*huma.MediaType{problemType: {Schema: schemas.Schema(reflect.TypeFor[Problem](), true, "")}},
+				Content:     map[string]*huma.MediaType{problemType: {Schema: schemas.Schema(reflect.TypeFor[protocol.Problem](), true, "")}},
 			}},
 		},
 		Security: []map[string][]string{{"token": {}}, {"cookie": {}}},

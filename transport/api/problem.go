@@ -17,16 +17,8 @@ import (
 	"docket/eventstore"
 	"docket/eventstore/seal"
 	"docket/platform/disk"
+	"docket/transport/protocol"
 )
-
-// A Problem is an error as RFC 9457 has it.
-type Problem struct {
-	Status int           `json:"status"`
-	Title  string        `json:"title"`
-	Code   string        `json:"code" doc:"Stable: match on this."`
-	Detail string        `json:"detail" doc:"What to do about it."`
-	Errors []fault.Field `json:"errors"`
-}
 
 const problemType = "application/problem+json"
 
@@ -58,8 +50,8 @@ var (
 func refuse(c *gin.Context, err error) { send(c, ProblemOf(c.Request, err)) }
 
 // ProblemOf is the one mapping from errors to responses. It logs the error, and one that is no fault stays in that log.
-func ProblemOf(r *http.Request, err error) Problem {
-	problem := Problem{Status: http.StatusInternalServerError, Code: "internal", Detail: "Docket has a bug. The server's log has the details."}
+func ProblemOf(r *http.Request, err error) protocol.Problem {
+	problem := protocol.Problem{Status: http.StatusInternalServerError, Code: "internal", Detail: "Docket has a bug. The server's log has the details."}
 	f, _ := errors.AsType[*fault.Error](err)
 	breach, _ := errors.AsType[*seal.Breach](err)
 	level := slog.LevelError
@@ -82,14 +74,14 @@ func ProblemOf(r *http.Request, err error) Problem {
 		f = errNodeTooOld
 	}
 	if f != nil {
-		problem = Problem{Status: statuses[f.Kind], Code: f.Code, Detail: strings.ToValidUTF8(f.Detail, "?"), Errors: f.Fields}
+		problem = protocol.Problem{Status: statuses[f.Kind], Code: f.Code, Detail: strings.ToValidUTF8(f.Detail, "?"), Errors: f.Fields}
 	}
 	slog.Log(r.Context(), level, "request refused", "method", r.Method, "path", fmt.Sprintf("%.200s", r.URL.Path),
 		"status", problem.Status, "code", problem.Code, "error", fmt.Sprintf("%.2000v", err))
 	return problem
 }
 
-func send(c *gin.Context, p Problem) {
+func send(c *gin.Context, p protocol.Problem) {
 	switch p.Status {
 	case http.StatusUnauthorized:
 		c.Header("WWW-Authenticate", "Bearer")

@@ -17,11 +17,12 @@ import (
 	"docket/platform/tracing"
 	"docket/projections"
 	"docket/transport/live"
+	"docket/transport/protocol"
 	"docket/workers/webhooks"
 )
 
 // Prefix is where the versioned routes are.
-const Prefix = "/api/v1"
+const Prefix = protocol.Prefix
 
 // Config is what the API stands on.
 type Config struct {
@@ -65,7 +66,7 @@ func newServer(config Config) *server {
 		refuse(c, fault.New(fault.Missing, "not_found", "There is no such route. /openapi.json lists them."))
 	})
 	s.engine.NoMethod(func(c *gin.Context) {
-		send(c, Problem{Status: http.StatusMethodNotAllowed, Code: "method_not_allowed", Detail: "This route takes " + c.Writer.Header().Get("Allow") + "."})
+		send(c, protocol.Problem{Status: http.StatusMethodNotAllowed, Code: "method_not_allowed", Detail: "This route takes " + c.Writer.Header().Get("Allow") + "."})
 	})
 
 	s.accessRoutes()

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"docket/domain/tool"
+	"docket/eventstore"
 	"docket/projections"
 	"docket/transport/client"
 )
@@ -59,7 +60,7 @@ func (c *call) toolsOf(name string) (offered projections.List[projections.Connec
 		if err != nil {
 			return offered, err
 		}
-		offered.Position = cmp.Or(offered.Position, page.Position)
+		offered.Position = cmp.Or(offered.Position, eventstore.Position(page.Position))
 		for _, k := range page.Items {
 			if name == "" || k.Name == name {
 				found, offered.Items = true, append(offered.Items, k.Tools...)

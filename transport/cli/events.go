@@ -65,9 +65,9 @@ var errEnough = errors.New("enough events")
 func tail(c *call) error {
 	t, printed := newTable(c.out, eventHeadings), 0
 	t.widths = []int{16, 20, 21, 46, 36, 36} // the usual ones, as no batch is there to be measured
-	err := c.api.Follow(c.ctx, client.Feed{
-		Subscription: live.Subscription{Topics: c.text(topicsFlag), After: eventstore.Position(c.text(resumeFlag))},
-		Ready: func(after eventstore.Position) error {
+	err := client.Follow(c.ctx, c.api, client.Feed[live.Event]{
+		Subscription: client.Subscription{Topics: c.text(topicsFlag), After: c.text(resumeFlag)},
+		Ready: func(after string) error {
 			c.note("Following events after position %s.", after)
 			return nil
 		},

@@ -67,10 +67,10 @@ var errAtRest = errors.New("the run is over or waits")
 
 func follow(c *call, thread string, start starter) error {
 	f := &follower{speech: speech{c: c}, shown: map[string]bool{}}
-	err := c.api.Follow(c.ctx, client.Feed{
+	err := client.Follow(c.ctx, c.api, client.Feed[live.Event]{
 		// A run's id does not say which kind of thread it is in.
-		Subscription: live.Subscription{Topics: run.Conversations.Name + ":" + thread + "," + folio.Documents.Name + ":" + thread},
-		Ready:        func(after eventstore.Position) error { return cmp.Or(f.ready(start, after), c.out.Flush()) },
+		Subscription: client.Subscription{Topics: run.Conversations.Name + ":" + thread + "," + folio.Documents.Name + ":" + thread},
+		Ready:        func(after string) error { return cmp.Or(f.ready(start, eventstore.Position(after)), c.out.Flush()) },
 		Event:        func(e live.Event) error { return cmp.Or(f.event(e), c.out.Flush()) },
 		Words: func(id run.ID, words string) error {
 			if id == f.id && !f.dropped {

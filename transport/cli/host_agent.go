@@ -94,7 +94,7 @@ func (c *call) asHost(act func(*host.Host, lane.HostID) error) (err error) {
 	if err != nil {
 		return err
 	}
-	if err := h.Join(c.ctx, client.Host{Client: c.api, ID: id, Log: log}, id); err != nil {
+	if err := h.Join(c.ctx, c.api, id); err != nil {
 		return err
 	}
 	return act(h, id)

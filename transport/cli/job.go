@@ -12,7 +12,6 @@ import (
 	"docket/commands"
 	"docket/domain/lane"
 	"docket/domain/run"
-	"docket/eventstore"
 	"docket/host/bus"
 	"docket/projections"
 	"docket/transport/client"
@@ -138,9 +137,9 @@ func watchJob(c *call, id string) error {
 		}
 		return err
 	}
-	err := c.api.Follow(c.ctx, client.Feed{
-		Subscription: live.Subscription{Topics: "jobs"},
-		Ready:        func(eventstore.Position) error { return look() },
+	err := client.Follow(c.ctx, c.api, client.Feed[live.Event]{
+		Subscription: client.Subscription{Topics: "jobs"},
+		Ready:        func(string) error { return look() },
 		Event: func(e live.Event) error {
 			if e.Stream == lane.Jobs.Stream(id) && e.Version > job.Version {
 				return look()

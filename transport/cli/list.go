@@ -5,7 +5,6 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"docket/eventstore"
 	"docket/transport/client"
 )
 
@@ -37,7 +36,7 @@ func list[T any](d command, route, headings string, cells func(T) row) command {
 
 // printJSONList joins the pages into one object. Its position is the first page's, which all of them reflect.
 func (c *call) printJSONList(r client.Request) error {
-	var position eventstore.Position
+	var position string
 	opened, comma := false, ""
 	for page, err := range client.Pages[jsontext.Value](c.ctx, c.api, r, c.number(limitFlag)) {
 		if err != nil {

@@ -14,7 +14,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"docket/transport/api"
+	"docket/transport/protocol"
 )
 
 // requestTime matches the longest that the server takes over a response.
@@ -54,7 +54,7 @@ func New(address, token string) (*Client, error) {
 	}
 	return &Client{
 		Retries: 4,
-		base:    strings.TrimSuffix(strings.TrimRight(u.String(), "/"), api.Prefix),
+		base:    strings.TrimSuffix(strings.TrimRight(u.String(), "/"), protocol.Prefix),
 		token:   token,
 		http: &http.Client{
 			Timeout: requestTime,

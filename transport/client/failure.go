@@ -13,7 +13,7 @@ import (
 
 	"docket/platform/retryafter"
 	"docket/platform/wait"
-	"docket/transport/api"
+	"docket/transport/protocol"
 )
 
 const (
@@ -24,13 +24,14 @@ const (
 
 // A Refusal is a server's answer of no.
 type Refusal struct {
-	api.Problem
+	protocol.Problem
 	retryAfter time.Duration
 }
 
 func (r *Refusal) Error() string { return r.Detail }
 
-func (r *Refusal) passing() bool {
+// Temporary reports whether the server said to come back.
+func (r *Refusal) Temporary() bool {
 	return r.Status == http.StatusTooManyRequests || r.Status == http.StatusServiceUnavailable
 }
 
@@ -38,7 +39,7 @@ func (r *Refusal) passing() bool {
 func (c *Client) refusal(response *http.Response) *Refusal {
 	r := &Refusal{retryAfter: time.Second}
 	if json.UnmarshalRead(io.LimitReader(response.Body, maxProblemSize), &r.Problem) != nil || r.Detail == "" {
-		r.Problem = api.Problem{Detail: fmt.Sprintf("%s answered %s. Check that Docket is running at that address.", c.base, response.Status)}
+		r.Problem = protocol.Problem{Detail: fmt.Sprintf("%s answered %s. Check that Docket is running at that address.", c.base, response.Status)}
 	}
 	r.Status = response.StatusCode
 	if after, given := retryafter.Parse(response.Header); given {
@@ -71,7 +72,7 @@ func (c *Client) retrying(ctx context.Context, attempt func() error) error {
 	for retries := 0; ; retries++ {
 		err := attempt()
 		refusal, refused := errors.AsType[*Refusal](err)
-		if !refused || !refusal.passing() || retries >= c.Retries || refusal.retryAfter > maxWait {
+		if !refused || !refusal.Temporary() || retries >= c.Retries || refusal.retryAfter > maxWait {
 			return err
 		}
 		if !wait.Sleep(ctx, refusal.retryAfter) {

@@ -10,12 +10,12 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/gorilla/websocket"
 
 	"docket/domain/run"
-	"docket/eventstore"
 	"docket/platform/wait"
-	"docket/transport/live"
+	"docket/transport/protocol"
 )
 
 const (
@@ -31,15 +31,30 @@ var ErrAccessEnded = errors.New("access ended: the token was revoked, or its hol
 
 var errViewChanged = errors.New("what the reader may see has changed")
 
-// A Feed says what to follow, and whom to tell.
-type Feed struct {
-	live.Subscription
+// A Subscription is a part of the log.
+type Subscription struct {
+	Topics string // with commas between; by default, all
+	After  string // a position; by default, now
+}
+
+// A frame is one message of the feed.
+type frame struct {
+	Type     string           `json:"type"`
+	Position string           `json:"position"`
+	Events   []jsontext.Value `json:"events"`
+	Run      run.ID           `json:"run_id"`
+	Text     string           `json:"text"`
+}
+
+// A Feed says what to follow, and whom to tell. Its events are decoded as E.
+type Feed[E any] struct {
+	Subscription
 	// Ready is told where each connection starts. An error from it ends the feed.
-	Ready func(after eventstore.Position) error
+	Ready func(after string) error
 	// Words, if it is set, is given what models say as they say it. Any of that may be missed.
 	Words func(id run.ID, text string) error
 	// Event is given each event once, in order. An error from it ends the feed.
-	Event func(live.Event) error
+	Event func(E) error
 	// Dropped is told why a connection was lost, before it is made again.
 	Dropped func(cause error)
 	// ViewChanged, if it is set, is told that what the reader may see has changed, so that any list is out of date.
@@ -49,14 +64,14 @@ type Feed struct {
 
 // Follow reads the live feed until ctx ends, the server refuses it, or one of f's functions fails. The first
 // connection must succeed; after that it reconnects from its last position for as long as it takes.
-func (c *Client) Follow(ctx context.Context, f Feed) error {
+func Follow[E any](ctx context.Context, c *Client, f Feed[E]) error {
 	var conn *websocket.Conn
 	err := c.retrying(ctx, func() (err error) {
 		conn, err = c.dial(ctx, f.Subscription)
 		return err
 	})
 	for err == nil {
-		err = c.read(ctx, conn, &f)
+		err = f.read(ctx, c, conn)
 		if lost, ok := errors.AsType[*Unreachable](err); ok {
 			f.Dropped(lost.Cause)
 			conn, err = c.redial(ctx, f.Subscription)
@@ -70,8 +85,8 @@ func (c *Client) Follow(ctx context.Context, f Feed) error {
 	return err
 }
 
-func (c *Client) dial(ctx context.Context, s live.Subscription) (*websocket.Conn, error) {
-	target, err := Request{Route: "/live", Query: url.Values{"topics": {s.Topics}, "after": {string(s.After)}}}.target()
+func (c *Client) dial(ctx context.Context, s Subscription) (*websocket.Conn, error) {
+	target, err := Request{Route: "/live", Query: url.Values{"topics": {s.Topics}, "after": {s.After}}}.target()
 	if err != nil {
 		return nil, err
 	}
@@ -88,11 +103,11 @@ func (c *Client) dial(ctx context.Context, s live.Subscription) (*websocket.Conn
 }
 
 // redial outlasts a server that is away, and the 5xx of a proxy in front of it.
-func (c *Client) redial(ctx context.Context, s live.Subscription) (*websocket.Conn, error) {
+func (c *Client) redial(ctx context.Context, s Subscription) (*websocket.Conn, error) {
 	for pause := firstPause; wait.Sleep(ctx, pause); {
 		conn, err := c.dial(ctx, s)
 		refusal, refused := errors.AsType[*Refusal](err)
-		if err == nil || refused && !refusal.passing() && refusal.Status < http.StatusInternalServerError {
+		if err == nil || refused && !refusal.Temporary() && refusal.Status < http.StatusInternalServerError {
 			return conn, err
 		}
 		if pause = min(2*pause, longestPause); refused {
@@ -103,7 +118,7 @@ func (c *Client) redial(ctx context.Context, s live.Subscription) (*websocket.Co
 }
 
 // read delivers one connection's events, and keeps f.After at the place to resume from.
-func (c *Client) read(ctx context.Context, conn *websocket.Conn, f *Feed) error {
+func (f *Feed[E]) read(ctx context.Context, c *Client, conn *websocket.Conn) error {
 	defer conn.Close()
 	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
 	// Setting a deadline fails only on a closed connection, which the next read reports.
@@ -117,15 +132,15 @@ func (c *Client) read(ctx context.Context, conn *websocket.Conn, f *Feed) error 
 		extend()
 		_, data, err := conn.ReadMessage()
 		switch closed, _ := errors.AsType[*websocket.CloseError](err); {
-		case closed != nil && closed.Code == live.CloseAccessEnded:
+		case closed != nil && closed.Code == protocol.CloseAccessEnded:
 			return ErrAccessEnded
-		case closed != nil && closed.Code == live.CloseViewChanged:
-			f.After = eventstore.Position(closed.Text)
+		case closed != nil && closed.Code == protocol.CloseViewChanged:
+			f.After = closed.Text
 			return errViewChanged
 		case err != nil:
 			return c.unreachable(ctx, err)
 		}
-		var frame live.Frame
+		var frame frame
 		if err := json.Unmarshal(data, &frame); err != nil {
 			return fmt.Errorf("read a frame of the feed: %w", err)
 		}
@@ -139,11 +154,24 @@ func (c *Client) read(ctx context.Context, conn *websocket.Conn, f *Feed) error 
 		if err != nil {
 			return err
 		}
-		for _, e := range frame.Events {
-			if err := f.Event(e); err != nil {
+		for _, event := range frame.Events {
+			if err := f.deliver(event); err != nil {
 				return err
 			}
-			f.After = e.Position
 		}
 	}
+}
+
+func (f *Feed[E]) deliver(data jsontext.Value) error {
+	var (
+		event E
+		place struct {
+			Position string `json:"position"`
+		}
+	)
+	if err := errors.Join(json.Unmarshal(data, &event), json.Unmarshal(data, &place)); err != nil {
+		return fmt.Errorf("read an event of the feed: %w", err)
+	}
+	f.After = place.Position
+	return f.Event(event)
 }

@@ -6,15 +6,20 @@ import (
 	"maps"
 	"net/url"
 	"strconv"
-
-	"docket/projections"
 )
 
 const pageSize = 1000
 
+// A Page is a part of a list.
+type Page[T any] struct {
+	Items    []T    `json:"items"`
+	Next     string `json:"next"`     // empty on the last page
+	Position string `json:"position"` // the list reflects the log at least up to here
+}
+
 // Pages yields a list a page at a time, until it ends or has given limit items. A limit of 0 is none.
-func Pages[T any](ctx context.Context, c *Client, r Request, limit int) iter.Seq2[projections.List[T], error] {
-	return func(yield func(projections.List[T], error) bool) {
+func Pages[T any](ctx context.Context, c *Client, r Request, limit int) iter.Seq2[Page[T], error] {
+	return func(yield func(Page[T], error) bool) {
 		next := r
 		next.Query = url.Values{}
 		maps.Copy(next.Query, r.Query)
@@ -24,7 +29,7 @@ func Pages[T any](ctx context.Context, c *Client, r Request, limit int) iter.Seq
 				size = min(size, limit-given)
 			}
 			next.Query.Set("limit", strconv.Itoa(size))
-			page, err := Call[projections.List[T]](ctx, c, next)
+			page, err := Call[Page[T]](ctx, c, next)
 			if !yield(page, err) || err != nil || page.Next == "" {
 				return
 			}

@@ -10,7 +10,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"docket/transport/api"
+	"docket/transport/protocol"
 )
 
 // A Request is one call of the API.
@@ -43,7 +43,7 @@ func (r Request) target() (string, error) {
 		}
 		parts[i] += url.PathEscape(id)
 	}
-	target := api.Prefix + strings.Join(parts, "")
+	target := protocol.Prefix + strings.Join(parts, "")
 	if len(r.Query) > 0 {
 		target += "?" + r.Query.Encode()
 	}

@@ -15,17 +15,7 @@ import (
 	"docket/domain/access"
 	"docket/domain/event"
 	"docket/eventstore"
-)
-
-// The feed's own close codes.
-const (
-	// CloseAccessEnded says that the token has ended, or that its holder was removed from their last workspace.
-	CloseAccessEnded = 4401
-	// CloseResume says to connect again, after the last position received.
-	CloseResume = 4408
-	// CloseViewChanged says that what the reader may see has changed, so that its lists must be read again.
-	// The close's reason is the position that the feed has reached.
-	CloseViewChanged = 4409
+	"docket/transport/protocol"
 )
 
 const (
@@ -40,8 +30,8 @@ const (
 
 var (
 	errGoingAway   = &websocket.CloseError{Code: websocket.CloseGoingAway, Text: "the server is stopping"}
-	errAccessEnded = &websocket.CloseError{Code: CloseAccessEnded, Text: "access ended"}
-	errResume      = &websocket.CloseError{Code: CloseResume, Text: "resume from your last position"}
+	errAccessEnded = &websocket.CloseError{Code: protocol.CloseAccessEnded, Text: "access ended"}
+	errResume      = &websocket.CloseError{Code: protocol.CloseResume, Text: "resume from your last position"}
 )
 
 type socket struct {
@@ -160,7 +150,7 @@ func (s *socket) advance(ctx context.Context) error {
 		err = s.replay(ctx)
 	}
 	if err == nil && s.finished() {
-		return &websocket.CloseError{Code: CloseViewChanged, Text: string(s.position)}
+		return &websocket.CloseError{Code: protocol.CloseViewChanged, Text: string(s.position)}
 	}
 	return err
 }

@@ -24,7 +24,7 @@ var qualifiers = map[string]string{
 var renamed = map[string]string{
 	"api.NewProposal": "Filing", "tool.AddressEdit": "ConnectorEdit",
 	"folio.Folio": "StoredFolio", "tool.Definition": "ToolDefinition", "projections.Entry": "ThreadEntry",
-	"lane.LeaseStatus": "LaneStanding", "run.LaneTerms": "RunErrand",
+	"lane.LeaseStatus": "LaneStanding", "lane.Renewal": "Renewal", "run.LaneTerms": "RunErrand",
 	"lane.Asked": "LaneApprovalRequested", "lane.Answered": "LaneApprovalClosed", "approval.Verdict": "Verdict",
 }
 

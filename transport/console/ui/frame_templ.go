@@ -15,8 +15,8 @@ import (
 	"strings"
 
 	"docket/domain/access"
-	"docket/transport/api"
 	"docket/transport/console/assets"
+	"docket/transport/protocol"
 	"docket/transport/sso"
 )
 
@@ -469,7 +469,7 @@ func signIn(singleSignOn bool, query url.Values) templ.Component {
 }
 
 // failed is a page that could not be had. One that is only not ready yet does not look like it, and tries again by itself.
-func failed(p api.Problem) templ.Component {
+func failed(p protocol.Problem) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
