@@ -108,7 +108,8 @@ func (d *draft) delegate(l *lane, at Clock) {
 	a, leased := d.assignment(l), d.lease(l, at)
 	leased.Run = &run.Ticket{
 		ID: run.NewID(fmt.Sprintf("%s-%s", d.ID, leased.Lease), "lane"), Bot: roster.BotID(a.Specialist), Person: d.Person, Workspace: d.Workspace,
-		Text: a.Instructions, Lane: &run.LaneTerms{Job: string(d.ID), Task: string(l.ID), Tier: a.Tier, ReadOnly: a.Permission == Deny, Asks: a.Permission == Ask},
+		StoredKind: run.LaneRun, Text: a.Instructions,
+		Lane: &run.LaneTerms{Job: string(d.ID), Task: string(l.ID), Tier: a.Tier, ReadOnly: a.Permission == Deny, Asks: a.Permission == Ask},
 	}
 	if stored, _ := json.Marshal(leased.Run); len(stored) > maxTicket {
 		d.fail(l, AgentFailed, "Its prompt, with the receipts that it depends on, is too long for a coworker.")

@@ -45,8 +45,8 @@ type Gate struct {
 	Repeatable bool
 }
 
-// Pass begins the next call if it needs no approval, or has one for exactly this preview. Otherwise it asks for one.
-func (r *Run) Pass(g Gate, expires time.Time) []event.Event {
+// BeginCall begins the next call if it needs no approval, or has one for exactly this preview. Otherwise it asks for one.
+func (r *Run) BeginCall(g Gate, expires time.Time) []event.Event {
 	switch cleared := r.Clearance(); {
 	case r.underWay != nil && !g.Repeatable: // it was safe to repeat when it was begun, and is not now
 		return r.AskAboutOutcome(expires)
@@ -58,7 +58,7 @@ func (r *Run) Pass(g Gate, expires time.Time) []event.Event {
 }
 
 // AskAboutOutcome asks people about a call that was begun and has no result. It is never made again on a guess.
-func (r *Run) AskAboutOutcome(expires time.Time) []event.Event {
+func (r *Run) AskAboutOutcome(expires time.Time) Record {
 	return r.request(approval.Request{Kind: approval.OutcomeUnknown, Needs: max(r.Clearance().Needs, 1), Preview: struct {
 		Tool      string         `json:"tool"`
 		Arguments jsontext.Value `json:"arguments"`
@@ -92,8 +92,10 @@ func (r *Run) Decide(d approval.Decision, now time.Time) ([]event.Event, error) 
 	return events, nil
 }
 
+const declined = "A person declined this, and it was not done."
+
 func (r *Run) refuse(state approval.State, reason string) []event.Event {
-	a, outcome, told := r.approvals.Last(), Denied, "A person declined this, and it was not done."
+	a, outcome, told := r.approvals.Last(), Denied, declined
 	if state == approval.Expired {
 		told = "Nobody approved this in time, and it was not done."
 	}

@@ -28,7 +28,7 @@ func TicketsFor(e buildout.BuildStarted, in access.WorkspaceID) (tickets []Ticke
 		for attempt := range attempts {
 			tickets = append(tickets, Ticket{
 				ID: ID(e.RunOf(index, attempt)), Bot: roster.BotID(e.Buildout), Person: e.Person, Workspace: in,
-				Trial: &Trial{Buildout: e.Buildout, Number: e.Number, Build: e.Build, Case: index},
+				StoredKind: TrialRun, Trial: &Trial{Buildout: e.Buildout, Number: e.Number, Build: e.Build, Case: index},
 			})
 		}
 	}
@@ -91,19 +91,17 @@ func (r *Run) evolveProgram(e event.Event) {
 	}
 }
 
-// PinProgram fixes the version that the run carries out, whatever its coworker is pinned to later.
-func (*Run) PinProgram(p Program, digest string, limits Limits) []event.Event {
-	return []event.Event{Briefed{Program: &p, Digest: digest, Limits: limits}}
+// Program returns the version that the run carries out, if any: the one that it began with, or else its coworker's.
+func (r *Run) Program(coworker roster.Bot) *Program {
+	if pin := coworker.Installation; r.Brief.Program == nil && pin != nil && r.Kind() != DirectCall {
+		return &Program{Buildout: buildout.ID(pin.Buildout), Number: pin.Number, Bindings: pin.Bindings}
+	}
+	return r.Brief.Program
 }
 
-// Prompt begins a step that a model answers.
-func (*Run) Prompt(step, prompt string) []event.Event {
-	return []event.Event{StepStarted{ID: step, Prompt: Storable(prompt)}}
-}
-
-// Invoke begins a step that is one call.
-func (*Run) Invoke(step, tool string, args jsontext.Value) []event.Event {
-	return []event.Event{StepStarted{ID: step, Call: &Call{ID: "step_" + step, Tool: tool, Arguments: string(args)}}}
+// NeedsHistory reports whether the run is about to begin a version that reads its conversation's earlier messages.
+func (r *Run) NeedsHistory(v buildout.Version) bool {
+	return r.Brief.Program == nil && r.InConversation() && v.Bundle.Body.ReadsHistory()
 }
 
 // A Value is what a finished step gives to expressions. Every step has text.
@@ -124,9 +122,14 @@ func TextValue(text string) Value {
 }
 
 // Finish ends a step.
-func (*Run) Finish(step string, v Value) []event.Event {
+func (*Run) Finish(step string, v Value) Record {
 	value, _ := json.Marshal(v) // its parts are valid
-	return []event.Event{StepFinished{ID: step, Value: value}}
+	return Record{StepFinished{ID: step, Value: value}}
+}
+
+// FailStep ends the run at a step.
+func (r *Run) FailStep(step, why string) Record {
+	return r.Fail(StepFailed, "Step %s failed: %s", step, why)
 }
 
 // TextOf returns the text of a finished step.

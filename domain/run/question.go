@@ -107,10 +107,3 @@ func (r *Run) admitsAnswer(words string) error {
 	_, err := q.Answer(true, words)
 	return err
 }
-
-// AnswerGiven returns the result of the next call, which is a question that a person has agreed to.
-func (r *Run) AnswerGiven() (Result, error) {
-	q, _ := r.Call().Question()
-	answer, err := q.Answer(true, r.approvals.Last().Reason)
-	return Answered(string(answer)), err
-}

@@ -2,12 +2,15 @@ package run
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"docket/domain/fault"
 	"docket/domain/folio"
 )
 
@@ -96,6 +99,33 @@ func Refused(outcome Outcome, format string, args ...any) Result {
 		Detail string  `json:"detail"`
 	}{outcome, Shorten(Storable(fmt.Sprintf(format, args...)), MaxResultSize)})
 	return Result{Outcome: outcome, Content: string(content)}
+}
+
+// Refusal is a fault that a model is told of under the given outcome.
+func Refusal(outcome Outcome, format string, args ...any) error {
+	return fault.New(fault.Conflict, string(outcome), format, args...)
+}
+
+// ResultOf turns a fault into what the model is told, and passes any other error on.
+func ResultOf(err error) (Result, error) {
+	f, ok := errors.AsType[*fault.Error](err)
+	if !ok || f.Kind == fault.Unavailable {
+		return Result{}, err
+	}
+	outcome := ToolFailed
+	switch code := Outcome(f.Code); {
+	case slices.Contains([]Outcome{NotGranted, Denied, OutOfScope, InvalidArguments}, code):
+		outcome = code
+	case f.Kind == fault.Invalid || f.Kind == fault.TooLarge:
+		outcome = InvalidArguments
+	case f.Kind == fault.Forbidden:
+		outcome = NotGranted
+	}
+	detail := []string{f.Detail}
+	for _, field := range f.Fields[min(1, len(f.Fields)):] {
+		detail = append(detail, field.Field+" "+field.Message+".")
+	}
+	return Refused(outcome, "%s", strings.Join(detail, " ")), nil
 }
 
 // Shorten cuts text to about a size in bytes, and says that it did.

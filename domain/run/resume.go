@@ -13,7 +13,7 @@ import (
 // A buildout cannot pass a step that was declined, nor one that it could only mend by repeating an effect.
 func (t Ticket) Resumable(failure Failure, last Outcome) bool {
 	switch {
-	case t.Trial != nil, t.Lane != nil, t.Direct != nil:
+	case t.Kind() == TrialRun, t.Kind() == LaneRun, t.Kind() == DirectCall:
 		return false
 	case failure == StepFailed:
 		return last != Unknown && last != InvalidResult

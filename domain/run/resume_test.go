@@ -36,29 +36,29 @@ func TestOnlyItsPersonResumesATurnAndOnlyOneThatCanGoOn(t *testing.T) {
 
 func TestAResumedRunTakesTheStepThatItStoppedAt(t *testing.T) {
 	done := func(call string) run.ToolReturned { return run.ToolReturned{Call: call, Result: run.Answered("sent")} }
-	program := events{run.Briefed{Digest: "d", Limits: run.DefaultLimits, Program: &run.Program{}}, run.StepStarted{ID: "send", Call: &run.Call{ID: "s"}}}
+	program := events{run.Briefed{Digest: "d", Limits: run.DefaultLimits, Program: &run.Program{Input: []byte(`{}`)}}, run.StepStarted{ID: "send", Call: &run.Call{ID: "s", Tool: "box.send"}}}
 	for name, c := range map[string]struct {
 		given   events
-		next    run.Step
+		next    string
 		step    string
 		retains int // messages
 	}{
-		"between two calls":         {events{done("1")}, run.Act, "", 3},
-		"during a call":             {events{run.ToolCalled{Call: "1"}}, run.Resolve, "", 2},
-		"after its calls":           {events{done("1"), done("2")}, run.Think, "", 4},
-		"a reply cut off":           {events{done("1"), done("2"), run.ModelAnswered{Reply: run.Reply{Text: "Se", Truncated: true}}}, run.Think, "", 4},
-		"out of steps":              {events{run.Briefed{Digest: "d", Limits: run.Limits{Steps: 1, Tokens: 9, Seconds: 9}}, done("1")}, run.Act, "", 3},
-		"a step not yet called":     {program, run.Act, "send", 0},
-		"a step that was done":      {slices.Concat(program, events{done("s")}), run.Proceed, "send", 1},
-		"a step that was denied":    {slices.Concat(program, events{run.ToolReturned{Call: "s", Result: run.Refused(run.Denied, "No.")}, run.RunFailed{Code: run.StepFailed}}), run.Proceed, "", 1},
-		"a step that was cut short": {slices.Concat(program, events{run.ToolReturned{Call: "s", Result: run.Refused(run.Unknown, "Ended.")}}), run.Proceed, "send", 1},
+		"between two calls":         {events{done("1")}, "call box.send", "", 3},
+		"during a call":             {events{run.ToolCalled{Call: "1"}}, "approval.requested outcome_unknown", "", 2},
+		"after its calls":           {events{done("1"), done("2")}, "model mid", "", 4},
+		"a reply cut off":           {events{done("1"), done("2"), run.ModelAnswered{Reply: run.Reply{Text: "Se", Truncated: true}}}, "model mid", "", 4},
+		"out of steps":              {events{run.Briefed{Digest: "d", Limits: run.Limits{Steps: 1, Tokens: 9, Seconds: 9}}, done("1")}, "call box.send", "", 3},
+		"a step not yet called":     {program, "call box.send", "send", 0},
+		"a step that was done":      {slices.Concat(program, events{done("s")}), "step.finished send", "send", 1},
+		"a step that was denied":    {slices.Concat(program, events{run.ToolReturned{Call: "s", Result: run.Refused(run.Denied, "No.")}, run.RunFailed{Code: run.StepFailed}}), "step.started send", "", 1},
+		"a step that was cut short": {slices.Concat(program, events{run.ToolReturned{Call: "s", Result: run.Refused(run.Unknown, "Ended.")}}), "run.failed step_failed", "send", 1},
 	} {
 		if _, failed := c.given[len(c.given)-1].(run.RunFailed); !failed {
 			c.given = slices.Concat(c.given, events{run.RunFailed{Code: run.AccessEnded}})
 		}
 		r := domaintest.Fold[run.Run](t, run.Runs, slices.Concat(aboutToAct, c.given, events{run.Resumed{}, leased}))
-		if r.Next() != c.next || r.Step != c.step || len(r.Messages) != c.retains || r.Exhausted() != nil {
-			t.Errorf("%s: next %v, in step %q, with %d messages; exhausted: %v", name, r.Next(), r.Step, len(r.Messages), r.Exhausted())
+		if next := describe(r.Next(factsFor(sendStep))); next != c.next || r.Step != c.step || len(r.Messages) != c.retains {
+			t.Errorf("%s: next %v, in step %q, with %d messages", name, next, r.Step, len(r.Messages))
 		}
 	}
 }

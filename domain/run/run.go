@@ -85,7 +85,7 @@ func (r *Run) Evolve(e event.Event, _ int64) {
 	switch e := e.(type) {
 	case Opened:
 		r.Ticket, r.State, r.Messages = e.Ticket, Queued, []Message{{Role: User, Text: e.Text}}
-		if e.Direct != nil {
+		if e.Kind() == DirectCall {
 			r.pending = []Call{*e.Direct}
 			r.Messages = append(r.Messages, Message{Role: Assistant, Calls: r.pending})
 		}
@@ -189,15 +189,12 @@ func (l Lease) Renew(until time.Time) []event.Event {
 	return []event.Event{Leased{Lease: l}}
 }
 
-// Release hands the run back.
-func (*Run) Release() []event.Event { return []event.Event{Released{}} }
-
 // Cancel is for the run's person and for admins. A call that is under way may still take effect, and the record says so.
 func (r *Run) Cancel(by access.Principal, t Ticket) ([]event.Event, error) {
 	switch {
 	case t.ID == "" || !by.Sees(t.Audience()):
 		return nil, fault.NotFound("run")
-	case t.Trial != nil && by.Require(access.Builder, t.Workspace) != nil:
+	case t.Kind() == TrialRun && by.Require(access.Builder, t.Workspace) != nil:
 		return nil, by.Require(access.Builder, t.Workspace)
 	case r.State == Cancelled:
 		return nil, nil

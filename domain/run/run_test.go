@@ -77,7 +77,7 @@ func TestWhoApprovesAndWhen(t *testing.T) {
 func TestAnApprovalClearsOneCall(t *testing.T) {
 	pass := func(preview string, needs int) func(*run.Run) (events, error) {
 		return func(r *run.Run) (events, error) {
-			return r.Pass(run.Gate{Request: approval.Request{Kind: approval.ToolUse, Needs: needs, Preview: preview}}, later), nil
+			return r.BeginCall(run.Gate{Request: approval.Request{Kind: approval.ToolUse, Needs: needs, Preview: preview}}, later), nil
 		}
 	}
 	called := run.ToolCalled{Call: "1", Tool: "box.send", Approval: "c_1.1"}

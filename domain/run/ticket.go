@@ -54,21 +54,22 @@ type LaneTerms struct {
 	Asks     bool `json:"asks,omitzero"`
 }
 
-// InConversation reports whether a person is there, talking to the coworker.
-func (t Ticket) InConversation() bool { return t.Anchor == "" && t.Lane == nil }
+// InConversation reports whether the run's thread is a conversation.
+func (t Ticket) InConversation() bool {
+	return t.Kind() == ChatTurn || t.Kind() == InputRun || t.Kind() == DirectCall
+}
 
-// ReadOnly reports whether the run may change nothing.
-func (t Ticket) ReadOnly() bool { return t.Lane != nil && t.Lane.ReadOnly }
+func (t Ticket) readOnly() bool { return t.Kind() == LaneRun && t.Lane.ReadOnly }
 
 // TicketFor returns the ticket of a turn on a document.
 func TicketFor(turn folio.TurnSent, in access.WorkspaceID) Ticket {
-	return Ticket{ID: ID(turn.ID), Bot: Goldie, Person: turn.Builder, Workspace: in, Text: turn.Text, Anchor: turn.Anchor}
+	return Ticket{ID: ID(turn.ID), Bot: Goldie, Person: turn.Builder, Workspace: in, StoredKind: DocumentTurn, Text: turn.Text, Anchor: turn.Anchor}
 }
 
 // Audience is the run's person, and admins. A trial is evidence for a promotion, and so is its workspace's.
 func (t Ticket) Audience() access.Audience {
 	a := access.Audience{Resource: string(t.ID), Reach: access.ReachOwner, Workspace: t.Workspace, Owner: t.Person}
-	if t.Trial != nil {
+	if t.Kind() == TrialRun {
 		a.Reach = access.ReachWorkspace
 	}
 	return a

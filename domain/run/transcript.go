@@ -6,10 +6,10 @@ import (
 	"strings"
 )
 
-// Told returns a finished run's messages as later turns are shown them. Providers refuse a call with no result, so one
+// Transcript returns a finished run's messages as later turns are shown them. Providers refuse a call with no result, so one
 // that was never made gets a result that says so. A turn that was refused outright is left out, as a filter
 // that stopped it once would stop every transcript that held it.
-func (r *Run) Told() (messages []Message) {
+func (r *Run) Transcript() (messages []Message) {
 	if r.Failure.Code == ReplyRefused && len(r.Returned) == 0 {
 		return nil
 	}

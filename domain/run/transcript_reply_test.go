@@ -1,11 +1,14 @@
 package run
 
 import (
+	"reflect"
 	"testing"
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"docket/domain/domaintest"
 	"docket/domain/event"
+	"docket/domain/roster"
 )
 
 // asked returns a run that has called its model, and then the given events.
@@ -26,7 +29,7 @@ func TestAReplyThatIsNoAnswerFailsItsRunAndNoCallOfItIsMade(t *testing.T) {
 		ReplyRefused: {Text: "I cannot", Calls: calls, Refused: true},
 		ReplyEmpty:   {Text: " \n", Reasoning: "Hmm."},
 	} {
-		events := asked().Hear(reply, 0, 0)
+		events := asked().EndModelCall(reply, 0, 0)
 		r, kept := asked(events...), events[0].(ModelAnswered)
 		if r.State != Failed || r.Failure.Code != want || len(r.pending) > 0 || kept.Text != reply.Text || len(kept.Dropped) != len(reply.Calls) {
 			t.Errorf("want %s, got %+v", want, events)
@@ -36,11 +39,12 @@ func TestAReplyThatIsNoAnswerFailsItsRunAndNoCallOfItIsMade(t *testing.T) {
 
 func TestACutOffReplyThatWasStoredAsAnAnswerIsNotActedOn(t *testing.T) {
 	stored := ModelAnswered{Reply: Reply{Calls: []Call{{ID: "a", Tool: "crm.send"}}, Truncated: true}}
-	if r := asked(stored); r.Next() != Abandon || r.Exhausted()[0].(RunFailed).Code != ReplyCutOff {
-		t.Errorf("the next step is %d", r.Next())
+	facts := Facts{Coworker: roster.Bot{Active: true}, Person: domaintest.Admin}
+	if next, _ := asked(stored).Next(facts).(Record); len(next) != 1 || next[0].(RunFailed).Code != ReplyCutOff {
+		t.Errorf("the next step is %+v", next)
 	}
-	if r := asked(stored, ToolReturned{Call: "a"}); r.Next() != Think {
-		t.Errorf("once its call has a result, the next step is %d", r.Next())
+	if next := asked(stored, ToolReturned{Call: "a"}).Next(facts); reflect.TypeOf(next) != reflect.TypeFor[CallModel]() {
+		t.Errorf("once its call has a result, the next step is %+v", next)
 	}
 }
 
@@ -49,10 +53,10 @@ func TestAPersonNeverSpeaksTwiceInARow(t *testing.T) {
 	for want, before := range map[string]*Run{
 		"uau":   asked(RunFailed{Code: ModelError}),
 		"uatau": asked(call, RunCancelled{}),
-		"u":     asked(asked().Hear(Reply{Refused: true}, 0, 0)...),
+		"u":     asked(asked().EndModelCall(Reply{Refused: true}, 0, 0)...),
 	} {
 		got := ""
-		for _, m := range Fit(0, [][]Message{before.Told()}, asked().Messages, 1000) {
+		for _, m := range Fit(0, [][]Message{before.Transcript()}, asked().Messages, 1000) {
 			got += string(m.Role[:1])
 		}
 		if got != want {

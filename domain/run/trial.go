@@ -10,6 +10,7 @@ import (
 	"docket/domain/access"
 	"docket/domain/buildout"
 	"docket/domain/fault"
+	"docket/domain/roster"
 	"docket/domain/suite"
 )
 
@@ -24,6 +25,14 @@ func RubricStep(n int) string { return rubricStep + strconv.Itoa(n) }
 
 // AskPerson is the name under which a human step goes through the dispatcher. No tool can have it.
 const AskPerson = "$person"
+
+// StandIn is the coworker that a trial acts as. It is granted nothing, and never needs to be.
+func (t Ticket) StandIn() roster.Bot {
+	return roster.Bot{Active: true, BotCreated: roster.BotCreated{
+		ID: t.Bot, Workspace: t.Workspace, Profile: roster.Profile{Visibility: roster.Public},
+		Installation: &roster.Installation{Buildout: string(t.Trial.Buildout), Number: t.Trial.Number},
+	}}
+}
 
 // Attempt returns how a trial's run stands, for grading.
 func (r *Run) Attempt() buildout.Attempt {

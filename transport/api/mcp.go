@@ -16,7 +16,7 @@ import (
 	"docket/domain/access"
 	"docket/domain/fault"
 	"docket/transport/mcp"
-	"docket/workers/runs"
+	"docket/workers/tools"
 )
 
 // mcpRequest and mcpResponse are JSON-RPC's, and only describe what the MCP server reads and writes.
@@ -42,7 +42,7 @@ func (s *server) mcpRoute() {
 		summary:   "Speak MCP's Streamable HTTP with a coworker's token, accepting both application/json and text/event-stream",
 		otherwise: map[int]string{http.StatusAccepted: "A notification was taken."},
 	}, http.StatusOK, nil, reflect.TypeFor[mcpRequest](), reflect.TypeFor[mcpResponse]())
-	desks := &runs.Desks{Commands: s.Commands, Views: s.Views}
+	gateway := &tools.Gateway{Commands: s.Commands, Views: s.Views}
 	s.engine.POST(mcp.Path, func(c *gin.Context) {
 		r, err := s.admit(c)
 		var body []byte
@@ -61,7 +61,7 @@ func (s *server) mcpRoute() {
 		default:
 			// Not before: net/http must see a body that was left unread, or it resets the connection on top of the refusal.
 			c.Request.Body = io.NopCloser(bytes.NewReader(body))
-			mcp.Serve(c.Writer, c.Request, runs.Desk{Desks: desks, By: r.by}, func(err error) error {
+			mcp.Serve(c.Writer, c.Request, tools.OutsideAgent{Gateway: gateway, By: r.by}, func(err error) error {
 				return errors.New(ProblemOf(c.Request, err).Detail)
 			})
 		}

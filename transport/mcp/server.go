@@ -13,7 +13,7 @@ import (
 
 	"docket/domain/run"
 	"docket/platform/version"
-	"docket/workers/runs"
+	"docket/workers/tools"
 )
 
 // Path is where it is served.
@@ -54,8 +54,8 @@ func newServer(box toolbox) *sdk.Server {
 
 // Serve answers one request of a coworker that has been authenticated. It keeps no session, so any node can take the next.
 // explain turns an error of Docket's own into words for a caller.
-func Serve(w http.ResponseWriter, r *http.Request, desk runs.Desk, explain func(error) error) {
-	server := newServer(local{desk, explain})
+func Serve(w http.ResponseWriter, r *http.Request, agent tools.OutsideAgent, explain func(error) error) {
+	server := newServer(local{agent, explain})
 	sdk.NewStreamableHTTPHandler(func(*http.Request) *sdk.Server { return server }, &sdk.StreamableHTTPOptions{
 		Stateless: true, JSONResponse: true, PropagateRequestCancellation: true,
 		DisableLocalhostProtection: true, // it would refuse a proxy on the same machine. The route checks the origin instead
@@ -63,21 +63,21 @@ func Serve(w http.ResponseWriter, r *http.Request, desk runs.Desk, explain func(
 }
 
 type local struct {
-	desk    runs.Desk
+	agent   tools.OutsideAgent
 	explain func(error) error
 }
 
 func (l local) ListTools(ctx context.Context, _ *sdk.ListToolsParams) (*sdk.ListToolsResult, error) {
-	tools, err := l.desk.Tools(ctx)
+	offered, err := l.agent.Tools(ctx)
 	if err != nil {
 		return nil, l.explain(err)
 	}
 	list := new(sdk.ListToolsResult)
-	for _, t := range tools {
+	for _, t := range offered {
 		description := cmp.Or(t.Description, "Its connector gives no description.") // some clients insist on one
 		list.Tools = append(list.Tools, &sdk.Tool{
 			Name: t.Name, Description: description, InputSchema: json.RawMessage(t.Arguments),
-			Annotations: &sdk.ToolAnnotations{ReadOnlyHint: l.desk.Reads(t.Name)}, // without it, Codex asks its user before each read
+			Annotations: &sdk.ToolAnnotations{ReadOnlyHint: l.agent.Reads(ctx, t.Name)}, // without it, Codex asks its user before each read
 		})
 	}
 	return list, nil
@@ -85,7 +85,7 @@ func (l local) ListTools(ctx context.Context, _ *sdk.ListToolsParams) (*sdk.List
 
 func (l local) CallTool(ctx context.Context, call *sdk.CallToolParams) (*sdk.CallToolResult, error) {
 	raw, _ := call.Arguments.(json.RawMessage)
-	result, err := l.desk.Call(ctx, call.Name, jsontext.Value(cmp.Or(strings.TrimPrefix(string(raw), "null"), "{}")))
+	result, err := l.agent.Call(ctx, call.Name, jsontext.Value(cmp.Or(strings.TrimPrefix(string(raw), "null"), "{}")))
 	if err != nil {
 		return nil, l.explain(err)
 	}

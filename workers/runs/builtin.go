@@ -2,54 +2,56 @@ package runs
 
 import (
 	"context"
-	_ "embed"
-	"sync"
+	"slices"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-
-	"docket/domain/fault"
-	"docket/domain/input"
+	"docket/commands"
+	"docket/domain/folio"
+	"docket/domain/roster"
 	"docket/domain/run"
-	"docket/domain/tool"
+	"docket/workers/tools"
 )
 
-//go:embed tools.yaml
-var toolsFile string
-
-var definitions = sync.OnceValue(func() (byName map[string]tool.Definition) {
-	if err := input.YAML(toolsFile, &byName); err != nil {
-		panic(err)
+// builtIn returns some of Docket's own tools, acting for this run.
+func (w *worker) builtIn(s snapshot, names ...string) []tools.Tool {
+	if len(names) == 0 {
+		return nil
 	}
-	return byName
-})
-
-func definitionOf(name string) tool.Definition {
-	d := definitions()[name]
-	d.Name = name
-	return d
-}
-
-// builtInTool declares a tool that needs no approval, is harmless to repeat, and answers with JSON.
-func builtInTool[A any](name string, do func(ctx context.Context, args A, cause string) (any, error)) usable {
-	return resultTool(name, func(ctx context.Context, args A, cause string) (run.Result, error) {
-		answer, err := do(ctx, args, cause)
+	reader := s.actor()
+	if s.Kind() == run.DocumentTurn {
+		reader.Readable = []string{string(s.Anchor.Document())}
+	}
+	propose := tools.Proposing(w.Views, reader, s.Anchor, func(ctx context.Context, f tools.Filing, cause string) (commands.Answer, error) {
+		basis, err := w.basis(ctx, s, f.Change.Target())
 		if err != nil {
-			return run.Result{}, err
+			return commands.Answer{}, err
 		}
-		return showing(answer, nil)
+		call := w.call(s.actor(), "file/"+s.Call().ID, cause)
+		if s.Kind() == run.DocumentTurn {
+			return w.Commands.AnswerTurn(ctx, call, s.Ticket, f.Change, f.Memo, basis)
+		}
+		return f.AtItsTarget(ctx, w.Commands, call, basis)
 	})
+	// What follows the approval of a card is the person's act, not the coworker's.
+	save := tools.SaveBot(w.Commands, func(ctx context.Context, card roster.Card, cause string) (commands.Answer, error) {
+		person, approval := s.facts.Person, string(s.Clearance().ID)
+		person.Via = "approval:" + approval
+		return w.Commands.Hire(ctx, w.call(person, "hire/"+approval, cause), s.Workspace, card, roster.Draft{By: s.Bot, Approval: approval})
+	})
+	all := slices.Concat(tools.Roster(w.Views, s.facts.Person, s.Workspace), []tools.Tool{save}, tools.Reading(w.Views, reader), []tools.Tool{propose})
+	return slices.DeleteFunc(all, func(t tools.Tool) bool { return !slices.Contains(names, t.Name) })
 }
 
-// resultTool is builtInTool for one that makes its own result. Arguments that A lacks are ignored.
-func resultTool[A any](name string, do func(ctx context.Context, args A, cause string) (run.Result, error)) usable {
-	return usable{definitionOf(name), func(_ context.Context, raw jsontext.Value) (run.Gate, action, error) {
-		var args A
-		if err := json.Unmarshal(raw, &args); err != nil {
-			return run.Gate{}, nil, fault.InField("arguments", "cannot be read: %v", err)
+// basis returns what the model had been shown of a folio: in this run or else, in a conversation, in an earlier turn.
+func (w *worker) basis(ctx context.Context, s snapshot, id folio.ID) (folio.Basis, error) {
+	if version := s.VersionShown(id); version > 0 || !s.InConversation() {
+		return folio.Basis{Version: version}, nil
+	}
+	ids, err := w.Commands.EarlierRuns(ctx, w.order.ID)
+	for _, earlier := range slices.Backward(ids[max(0, len(ids)-threadMemory):]) {
+		r, err := w.Commands.Run(ctx, earlier)
+		if version := r.VersionShown(id); version > 0 || err != nil {
+			return folio.Basis{Version: version}, err
 		}
-		return run.Gate{Repeatable: true}, func(ctx context.Context, cause string) (run.Result, error) {
-			return do(context.WithoutCancel(ctx), args, cause)
-		}, nil
-	}}
+	}
+	return folio.Basis{}, err
 }

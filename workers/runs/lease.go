@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 	"sync"
 	"time"
 
@@ -30,15 +29,16 @@ func (w *worker) work(ctx context.Context) (err error) {
 	renewing.Go(func() { w.renew(ctx) })
 
 	for {
-		now, err := w.look(ctx)
-		if err == nil {
-			if w.invocation.see(now); now.Next() == run.Rest {
-				return nil
-			}
-			err = w.step(ctx, now)
+		var atRest bool
+		err := guarded(func() (err error) {
+			atRest, err = w.takeStep(ctx)
+			return err
+		})
+		if atRest {
+			return nil
 		}
-		if err != nil && ctx.Err() == nil && hopeless(err, now.Tries()) {
-			err = w.giveUp(ctx, now, err)
+		if err != nil && ctx.Err() == nil && hopeless(err, w.tries()) {
+			err = w.abandon(ctx, err)
 		}
 		if err != nil {
 			if ctx.Err() != nil {
@@ -69,16 +69,6 @@ func hopeless(err error, tries int) bool {
 	}
 	passing := errors.Is(err, eventstore.ErrUnavailable) || errors.Is(err, event.ErrTooNew)
 	return errors.Is(err, errBug) || !passing && tries >= maxTries
-}
-
-// giveUp fails the run, which would otherwise hold up its thread for ever. A call that the step left in doubt goes to a person first.
-func (w *worker) giveUp(ctx context.Context, before moment, cause error) error {
-	slog.ErrorContext(ctx, "a run cannot take its next step", "run", w.order.ID, "error", cause)
-	now, err := w.Commands.Run(ctx, w.order.ID)
-	if err != nil || now.Next() == run.Resolve && before.Next() != run.Resolve {
-		return err
-	}
-	return w.record(ctx, now.Fail(run.Stuck, "Docket could not take the run's next step: %v", cause))
 }
 
 // renew keeps the lease, and stops the work if it is lost.

@@ -8,6 +8,7 @@ import (
 	"text/template"
 
 	"docket/domain/roster"
+	"docket/domain/run"
 	"docket/projections"
 )
 
@@ -28,19 +29,19 @@ func joinSome(names []string) string {
 
 // reach tells a coworker what it can get at, so that it does not claim to have looked where it cannot.
 // It is made from what the run is really offered, and not from the grants, which may name what is forbidden or gone.
-func (w *worker) reach(ctx context.Context, now moment) (string, error) {
+func (w *worker) reach(ctx context.Context, s snapshot, set run.Toolset) (string, error) {
 	reach := struct {
 		Tools, Documents []string
 		Anchored, Remote bool
-	}{Anchored: w.order.Anchor != "", Remote: now.bot.Kind() == roster.Remote}
-	tools, err := w.toolbox(ctx, now)
+	}{Anchored: s.Kind() == run.DocumentTurn, Remote: s.facts.Coworker.Kind() == roster.Remote}
+	tools, err := w.offer(ctx, s, set)
 	if err != nil {
 		return "", err
 	}
 	for _, t := range tools {
 		reach.Tools = append(reach.Tools, t.Name)
 	}
-	if actor := w.actor(now); !reach.Anchored && len(actor.Folios) > 0 {
+	if actor := s.actor(); !reach.Anchored && len(actor.Folios) > 0 {
 		covers, err := w.Views.Documents(ctx, actor, projections.Shelf{Scope: projections.Scope{Page: projections.Page{Limit: new(maxNamed + 1)}}})
 		if err != nil {
 			return "", err

@@ -1,4 +1,4 @@
-package runs
+package tools
 
 import (
 	"cmp"
@@ -18,20 +18,22 @@ import (
 	"docket/workers/briefing"
 )
 
-// A filing has no anchor: that comes from the turn or the grant, whatever the model sends.
-type filing struct {
+// A Filing has no anchor: that comes from the turn or the grant, whatever the model sends.
+type Filing struct {
 	Change folio.Change
 	Memo   string
 	// Base is the revision that the author says it read, if it says.
 	Base *int64
 }
 
-func (f filing) atItsTarget(ctx context.Context, svc *commands.Service, call commands.Call, basis folio.Basis) (commands.Answer, error) {
+// AtItsTarget files a proposal that answers no turn.
+func (f Filing) AtItsTarget(ctx context.Context, svc *commands.Service, call commands.Call, basis folio.Basis) (commands.Answer, error) {
 	anchor := cmp.Or(f.Change.Target(), f.Change.ParentID)
 	return svc.Propose(ctx, call, anchor.Document(), folio.Filing{Anchor: anchor, Change: f.Change, Memo: f.Memo}, basis)
 }
 
-func proposingTool(views *projections.Views, actor access.Principal, file func(ctx context.Context, f filing, cause string) (commands.Answer, error)) usable {
+// Proposing returns the tool that files a proposal: at the anchor of a turn or, with none, under the actor's grants.
+func Proposing(views *projections.Views, actor access.Principal, anchor folio.ID, file func(ctx context.Context, f Filing, cause string) (commands.Answer, error)) Tool {
 	type (
 		arguments struct {
 			Change jsontext.Value `json:"change"`
@@ -44,8 +46,8 @@ func proposingTool(views *projections.Views, actor access.Principal, file func(c
 			Note  string      `json:"note"`
 		}
 	)
-	t := resultTool("file_proposal", func(ctx context.Context, args arguments, cause string) (run.Result, error) {
-		f := filing{Memo: args.Memo, Base: args.Base}
+	t := builtIn("file_proposal", func(ctx context.Context, args arguments, cause string) (run.Result, error) {
+		f := Filing{Memo: args.Memo, Base: args.Base}
 		if err := input.JSON(args.Change, &f.Change); err != nil {
 			return run.Result{}, fault.InField("change", "is wrong: %v", err)
 		}
@@ -57,6 +59,10 @@ func proposingTool(views *projections.Views, actor access.Principal, file func(c
 		}
 		return showing(filed{answer.ID, folio.Pending, "It is filed. Nothing changes until a person accepts it."}, nil)
 	})
+	if anchor != "" {
+		t.Description += " Your briefing says what your anchor lets you change."
+		return t
+	}
 	granted := actor.Folios[:min(len(actor.Folios), maxListed)]
 	t.Description += " You may change only these folios and what is beneath them: " + cmp.Or(strings.Join(granted, ", "), "none")
 	if len(granted) < len(actor.Folios) {
