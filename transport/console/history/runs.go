@@ -133,9 +133,9 @@ func stepTitle(s projections.RunStep) string {
 		}
 		return "The model answered"
 	case run.ToolCalled{}.EventType():
-		return "Called " + callOf(s.Tool)
+		return "Called " + run.Callee(s.Tool)
 	case run.ToolReturned{}.EventType():
-		return "The call of " + callOf(s.Tool) + " ended"
+		return "The call of " + run.Callee(s.Tool) + " ended"
 	case approval.Requested{}.EventType():
 		return "Asked for an approval"
 	case approval.Closed{}.EventType():

@@ -12,6 +12,7 @@ import (
 	"docket/domain/event"
 	"docket/domain/folio"
 	"docket/domain/lane"
+	"docket/domain/prose"
 	"docket/domain/roster"
 	"docket/domain/run"
 	"docket/domain/tool"
@@ -43,11 +44,29 @@ func narratorFor(v *ui.Visit) narrator { return narrator{v, map[string]subject{}
 
 func (n narrator) lines(events []eventstore.Event) (lines []line) {
 	for _, e := range events {
-		l := line{e, cmp.Or(sentence(decode(e), n.who), e.Type), n.who(e.Actor.ID), n.subject(e.Stream)}
+		l := line{e, n.sentence(e), n.who(e.Actor.ID), n.subject(e.Stream)}
 		l.about.URL = within(l.about.URL, e)
 		lines = append(lines, l)
 	}
 	return lines
+}
+
+// sentence falls back on the type of an event that this release cannot read, which the history must still show.
+func (n narrator) sentence(e eventstore.Event) string {
+	if category, body := decode(e); body != nil {
+		return category.Sentence(body, n.who)
+	}
+	return e.Type
+}
+
+// decode returns no body for an event that this release cannot read.
+func decode(e eventstore.Event) (event.Category, event.Event) {
+	name, _ := e.Subject()
+	category, _ := projections.CategoryNamed(name)
+	if body, err := category.Decode(e.Type, e.Schema, e.Data); err == nil {
+		return category, body
+	}
+	return category, nil
 }
 
 // within leads on from a subject's page to the version or the folio that an event names.
@@ -170,7 +189,8 @@ func (n narrator) first(f projections.EventFilter) (eventstore.Event, event.Even
 	if err != nil || len(list.Items) == 0 {
 		return eventstore.Event{}, nil
 	}
-	return list.Items[0], decode(list.Items[0])
+	_, body := decode(list.Items[0])
+	return list.Items[0], body
 }
 
 // purpose says in a few words what a run is for.
@@ -179,7 +199,7 @@ func (n narrator) purpose(t run.Ticket) string {
 	case t.Trial != nil:
 		return fmt.Sprintf("Case %d of %s, version %d", t.Trial.Case+1, n.who(string(t.Bot)), t.Trial.Number)
 	case t.Lane != nil:
-		return "Lane " + t.Lane.Task + " of " + quoted(n.subject(lane.Jobs.Stream(t.Lane.Job)).Text)
+		return "Lane " + t.Lane.Task + " of " + prose.Quoted(n.subject(lane.Jobs.Stream(t.Lane.Job)).Text)
 	}
 	return cmp.Or(ui.Excerpt(t.Text), ui.Excerpt(string(t.Input)), ui.Short(string(t.ID)))
 }
