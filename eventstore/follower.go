@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/ThreeDotsLabs/watermill/message"
-	"github.com/ThreeDotsLabs/watermill/message/router/middleware"
 
 	"docket/platform/wait"
 )
@@ -89,7 +88,6 @@ func (f *Follower) deliverNext(ctx context.Context, messages chan<- *message.Mes
 		f.readAhead(holds, batch.End())
 	}
 	msg := message.NewMessage(events[0].ID, nil)
-	middleware.SetCorrelationID(events[0].CorrelationID, msg)
 	msg.SetContext(context.WithValue(ctx, batchKey{}, batch))
 	select {
 	case messages <- msg:

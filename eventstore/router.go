@@ -22,6 +22,7 @@ type Handler struct {
 }
 
 // Follow runs handlers on a Watermill router, each with a follower of its own, until ctx ends.
+// Recoverer turns a handler's panic into an error, and Retry gets past a passing one before Failed hears of it.
 func Follow(ctx context.Context, tail *Tail, handlers ...Handler) error {
 	// Handlers report their own failures, once, where the router would log every attempt.
 	router := message.NewDefaultRouter(watermill.NopLogger{})
@@ -29,7 +30,7 @@ func Follow(ctx context.Context, tail *Tail, handlers ...Handler) error {
 	for _, h := range handlers {
 		handle := func(msg *message.Message) error { return h.Handle(msg.Context(), BatchOf(msg)) }
 		router.AddConsumerHandler(h.Name, "log", NewFollower(tail, h.Checkpoint, h.Pace), handle).
-			AddMiddleware(middleware.CorrelationID, report(h.Failed), retry.Middleware, middleware.Recoverer)
+			AddMiddleware(report(h.Failed), retry.Middleware, middleware.Recoverer)
 	}
 	return router.Run(ctx)
 }

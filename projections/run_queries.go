@@ -19,6 +19,7 @@ import (
 // A Run is one turn's work.
 type Run struct {
 	ID        run.ID          `json:"id"`
+	Kind      run.Kind        `json:"kind" enum:"chat,document,input,trial,lane,call" doc:"What the run is for."`
 	Bot       roster.BotID    `json:"bot_id"`
 	Person    access.PersonID `json:"person_id"`
 	Anchor    folio.ID        `json:"anchor_id,omitempty" doc:"For a turn on a document."`
@@ -88,7 +89,7 @@ var runs = source[Run]{
 			func() int {
 				r.ID, r.Bot, r.Person, r.Anchor, r.Text = r.order.ID, r.order.Bot, r.order.Person, r.order.Anchor, r.order.Text
 				r.Input, r.Trial, r.Lane, r.Direct, r.Usage.Estimated = r.order.Input, r.order.Trial, r.order.Lane, r.order.Direct, estimates > 0
-				r.Partial = partial > 0
+				r.Kind, r.Partial = r.order.Kind(), partial > 0
 				return len(r.Text) + len(r.Output) + steps.size
 			}
 	},
@@ -181,14 +182,14 @@ func (v *Views) Order(ctx context.Context, id run.ID) (order run.Order, found bo
 // Unanswered implements the commands' directory.
 func (v *Views) Unanswered(ctx context.Context, thread string) (count int, err error) {
 	_, err = v.read(ctx, v.runs, func(r projector.Reader) error {
-		return r.Each(`SELECT count(*) FROM {due} WHERE thread = ?`, []any{thread}, func(row sqldb.Row) error { return row.Scan(&count) })
+		return r.Each(`SELECT count(*) FROM {due} WHERE queue = ?`, []any{thread}, func(row sqldb.Row) error { return row.Scan(&count) })
 	})
 	return count, err
 }
 
 // UnfinishedOf returns some of a coworker's runs that are not over.
 func (v *Views) UnfinishedOf(ctx context.Context, bot roster.BotID, limit int) ([]run.ID, error) {
-	return column[run.ID](ctx, v, v.runs, `SELECT run FROM {due} WHERE (SELECT bot FROM {runs} WHERE resource = run) = ? LIMIT ?`, bot, limit)
+	return firstOfColumn[run.ID](ctx, v, v.runs, limit, `SELECT run FROM {due} WHERE bot = ?`, bot)
 }
 
 // RunsByParties implements the commands' directory.
@@ -207,21 +208,4 @@ func (v *Views) RunsByParties(ctx context.Context, bot roster.BotID, person acce
 		})
 	})
 	return unfinished, err
-}
-
-// Due returns runs that need a worker, oldest first, each the first unfinished one of its thread.
-// If successor is not empty, it is the only worker left, and so need not wait for any other's lease.
-func (v *Views) Due(ctx context.Context, now time.Time, successor string, exceptBots []string, limit int) (due []run.Order, err error) {
-	ready := filter{}.and("d.at <= ?", now.UnixMicro())
-	if successor != "" {
-		ready = filter{}.and("(d.at <= ? OR d.worker NOT IN ('', ?))", now.UnixMicro(), successor)
-	}
-	from := orders
-	from.from = `{due} d JOIN {runs} t ON t.resource = d.run`
-	_, err = v.read(ctx, v.runs, func(r projector.Reader) (err error) {
-		due, err = from.all(r, ready.and(`NOT t.bot IN list(?) AND NOT EXISTS (SELECT 1 FROM {due} e WHERE e.thread = d.thread AND e.position < d.position)
-			ORDER BY d.position LIMIT ?`, asJSON(exceptBots), limit))
-		return err
-	})
-	return due, err
 }

@@ -19,7 +19,11 @@ import (
 	"docket/projections"
 	"docket/transport/eventformat"
 	"docket/transport/live"
+	"docket/workers/builds"
+	"docket/workers/jobs"
+	"docket/workers/loop"
 	"docket/workers/runs"
+	"docket/workers/sweep"
 	"docket/workers/webhooks"
 )
 
@@ -32,7 +36,7 @@ type node struct {
 	seal     *seal.Seal
 	commands *commands.Service
 	hub      *live.Hub
-	workers  *runs.Pool
+	workers  *loop.Loop
 	webhooks *webhooks.Sender
 	handlers []eventstore.Handler
 
@@ -79,7 +83,10 @@ func (n *node) assemble(ctx context.Context, s *settings) error {
 		return err
 	}
 	work.Commands, work.Views, work.Say = n.commands, n.views, n.hub.Say
-	n.workers = runs.NewPool(work)
+	work.Worker = loop.NewWorker()
+	sweeping, swept := sweep.Kind(n.commands, work.Worker)
+	work.Swept = swept
+	n.workers = loop.New(runs.Kind(work), builds.Kind(n.commands, n.views, work.Worker), jobs.Kind(n.commands, n.views, work.Worker), n.webhooks.Kind(), sweeping)
 	n.handlers = append(n.views.Handlers(), n.seal.Handler(), n.hub.Handler(), n.workers.Handler(head))
 	return nil
 }

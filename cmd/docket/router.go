@@ -18,7 +18,7 @@ func (n *node) routes(stopping context.Context, s *settings, public string) http
 	auditor := commands.NewAuditor(stopping, n.commands, n.room)
 	n.views.Record = auditor.RecordReading
 	var (
-		theAPI     = api.New(api.Config{Commands: n.commands, Views: n.views, Live: n.hub, Seal: n.seal, Auditor: auditor, Webhooks: n.webhooks, Room: n.room, Storage: n.storage, Stopping: stopping, RateLimit: s.RateLimit})
+		theAPI     = api.New(api.Config{Commands: n.commands, Views: n.views, Live: n.hub, Seal: n.seal, Auditor: auditor, Webhooks: n.webhooks, Workers: n.workers, Room: n.room, Storage: n.storage, Stopping: stopping, RateLimit: s.RateLimit})
 		theConsole = console.New(ui.Sources{Commands: n.commands, Views: n.views, Seal: n.seal, Webhooks: n.webhooks, SingleSignOn: s.OIDC != nil, RateLimit: s.RateLimit})
 		door       = theAPI
 	)

@@ -103,12 +103,11 @@ func (n *node) run(ctx context.Context, s *settings, port *port, mayRebuild bool
 	return group.Wait()
 }
 
-// work answers requests and advances runs until ctx ends.
+// work answers requests and does background work until ctx ends.
 func (n *node) work(ctx context.Context, s *settings, listener net.Listener, address string, out io.Writer) error {
 	group, ctx := errgroup.WithContext(ctx)
 	programsTried := make(chan struct{})
 	group.Go(func() error { n.workers.Run(ctx); return nil })
-	group.Go(func() error { n.webhooks.Run(ctx); return nil })
 	group.Go(func() error { keepPrograms(ctx, n.commands, n.views, s.programNames(), programsTried); return nil })
 	select {
 	case <-programsTried:

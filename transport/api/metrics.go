@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"strconv"
 	"time"
@@ -14,6 +15,7 @@ import (
 	"docket/eventstore/seal"
 	"docket/projections"
 	"docket/projections/projector"
+	"docket/workers/loop"
 	"docket/workers/webhooks"
 )
 
@@ -31,7 +33,7 @@ func newMetrics(config Config) *metrics {
 		}, []string{"route", "status"}),
 	}
 	m.registry.MustRegister(
-		m.requests, projectionCollector{config.Views}, deliveryCollector{config.Webhooks},
+		m.requests, projectionCollector{config.Views}, deliveryCollector{config.Webhooks}, workCollector{config.Workers},
 		prometheus.NewGaugeFunc(prometheus.GaugeOpts{Name: "docket_live_sockets", Help: "Open websockets."},
 			func() float64 { return float64(config.Live.Sockets()) }),
 		prometheus.NewGaugeFunc(prometheus.GaugeOpts{Name: "docket_seal_broken", Help: "1 if the log is at odds with its seal."},
@@ -98,6 +100,34 @@ func (d deliveryCollector) Collect(out chan<- prometheus.Metric) {
 		out <- prometheus.MustNewConstMetric(deliveryLagMetric, prometheus.GaugeValue, float64(s.Lag), string(s.ID))
 		out <- prometheus.MustNewConstMetric(deliveryFailuresMetric, prometheus.GaugeValue, float64(s.Failures), string(s.ID))
 		out <- flag(deliveryEndedMetric, s.State == webhooks.Ended, string(s.ID))
+	}
+}
+
+var (
+	waitingMetric = prometheus.NewDesc("docket_work_waiting", "Tasks that are due and have no slot.", []string{"kind"}, nil)
+	oldestMetric  = prometheus.NewDesc("docket_work_oldest_waiting_seconds", "How long the oldest of them has waited.", []string{"kind"}, nil)
+	runningMetric = prometheus.NewDesc("docket_work_running", "Tasks that this node is working on.", []string{"kind"}, nil)
+	stuckMetric   = prometheus.NewDesc("docket_work_stuck", "Tasks whose last try failed.", []string{"kind"}, nil)
+)
+
+type workCollector struct{ workers *loop.Loop }
+
+func (workCollector) Describe(out chan<- *prometheus.Desc) {
+	out <- waitingMetric
+	out <- oldestMetric
+	out <- runningMetric
+	out <- stuckMetric
+}
+
+func (w workCollector) Collect(out chan<- prometheus.Metric) {
+	ctx, cancel := context.WithTimeout(context.Background(), eventstore.Timeout)
+	defer cancel()
+	now := time.Now()
+	for _, s := range w.workers.Stats(ctx) {
+		out <- prometheus.MustNewConstMetric(waitingMetric, prometheus.GaugeValue, float64(s.Waiting), s.Kind)
+		out <- prometheus.MustNewConstMetric(oldestMetric, prometheus.GaugeValue, max(0, now.Sub(cmp.Or(s.Since, now)).Seconds()), s.Kind)
+		out <- prometheus.MustNewConstMetric(runningMetric, prometheus.GaugeValue, float64(s.Running), s.Kind)
+		out <- prometheus.MustNewConstMetric(stuckMetric, prometheus.GaugeValue, float64(s.Stuck), s.Kind)
 	}
 }
 

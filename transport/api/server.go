@@ -18,6 +18,7 @@ import (
 	"docket/projections"
 	"docket/transport/live"
 	"docket/transport/protocol"
+	"docket/workers/loop"
 	"docket/workers/webhooks"
 )
 
@@ -32,6 +33,7 @@ type Config struct {
 	Seal     *seal.Seal
 	Auditor  *commands.Auditor
 	Webhooks *webhooks.Sender
+	Workers  *loop.Loop
 	// Room returns an error while the disk is known to be full.
 	Room func(context.Context) error
 	// Storage returns an error while storage is known to be damaged, or PostgreSQL has no primary.

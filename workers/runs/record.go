@@ -12,15 +12,16 @@ import (
 	"docket/domain/run"
 	"docket/eventstore"
 	"docket/platform/wait"
+	"docket/workers/loop"
 )
 
 // A worker advances one run for as long as it holds its lease.
 type worker struct {
-	*Pool
+	*Config
 	order    run.Order
 	lease    run.Lease
 	stopping context.Context // ends when the node is told to stop
-	stop     context.CancelCauseFunc
+	slot     *loop.Slot
 
 	invocation invocation
 	seen       run.Run // as it was when the last step began
@@ -28,34 +29,34 @@ type worker struct {
 
 // asDocket returns the terms of the housekeeping that is no coworker's doing.
 func (w *worker) asDocket() commands.Call {
-	call := w.housekeeping()
+	call := w.Worker.Call()
 	call.Correlation = w.order.Correlation
 	return call
 }
 
 // record appends a step. Nobody else advances a run while its lease holds, so events decided on the
-// moment before are still right. It rides out an outage, as a result that is dropped cannot be had again.
+// snapshot before are still right. It rides out an outage, as a result that is dropped cannot be had again.
 func (w *worker) record(ctx context.Context, events []event.Event) error {
 	by := access.Principal{ID: string(w.order.Bot), Kind: access.KindBot, Person: w.order.Person, Via: "run:" + string(w.order.ID)}
 	call := commands.Call{By: by, Key: rand.Text(), Correlation: w.order.Correlation}
 	for {
 		err := w.Commands.Advance(ctx, call, w.order.ID, w.lease, events)
-		if !errors.Is(err, eventstore.ErrUnavailable) || w.stopping.Err() != nil || !wait.Sleep(ctx, lookEvery) {
+		if !errors.Is(err, eventstore.ErrUnavailable) || w.stopping.Err() != nil || !wait.Sleep(ctx, loop.DefaultPoll) {
 			return err
 		}
 	}
 }
 
-// within bounds a call by the run's time, and by how long it may outlast the order to stop. If it is slow, another run may have its place.
+// within bounds a call by the run's time, and by how long it may outlast the order to stop. If it is slow, another run may have its slot.
 func (w *worker) within(ctx context.Context, timeLeft, grace time.Duration) (context.Context, context.CancelFunc) {
 	ctx, cancel := context.WithTimeout(ctx, timeLeft)
 	unwatch := context.AfterFunc(w.stopping, func() {
 		wait.Sleep(ctx, grace)
 		cancel()
 	})
-	w.places.calling(w.order.ID, time.Now())
+	answered := w.slot.Calling()
 	return ctx, func() {
-		w.places.calling(w.order.ID, time.Time{})
+		answered()
 		unwatch()
 		cancel()
 	}

@@ -14,6 +14,7 @@ import (
 	"docket/domain/run"
 	"docket/eventstore"
 	"docket/eventstore/sqlite"
+	"docket/workers/loop"
 )
 
 // A brokenDirectory cannot say who anyone is, which a run asks before each step.
@@ -44,14 +45,17 @@ func TestARunThatCannotGoOnFailsUnlessWaitingCouldMendIt(t *testing.T) {
 				t.Fatal(err)
 			}
 			defer log.Close()
-			pool := NewPool(Config{Commands: commands.New(log, brokenDirectory{err: c.err}), LeaseTerm: time.Minute})
+			config := &Config{Commands: commands.New(log, brokenDirectory{err: c.err}), Worker: loop.NewWorker()}
 			order := run.Order{Ticket: run.Ticket{ID: "thread_1", Bot: "bot", Person: "person", Workspace: "workspace"}}
 
 			failedAt := never
 			for claim := 1; claim <= 8 && failedAt == never; claim++ {
-				ctx, stop := context.WithCancelCause(t.Context())
-				_ = (&worker{Pool: pool, order: order, stopping: t.Context(), stop: stop}).work(ctx)
-				if r, err := pool.Commands.Run(t.Context(), order.ID); err != nil {
+				task := config.task(order)
+				if err := task.Lease(t.Context(), time.Minute); err != nil {
+					t.Fatal(err)
+				}
+				_ = task.Do(t.Context(), &loop.Slot{Stopping: t.Context()})
+				if r, err := config.Commands.Run(t.Context(), order.ID); err != nil {
 					t.Fatal(err)
 				} else if r.Failure.Code == run.Stuck {
 					failedAt = claim

@@ -2,12 +2,12 @@ package webhooks
 
 import (
 	"context"
-	"errors"
 	"time"
 
 	"docket/domain/delivery"
 	"docket/eventstore"
 	"docket/platform/sqldb"
+	"docket/workers/loop"
 )
 
 // How far each subscription has come is no read model, as it cannot be worked out from the log, and no event, as
@@ -76,13 +76,11 @@ func (l Ledger) Save(ctx context.Context, db sqldb.DB, tx sqldb.Tx) error {
 	return tx.Exec(ctx, statements...)
 }
 
-const insertProgress = `INSERT INTO docket_deliveries VALUES (?, ?, ?, ?, ?, ?, ?)`
+const insertProgress = `INSERT INTO docket_deliveries (id, position, holder, held_until, failures, failed_event, error) VALUES (?, ?, ?, ?, ?, ?, ?)`
 
 func (p Progress) columns(id delivery.ID) []any {
 	return []any{id, p.Position, p.holder, p.until.UnixMicro(), p.Failures, p.FailedEvent, p.Error}
 }
-
-var errTaken = errors.New("another node has the subscription")
 
 // swap replaces a row only if it is still as it was seen, which is what keeps two nodes from sending at once.
 func swap(ctx context.Context, db sqldb.DB, id delivery.ID, seen, next Progress) error {
@@ -96,7 +94,7 @@ func swap(ctx context.Context, db sqldb.DB, id delivery.ID, seen, next Progress)
 			func(sqldb.Row) error { swapped = true; return nil })
 	})
 	if err == nil && !swapped {
-		return errTaken
+		return loop.ErrLeaseLost
 	}
 	return err
 }

@@ -18,6 +18,7 @@ import (
 
 	"docket/domain/delivery"
 	"docket/eventstore"
+	"docket/platform/retryafter"
 )
 
 // signingKey reads a secret in the form that Standard Webhooks gives it.
@@ -77,6 +78,6 @@ func (c *Sender) post(ctx context.Context, to delivery.Terms, e *eventstore.Even
 	if response.StatusCode == http.StatusGone {
 		return 0, errGone
 	}
-	seconds, _ := strconv.ParseInt(response.Header.Get("Retry-After"), 10, 32)
-	return time.Duration(seconds) * time.Second, fmt.Errorf("the receiver answered %d", response.StatusCode)
+	wait, _ = retryafter.Parse(response.Header)
+	return wait, fmt.Errorf("the receiver answered %d", response.StatusCode)
 }

@@ -1,5 +1,5 @@
 // Package webhooks sends events to the systems that have subscribed to them: signed, in order, and at least once.
-// Each subscription has a goroutine and a checkpoint of its own, so a dead receiver holds up nothing else.
+// Each subscription has a slot and a checkpoint of its own, so a dead receiver holds up nothing else.
 package webhooks
 
 import (
@@ -10,29 +10,27 @@ import (
 	"fmt"
 	"log/slog"
 	"net/http"
-	"slices"
-	"sync"
 	"time"
 
 	"docket/commands"
 	"docket/domain/access"
 	"docket/domain/run"
 	"docket/eventstore"
-	"docket/platform/disk"
 	"docket/platform/sqldb"
-	"docket/platform/wait"
 	"docket/projections"
+	"docket/workers/loop"
 )
 
 const (
-	lookEvery = 250 * time.Millisecond
+	// maxAtOnce is far more subscriptions than a deployment has, so that none waits for a dead one's slot.
+	maxAtOnce = 1000
 	// answerTime is how long a receiver has, and leaseTerm how long a dead node's subscriptions wait for another.
 	answerTime = 15 * time.Second
 	leaseTerm  = answerTime + 5*time.Second
 	// shift is how long a round goes on before it looks whether it is still wanted.
 	shift = 2 * time.Second
-	// The wait after a failure doubles from the first to the last.
-	firstWait, lastWait = time.Second, 10 * time.Minute
+	// longestWait bounds the wait after a failure.
+	longestWait = 10 * time.Minute
 )
 
 // Config is what a sender stands on.
@@ -52,10 +50,9 @@ type Config struct {
 type Sender struct {
 	Config
 	name string
-	busy sync.Map // of the subscriptions that have a round under way here
 }
 
-// New returns a sender that sends while Run is running.
+// New returns a sender that sends while a loop has its Kind.
 func New(config Config) *Sender {
 	// A redirect would turn the POST into a GET that seems to succeed.
 	config.Client.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
@@ -111,38 +108,24 @@ func (c *Sender) Deliveries(ctx context.Context, by access.Principal, page proje
 	return list, err
 }
 
-// Run sends until ctx ends.
-func (c *Sender) Run(ctx context.Context) {
-	var rounds sync.WaitGroup
-	defer rounds.Wait()
-	for wait.Sleep(ctx, lookEvery) {
-		due, err := c.due(ctx)
-		if err != nil {
-			slog.DebugContext(ctx, "could not look for deliveries; will try again", "error", err)
-		}
-		for _, d := range due {
-			if _, underWay := c.busy.LoadOrStore(d.ID, true); !underWay {
-				rounds.Go(func() {
-					defer c.busy.Delete(d.ID)
-					if err := c.round(ctx, d); err != nil && !errors.Is(err, errTaken) && ctx.Err() == nil {
-						slog.Log(ctx, disk.RetryLevel(err), "left a delivery for later", "subscription", d.ID, "error", err)
-					}
-				})
-			}
-		}
-	}
+// Kind returns the work of sending. A round takes its lease as it saves its checkpoint, before each event.
+func (c *Sender) Kind() loop.Kind {
+	return loop.Kind{Name: "webhooks", Slots: maxAtOnce, Poll: 250 * time.Millisecond, Due: c.due}
 }
 
-func (c *Sender) due(ctx context.Context) (due []Delivery, _ error) {
+func (c *Sender) due(ctx context.Context, _ loop.Want) (due []loop.Task, _ error) {
 	for page := (projections.Page{}); ; {
 		list, err := c.deliveries(ctx, access.System, page)
 		if err != nil {
 			return nil, err
 		}
-		due = append(due, slices.DeleteFunc(list.Items, func(d Delivery) bool {
-			heldByTheDead := !c.DB.Shared() && d.holder != ""
-			return d.State == Ended || d.Position >= list.Position || time.Now().Before(d.until) && !heldByTheDead
-		})...)
+		for _, d := range list.Items {
+			// With no other node, a holder is this one or is dead.
+			held := d.holder != "" && c.DB.Shared() && time.Now().Before(d.until)
+			if d.State != Ended && d.Position < list.Position && !held {
+				due = append(due, c.task(d))
+			}
+		}
 		if page.After = list.Next; page.After == "" {
 			break
 		}
@@ -155,6 +138,14 @@ func (c *Sender) due(ctx context.Context) (due []Delivery, _ error) {
 		return nil, err
 	}
 	return due, nil
+}
+
+func (c *Sender) task(d Delivery) loop.Task {
+	task := loop.Task{ID: string(d.ID), Do: func(ctx context.Context, _ *loop.Slot) error { return c.round(ctx, d) }}
+	if d.holder == "" {
+		task.RetryAt = d.RetryAt
+	}
+	return task
 }
 
 // round sends what it can in one shift, and stops at the first failure.
@@ -182,7 +173,7 @@ func (c *Sender) round(ctx context.Context, d Delivery) error {
 				} else if err != nil {
 					slog.WarnContext(ctx, "an event could not be delivered", "subscription", d.ID, "event", e.ID, "error", err)
 					d.Failures, d.FailedEvent, d.Error = d.Failures+1, e.ID, run.Storable(fmt.Sprintf("%.500v", err))
-					saved := save("", min(max(firstWait<<min(d.Failures-1, 20), asked), lastWait))
+					saved := save("", min(max(loop.Backoff(d.Failures), asked), longestWait))
 					if errors.Is(err, errGone) { // if this fails, the event is sent again, and gets the same answer
 						return errors.Join(saved, c.Commands.EndSubscription(ctx, d.ID, e.ID))
 					}
