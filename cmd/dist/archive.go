@@ -32,7 +32,7 @@ func contents(folder, binary string) ([]entry, error) {
 		return nil, err
 	}
 	entries := []entry{{path.Join(folder, "bin", filepath.Base(binary)), 0o755, program}}
-	for _, root := range []string{"README.md", "docs", "examples"} {
+	for _, root := range []string{"README.md", "CHANGELOG.md", "CONTRIBUTING.md", "docs", "examples"} {
 		err = errors.Join(err, fs.WalkDir(os.DirFS("."), root, func(name string, file fs.DirEntry, err error) error {
 			if err != nil || file.IsDir() || strings.Contains(name, "/.") || !slices.Contains(shipped, path.Ext(name)) {
 				return err

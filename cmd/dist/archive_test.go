@@ -32,7 +32,7 @@ func TestTheZipHoldsTheBinaryAndTheManualAndNoSource(t *testing.T) {
 	if program, err := fs.ReadFile(archive, "docket_v1/bin/docket.exe"); string(program) != "a program" {
 		t.Errorf("the binary is %q: %v", program, err)
 	}
-	for name, want := range map[string]bool{"README.md": true, "docs/installing.md": true, "examples/package/agents.yaml": true, "examples/demo": false} {
+	for name, want := range map[string]bool{"README.md": true, "CHANGELOG.md": true, "CONTRIBUTING.md": true, "docs/installing.md": true, "examples/package/agents.yaml": true, "examples/demo": false} {
 		if _, err := fs.Stat(archive, "docket_v1/"+name); (err == nil) != want {
 			t.Errorf("%s: present should be %t: %v", name, want, err)
 		}
