@@ -15,8 +15,16 @@ type Survey struct {
 // ErrNewerFormat means that a survey met tables which this release does not know.
 var ErrNewerFormat = errors.New("a newer release has migrated the log")
 
-// SurveyAll reads a whole log, for a backend that cannot find streams by their category.
-func SurveyAll(ctx context.Context, log Log, category string) (s Survey, err error) {
+// A Surveyor is a Log that can find streams by their category.
+type Surveyor interface {
+	Survey(ctx context.Context, category string) (Survey, error)
+}
+
+// TakeSurvey reads the whole of a log, unless it is a Surveyor.
+func TakeSurvey(ctx context.Context, log Log, category string) (s Survey, err error) {
+	if surveyor, ok := log.(Surveyor); ok {
+		return surveyor.Survey(ctx, category)
+	}
 	for e, err := range All(ctx, log, Start) {
 		if err != nil {
 			return s, err

@@ -15,6 +15,7 @@ import (
 	"docket/host/bus"
 	"docket/host/tmux"
 	"docket/host/wrapper"
+	"docket/platform/wait"
 )
 
 const (
@@ -31,7 +32,7 @@ type job struct {
 	*Host
 	id      lane.JobID
 	session *tmux.Session // nil on the lower rungs
-	moved   chan struct{}
+	moved   wait.Bell
 
 	running int // under Host.mu, as are the turns
 	turns   map[lane.TaskID]*sync.Mutex
@@ -43,7 +44,7 @@ type job struct {
 
 func (h *Host) newJob(a lane.Assignment) *job {
 	j := &job{
-		Host: h, id: a.Job, moved: make(chan struct{}, 1),
+		Host: h, id: a.Job, moved: wait.NewBell(),
 		turns: map[lane.TaskID]*sync.Mutex{}, drafts: map[string]bool{}, boxes: map[*Route]bool{},
 	}
 	if a.Substrate == lane.Tmux && h.tmux != nil {
@@ -70,10 +71,7 @@ func (j *job) leave() {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	j.running--
-	select {
-	case j.moved <- struct{}{}:
-	default:
-	}
+	j.moved.Ring()
 }
 
 // turn keeps two agents out of one lane: it can be claimed again before the agent whose lease was lost has been ended.
@@ -102,12 +100,12 @@ func (j *job) retire() bool {
 
 // follow keeps the job's files as the log has them, until it is over, the server disowns it, or the host stops.
 func (j *job) follow(ctx context.Context) {
-	for wait := slowestLook; ctx.Err() == nil; {
+	for pause := slowestLook; ctx.Err() == nil; {
 		select {
 		case <-j.moved:
-			wait = firstLook
-		case <-time.After(wait):
-			wait = min(wait*3/2, slowestLook)
+			pause = firstLook
+		case <-time.After(pause):
+			pause = min(pause*3/2, slowestLook)
 		case <-ctx.Done():
 			continue
 		}

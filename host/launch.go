@@ -5,10 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"time"
-
 	"os"
 	"strings"
+	"time"
 
 	"docket/domain/lane"
 	"docket/host/wrapper"

@@ -15,8 +15,6 @@ import (
 
 	"docket/domain/tool"
 	"docket/eventstore"
-	"docket/eventstore/esdb"
-	"docket/eventstore/postgres"
 	"docket/eventstore/seal"
 	"docket/eventstore/sqlite"
 	"docket/platform/disk"
@@ -28,13 +26,11 @@ import (
 func (s *settings) examineStorage(ctx context.Context) ([]finding, []eventstore.Event) {
 	folder := s.examineFolder()
 	audit := s.examineAudit()
-	database, pool := s.examineDatabase(ctx)
-	if pool != nil {
-		defer pool.Close()
-	} else if database.verdict == verdictFail && s.DB != "" && s.Log == "" {
+	database, answers := s.examineDatabase(ctx)
+	if !answers && s.Log == "" {
 		return []finding{folder, database, audit}, nil
 	}
-	log, survey := s.examineLog(ctx, pool)
+	log, survey := s.examineLog(ctx)
 	findings := []finding{folder, database, log, audit}
 	if log.verdict == verdictOK && survey.Events > 0 && database.verdict == verdictOK {
 		findings = append(findings, s.examineRemains(ctx)...)
@@ -64,31 +60,32 @@ func (s *settings) examineFolder() finding {
 	return fine(subject, "%s can be written to", s.Data)
 }
 
-// examineDatabase also returns PostgreSQL's pool, if that is the database and it answers.
-func (s *settings) examineDatabase(ctx context.Context) (finding, *pgpool.Pool) {
+// examineDatabase also reports whether it answers, as SQLite always does.
+func (s *settings) examineDatabase(ctx context.Context) (_ finding, answers bool) {
 	const subject = "database"
 	if s.DB == "" {
-		return s.examineSQLite(ctx), nil
+		return s.examineSQLite(ctx), true
 	}
 	pool, err := pgpool.Connect(ctx, s.DB)
 	if err != nil {
 		if errors.Is(err, pgpool.ErrReadOnly) {
-			return wrong(subject, pgpool.ErrReadOnly, "Point --db at the primary, as a user who may write, or name every server in it, with commas between them."), nil
+			return wrong(subject, pgpool.ErrReadOnly, "Point --db at the primary, as a user who may write, or name every server in it, with commas between them."), false
 		}
 		if mayQuotePassword(s.DB, err) {
 			return wrong(subject, errors.New("--db is malformed, names a file that cannot be read, or leads to no server; the reason could show its password"),
-				"Check that PostgreSQL is up. Write postgres://user:password@host:5432/database, percent-encode the password, and check each setting after the ?."), nil
+				"Check that PostgreSQL is up. Write postgres://user:password@host:5432/database, percent-encode the password, and check each setting after the ?."), false
 		}
-		return wrong(subject, err, "Check that PostgreSQL is up, and the host, user and password in --db. The database must exist: Docket makes only its tables."), nil
+		return wrong(subject, err, "Check that PostgreSQL is up, and the host, user and password in --db. The database must exist: Docket makes only its tables."), false
 	}
+	defer pool.Close()
 	config := pool.Config().ConnConfig
 	switch err := pool.CheckMayCreate(ctx); {
 	case errors.Is(err, pgpool.ErrMayNotCreate):
-		return wrong(subject, err, "Make "+config.User+" the database's owner, or grant it CREATE on the schema."), pool
+		return wrong(subject, err, "Make "+config.User+" the database's owner, or grant it CREATE on the schema."), true
 	case err != nil:
-		return wrong(subject, err, "Check that PostgreSQL is up."), pool
+		return wrong(subject, err, "Check that PostgreSQL is up."), true
 	}
-	return fine(subject, "PostgreSQL at %s lets %s write", config.Host, config.User), pool
+	return fine(subject, "PostgreSQL at %s lets %s write", config.Host, config.User), true
 }
 
 // mayQuotePassword reports whether an error may show a password that was not escaped, and so was read as another part of the URL.
@@ -116,9 +113,13 @@ func (s *settings) examineSQLite(ctx context.Context) finding {
 	return fine(subject, "SQLite, with no damaged file")
 }
 
-func (s *settings) examineLog(ctx context.Context, pool *pgpool.Pool) (finding, eventstore.Survey) {
+func (s *settings) examineLog(ctx context.Context) (finding, eventstore.Survey) {
 	const subject = "log"
-	log, err := s.surveyLog(ctx, pool, tool.Connectors.Name)
+	var log eventstore.Survey
+	err := s.peekLog(ctx, func(made eventstore.Log) (err error) {
+		log, err = eventstore.TakeSurvey(ctx, made, tool.Connectors.Name)
+		return err
+	})
 	switch {
 	case errors.Is(err, eventstore.ErrNewerFormat):
 		return wrong(subject, err, "Run a newer Docket."), log
@@ -162,21 +163,6 @@ func (s *settings) examineRemains(ctx context.Context) (findings []finding) {
 			"Put back a copy, or run docket work resume afterwards."))
 	}
 	return findings
-}
-
-func (s *settings) surveyLog(ctx context.Context, pool *pgpool.Pool, category string) (eventstore.Survey, error) {
-	switch {
-	case s.Log != "":
-		log, err := esdb.Open(ctx, s.Log)
-		if err != nil {
-			return eventstore.Survey{}, err
-		}
-		defer log.Close()
-		return eventstore.SurveyAll(ctx, log, category)
-	case s.DB != "":
-		return postgres.Survey(ctx, pool, category)
-	}
-	return sqlite.Survey(ctx, s.pathOf(logPart), category)
 }
 
 func (s *settings) examineAudit() finding {

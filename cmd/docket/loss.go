@@ -14,7 +14,6 @@ import (
 	"docket/eventstore/seal"
 	"docket/eventstore/sqlite"
 	"docket/platform/disk"
-	"docket/platform/pgpool"
 	"docket/platform/sqldb"
 	"docket/projections/projector"
 	"docket/workers/webhooks"
@@ -156,12 +155,7 @@ func (s *settings) peekLog(ctx context.Context, read func(eventstore.Log) error)
 		}
 		return errors.Join(read(log), log.Close())
 	case s.DB != "":
-		pool, err := pgpool.Connect(ctx, s.DB)
-		if err != nil {
-			return err
-		}
-		defer pool.Close()
-		return postgres.PeekLog(ctx, pool, read)
+		return postgres.PeekLog(ctx, s.DB, read)
 	}
 	return sqlite.PeekLog(ctx, s.pathOf(logPart), read)
 }

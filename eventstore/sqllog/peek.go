@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"io/fs"
 
+	"github.com/pressly/goose/v3"
+
 	"docket/eventstore"
 )
 
@@ -16,7 +18,50 @@ func Peek(ctx context.Context, db *sql.DB, files fs.FS, read func(eventstore.Log
 		return err
 	}
 	log := New(readOnly{db})
-	return errors.Join(read(log), log.Close())
+	return errors.Join(read(peekedLog{log, db}), log.Close())
+}
+
+// checkFormat asks goose nothing, because goose creates what it does not find.
+func checkFormat(ctx context.Context, db *sql.DB, files fs.FS) error {
+	migrations, err := fs.ReadDir(files, "migrations")
+	if err != nil {
+		return err
+	}
+	known, err := goose.NumericComponent(migrations[len(migrations)-1].Name())
+	if err != nil {
+		return err
+	}
+	var stored int64
+	if err := db.QueryRowContext(ctx, `SELECT max(version_id) FROM docket_migrations`).Scan(&stored); err != nil || stored <= known {
+		return err
+	}
+	return fmt.Errorf("%w: it has format %d, and this release knows only %d", eventstore.ErrNewerFormat, stored, known)
+}
+
+// A peekedLog is an eventstore.Surveyor.
+type peekedLog struct {
+	*Log
+	db *sql.DB
+}
+
+func (l peekedLog) Survey(ctx context.Context, category string) (s eventstore.Survey, err error) {
+	if err := l.db.QueryRowContext(ctx, `SELECT count(*) FROM docket_events`).Scan(&s.Events); err != nil {
+		return s, err
+	}
+	// A dot sorts next after a hyphen, so this is a range of the index on streams.
+	rows, err := l.db.QueryContext(ctx, `SELECT `+Columns+` FROM docket_events WHERE stream >= $1 AND stream < $2 ORDER BY stream, version`, category+"-", category+".")
+	if err != nil {
+		return s, err
+	}
+	defer rows.Close()
+	for rows.Next() {
+		e, err := scan(rows)
+		if err != nil {
+			return s, err
+		}
+		s.Category = append(s.Category, e)
+	}
+	return s, rows.Err()
 }
 
 type readOnly struct{ db *sql.DB }

@@ -11,27 +11,14 @@ import (
 	"docket/platform/sqlitefile"
 )
 
-// Survey looks at the log at path, which a server may have open, and which need not exist.
-func Survey(ctx context.Context, path, category string) (s eventstore.Survey, err error) {
-	err = ifLogExists(ctx, path, func(db *sql.DB) error {
-		s, err = sqllog.Survey(ctx, db, migrations, category)
-		return err
-	})
-	return s, err
-}
-
-// PeekLog lends the log at path for reading, if there is one.
+// PeekLog lends the log at path for reading, if there is one. A server may have it open.
 func PeekLog(ctx context.Context, path string, read func(eventstore.Log) error) error {
-	return ifLogExists(ctx, path, func(db *sql.DB) error { return sqllog.Peek(ctx, db, migrations, read) })
-}
-
-func ifLogExists(ctx context.Context, path string, read func(*sql.DB) error) error {
 	return sqlitefile.Peek(path, func(db *sql.DB) error {
 		var made bool
 		if err := db.QueryRowContext(ctx, `SELECT count(*) FROM sqlite_schema WHERE name = 'docket_events'`).Scan(&made); !made {
 			return err
 		}
-		return read(db)
+		return sqllog.Peek(ctx, db, migrations, read)
 	})
 }
 
