@@ -96,7 +96,7 @@ func (svc *Service) CallTool(ctx context.Context, call Call, name string, argume
 		} else if !bot.Active || !call.By.Holds(access.Builder, bot.Workspace) {
 			return outcome{}, fault.Denied("Calling a tool needs a coworker whose owner is a builder of its workspace.")
 		}
-		events, err := run.Directly(run.ConversationStarted{ID: run.ConversationID(t.id), Bot: bot.ID, Person: call.By.Person, Workspace: bot.Workspace}, turn, name, arguments)
+		events, err := run.StartDirectCall(run.ConversationStarted{ID: run.ConversationID(t.id), Bot: bot.ID, Person: call.By.Person, Workspace: bot.Workspace}, turn, name, arguments)
 		return outcome{events: events, id: string(turn), run: turn}, err
 	})
 }

@@ -46,14 +46,14 @@ type Gate struct {
 }
 
 // BeginCall begins the next call if it needs no approval, or has one for exactly this preview. Otherwise it asks for one.
-func (r *Run) BeginCall(g Gate, expires time.Time) []event.Event {
+func (r *Run) BeginCall(g Gate, expires time.Time) Record {
 	switch cleared := r.Clearance(); {
 	case r.underWay != nil && !g.Repeatable: // it was safe to repeat when it was begun, and is not now
 		return r.AskAboutOutcome(expires)
 	case g.Needs > 0 && !cleared.Covers(g.Request):
 		return r.request(g.Request, expires)
 	default:
-		return []event.Event{ToolCalled{Call: r.Call().ID, Tool: r.Call().Tool, Approval: cleared.ID, Repeatable: g.Repeatable}}
+		return Record{ToolCalled{Call: r.Call().ID, Tool: r.Call().Tool, Approval: cleared.ID, Repeatable: g.Repeatable}}
 	}
 }
 
@@ -66,10 +66,10 @@ func (r *Run) AskAboutOutcome(expires time.Time) Record {
 	}{r.Call().Tool, r.Call().JSON(), "This call was interrupted, and may have taken effect. Approve to make it again; deny to go on without."}}, expires)
 }
 
-func (r *Run) request(request approval.Request, expires time.Time) []event.Event {
+func (r *Run) request(request approval.Request, expires time.Time) Record {
 	asked := r.approvals.Ask(string(r.ID), request, expires)
 	asked.Call = r.Call().ID
-	return []event.Event{asked}
+	return Record{asked}
 }
 
 // Decide approves or denies the call that the run waits for. After a denial the run goes on, and its model is told.

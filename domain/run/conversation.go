@@ -92,8 +92,8 @@ func (c *Conversation) Before(id ID) []ID {
 	return slices.Clone(c.runs[:max(slices.Index(c.runs, id), 0)])
 }
 
-// Once returns a conversation of one turn, in which an installed buildout is given JSON instead of words.
-func Once(started ConversationStarted, id ID, input jsontext.Value) ([]event.Event, error) {
+// StartInputRun returns a conversation of one turn, in which an installed buildout is given JSON instead of words.
+func StartInputRun(started ConversationStarted, id ID, input jsontext.Value) ([]event.Event, error) {
 	var c fault.Check
 	if c.Size("input", len(input), maxInput); input.Kind() != '{' {
 		c.Fail("input", "must be an object of named inputs")
@@ -104,8 +104,8 @@ func Once(started ConversationStarted, id ID, input jsontext.Value) ([]event.Eve
 	return []event.Event{started, TurnAdded{Ticket{ID: id, Bot: started.Bot, Person: started.Person, Workspace: started.Workspace, StoredKind: InputRun, Input: input}}}, nil
 }
 
-// Directly returns a conversation of one turn, which is an outside agent's call of a tool.
-func Directly(started ConversationStarted, id ID, name string, arguments jsontext.Value) ([]event.Event, error) {
+// StartDirectCall returns a conversation of one turn, which is an outside agent's call of a tool.
+func StartDirectCall(started ConversationStarted, id ID, name string, arguments jsontext.Value) ([]event.Event, error) {
 	var c fault.Check
 	c.Line("name", name)
 	if c.Size("arguments", len(arguments), maxInput); c.Err() != nil {

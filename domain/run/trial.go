@@ -23,7 +23,7 @@ const (
 // RubricStep returns the id of the step in which a model judges a case's nth rubric.
 func RubricStep(n int) string { return rubricStep + strconv.Itoa(n) }
 
-// AskPerson is the name under which a human step goes through the dispatcher. No tool can have it.
+// AskPerson is the name of the call that puts a question to a person, as a human step does. No tool can have it.
 const AskPerson = "$person"
 
 // StandIn is the coworker that a trial acts as. It is granted nothing, and never needs to be.

@@ -187,7 +187,7 @@ func (a OutsideAgent) await(ctx context.Context, id run.ID, enough func(run.Stat
 	owner := access.Principal{Kind: access.KindPerson, Person: a.By.Person, Admin: a.By.Admin, Roles: a.By.Roles}
 	for deadline, pause := time.Now().Add(callPatience), 10*time.Millisecond; ; pause = min(2*pause, longestPause) {
 		r, err := a.Views.Run(ctx, owner, id)
-		if errors.Is(err, fault.NotFound("run")) || err == nil && (r.Direct == nil || string(r.Bot) != a.By.ID) {
+		if errors.Is(err, fault.NotFound("run")) || err == nil && (r.Kind != run.DirectCall || string(r.Bot) != a.By.ID) {
 			return run.Result{}, fault.NotFound("call")
 		} else if err != nil {
 			return run.Result{}, err

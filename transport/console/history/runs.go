@@ -23,7 +23,7 @@ type namedRun struct {
 }
 
 func (n narrator) nameRun(r projections.Run) namedRun {
-	return namedRun{r, n.purpose(run.Ticket{ID: r.ID, Bot: r.Bot, Text: r.Text, Input: r.Input, Trial: r.Trial, Lane: r.Lane}), n.who(string(r.Bot))}
+	return namedRun{r, n.purpose(run.Ticket{ID: r.ID, Bot: r.Bot, StoredKind: r.Kind, Text: r.Text, Input: r.Input, Trial: r.Trial, Lane: r.Lane}), n.who(string(r.Bot))}
 }
 
 type runList struct {
@@ -82,7 +82,7 @@ func showRun(v *ui.Visit) (ui.Page, error) {
 	r.brief, _ = body.(run.Briefed)
 
 	// A buildout that the visitor cannot read is one that they cannot change.
-	if r.Trial != nil && r.mayCancel {
+	if r.Kind == run.TrialRun && r.mayCancel {
 		version, err := v.Views.Version(v.Ctx, v.By, r.Trial.Buildout, r.Trial.Number)
 		r.mayCancel = err == nil && v.Builds(version.Workspace)
 	}
@@ -95,16 +95,16 @@ func showRun(v *ui.Visit) (ui.Page, error) {
 
 // origin links to where a run was asked for.
 func (n narrator) origin(r projections.Run) ui.Link {
-	switch {
-	case r.Trial != nil:
+	switch r.Kind {
+	case run.TrialRun:
 		return ui.Link{Text: fmt.Sprintf("The evals of %s, version %d", n.who(string(r.Bot)), r.Trial.Number), URL: ui.VersionPage(r.Trial.Buildout, r.Trial.Number)}
-	case r.Lane != nil:
+	case run.LaneRun:
 		return ui.Link{Text: n.subject(lane.Jobs.Stream(r.Lane.Job)).Text, URL: ui.Jobs.At(r.Lane.Job) + "#lane-" + r.Lane.Task}
-	case r.Anchor != "":
-		document := r.Anchor.Document()
-		return ui.Link{Text: n.subject(folio.Documents.Stream(string(document))).Text, URL: ui.FolioPage(r.Anchor)}
+	case run.DocumentTurn:
+		return ui.Link{Text: n.subject(folio.Documents.Stream(string(r.Anchor.Document()))).Text, URL: ui.FolioPage(r.Anchor)}
+	default:
+		return ui.Link{Text: "A conversation", URL: ui.Conversations.At(r.ID.Thread())}
 	}
-	return ui.Link{Text: "A conversation", URL: ui.Conversations.At(r.ID.Thread())}
 }
 
 func (r runRecord) stream() string { return run.Runs.Stream(string(r.ID)) }

@@ -195,11 +195,12 @@ func (n narrator) first(f projections.EventFilter) (eventstore.Event, event.Even
 
 // purpose says in a few words what a run is for.
 func (n narrator) purpose(t run.Ticket) string {
-	switch {
-	case t.Trial != nil:
+	switch t.Kind() {
+	case run.TrialRun:
 		return fmt.Sprintf("Case %d of %s, version %d", t.Trial.Case+1, n.who(string(t.Bot)), t.Trial.Number)
-	case t.Lane != nil:
+	case run.LaneRun:
 		return "Lane " + t.Lane.Task + " of " + prose.Quoted(n.subject(lane.Jobs.Stream(t.Lane.Job)).Text)
+	default:
+		return cmp.Or(ui.Excerpt(t.Text), ui.Excerpt(string(t.Input)), ui.Short(string(t.ID)))
 	}
-	return cmp.Or(ui.Excerpt(t.Text), ui.Excerpt(string(t.Input)), ui.Short(string(t.ID)))
 }
