@@ -152,8 +152,6 @@ func (x *exampler) of(s *huma.Schema, owner, field string) any {
 		return s.Examples[0]
 	case s.Ref != "":
 		return x.object(nameOf(s), nil)
-	case s.Items != nil && s.Items.Ref != "":
-		return []any{x.object(nameOf(s.Items), nil)}
 	case s.Const != nil:
 		return s.Const
 	case s.Enum != nil && !slices.Contains(s.Enum, value):
