@@ -15,7 +15,6 @@ import (
 	"docket/eventstore/seal"
 	"docket/projections"
 	"docket/projections/projector"
-	"docket/workers/loop"
 	"docket/workers/webhooks"
 )
 
@@ -33,7 +32,7 @@ func newMetrics(config Config) *metrics {
 		}, []string{"route", "status"}),
 	}
 	m.registry.MustRegister(
-		m.requests, projectionCollector{config.Views}, deliveryCollector{config.Webhooks}, workCollector{config.Workers},
+		m.requests, gauges(config.projectionGauges), gauges(config.deliveryGauges), gauges(config.workGauges),
 		prometheus.NewGaugeFunc(prometheus.GaugeOpts{Name: "docket_live_sockets", Help: "Open websockets."},
 			func() float64 { return float64(config.Live.Sockets()) }),
 		prometheus.NewGaugeFunc(prometheus.GaugeOpts{Name: "docket_seal_broken", Help: "1 if the log is at odds with its seal."},
@@ -51,88 +50,52 @@ func (m *metrics) request(c *gin.Context, took time.Duration) {
 	m.requests.WithLabelValues(route, strconv.Itoa(c.Writer.Status())).Observe(took.Seconds())
 }
 
-var (
-	lagMetric   = prometheus.NewDesc("docket_projection_lag", "Events that a projection has yet to apply.", []string{"projection"}, nil)
-	stateMetric = prometheus.NewDesc("docket_projection_state", "1 for the state that a projection is in.", []string{"projection", "state"}, nil)
-	upMetric    = prometheus.NewDesc("docket_database_up", "1 if the log and the read models can be reached.", nil, nil)
-)
+// gauges is a collector that reads its values at each scrape. It describes none beforehand, which the registry allows.
+type gauges func(ctx context.Context, set setGauge)
 
-type projectionCollector struct{ views *projections.Views }
+type setGauge func(name, help string, value float64, labels prometheus.Labels)
 
-func (projectionCollector) Describe(out chan<- *prometheus.Desc) {
-	out <- lagMetric
-	out <- stateMetric
-	out <- upMetric
-}
+func (gauges) Describe(chan<- *prometheus.Desc) {}
 
-func (p projectionCollector) Collect(out chan<- prometheus.Metric) {
+func (read gauges) Collect(out chan<- prometheus.Metric) {
 	ctx, cancel := context.WithTimeout(context.Background(), eventstore.Timeout)
 	defer cancel()
-	statuses, err := p.views.Statuses(ctx)
-	out <- flag(upMetric, err == nil)
+	read(ctx, func(name, help string, value float64, labels prometheus.Labels) {
+		out <- prometheus.MustNewConstMetric(prometheus.NewDesc(name, help, nil, labels), prometheus.GaugeValue, value)
+	})
+}
+
+func (c Config) projectionGauges(ctx context.Context, set setGauge) {
+	statuses, err := c.Views.Statuses(ctx)
+	set("docket_database_up", "1 if the log and the read models can be reached.", oneIf(err == nil), nil)
 	for _, s := range statuses.Items {
-		out <- prometheus.MustNewConstMetric(lagMetric, prometheus.GaugeValue, float64(s.Lag), s.Name)
+		set("docket_projection_lag", "Events that a projection has yet to apply.", float64(s.Lag), prometheus.Labels{"projection": s.Name})
 		for _, state := range []projector.State{projector.Live, projector.Rebuilding, projector.Failed} {
-			out <- flag(stateMetric, s.State == state, s.Name, string(state))
+			of := prometheus.Labels{"projection": s.Name, "state": string(state)}
+			set("docket_projection_state", "1 for the state that a projection is in.", oneIf(s.State == state), of)
 		}
 	}
 }
 
-var (
-	deliveryLagMetric      = prometheus.NewDesc("docket_delivery_lag", "Events in the log that a subscription has not got past.", []string{"subscription"}, nil)
-	deliveryFailuresMetric = prometheus.NewDesc("docket_delivery_failures", "A subscription's failures in a row.", []string{"subscription"}, nil)
-	deliveryEndedMetric    = prometheus.NewDesc("docket_delivery_ended", "1 if a subscription's receiver has ended it with 410 Gone.", []string{"subscription"}, nil)
-)
-
-type deliveryCollector struct{ webhooks *webhooks.Sender }
-
-func (deliveryCollector) Describe(out chan<- *prometheus.Desc) {
-	out <- deliveryLagMetric
-	out <- deliveryFailuresMetric
-	out <- deliveryEndedMetric
-}
-
-func (d deliveryCollector) Collect(out chan<- prometheus.Metric) {
-	ctx, cancel := context.WithTimeout(context.Background(), eventstore.Timeout)
-	defer cancel()
-	list, _ := d.webhooks.Deliveries(ctx, access.System, projections.Page{Limit: new(1000)}) // docket_database_up says if this failed
+func (c Config) deliveryGauges(ctx context.Context, set setGauge) {
+	list, _ := c.Webhooks.Deliveries(ctx, access.System, projections.Page{Limit: new(1000)}) // docket_database_up says if this failed
 	for _, s := range list.Items {
-		out <- prometheus.MustNewConstMetric(deliveryLagMetric, prometheus.GaugeValue, float64(s.Lag), string(s.ID))
-		out <- prometheus.MustNewConstMetric(deliveryFailuresMetric, prometheus.GaugeValue, float64(s.Failures), string(s.ID))
-		out <- flag(deliveryEndedMetric, s.State == webhooks.Ended, string(s.ID))
+		of := prometheus.Labels{"subscription": string(s.ID)}
+		set("docket_delivery_lag", "Events in the log that a subscription has not got past.", float64(s.Lag), of)
+		set("docket_delivery_failures", "A subscription's failures in a row.", float64(s.Failures), of)
+		set("docket_delivery_ended", "1 if a subscription's receiver has ended it with 410 Gone.", oneIf(s.State == webhooks.Ended), of)
 	}
 }
 
-var (
-	waitingMetric = prometheus.NewDesc("docket_work_waiting", "Tasks that are due and have no slot.", []string{"kind"}, nil)
-	oldestMetric  = prometheus.NewDesc("docket_work_oldest_waiting_seconds", "How long the oldest of them has waited.", []string{"kind"}, nil)
-	runningMetric = prometheus.NewDesc("docket_work_running", "Tasks that this node is working on.", []string{"kind"}, nil)
-	stuckMetric   = prometheus.NewDesc("docket_work_stuck", "Tasks whose last try failed.", []string{"kind"}, nil)
-)
-
-type workCollector struct{ workers *loop.Loop }
-
-func (workCollector) Describe(out chan<- *prometheus.Desc) {
-	out <- waitingMetric
-	out <- oldestMetric
-	out <- runningMetric
-	out <- stuckMetric
-}
-
-func (w workCollector) Collect(out chan<- prometheus.Metric) {
-	ctx, cancel := context.WithTimeout(context.Background(), eventstore.Timeout)
-	defer cancel()
+func (c Config) workGauges(ctx context.Context, set setGauge) {
 	now := time.Now()
-	for _, s := range w.workers.Stats(ctx) {
-		out <- prometheus.MustNewConstMetric(waitingMetric, prometheus.GaugeValue, float64(s.Waiting), s.Kind)
-		out <- prometheus.MustNewConstMetric(oldestMetric, prometheus.GaugeValue, max(0, now.Sub(cmp.Or(s.Since, now)).Seconds()), s.Kind)
-		out <- prometheus.MustNewConstMetric(runningMetric, prometheus.GaugeValue, float64(s.Running), s.Kind)
-		out <- prometheus.MustNewConstMetric(stuckMetric, prometheus.GaugeValue, float64(s.Stuck), s.Kind)
+	for _, s := range c.Workers.Stats(ctx) {
+		of := prometheus.Labels{"kind": s.Kind}
+		set("docket_work_waiting", "Tasks that are due and have no slot.", float64(s.Waiting), of)
+		set("docket_work_oldest_waiting_seconds", "How long the oldest task that is due has waited for a slot.", max(0, now.Sub(cmp.Or(s.Since, now)).Seconds()), of)
+		set("docket_work_running", "Tasks that this node is working on.", float64(s.Running), of)
+		set("docket_work_stuck", "Tasks whose last try failed.", float64(s.Stuck), of)
 	}
-}
-
-func flag(metric *prometheus.Desc, set bool, labels ...string) prometheus.Metric {
-	return prometheus.MustNewConstMetric(metric, prometheus.GaugeValue, oneIf(set), labels...)
 }
 
 func oneIf(set bool) float64 {

@@ -33,7 +33,8 @@ type queue struct {
 func newQueue(kind Kind) *queue {
 	return &queue{
 		Kind: kind, wake: wait.NewBell(), freed: wait.NewBell(),
-		slots: newSlots(kind.Slots), started: map[string]bool{}, failures: map[string]failure{},
+		slots:   slots{size: kind.Slots, taken: map[string]*Slot{}, served: map[Share]int{}},
+		started: map[string]bool{}, failures: map[string]failure{},
 	}
 }
 
@@ -137,7 +138,7 @@ func (q *queue) ready(t Task, now time.Time) bool {
 func (q *queue) start(ctx context.Context) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	for now := time.Now(); ctx.Err() == nil && q.slots.free(now) > 0; {
+	for now := time.Now(); ctx.Err() == nil && len(q.found) > 0 && q.slots.free(now) > 0; {
 		i := q.slots.next(q.found, func(t Task) bool { return q.ready(t, now) })
 		if i < 0 {
 			return

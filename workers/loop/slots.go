@@ -37,14 +37,8 @@ func (s *Slot) Calling() (done func()) {
 type slots struct {
 	size   int
 	taken  map[string]*Slot
-	groups map[string]int
-	held   map[Share]int
 	served map[Share]int // the turn at which each was last given a slot
 	turn   int
-}
-
-func newSlots(size int) slots {
-	return slots{size: size, taken: map[string]*Slot{}, groups: map[string]int{}, held: map[Share]int{}, served: map[Share]int{}}
 }
 
 // levels returns the shares that a task counts towards, from the widest to its own.
@@ -62,10 +56,12 @@ func (s *slots) free(now time.Time) int {
 	return max(0, min(s.size-active, overbooking*s.size-len(s.taken)))
 }
 
+// fullGroups returns the groups that can be given no more slots.
 func (s *slots) fullGroups() (full []string) {
-	for group, tasks := range s.groups {
-		if tasks >= s.size {
-			full = append(full, group)
+	tasks := map[string]int{}
+	for _, slot := range s.taken {
+		if tasks[slot.share.Group]++; tasks[slot.share.Group] == s.size {
+			full = append(full, slot.share.Group)
 		}
 	}
 	return full
@@ -74,14 +70,20 @@ func (s *slots) fullGroups() (full []string) {
 // next returns the index of the task that deserves a slot most, or -1. At each level that is the share which
 // holds the fewest slots or, among equals, has gone longest without being given one. Within a share it is the first.
 func (s *slots) next(tasks []Task, ready func(Task) bool) int {
+	held, full := map[Share]int{}, s.fullGroups()
+	for _, slot := range s.taken {
+		for _, level := range slot.share.levels() {
+			held[level]++
+		}
+	}
 	best, bestRank := -1, [8]int{}
 	for i, t := range tasks {
-		if !ready(t) || s.groups[t.Share.Group] >= s.size {
+		if !ready(t) || slices.Contains(full, t.Share.Group) {
 			continue
 		}
 		var rank [8]int
 		for depth, level := range t.Share.levels() {
-			rank[2*depth], rank[2*depth+1] = s.held[level], s.served[level]
+			rank[2*depth], rank[2*depth+1] = held[level], s.served[level]
 		}
 		if best < 0 || slices.Compare(rank[:], bestRank[:]) < 0 {
 			best, bestRank = i, rank
@@ -96,24 +98,7 @@ func (s *slots) take(id string, slot *Slot) {
 	}
 	s.taken[id] = slot
 	s.turn++
-	s.groups[slot.share.Group]++
 	for _, level := range slot.share.levels() {
-		s.held[level]++
 		s.served[level] = s.turn
-	}
-}
-
-func (s *slots) leave(id string) {
-	share := s.taken[id].share
-	delete(s.taken, id)
-	decrement(s.groups, share.Group)
-	for _, level := range share.levels() {
-		decrement(s.held, level)
-	}
-}
-
-func decrement[K comparable](counts map[K]int, key K) {
-	if counts[key]--; counts[key] == 0 {
-		delete(counts, key)
 	}
 }

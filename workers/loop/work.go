@@ -73,7 +73,7 @@ func (q *queue) work(ctx context.Context, t Task, slot *Slot) {
 
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	q.slots.leave(t.ID)
+	delete(q.slots.taken, t.ID)
 	if delete(q.failures, t.ID); failed {
 		q.failures[t.ID] = last
 	}
