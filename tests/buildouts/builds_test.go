@@ -39,7 +39,7 @@ func TestCancellingABuildEndsItsRunsAndFailsWhoeverWaits(t *testing.T) {
 
 	r.Do(http.MethodPut, r.Path, buildtest.AskingBundle(buildtest.SoundCases...)).OK()
 	r.Publish()
-	expect.Equal(t, "a warning about the runs", strings.Contains(c.Node.Log(), "left a run for later"), false)
+	expect.Equal(t, "a warning about the runs", strings.Contains(c.Node.Log(), "kind=runs"), false)
 }
 
 func TestAVersionIsBuiltAgainOnceItsModelHasChanged(t *testing.T) {
