@@ -65,6 +65,9 @@ func ParseReceipt(file []byte, task TaskID, tier roster.Tier) (Receipt, error) {
 	return r, invalidAs("receipt", err)
 }
 
+// exampleSummary is in the brief's form of a receipt, which an agent that only repeats its prompt would hand over.
+const exampleSummary = "The result, in 600 characters at most."
+
 // opening finds the front matter. What an agent says before it is no part of the receipt.
 var opening = regexp.MustCompile(`(?m)^---[ \t]*\n(?:(?:[^-\n].*|-[^-\n].*)?\n)*?["']?(?:schema_version|task_id)["']?[ \t]*:`)
 
@@ -111,6 +114,8 @@ func (h *Handoff) check(c *fault.Check, task TaskID, tier roster.Tier) {
 	}
 	if n := utf8.RuneCountInString(h.Summary); c.Required("summary", h.Summary) && n > maxSummary {
 		c.Fail("summary", "has %d characters, and the cap is %d; shorten it", n, maxSummary)
+	} else if h.Summary == exampleSummary {
+		c.Fail("summary", "is the example's; say what came of your own work")
 	}
 	if h.Artifacts == nil {
 		c.Fail("artifacts", "is required; give [] for none")

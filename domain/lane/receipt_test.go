@@ -35,6 +35,13 @@ func TestAReceiptIsReadHoweverItWasSaved(t *testing.T) {
 	}
 }
 
+func TestAnAgentThatRepeatsItsPromptHasGivenNoReceipt(t *testing.T) {
+	probe := Manifest{}.Probe()
+	if _, err := ParseReceipt([]byte(probe.Instructions), probe.Task, probe.Tier); err == nil || !strings.Contains(err.Error(), "is the example's") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestARefusedReceiptIsToldItsExactFault(t *testing.T) {
 	_, block, _ := strings.Cut(goodReceipt, "Done.\n\n")
 	for _, c := range []struct{ old, new, told string }{
