@@ -91,28 +91,18 @@ func CheckAppend(events []Event) error {
 
 // Stream yields every event of a stream after a version, reading a page at a time.
 func Stream(ctx context.Context, log Log, stream string, after int64) iter.Seq2[Event, error] {
-	return pages(func(last *Event) ([]Event, error) {
-		if last == nil {
-			return log.ReadStream(ctx, stream, after, PageSize)
-		}
-		return log.ReadStream(ctx, stream, last.Version, PageSize)
-	})
+	return pages(Event{Version: after}, func(last Event) ([]Event, error) { return log.ReadStream(ctx, stream, last.Version, PageSize) })
 }
 
 // All yields every event after a position, reading a page at a time.
 func All(ctx context.Context, log Log, after Position) iter.Seq2[Event, error] {
-	return pages(func(last *Event) ([]Event, error) {
-		if last == nil {
-			return log.ReadAll(ctx, after, PageSize)
-		}
-		return log.ReadAll(ctx, last.Position, PageSize)
-	})
+	return pages(Event{Position: after}, func(last Event) ([]Event, error) { return log.ReadAll(ctx, last.Position, PageSize) })
 }
 
-func pages(next func(last *Event) ([]Event, error)) iter.Seq2[Event, error] {
+// pages yields the events that follow start, asking next for those after the last that it has.
+func pages(start Event, next func(last Event) ([]Event, error)) iter.Seq2[Event, error] {
 	return func(yield func(Event, error) bool) {
-		var last *Event
-		for {
+		for last := start; ; {
 			page, err := next(last)
 			if err != nil {
 				yield(Event{}, err)
@@ -126,7 +116,7 @@ func pages(next func(last *Event) ([]Event, error)) iter.Seq2[Event, error] {
 					return
 				}
 			}
-			last = &page[len(page)-1]
+			last = page[len(page)-1]
 		}
 	}
 }

@@ -45,7 +45,7 @@ func (l *Log) Close() error {
 
 // Watch implements eventstore.Log, with a subscription to Docket's streams.
 func (l *Log) Watch(ctx context.Context, hint func()) {
-	ctx, cancel := l.pool.whileOpen(ctx)
+	ctx, cancel := wait.Within(ctx, l.pool.closed)
 	defer cancel()
 	for {
 		l.subscribe(ctx, hint)

@@ -53,16 +53,6 @@ func (p *pool) close() {
 	p.closeIdle()
 }
 
-// whileOpen returns a context that also ends when the pool is closed.
-func (p *pool) whileOpen(ctx context.Context) (context.Context, context.CancelFunc) {
-	ctx, cancel := context.WithCancel(ctx)
-	forget := context.AfterFunc(p.closed, cancel)
-	return ctx, func() {
-		forget()
-		cancel()
-	}
-}
-
 // A call is one exchange with the server. It returns as soon as the client fails.
 type call func(context.Context, *client.Client) error
 

@@ -40,7 +40,7 @@ func (p *pool) write(ctx context.Context, do call) error {
 }
 
 func (p *pool) retry(ctx context.Context, do call, again func(attempts int, err error) bool) error {
-	ctx, release := p.whileOpen(ctx)
+	ctx, release := wait.Within(ctx, p.closed)
 	defer release()
 	ctx, cancel := context.WithTimeout(ctx, eventstore.Timeout)
 	defer cancel()

@@ -43,7 +43,7 @@ func (s *Seal) Export(ctx context.Context) (func(io.Writer) error, error) {
 	walk := s.walk
 	if disk.Full(err) { // a backup is needed most when nothing can be stored
 		signed, err = s.signUnsaved(ctx)
-		walk = s.walkUnsealed
+		walk = s.walkLog
 	}
 	if _, breached := errors.AsType[*Breach](err); breached {
 		signed, walk = s.last(), s.walk
@@ -63,20 +63,6 @@ func (s *Seal) signUnsaved(ctx context.Context) (signed signedTree, err error) {
 		signed.checkpoint, err = s.key.sign(signed.Tree)
 	}
 	return signed, s.note(err)
-}
-
-// walkUnsealed is walk for a tree that is not stored.
-func (s *Seal) walkUnsealed(ctx context.Context, tree tlog.Tree, visit visitor) error {
-	n := int64(0)
-	for e, err := range eventstore.All(ctx, s.log, eventstore.Start) {
-		if n++; err == nil {
-			err = visit(n, &e, Leaf(&e))
-		}
-		if err != nil || n == tree.N {
-			return err
-		}
-	}
-	return nil
 }
 
 func (s *Seal) export(ctx context.Context, signed signedTree, walk func(context.Context, tlog.Tree, visitor) error, out *bufio.Writer) error {

@@ -99,7 +99,7 @@ func Open(ctx context.Context, db sqldb.DB, log *eventstore.Tail, key Key, ancho
 		slog.WarnContext(ctx, "the last checkpoint was signed with another key, so auditors will need the new public key; to keep the old one, give it as --audit-key")
 	}
 	if err = s.tiles.run(ctx, schema...); err == nil {
-		s.sealed, err = s.tiles.extent(ctx, db, "")
+		s.sealed, err = readExtent(ctx, db, "")
 	}
 	if s.sealed.size > 0 && s.signed.N == 0 {
 		slog.WarnContext(ctx, "the log has been sealed before, but this node has no checkpoint to hold it to; unless the node is new, its checkpoint file has been lost")
@@ -234,29 +234,38 @@ var errBreachFound = errors.New("a breach was found")
 
 type visitor func(number int64, e *eventstore.Event, sealed tlog.Hash) error
 
-// walk visits a tree's events with the leaves that were sealed for them, and notes any that differs.
-func (s *Seal) walk(ctx context.Context, tree tlog.Tree, visit visitor) error {
+// walkLog visits as many events as a tree has, with the leaves that they hash to. The tree need not be stored.
+func (s *Seal) walkLog(ctx context.Context, tree tlog.Tree, visit visitor) error {
 	if tree.N == 0 {
 		return nil
 	}
-	var leaves []tlog.Hash
 	n := int64(0)
 	for e, err := range eventstore.All(ctx, s.log, eventstore.Start) {
-		if err == nil && n%tileWidth == 0 {
-			leaves, err = s.tiles.leaves(ctx, tree, n)
+		if n++; err == nil {
+			err = visit(n, &e, Leaf(&e))
 		}
-		if err != nil {
-			return s.note(err)
-		}
-		sealed := leaves[n%tileWidth]
-		if n++; Leaf(&e) != sealed {
-			_ = s.note(breachf("event %d, now %s at position %s, is not the one that was sealed", n, e.ID, e.Position))
-		}
-		if err := visit(n, &e, sealed); err != nil || n == tree.N {
+		if err != nil || n == tree.N {
 			return err
 		}
 	}
-	return s.note(breachf("the log ends after %d events, and %d were sealed", n, tree.N))
+	return breachf("the log ends after %d events, and %d were sealed", n, tree.N)
+}
+
+// walk visits a tree's events with the leaves that were sealed for them, and notes any that differs.
+func (s *Seal) walk(ctx context.Context, tree tlog.Tree, visit visitor) error {
+	var leaves []tlog.Hash
+	return s.note(s.walkLog(ctx, tree, func(n int64, e *eventstore.Event, leaf tlog.Hash) (err error) {
+		i := (n - 1) % tileWidth
+		if i == 0 {
+			if leaves, err = s.tiles.leaves(ctx, tree, n-1); err != nil {
+				return err
+			}
+		}
+		if leaf != leaves[i] {
+			_ = s.note(breachf("event %d, now %s at position %s, is not the one that was sealed", n, e.ID, e.Position))
+		}
+		return visit(n, e, leaves[i])
+	}))
 }
 
 // current waits for the tree to cover the head of the log, and proves that it extends the anchor.
@@ -269,7 +278,7 @@ func (s *Seal) current(ctx context.Context) (tree tlog.Tree, end eventstore.Posi
 	if err := s.await(ctx, func() bool { return s.sealed.position >= head }); err != nil {
 		return tree, end, err
 	}
-	sealed, err := s.tiles.extent(ctx, s.tiles.db, "")
+	sealed, err := readExtent(ctx, s.tiles.db, "")
 	if err != nil {
 		return tree, end, eventstore.Unavailable(err)
 	}

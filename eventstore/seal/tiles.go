@@ -47,10 +47,6 @@ type extent struct {
 	position eventstore.Position
 }
 
-func (t tiles) extent(ctx context.Context, q sqldb.Querier, lock string) (e extent, err error) {
-	return readExtent(ctx, q, t.db.Translate(lock))
-}
-
 func readExtent(ctx context.Context, q sqldb.Querier, lock string) (e extent, err error) {
 	err = q.Query(ctx, `SELECT size, position FROM docket_seal`+lock, nil, func(row sqldb.Row) error { return row.Scan(&e.size, &e.position) })
 	if err == nil && e.position == "" {
@@ -66,7 +62,7 @@ func (t tiles) extend(ctx context.Context, batch eventstore.Batch) (e extent, er
 		leaves[i] = Leaf(event)
 	}
 	err = t.db.Write(ctx, func(tx sqldb.Tx) (err error) {
-		if e, err = t.extent(ctx, tx, " FOR UPDATE"); err != nil || e.position >= batch.End() || e.position < batch.After {
+		if e, err = readExtent(ctx, tx, t.db.Translate(" FOR UPDATE")); err != nil || e.position >= batch.End() || e.position < batch.After {
 			return err
 		}
 		for i := slices.IndexFunc(batch.Events, func(event *eventstore.Event) bool { return event.Position > e.position }); i < len(leaves); {

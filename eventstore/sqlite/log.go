@@ -7,7 +7,11 @@ import (
 	"embed"
 	"errors"
 	"fmt"
+	"io/fs"
+	"os"
+	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/gofrs/flock"
 	"github.com/pressly/goose/v3"
@@ -18,6 +22,8 @@ import (
 	"docket/platform/wait"
 )
 
+const nameCheckEvery = 500 * time.Millisecond
+
 //go:embed migrations
 var migrations embed.FS
 
@@ -26,21 +32,27 @@ var ErrInUse = errors.New("another Docket is already using it: stop that one, or
 
 // Open opens the log at path, creating it if need be, and keeps every other process out until Close.
 func Open(ctx context.Context, path string) (eventstore.Log, error) {
-	b := &backend{lock: flock.New(path + ".lock")}
-	if err := b.open(ctx, path); err != nil {
+	b := &backend{path: path, lock: flock.New(path + ".lock")}
+	b.lost, b.lose = context.WithCancelCause(context.Background())
+	if err := b.open(ctx); err != nil {
 		return nil, errors.Join(fmt.Errorf("open %s: %w", path, err), b.Close())
 	}
 	return sqllog.New(b), nil
 }
 
 type backend struct {
+	path string
 	lock *flock.Flock
 	file *sqlitefile.File
-	name fileName
 	last atomic.Int64 // the lock makes this process the only writer, so it knows the head
+
+	opened os.FileInfo
+	rescue sync.Once
+	lost   context.Context // ends, with the damage as its cause, once the path no longer leads to the file
+	lose   context.CancelCauseFunc
 }
 
-func (b *backend) open(ctx context.Context, path string) error {
+func (b *backend) open(ctx context.Context) error {
 	locked, err := b.lock.TryLock()
 	if err != nil {
 		return err
@@ -48,10 +60,10 @@ func (b *backend) open(ctx context.Context, path string) error {
 	if !locked {
 		return ErrInUse
 	}
-	if b.file, err = sqlitefile.Open(ctx, path, sqlitefile.Durable); err != nil {
+	if b.file, err = sqlitefile.Open(ctx, b.path, sqlitefile.Durable); err != nil {
 		return err
 	}
-	if err := b.name.bind(path, b.file); err != nil {
+	if b.opened, err = os.Stat(b.path); err != nil {
 		return err
 	}
 	if err := sqllog.Migrate(ctx, b.file.DB(), goose.DialectSQLite3, migrations); err != nil {
@@ -82,7 +94,7 @@ func highest(c *sqlitefile.Conn, query string, args ...any) (n int64, err error)
 }
 
 func (b *backend) Commit(ctx context.Context, streams []string, admit func(int64, map[string]int64) []sqllog.Row) error {
-	if err := b.name.check(ctx); err != nil {
+	if err := b.checkName(ctx); err != nil {
 		return err
 	}
 	var last int64
@@ -110,7 +122,7 @@ func (b *backend) Commit(ctx context.Context, streams []string, admit func(int64
 	return err
 }
 
-func (b *backend) Last(context.Context) (int64, error) { return b.last.Load(), b.name.err() }
+func (b *backend) Last(context.Context) (int64, error) { return b.last.Load(), context.Cause(b.lost) }
 
 func (b *backend) Select(ctx context.Context, where, order string, args []any, scan func(*sql.Rows) error) error {
 	// A commit is readable an instant before last moves, and no read may run ahead of Head.
@@ -122,7 +134,7 @@ func (b *backend) Select(ctx context.Context, where, order string, args []any, s
 // Watch has no other process to hear of, but one may delete the file.
 func (b *backend) Watch(ctx context.Context, hint func()) {
 	for wait.Sleep(ctx, nameCheckEvery) {
-		if b.name.check(ctx) != nil {
+		if b.checkName(ctx) != nil {
 			hint()
 			return
 		}
@@ -135,4 +147,21 @@ func (b *backend) Close() error {
 		err = b.file.Close()
 	}
 	return errors.Join(err, b.lock.Close())
+}
+
+// checkName looks whether the path still leads to the file that is open, and if not saves a copy beside it. SQLite goes
+// on committing to a file that has been deleted, and all that it holds is lost when the process ends.
+func (b *backend) checkName(ctx context.Context) error {
+	found, err := os.Stat(b.path)
+	if errors.Is(err, fs.ErrNotExist) || err == nil && !os.SameFile(found, b.opened) {
+		b.rescue.Do(func() {
+			rescued := b.path + ".rescued-" + time.Now().UTC().Format("20060102T150405")
+			outcome := "it is saved as " + rescued + ": stop the server, and give that file the old name"
+			if err := b.file.Copy(context.WithoutCancel(ctx), rescued); err != nil {
+				outcome = fmt.Sprint("no copy could be saved: ", err)
+			}
+			b.lose(damage("the file was deleted or replaced while it was open, and " + outcome))
+		})
+	}
+	return context.Cause(b.lost)
 }

@@ -63,14 +63,15 @@ type DamageWatch struct {
 	part     string
 	isDamage func(error) bool
 
-	once   sync.Once
-	found  chan struct{}
-	damage *DamageError
+	once  sync.Once
+	sound context.Context // ends with the damage as its cause
+	end   context.CancelCauseFunc
 }
 
 // NewDamageWatch returns a watch on a file or some tables. Anyone may be told the part's name.
 func NewDamageWatch(part string, isDamage func(error) bool) *DamageWatch {
-	return &DamageWatch{part: part, isDamage: isDamage, found: make(chan struct{})}
+	sound, end := context.WithCancelCause(context.Background())
+	return &DamageWatch{part: part, isDamage: isDamage, sound: sound, end: end}
 }
 
 // Note passes an error on, and remembers it if it is damage.
@@ -78,25 +79,17 @@ func (w *DamageWatch) Note(err error) error {
 	if err != nil && w.isDamage(err) {
 		w.once.Do(func() {
 			slog.Error("storage is damaged", "in", w.part, "error", err)
-			w.damage = &DamageError{Part: w.part, Err: err}
-			close(w.found)
+			w.end(&DamageError{Part: w.part, Err: err})
 		})
 	}
 	return err
 }
 
 // Found is closed once there is damage.
-func (w *DamageWatch) Found() <-chan struct{} { return w.found }
+func (w *DamageWatch) Found() <-chan struct{} { return w.sound.Done() }
 
 // Err returns a *DamageError once there is damage.
-func (w *DamageWatch) Err() error {
-	select {
-	case <-w.found:
-		return w.damage
-	default:
-		return nil
-	}
-}
+func (w *DamageWatch) Err() error { return context.Cause(w.sound) }
 
 // Over returns a database whose errors the watch notes.
 func (w *DamageWatch) Over(db sqldb.DB) sqldb.DB { return watchedDB{db, w} }

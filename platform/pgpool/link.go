@@ -28,17 +28,14 @@ var errSilent = errors.New("PostgreSQL has stopped answering")
 // from a full pool or a long wait for a lock, so the link knocks, on a new connection. If that too gets no
 // answer, it closes every socket, which fails whatever is waiting, and opens none until a knock is answered.
 type link struct {
-	server *pgconn.Config // dials past the link, and only this server
-	born   time.Time
-	heard  atomic.Int64 // when any socket last read something
+	server  *pgconn.Config // dials past the link, and only this server
+	born    time.Time
+	heard   atomic.Int64 // when any socket last read something
+	dialled time.Time    // guarded by the mutex of the links
 
 	mu      sync.Mutex
 	sockets map[*socket]bool
 	silent  bool
-}
-
-func newLink(server *pgconn.Config) *link {
-	return &link{server: server, born: time.Now(), sockets: map[*socket]bool{}}
 }
 
 // now is a monotonic time that fits in an atomic.

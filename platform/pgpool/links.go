@@ -21,22 +21,17 @@ type links struct {
 
 	mu        sync.Mutex
 	byAddress map[string]*link
-	dialled   map[string]time.Time
-}
-
-func newLinks(config *pgconn.Config, watch func(*link, func() bool)) *links {
-	return &links{config: config, watch: watch, byAddress: map[string]*link{}, dialled: map[string]time.Time{}}
 }
 
 func (ls *links) dial(ctx context.Context, network, address string) (net.Conn, error) {
 	ls.mu.Lock()
 	l := ls.byAddress[address]
 	if l == nil {
-		l = newLink(pinned(ls.config, network, address))
+		l = &link{server: pinned(ls.config, network, address), born: time.Now(), sockets: map[*socket]bool{}}
 		ls.byAddress[address] = l
 		ls.watch(l, func() bool { return ls.forget(l, address) })
 	}
-	ls.dialled[address] = time.Now()
+	l.dialled = time.Now()
 	ls.mu.Unlock()
 	return l.dial(ctx, network, address)
 }
@@ -45,11 +40,10 @@ func (ls *links) dial(ctx context.Context, network, address string) (net.Conn, e
 func (ls *links) forget(l *link, address string) bool {
 	ls.mu.Lock()
 	defer ls.mu.Unlock()
-	if time.Since(ls.dialled[address]) < forgetAfter || !l.unused() {
+	if time.Since(l.dialled) < forgetAfter || !l.unused() {
 		return false
 	}
 	delete(ls.byAddress, address)
-	delete(ls.dialled, address)
 	return true
 }
 

@@ -58,12 +58,13 @@ func Connect(ctx context.Context, url string, planning ...string) (*Pool, error)
 	keeping, stop := context.WithCancel(context.WithoutCancel(ctx))
 	p, opened := &Pool{stop: stop}, make(chan struct{})
 	defer close(opened)
-	conn.DialFunc = newLinks(conn.Config.Copy(), func(l *link, forgotten func() bool) {
+	servers := &links{config: conn.Config.Copy(), byAddress: map[string]*link{}, watch: func(l *link, forgotten func() bool) {
 		p.keepers.Go(func() {
 			<-opened // a pool with pool_min_conns dials before it is returned
 			l.watch(keeping, p.Reset, forgotten)
 		})
-	}).dial
+	}}
+	conn.DialFunc = servers.dial
 	// The pool replaces a connection that fails its ping, so no request pays for a restart of the server.
 	config.ShouldPing = func(_ context.Context, c pgxpool.ShouldPingParams) bool {
 		return c.IdleDuration > trustedIdle || hungUp(c.Conn.PgConn().Conn())

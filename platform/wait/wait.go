@@ -17,6 +17,16 @@ func Sleep(ctx context.Context, d time.Duration) bool {
 	}
 }
 
+// Within returns a context that ends with ctx, and also with life.
+func Within(ctx, life context.Context) (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithCancel(ctx)
+	forget := context.AfterFunc(life, cancel)
+	return ctx, func() {
+		forget()
+		cancel()
+	}
+}
+
 // A Signal wakes everyone who is waiting for something to change. The zero value is ready to use.
 type Signal struct {
 	mu      sync.Mutex
