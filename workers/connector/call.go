@@ -5,14 +5,12 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"strings"
 
-	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"docket/domain/run"
 	"docket/domain/tool"
+	"docket/platform/wait"
 )
 
 // ErrOutcomeUnknown is wrapped by any error after which the call may have reached the tool.
@@ -20,7 +18,7 @@ var ErrOutcomeUnknown = errors.New("the tool may or may not have run")
 
 // Call sends one call, at most once. It may take as long as ctx allows, provided that the server reports progress.
 func (p *Pool) Call(ctx context.Context, at tool.Address, name string, args jsontext.Value) (tool.Result, error) {
-	ctx, release := p.bind(ctx)
+	ctx, release := wait.Within(ctx, p.life)
 	defer release()
 	s, reused, err := p.session(ctx, at)
 	// A call cannot be repeated on a new session, so it must not be what finds the old one gone.
@@ -62,25 +60,4 @@ func (s *session) call(ctx context.Context, name string, args jsontext.Value) (t
 		return tool.Result{}, fmt.Errorf("%w: its answer is unreadable: %w", ErrOutcomeUnknown, err)
 	}
 	return result, nil
-}
-
-func readResult(raw []byte) (tool.Result, error) {
-	var answer struct {
-		Type       string         `json:"resultType"`
-		Content    []part         `json:"content"`
-		Structured jsontext.Value `json:"structuredContent"`
-		IsError    bool           `json:"isError"`
-	}
-	if err := json.Unmarshal(raw, &answer, lenient); err != nil {
-		return tool.Result{}, err
-	}
-	if answer.Type == "input_required" {
-		return tool.Result{Text: "The tool stopped to ask for more input, which Docket cannot give it.", Failed: true}, nil
-	}
-	lines := make([]string, len(answer.Content))
-	for i, p := range answer.Content {
-		lines[i] = p.text()
-	}
-	structured, err := cleanJSON(answer.Structured)
-	return tool.Result{Text: run.Storable(strings.Join(lines, "\n")), Structured: structured, Failed: answer.IsError}, err
 }

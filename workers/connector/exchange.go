@@ -5,13 +5,20 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"sync"
 	"sync/atomic"
 	"time"
 
+	"github.com/go-json-experiment/json"
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
+
+// DefaultSilence is how long MCP's own SDK for TypeScript waits for an answer, so servers are written to report progress within it.
+const DefaultSilence = time.Minute
+
+var errSilent = errors.New("the server sent nothing")
 
 // An exchange records what became of one request. The SDK's errors do not say whether it was sent, and the SDK's
 // results round large numbers.
@@ -34,10 +41,16 @@ func exchangeOf(ctx context.Context) *exchange {
 	return x
 }
 
-// ask makes one request through send, and returns the result as the server wrote it.
+// ask makes one request through send, and returns the result as the server wrote it. It gives up once the server has
+// gone its limit without a sign of life.
 func (s *session) ask(ctx context.Context, x *exchange, send func(context.Context) error) ([]byte, error) {
-	sending, done := s.untilSilent(context.WithValue(ctx, exchangeKey{}, x), x)
-	defer done()
+	sending, end := context.WithCancelCause(context.WithValue(ctx, exchangeKey{}, x))
+	defer end(nil)
+	x.silence = time.AfterFunc(s.silence, func() {
+		slog.WarnContext(ctx, "a connector has gone silent; giving up on its answer", "connector", s.name, "request", x.about, "after", s.silence)
+		end(fmt.Errorf("%w for %v", errSilent, s.silence))
+	})
+	defer x.silence.Stop()
 	err := send(sending)
 
 	answer := x.answer.Load()
@@ -110,4 +123,23 @@ func (t *tap) Read(ctx context.Context) (jsonrpc.Message, error) {
 		}
 	}
 	return msg, err
+}
+
+// noteProgress gives more time to the request that a message reports progress on, if it is such a report.
+func (t *tap) noteProgress(msg jsonrpc.Message) {
+	report, ok := msg.(*jsonrpc.Request)
+	if !ok || report.Method != "notifications/progress" {
+		return
+	}
+	var params struct {
+		Token string `json:"progressToken"`
+	}
+	if json.Unmarshal(report.Params, &params, lenient) != nil || params.Token == "" {
+		return
+	}
+	for _, waiting := range t.waiting.Range {
+		if x := waiting.(*exchange); x.progressToken == params.Token {
+			x.silence.Reset(t.session.silence)
+		}
+	}
 }

@@ -11,6 +11,7 @@ import (
 
 	"docket/domain/run"
 	"docket/domain/tool"
+	"docket/platform/wait"
 )
 
 const (
@@ -22,7 +23,7 @@ const (
 
 // Tools asks the server for all of its tools, under its own names.
 func (p *Pool) Tools(ctx context.Context, at tool.Address) ([]tool.Definition, error) {
-	ctx, release := p.bind(ctx)
+	ctx, release := wait.Within(ctx, p.life)
 	defer release()
 	for retried := false; ; retried = true {
 		s, reused, err := p.session(ctx, at)

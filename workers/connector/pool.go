@@ -75,13 +75,6 @@ func (p *Pool) Forget(name string) {
 	}
 }
 
-// bind returns a context that also ends with the pool.
-func (p *Pool) bind(ctx context.Context) (context.Context, func()) {
-	ctx, cancel := context.WithCancel(ctx)
-	stop := context.AfterFunc(p.life, cancel)
-	return ctx, func() { stop(); cancel() }
-}
-
 // session returns the address's session, and opens one if there is none that is known to work.
 func (p *Pool) session(ctx context.Context, at tool.Address) (s *session, reused bool, err error) {
 	p.mu.Lock()

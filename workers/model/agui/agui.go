@@ -58,7 +58,7 @@ func keepingKeyToOrigin(client http.Client) *http.Client {
 
 func (c *coworker) Answer(ctx context.Context, request model.Request, words func(string)) (run.Reply, error) {
 	in := newInput(request)
-	say, flush := c.discreetly(words)
+	say, flush := c.withoutKey(words)
 	defer flush()
 	reply, err := c.caller.Answer(ctx, request, say, func(ctx context.Context, draft *wire.Draft) error {
 		stream, err := c.client.Post(ctx, c.endpoint, c.header, in)
@@ -79,8 +79,8 @@ func (c *coworker) Answer(ctx context.Context, request model.Request, words func
 	return reply, err
 }
 
-// discreetly hands words on without the key. It holds back what may be the key's beginning, until flush.
-func (c *coworker) discreetly(words func(string)) (say func(string), flush func()) {
+// withoutKey hands words on without the key. It holds back what may be the key's beginning, until flush.
+func (c *coworker) withoutKey(words func(string)) (say func(string), flush func()) {
 	key, held := c.caller.Key, ""
 	if key == "" || words == nil {
 		return words, func() {}

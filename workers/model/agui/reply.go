@@ -1,7 +1,10 @@
 package agui
 
 import (
+	"bufio"
+	"bytes"
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -48,7 +51,10 @@ type reader struct {
 // read pieces the answer to an input together. It passes each event through strike first.
 func read(stream io.Reader, sent input, draft *wire.Draft, strike func(string) string) error {
 	r := reader{draft: draft, sent: sent, calls: map[string]*wire.Call{}}
-	for data, err := range frames(stream) {
+	lines := bufio.NewScanner(stream)
+	lines.Buffer(nil, maxEvent)
+	for {
+		data, err := nextEvent(lines)
 		if err != nil {
 			return err
 		}
@@ -60,7 +66,27 @@ func read(stream io.Reader, sent input, draft *wire.Draft, strike func(string) s
 			return err
 		}
 	}
-	return model.ErrUnfinished
+}
+
+// maxEvent allows for snapshots of a whole conversation.
+const maxEvent = 4 << 20
+
+// nextEvent returns the data of the next server-sent event that has any.
+func nextEvent(lines *bufio.Scanner) (data []byte, _ error) {
+	for len(data) <= maxEvent && lines.Scan() {
+		if value, ok := bytes.CutPrefix(lines.Bytes(), []byte("data:")); ok {
+			data = append(append(data, value...), '\n')
+		} else if len(lines.Bytes()) == 0 {
+			if len(bytes.TrimSpace(data)) > 0 {
+				return data, nil
+			}
+			data = nil
+		}
+	}
+	if len(data) > maxEvent || errors.Is(lines.Err(), bufio.ErrTooLong) {
+		return nil, model.ErrTooLong
+	}
+	return nil, cmp.Or(lines.Err(), model.ErrUnfinished)
 }
 
 func decode(data []byte) (e event, err error) {

@@ -2,6 +2,7 @@ package anthropic
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"regexp"
 	"strconv"
 	"strings"
@@ -37,7 +38,7 @@ func (c *client) params(request model.Request, afresh bool) (sdk.MessageNewParam
 		}
 		params.Tools = append(params.Tools, sdk.ToolUnionParam{OfTool: definition})
 	}
-	sent := newPrefix()
+	sent := prefix{sha256.New()}
 	sent.add(params.System, params.Tools)
 	params.Messages = messages(request.Messages, sent, afresh)
 	cache(params)

@@ -1,7 +1,6 @@
 package anthropic
 
 import (
-	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
 	"hash"
@@ -60,8 +59,6 @@ func (o outline) arrange(text string, calls []block) (content []block) {
 
 // A prefix is the digest of a request, as far as it has been written.
 type prefix struct{ sum hash.Hash }
-
-func newPrefix() prefix { return prefix{sha256.New()} }
 
 func (p prefix) add(values ...any) {
 	for _, v := range values {

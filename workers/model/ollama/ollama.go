@@ -33,6 +33,7 @@ type Route struct {
 	settings model.Settings
 	client   wire.Client
 	root     string
+	header   http.Header
 
 	looked sync.Once
 	usable atomic.Bool
@@ -43,7 +44,11 @@ func NewRoute(settings model.Settings) *Route {
 	client, base := wire.NewClient(settings.URL)
 	root, _, _ := strings.Cut(strings.TrimRight(base.Path, "/")+"/", "/v1/")
 	base.Path = strings.TrimRight(root, "/")
-	return &Route{settings: settings, client: client, root: base.String()}
+	header := http.Header{}
+	if settings.Key != "" {
+		header.Set("Authorization", "Bearer "+settings.Key)
+	}
+	return &Route{settings: settings, client: client, root: base.String(), header: header}
 }
 
 // Usable reports whether to ask by this route.
@@ -66,7 +71,7 @@ func (r *Route) tellsVersion(ctx context.Context) bool {
 	if err != nil {
 		return false
 	}
-	request.Header = r.header()
+	request.Header = r.header
 	response, err := r.client.Do(request)
 	if err != nil {
 		return false
@@ -79,19 +84,12 @@ func (r *Route) tellsVersion(ctx context.Context) bool {
 	return err == nil && wire.Unmarshal(body, &told) == nil && told.Version != ""
 }
 
-func (r *Route) header() http.Header {
-	if r.settings.Key == "" {
-		return http.Header{}
-	}
-	return http.Header{"Authorization": {"Bearer " + r.settings.Key}}
-}
-
 // Ask makes one attempt.
 func (r *Route) Ask(ctx context.Context, request model.Request, draft *wire.Draft) error {
 	if len(request.Tools) > 0 {
 		draft.Buffered()
 	}
-	stream, err := r.client.Post(ctx, r.root+"/api/chat", r.header(), newChat(r.settings, request))
+	stream, err := r.client.Post(ctx, r.root+"/api/chat", r.header, newChat(r.settings, request))
 	if noSuchRoute(err) {
 		r.usable.Store(false)
 		return wire.ErrAdapted

@@ -3,12 +3,10 @@ package openai
 import (
 	"context"
 	"errors"
-	"net/url"
 	"strings"
 	"sync/atomic"
 
 	sdk "github.com/openai/openai-go/v3"
-	"github.com/openai/openai-go/v3/option"
 
 	"docket/domain/run"
 	"docket/workers/model"
@@ -25,19 +23,10 @@ type chat struct {
 	caller      *wire.Caller
 	completions sdk.ChatCompletionService
 	own         bool // the server is OpenAI's
-	// newLimit says that the server refuses max_tokens, as OpenAI's newer models do. Others, even on Azure, know nothing else.
+	// newLimit says that the server has refused max_tokens, as OpenAI's newer models do. Others, even on Azure, know nothing else.
 	newLimit atomic.Bool
 
 	ollama *ollama.Route
-}
-
-func newChat(settings model.Settings, options []option.RequestOption, base *url.URL) *chat {
-	c := &chat{
-		settings: settings, caller: wire.NewCaller(settings), completions: sdk.NewChatCompletionService(options...),
-		own: atOpenAI(base), ollama: ollama.NewRoute(settings),
-	}
-	c.newLimit.Store(c.own)
-	return c
 }
 
 func (c *chat) Answer(ctx context.Context, request model.Request, words func(string)) (run.Reply, error) {
@@ -45,7 +34,8 @@ func (c *chat) Answer(ctx context.Context, request model.Request, words func(str
 		if c.ollama.Usable() {
 			return c.ollama.Ask(ctx, request, draft)
 		}
-		reader, params, fromOllama := newChatReader(draft), c.params(request), false
+		reader := &chatReader{draft: draft, latest: map[int64]*wire.Call{}, extras: extras{}, callExtras: map[*wire.Call]extras{}}
+		params, fromOllama := c.params(request), false
 		err := consume(c.completions.NewStreaming(ctx, params), draft, func(chunk sdk.ChatCompletionChunk) error {
 			if fromOllama = fromOllama || c.ollama.Recognise(ctx, chunk.JSON.SystemFingerprint.Raw()); fromOllama && c.ollama.Usable() {
 				return wire.ErrAdapted

@@ -20,7 +20,7 @@ func (c *chat) params(request model.Request) sdk.ChatCompletionNewParams {
 		params.PromptCacheKey = sdk.String(request.Thread)
 	}
 	switch limit := int64(c.settings.MaxOutput); {
-	case limit > 0 && c.newLimit.Load():
+	case limit > 0 && (c.own || c.newLimit.Load()):
 		params.MaxCompletionTokens = sdk.Int(limit)
 	case limit > 0:
 		params.MaxTokens = sdk.Int(limit)

@@ -6,11 +6,14 @@ import (
 	"net/url"
 	"strings"
 
+	sdk "github.com/openai/openai-go/v3"
 	"github.com/openai/openai-go/v3/option"
 	"github.com/openai/openai-go/v3/packages/ssestream"
+	"github.com/openai/openai-go/v3/responses"
 
 	"docket/workers/model"
 	"docket/workers/model/internal/wire"
+	"docket/workers/model/ollama"
 )
 
 // An API is one of the two.
@@ -52,9 +55,12 @@ func New(settings model.Settings, api API) model.Model {
 		options = append(options, option.WithHeader("Api-Key", settings.Key))
 	}
 	if api == Responses {
-		return newResponder(settings, options)
+		return &responder{settings: settings, caller: wire.NewCaller(settings), service: responses.NewResponseService(options...)}
 	}
-	return newChat(settings, options, base)
+	return &chat{
+		settings: settings, caller: wire.NewCaller(settings), completions: sdk.NewChatCompletionService(options...),
+		own: atOpenAI(base), ollama: ollama.NewRoute(settings),
+	}
 }
 
 // consume hands read each event of a stream, until there are no more or the draft is too long.

@@ -7,7 +7,6 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 	sdk "github.com/openai/openai-go/v3"
-	"github.com/openai/openai-go/v3/option"
 	"github.com/openai/openai-go/v3/packages/param"
 	"github.com/openai/openai-go/v3/responses"
 	"github.com/openai/openai-go/v3/shared"
@@ -29,14 +28,11 @@ type responder struct {
 	unencrypted atomic.Bool
 }
 
-func newResponder(settings model.Settings, options []option.RequestOption) *responder {
-	return &responder{settings: settings, caller: wire.NewCaller(settings), service: responses.NewResponseService(options...)}
-}
-
 func (r *responder) Answer(ctx context.Context, request model.Request, words func(string)) (run.Reply, error) {
 	withReasoning := true
 	return r.caller.Answer(ctx, request, words, func(ctx context.Context, draft *wire.Draft) error {
-		reader, params := newResponseReader(draft), r.params(request, withReasoning)
+		reader := &responseReader{draft: draft, calls: map[int64]*wire.Call{}, streamed: map[int64]bool{}}
+		params := r.params(request, withReasoning)
 		err := consume(r.service.NewStreaming(ctx, params), draft, reader.read)
 		switch objection := strings.ToLower(wire.Objection(err)); {
 		case strings.Contains(objection, "encrypted content is not supported") && params.Include != nil:

@@ -21,10 +21,6 @@ type responseReader struct {
 	finished bool
 }
 
-func newResponseReader(draft *wire.Draft) *responseReader {
-	return &responseReader{draft: draft, calls: map[int64]*wire.Call{}, streamed: map[int64]bool{}}
-}
-
 func (r *responseReader) read(event responses.ResponseStreamEventUnion) error {
 	switch at := event.OutputIndex; event.Type {
 	case "response.output_text.delta":

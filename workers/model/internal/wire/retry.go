@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"docket/domain/run"
+	"docket/platform/wait"
 	"docket/workers/model"
 )
 
@@ -66,7 +67,7 @@ func (c *Caller) Answer(ctx context.Context, request model.Request, words func(s
 			adapted++
 			continue
 		}
-		if failed++; failed < attempts && c.Retryable(err) && wait(ctx, pause(failed, err)) {
+		if failed++; failed < attempts && c.Retryable(err) && waitToRetry(ctx, pause(failed, err)) {
 			continue
 		}
 		if ctx.Err() != nil {
@@ -116,17 +117,12 @@ func pause(attempt int, err error) time.Duration {
 	return backoff - rand.N(backoff/4)
 }
 
-// wait gives up at once on a pause that would outlast ctx, so that the server's reason is reported, not a timeout.
-func wait(ctx context.Context, pause time.Duration) bool {
+// waitToRetry gives up at once on a pause that would outlast ctx, so that the server's reason is reported, not a timeout.
+func waitToRetry(ctx context.Context, pause time.Duration) bool {
 	if deadline, ok := ctx.Deadline(); ok && time.Until(deadline) < pause {
 		return false
 	}
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(pause):
-		return true
-	}
+	return wait.Sleep(ctx, pause)
 }
 
 // A failure has a text that is fit to be recorded.

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"docket/platform/wait"
 	"docket/workers/model"
 )
 
@@ -82,10 +83,8 @@ func (w *watch) await(ctx context.Context, log *slog.Logger) error {
 			log.WarnContext(ctx, "a model is silent; still waiting", "for", silent.Round(time.Second), "limit", limit)
 			noted = true
 		}
-		select {
-		case <-ctx.Done():
+		if !wait.Sleep(ctx, min(limit-silent, noteAfter)) {
 			return nil
-		case <-time.After(min(limit-silent, noteAfter)):
 		}
 	}
 }
