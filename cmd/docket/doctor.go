@@ -8,6 +8,7 @@ import (
 	"net"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -41,37 +42,36 @@ It changes nothing, and works before the first start or beside a running server.
 }
 
 func (s *settings) examine(ctx context.Context) []finding {
-	configuration := fine("configuration", "every setting is known and valid")
+	findings := []finding{fine("configuration", "every setting is known and valid")}
 	work, err := s.prepareWork()
 	if err != nil {
-		configuration = wrong("configuration", err, "Correct that and run this again: models and connectors may have gone unchecked.")
+		findings[0] = wrong("configuration", err, "Correct that and run this again: models and connectors may have gone unchecked.")
 	}
 	if work.Connectors != nil {
 		defer work.Connectors.Close()
 	}
 	storage, log := s.examineStorage(ctx)
-	return slices.Concat([]finding{configuration}, examineTraces(ctx), s.examinePackage(), []finding{s.examineAddress(ctx)}, s.examineTLS(), storage,
-		atOnce(ctx, slices.Concat(s.modelProbes(), s.connectorProbes(work.Connectors, log), s.providerProbes())))
+	// This finds only what would stop a start. It sends the collector nothing.
+	if stop, err := startTraces(ctx); err != nil {
+		findings = append(findings, wrong("traces", err, "Correct that variable, or unset it."))
+	} else {
+		stop()
+	}
+	if s.Package != "" {
+		findings = append(findings, s.examinePackage())
+	}
+	findings = append(findings, s.examineAddress(ctx))
+	if s.TLSCert != "" {
+		findings = append(findings, s.examineTLS(time.Now()))
+	}
+	return slices.Concat(findings, storage, atOnce(ctx, slices.Concat(s.modelProbes(), s.connectorProbes(work.Connectors, log), s.providerProbes())))
 }
 
-// examineTraces finds only what would stop a start. It sends the collector nothing.
-func examineTraces(ctx context.Context) []finding {
-	stop, err := startTraces(ctx)
-	if err != nil {
-		return []finding{wrong("traces", err, "Correct that variable, or unset it.")}
-	}
-	stop()
-	return nil
-}
-
-func (s *settings) examinePackage() []finding {
-	if s.Package == "" {
-		return nil
-	}
+func (s *settings) examinePackage() finding {
 	if _, err := packages.Load(s.Package); err != nil {
-		return []finding{wrong("package", err, "Correct the folder that --package names.")}
+		return wrong("package", err, "Correct the folder that --package names.")
 	}
-	return []finding{fine("package", "%s can be installed", s.Package)}
+	return fine("package", "%s can be installed", s.Package)
 }
 
 // examineAddress tries another port than the server's, which a running server holds and a starting one needs.

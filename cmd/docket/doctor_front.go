@@ -16,14 +16,7 @@ import (
 // renewalNotice is how long before a certificate's end the doctor mentions it.
 const renewalNotice = 14 * 24 * time.Hour
 
-func (f *front) examineTLS() []finding {
-	if f.TLSCert == "" {
-		return nil
-	}
-	return []finding{f.examineKeyPair(time.Now())}
-}
-
-func (f *front) examineKeyPair(now time.Time) finding {
+func (f *front) examineTLS(now time.Time) finding {
 	const subject, renew = "TLS", "Renew it. A running server reads the new files by itself."
 	pair, err := tls.LoadX509KeyPair(f.TLSCert, f.TLSKey)
 	if err != nil {

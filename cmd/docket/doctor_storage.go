@@ -15,7 +15,6 @@ import (
 
 	"docket/domain/tool"
 	"docket/eventstore"
-	"docket/eventstore/seal"
 	"docket/eventstore/sqlite"
 	"docket/platform/disk"
 	"docket/platform/pgpool"
@@ -166,14 +165,10 @@ func (s *settings) examineRemains(ctx context.Context) (findings []finding) {
 }
 
 func (s *settings) examineAudit() finding {
-	checkpoint, err := s.anchor().Load()
+	last, err := s.anchor().Load()
 	if err != nil {
 		return wrong("checkpoint", err, "")
 	}
-	return s.examineAuditKey(checkpoint)
-}
-
-func (s *settings) examineAuditKey(last seal.Checkpoint) finding {
 	const subject, keepOld = "audit key", "Give the old key as --audit-key, or else hand auditors the new public key."
 	path := s.auditKeyPath()
 	key, err := readAuditKey(path)

@@ -45,8 +45,8 @@ func (e *lossError) remedy() string {
 	return recovery + "To go on without those events, run docket accept-loss."
 }
 
-// traces are what a log has left in the rest of storage.
-type traces struct {
+// A footprint is what a log has left in the rest of storage.
+type footprint struct {
 	signed      int64 // events, by the last checkpoint
 	sealed      int64
 	sealedTo    eventstore.Position
@@ -61,8 +61,8 @@ type traces struct {
 // checkForLoss returns a *lossError unless the log has all that the rest of storage knows of. It changes nothing.
 // A server that went on would found a second deployment, or rebuild to nothing the last copy of what was lost.
 func (s *settings) checkForLoss(ctx context.Context) error {
-	// The traces are read first, as a running node moves them on only after the log.
-	t, err := s.readTraces(ctx)
+	// The footprint is read first, as a running node moves it on only after the log.
+	t, err := s.readFootprint(ctx)
 	if err != nil {
 		return err
 	}
@@ -84,7 +84,7 @@ func (s *settings) checkForLoss(ctx context.Context) error {
 	return loss
 }
 
-func (s *settings) compare(ctx context.Context, t traces, log eventstore.Log, loss *lossError) error {
+func (s *settings) compare(ctx context.Context, t footprint, log eventstore.Log, loss *lossError) error {
 	note := func(format string, args ...any) { loss.evidence = append(loss.evidence, fmt.Sprintf(format, args...)) }
 	head, err := log.Head(ctx)
 	if err != nil {
@@ -160,7 +160,7 @@ func (s *settings) peekLog(ctx context.Context, read func(eventstore.Log) error)
 	return sqlite.PeekLog(ctx, s.pathOf(logPart), read)
 }
 
-func (s *settings) readTraces(ctx context.Context) (t traces, err error) {
+func (s *settings) readFootprint(ctx context.Context) (t footprint, err error) {
 	t.leftovers = s.leftovers()
 	_, signed, err := s.anchor().read()
 	if err != nil {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"docket/platform/version"
 	"docket/transport/cli"
 )
 
@@ -26,11 +27,18 @@ func rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:           "docket",
 		Short:         "Agents propose, people decide, the log remembers",
+		Version:       version.Describe(),
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
 	root.AddCommand(serveCommand(), doctorCommand(), restoreCommand(), acceptLossCommand())
-	addVersion(root)
+	root.SetVersionTemplate("{{.Version}}")
+	root.AddCommand(&cobra.Command{
+		Use:   "version",
+		Short: "Tell which build this is",
+		Args:  cobra.NoArgs,
+		Run:   func(cmd *cobra.Command, _ []string) { fmt.Fprint(cmd.OutOrStdout(), root.Version) },
+	})
 	cli.AddCommands(root)
 	return root
 }

@@ -34,7 +34,7 @@ be running on that storage. If it is interrupted, run it again.`,
 			if err := s.resolve(cmd.Flags()); err != nil {
 				return err
 			}
-			verified, err := s.restore(cmd.Context(), textFile(args[0]), keyFile)
+			verified, err := s.restore(cmd.Context(), args[0], keyFile)
 			if err == nil {
 				fmt.Fprintf(cmd.OutOrStdout(), "Restored %d events. The tree hash is %s.\nCoworkers stay paused until an admin runs: docket work resume\n", verified.Tree.N, verified.Tree.Hash)
 			}
@@ -46,35 +46,25 @@ be running on that storage. If it is interrupted, run it again.`,
 	return cmd
 }
 
-// A textFile may be read more than once, so it cannot be a pipe.
-type textFile string
-
-func (f textFile) read(ctx context.Context, use func(io.Reader) error) error {
-	file, err := os.Open(string(f))
+// readText hands a file's text to read. An export is read more than once, so it cannot be a pipe.
+func readText[T any](ctx context.Context, path string, read func(io.Reader) (T, error)) (none T, _ error) {
+	file, err := os.Open(path)
 	if err != nil {
-		return err
+		return none, err
 	}
 	defer file.Close()
 	if info, err := file.Stat(); err == nil && !info.Mode().IsRegular() {
-		return fmt.Errorf("%s is not a plain file; save it to one first", f)
+		return none, fmt.Errorf("%s is not a plain file; save it to one first", path)
 	}
 	defer context.AfterFunc(ctx, func() { _ = file.Close() })()
-	return use(input.TextReader(file))
+	return read(input.TextReader(file))
 }
 
-func publicKeyOf(ctx context.Context, export textFile, keyFile string) (key seal.PublicKey, err error) {
+func publicKeyOf(ctx context.Context, export, keyFile string) (key seal.PublicKey, err error) {
 	if keyFile == "" {
-		err = export.read(ctx, func(r io.Reader) (err error) {
-			key, err = seal.KeyIn(r)
-			return err
-		})
-		return key, err
+		return readText(ctx, export, seal.KeyIn)
 	}
-	var text []byte
-	err = textFile(keyFile).read(ctx, func(r io.Reader) (err error) {
-		text, err = io.ReadAll(io.LimitReader(r, 1<<10))
-		return err
-	})
+	text, err := readText(ctx, keyFile, func(r io.Reader) ([]byte, error) { return io.ReadAll(io.LimitReader(r, 1<<10)) })
 	if err == nil {
 		key, err = seal.ParsePublicKey(string(text))
 	}
@@ -84,7 +74,7 @@ func publicKeyOf(ctx context.Context, export textFile, keyFile string) (key seal
 	return key, nil
 }
 
-func (s *settings) restore(ctx context.Context, export textFile, keyFile string) (verified seal.Verified, err error) {
+func (s *settings) restore(ctx context.Context, export, keyFile string) (verified seal.Verified, err error) {
 	log, err := s.openLog(ctx)
 	if err != nil {
 		return verified, err
@@ -103,10 +93,10 @@ func (s *settings) restore(ctx context.Context, export textFile, keyFile string)
 		return verified, err
 	}
 
-	if err := secretfile.Replace(s.restoringMark(), string(export)+"\n"); err != nil {
+	if err := secretfile.Replace(s.restoringMark(), export+"\n"); err != nil {
 		return verified, err
 	}
-	if err := export.read(ctx, func(r io.Reader) error { return seal.Restore(ctx, log, r, key) }); err != nil {
+	if _, err := readText(ctx, export, func(r io.Reader) (any, error) { return nil, seal.Restore(ctx, log, r, key) }); err != nil {
 		return verified, err
 	}
 	held, err := heldState(ctx, log)
@@ -124,15 +114,12 @@ func (s *settings) restore(ctx context.Context, export textFile, keyFile string)
 }
 
 // verifyForRestore also keeps a restore from quietly taking back what this data folder has signed.
-func (s *settings) verifyForRestore(ctx context.Context, export textFile, key seal.PublicKey) (verified seal.Verified, err error) {
+func (s *settings) verifyForRestore(ctx context.Context, export string, key seal.PublicKey) (verified seal.Verified, err error) {
 	_, signedHere, err := s.anchor().read()
 	if err != nil {
 		return verified, err
 	}
-	err = export.read(ctx, func(r io.Reader) (err error) {
-		verified, err = seal.Verify(r, key, signedHere, nil)
-		return err
-	})
+	verified, err = readText(ctx, export, func(r io.Reader) (seal.Verified, error) { return seal.Verify(r, key, signedHere, nil) })
 	if errors.Is(err, seal.ErrNotSince) {
 		return verified, fmt.Errorf("%w. That checkpoint is %s; to accept the loss, move it away", err, s.anchor())
 	} else if err != nil {
