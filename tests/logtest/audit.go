@@ -7,7 +7,7 @@ import (
 	"slices"
 	"testing"
 
-	_ "github.com/jackc/pgx/v5/stdlib"
+	_ "github.com/jackc/pgx/v5/stdlib" // the driver that sql.Open is given
 	_ "modernc.org/sqlite"
 
 	"docket/tests/clitest"

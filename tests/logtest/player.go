@@ -115,7 +115,7 @@ func (p *Player) Play() {
 	}
 }
 
-// as_of reads no read model: it folds the stream through the domain. So it is an oracle for the tables.
+// CompareWithFold holds the tables to as_of, which reads no read model: it folds the stream through the domain.
 func (p *Player) CompareWithFold(t *testing.T) {
 	t.Helper()
 	paths := slices.Concat(p.Bots, p.Documents)
