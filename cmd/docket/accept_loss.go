@@ -28,11 +28,9 @@ the log as it is, and pauses runs and webhooks. Auditors' own checkpoints still 
 
 It takes the server's own storage flags, variables and configuration file. Stop every server
 first, and run it for each data folder.`,
-		Args: cobra.NoArgs,
+		Args:    cobra.NoArgs,
+		PreRunE: s.resolve,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if err := s.resolve(cmd.Flags()); err != nil {
-				return err
-			}
 			aside := s.asideFolder("loss")
 			err := s.acceptLoss(cmd.Context(), aside)
 			if err == nil {

@@ -19,16 +19,11 @@ import (
 
 // agents is the part of the configuration file that has no flags.
 type agents struct {
-	Models     map[string]modelSettings `json:"models"`
-	Tiers      map[roster.Tier]string   `json:"tiers"`
-	Connectors map[string]program       `json:"connectors"`
-	Runs       runSettings              `json:"runs"`
-	Hosts      hostSettings             `json:"hosts"`
-}
-
-type program struct {
-	Command []string          `json:"command"`
-	Env     map[string]string `json:"env"`
+	Models     map[string]modelSettings     `json:"models"`
+	Tiers      map[roster.Tier]string       `json:"tiers"`
+	Connectors map[string]connector.Program `json:"connectors"`
+	Runs       runSettings                  `json:"runs"`
+	Hosts      hostSettings                 `json:"hosts"`
 }
 
 // runSettings are each a default when zero.
@@ -75,12 +70,10 @@ func (s *settings) prepareWork() (c runs.Config, err error) {
 	if err != nil {
 		return c, err
 	}
-	programs := map[string]connector.Program{}
 	for name, p := range s.Connectors {
 		if len(p.Command) == 0 || !tool.IsConnectorName(name) {
 			return c, fmt.Errorf("connectors.%s needs a name of letters, digits and hyphens, and a command: the program and its arguments, as a list", name)
 		}
-		programs[name] = connector.Program(p)
 	}
 	c = runs.Config{
 		Limits: run.Limits{
@@ -91,10 +84,10 @@ func (s *settings) prepareWork() (c runs.Config, err error) {
 		LeaseTerm:    time.Duration(cmp.Or(r.LeaseSeconds, defaultLeaseSeconds)) * time.Second,
 		Concurrency:  cmp.Or(r.Concurrency, defaultConcurrency),
 		Alone:        s.DB == "",
-		Connectors:   connector.NewPool(addresses.Client(), programs),
+		Connectors:   connector.NewPool(addresses.Client(), s.Connectors),
 		Models:       runs.Models{Remote: addresses.Client(), Silence: s.silence()},
 	}
-	c.Connectors.Silence = cmp.Or(time.Duration(r.SilenceSeconds)*time.Second, connector.DefaultSilence)
+	c.Connectors.Silence = cmp.Or(s.silence(), connector.DefaultSilence)
 	c.Models.Tiers, err = s.tiers()
 	return c, err
 }

@@ -27,7 +27,7 @@ user and in its environment. It asks each model for a tool call and each connect
 It changes nothing, and works before the first start or beside a running server.`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if err := s.resolve(cmd.Flags()); err != nil {
+			if err := s.resolve(cmd, nil); err != nil {
 				return report(cmd.OutOrStdout(), []finding{wrong("configuration", err, "Correct that and run this again: the other checks depend on it.")})
 			}
 			findings := s.examine(cmd.Context())

@@ -29,11 +29,9 @@ func restoreCommand() *cobra.Command {
 
 It takes the server's own storage flags, variables and configuration file. No server may
 be running on that storage. If it is interrupted, run it again.`,
-		Args: cobra.ExactArgs(1),
+		Args:    cobra.ExactArgs(1),
+		PreRunE: s.resolve,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if err := s.resolve(cmd.Flags()); err != nil {
-				return err
-			}
 			verified, err := s.restore(cmd.Context(), args[0], keyFile)
 			if err == nil {
 				fmt.Fprintf(cmd.OutOrStdout(), "Restored %d events. The tree hash is %s.\nCoworkers stay paused until an admin runs: docket work resume\n", verified.Tree.N, verified.Tree.Hash)

@@ -35,11 +35,9 @@ func serveCommand() *cobra.Command {
 Each flag can also be set by a variable: --rate-limit by DOCKET_RATE_LIMIT, and so on.
 The first start creates an admin and writes their token to DATA/admin.token, unless
 DOCKET_ADMIN_TOKEN gives one.`,
-		Args: cobra.NoArgs,
+		Args:    cobra.NoArgs,
+		PreRunE: s.resolve,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if err := s.resolve(cmd.Flags()); err != nil {
-				return err
-			}
 			return serve(cmd.Context(), &s, cmd.OutOrStdout())
 		},
 	}

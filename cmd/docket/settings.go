@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"docket/domain/input"
@@ -62,8 +63,9 @@ func (s *settings) declareStorage(flags *pflag.FlagSet) {
 	})
 }
 
-// resolve completes the flags from DOCKET_* variables, and those from the configuration file.
-func (s *settings) resolve(flags *pflag.FlagSet) (err error) {
+// resolve completes a command's flags from DOCKET_* variables, and those from the configuration file.
+func (s *settings) resolve(cmd *cobra.Command, _ []string) (err error) {
+	flags := cmd.Flags()
 	flags.VisitAll(func(f *pflag.Flag) {
 		name := "DOCKET_" + strings.ToUpper(strings.ReplaceAll(f.Name, "-", "_"))
 		if value := os.Getenv(name); value != "" && !f.Changed {

@@ -17,10 +17,10 @@ const exitGrace = 2 * time.Second
 
 // A Program is an MCP server that the operator has named, spoken to over stdio.
 type Program struct {
-	Command []string
+	Command []string `json:"command"`
 	// Env is all of its environment but PATH and HOME. A value that is the name of a DOCKET_SECRET_* variable is
 	// replaced by that variable.
-	Env map[string]string
+	Env map[string]string `json:"env"`
 }
 
 func (s *session) overStdio(p Program) (err error) {
