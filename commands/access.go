@@ -52,26 +52,24 @@ func ActingFor(p access.Principal, b *roster.Bot) access.Principal {
 
 // IssuePersonToken gives a person a new token.
 func (svc *Service) IssuePersonToken(ctx context.Context, call Call, id access.PersonID, terms access.TokenTerms) (Answer, error) {
-	return svc.issueToken(ctx, call, "", terms, svc.personAsHolder(ctx, call.By, id))
-}
-
-func (svc *Service) personAsHolder(ctx context.Context, by access.Principal, id access.PersonID) func() (access.Holder, error) {
-	return func() (access.Holder, error) {
-		return inspect(ctx, svc, on(access.People, id), func(p *access.Person) (access.Holder, error) { return p.Holder(by) })
-	}
+	return issueToken[access.Person](ctx, svc, call, on(access.People, id), "", terms)
 }
 
 // IssueBotToken gives a coworker a new token.
 func (svc *Service) IssueBotToken(ctx context.Context, call Call, id roster.BotID, terms access.TokenTerms) (Answer, error) {
-	return svc.issueToken(ctx, call, "", terms, func() (access.Holder, error) {
-		return inspect(ctx, svc, on(roster.Bots, id), func(b *roster.Bot) (access.Holder, error) { return b.Holder(call.By) })
-	})
+	return issueToken[roster.Bot](ctx, svc, call, on(roster.Bots, id), "", terms)
 }
 
-func (svc *Service) issueToken(ctx context.Context, call Call, purpose access.Purpose, terms access.TokenTerms, find func() (access.Holder, error)) (Answer, error) {
+// A tokenHolder is the state of a person, a coworker or a host.
+type tokenHolder[S any] interface {
+	state[S]
+	Holder(by access.Principal) (access.Holder, error)
+}
+
+func issueToken[S any, P tokenHolder[S]](ctx context.Context, svc *Service, call Call, to target, purpose access.Purpose, terms access.TokenTerms) (Answer, error) {
 	t, secret := call.creating(access.Tokens), NewToken()
 	answer, err := execute(ctx, svc, call, t, func(*access.Token) (outcome, error) {
-		holder, err := find()
+		holder, err := inspect(ctx, svc, to, func(h P) (access.Holder, error) { return h.Holder(call.By) })
 		if err != nil {
 			return outcome{}, err
 		}
@@ -93,6 +91,41 @@ func (svc *Service) RevokeToken(ctx context.Context, call Call, id access.TokenI
 
 // Person returns a person's rights as they are now. Someone who is disabled has none.
 func (svc *Service) Person(ctx context.Context, id access.PersonID) (access.Principal, error) {
-	p, _, err := svc.directory.Person(ctx, id)
-	return p, err
+	return svc.directory.Person(ctx, id)
+}
+
+// IssueLink makes the secret of a link that signs a person in, once.
+func (svc *Service) IssueLink(ctx context.Context, call Call, id access.PersonID, name string) (Answer, error) {
+	terms := access.TokenTerms{Name: name, Expires: svc.now().Add(access.LinkLife)}
+	return issueToken[access.Person](ctx, svc, call, on(access.People, id), access.Link, terms)
+}
+
+// FirstLink returns a link for the first admin, to the one start that first asks for it.
+func (svc *Service) FirstLink(ctx context.Context) (string, error) {
+	admin, err := inspect(ctx, svc, theDeployment, func(d *access.Deployment) (access.PersonID, error) { return d.Founding.Admin, nil })
+	if err != nil {
+		return "", err
+	}
+	answer, err := svc.IssueLink(ctx, Call{By: access.System, Key: "first-link"}, admin, "first sign-in")
+	return answer.Token, err
+}
+
+// SignIn returns what a browser's cookie is to hold: a person's own token, or the session that a link becomes.
+func (svc *Service) SignIn(ctx context.Context, secret string) (string, error) {
+	hash := access.HashToken(secret)
+	by, _, err := svc.directory.Principal(ctx, hash)
+	if err != nil {
+		return "", err
+	}
+	if by.Purpose != access.Link {
+		if by, err = svc.Authenticate(ctx, hash); err == nil && by.Confined() {
+			err = access.ErrPeopleOnly
+		}
+		return secret, err
+	}
+	secret = NewToken()
+	_, err = execute(ctx, svc, Call{By: by}, on(access.Tokens, by.Token), func(t *access.Token) (outcome, error) {
+		return decided(t.Redeem(hash, access.HashToken(secret), svc.now()))
+	})
+	return secret, err
 }

@@ -14,13 +14,8 @@ import (
 
 // CreateBuildout opens a buildout, with the bundle as its first version.
 func (svc *Service) CreateBuildout(ctx context.Context, call Call, in access.WorkspaceID, bundle buildout.Bundle) (Answer, error) {
-	t := call.creating(buildout.Buildouts)
-	return execute(ctx, svc, call, t, func(*buildout.Buildout) (outcome, error) {
-		workspace, err := svc.buildIn(ctx, call.By, in)
-		if err != nil {
-			return outcome{}, err
-		}
-		events, err := buildout.Create(call.By, buildout.ID(t.id), workspace, bundle)
+	return createIn[buildout.Buildout](ctx, svc, call, buildout.Buildouts, in, func(id buildout.ID, in access.WorkspaceID) (outcome, error) {
+		events, err := buildout.Create(call.By, id, in, bundle)
 		return outcome{events: events, number: 1}, err
 	})
 }

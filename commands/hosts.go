@@ -22,13 +22,8 @@ func (svc *Service) asHost(ctx context.Context, p access.Principal) (access.Prin
 
 // RegisterHost adds a host, and gives it its first token.
 func (svc *Service) RegisterHost(ctx context.Context, call Call, in access.WorkspaceID, name string) (Answer, error) {
-	t := call.creating(lane.Hosts)
-	answer, err := execute(ctx, svc, call, t, func(*lane.Host) (outcome, error) {
-		workspace, err := svc.buildIn(ctx, call.By, in)
-		if err != nil {
-			return outcome{}, err
-		}
-		return decided(lane.Register(call.By, lane.HostID(t.id), workspace, name))
+	answer, err := createIn[lane.Host](ctx, svc, call, lane.Hosts, in, func(id lane.HostID, in access.WorkspaceID) (outcome, error) {
+		return decided(lane.Register(call.By, id, in, name))
 	})
 	if err != nil {
 		return answer, err
@@ -43,9 +38,7 @@ func (svc *Service) RegisterHost(ctx context.Context, call Call, in access.Works
 
 // IssueHostToken gives a host a new token.
 func (svc *Service) IssueHostToken(ctx context.Context, call Call, id lane.HostID, terms access.TokenTerms) (Answer, error) {
-	return svc.issueToken(ctx, call, "", terms, func() (access.Holder, error) {
-		return inspect(ctx, svc, on(lane.Hosts, id), func(h *lane.Host) (access.Holder, error) { return h.Holder(call.By) })
-	})
+	return issueToken[lane.Host](ctx, svc, call, on(lane.Hosts, id), "", terms)
 }
 
 func (svc *Service) onHost(ctx context.Context, call Call, id lane.HostID, decide func(*lane.Host) ([]event.Event, error)) (Answer, error) {

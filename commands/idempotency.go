@@ -34,11 +34,6 @@ type expiringKey struct {
 	at  time.Time
 }
 
-func (k *keyring) find(key string) (int64, bool) {
-	version, ok := k.versions[key]
-	return version, ok
-}
-
 func (k *keyring) add(r *eventstore.Request, version int64, used, now time.Time) {
 	if k.versions == nil {
 		k.versions = map[string]int64{r.Key: version}

@@ -72,7 +72,7 @@ func execute[S any, P state[S]](ctx context.Context, svc *Service, call Call, t 
 			}
 		}
 		for deadline := svc.now().Add(patience); svc.now().Before(deadline); {
-			if version, ok := s.keys.find(call.Key); ok {
+			if version, ok := s.keys.versions[call.Key]; ok {
 				return svc.replay(ctx, s, version, call)
 			}
 			out, refusal := decide(current)

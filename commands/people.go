@@ -93,6 +93,6 @@ func (svc *Service) Arrive(ctx context.Context, a access.Arrival, openDomains []
 		return "", err
 	}
 	terms := access.TokenTerms{Name: "single sign-on", Expires: svc.now().Add(access.SessionLife)}
-	session, err := svc.issueToken(ctx, call, access.Session, terms, svc.personAsHolder(ctx, call.By, id))
+	session, err := issueToken[access.Person](ctx, svc, call, on(access.People, id), access.Session, terms)
 	return session.Token, err
 }

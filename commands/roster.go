@@ -13,13 +13,8 @@ import (
 
 // CreateBot puts a coworker on the roster.
 func (svc *Service) CreateBot(ctx context.Context, call Call, in access.WorkspaceID, profile roster.Profile) (Answer, error) {
-	t := call.creating(roster.Bots)
-	return execute(ctx, svc, call, t, func(*roster.Bot) (outcome, error) {
-		workspace, err := svc.buildIn(ctx, call.By, in)
-		if err != nil {
-			return outcome{}, err
-		}
-		return decided(roster.Create(call.By, roster.BotID(t.id), workspace, profile))
+	return createIn[roster.Bot](ctx, svc, call, roster.Bots, in, func(id roster.BotID, in access.WorkspaceID) (outcome, error) {
+		return decided(roster.Create(call.By, id, in, profile))
 	})
 }
 
@@ -45,20 +40,17 @@ func (svc *Service) DuplicateBot(ctx context.Context, call Call, id roster.BotID
 
 // EditBot changes a coworker's profile. Making it private ends other people's runs.
 func (svc *Service) EditBot(ctx context.Context, call Call, id roster.BotID, edit roster.ProfileEdit) (Answer, error) {
-	answer, err := execute(ctx, svc, call, on(roster.Bots, id), func(b *roster.Bot) (outcome, error) {
-		return decided(b.Edit(call.By, edit))
-	})
-	if err != nil {
-		return answer, err
-	}
-	return answer, svc.EndUnentitledRuns(ctx, call, id, "")
+	return svc.changeBot(ctx, call, id, func(b *roster.Bot) (outcome, error) { return decided(b.Edit(call.By, edit)) })
 }
 
 // RetireBot takes a coworker off the roster, and ends its runs.
 func (svc *Service) RetireBot(ctx context.Context, call Call, id roster.BotID) (Answer, error) {
-	answer, err := execute(ctx, svc, call, on(roster.Bots, id), func(b *roster.Bot) (outcome, error) {
-		return decided(b.Retire(call.By))
-	})
+	return svc.changeBot(ctx, call, id, func(b *roster.Bot) (outcome, error) { return decided(b.Retire(call.By)) })
+}
+
+// changeBot also ends the runs of those who may no longer use the coworker.
+func (svc *Service) changeBot(ctx context.Context, call Call, id roster.BotID, decide func(*roster.Bot) (outcome, error)) (Answer, error) {
+	answer, err := execute(ctx, svc, call, on(roster.Bots, id), decide)
 	if err != nil {
 		return answer, err
 	}
@@ -113,11 +105,7 @@ func (svc *Service) Coworker(ctx context.Context, id roster.BotID) (roster.Bot, 
 
 // Hire makes the coworker of an approved card, as the person who approved it.
 func (svc *Service) Hire(ctx context.Context, call Call, in access.WorkspaceID, card roster.Card, from roster.Draft) (Answer, error) {
-	t := call.creating(roster.Bots)
-	return execute(ctx, svc, call, t, func(*roster.Bot) (outcome, error) {
-		if _, err := svc.buildIn(ctx, call.By, in); err != nil {
-			return outcome{}, err
-		}
+	return createIn[roster.Bot](ctx, svc, call, roster.Bots, in, func(id roster.BotID, in access.WorkspaceID) (outcome, error) {
 		var found []roster.Slug
 		for _, slug := range card.Skills {
 			if skill, err := svc.Skill(ctx, in, slug); err != nil {
@@ -126,6 +114,44 @@ func (svc *Service) Hire(ctx context.Context, call Call, in access.WorkspaceID, 
 				found = append(found, slug)
 			}
 		}
-		return decided(roster.Hire(call.By, roster.BotID(t.id), in, card, from, found))
+		return decided(roster.Hire(call.By, id, in, card, from, found))
 	})
+}
+
+// SaveSkill adds a skill to a workspace, or replaces the one with the same name.
+func (svc *Service) SaveSkill(ctx context.Context, call Call, upload roster.SkillUpload) (_ Answer, err error) {
+	if answer, retried, err := replayNamed[roster.Skill](ctx, svc, call, roster.Skills); retried {
+		return answer, err
+	}
+	if upload.Workspace, err = svc.buildIn(ctx, call.By, upload.Workspace); err != nil {
+		return Answer{}, err
+	}
+	upload.Replace = upload.Replace || call.IfMatch != nil // whoever names its version knows that it is there
+	for slug := range upload.Text.Slugs() {
+		switch present, err := svc.Skill(ctx, upload.Workspace, slug); {
+		case err != nil:
+			return Answer{}, err
+		case !present.Fits(upload.Text):
+			continue
+		}
+		if shipped, err := svc.Skill(ctx, "", slug); err != nil {
+			return Answer{}, err
+		} else if shipped.Active {
+			return Answer{}, roster.ErrProtected
+		}
+		return execute(ctx, svc, call, on(roster.Skills, roster.SkillID(upload.Workspace, slug)), func(s *roster.Skill) (outcome, error) {
+			events, err := s.Save(call.By, slug, upload)
+			return outcome{events: events, id: string(slug)}, err
+		})
+	}
+	return Answer{}, roster.ErrSlugTaken
+}
+
+// Skill returns a workspace's skill, or else the package's. If there is neither, it is not active.
+func (svc *Service) Skill(ctx context.Context, in access.WorkspaceID, slug roster.Slug) (roster.Skill, error) {
+	skill, err := inspect(ctx, svc, on(roster.Skills, roster.SkillID(in, slug)), func(s *roster.Skill) (roster.Skill, error) { return *s, nil })
+	if err != nil || skill.Active || in == "" {
+		return skill, err
+	}
+	return svc.Skill(ctx, "", slug)
 }

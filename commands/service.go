@@ -25,8 +25,8 @@ type Directory interface {
 	ProjectsIn(ctx context.Context, workspace access.WorkspaceID) ([]access.ProjectID, error)
 	// NamedBy returns the id of the skill or connector that a keyed request was about, or "".
 	NamedBy(ctx context.Context, key string) (string, error)
-	// Person returns a person's rights, or false if there is no such person.
-	Person(ctx context.Context, id access.PersonID) (access.Principal, bool, error)
+	// Person returns a person's rights, which are none if there is no such person.
+	Person(ctx context.Context, id access.PersonID) (access.Principal, error)
 	// Order returns the turn that a run answers, or false if there is none.
 	Order(ctx context.Context, id run.ID) (run.Order, bool, error)
 	// Unanswered counts a conversation's or a document's runs that are not over.

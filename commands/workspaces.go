@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"docket/domain/access"
+	"docket/domain/event"
 	"docket/domain/fault"
 )
 
@@ -49,13 +50,8 @@ func (svc *Service) changeMember(ctx context.Context, call Call, id access.Works
 
 // CreateProject opens a project.
 func (svc *Service) CreateProject(ctx context.Context, call Call, in access.WorkspaceID, cover access.Cover) (Answer, error) {
-	t := call.creating(access.Projects)
-	return execute(ctx, svc, call, t, func(*access.Project) (outcome, error) {
-		workspace, err := svc.buildIn(ctx, call.By, in)
-		if err != nil {
-			return outcome{}, err
-		}
-		return decided(access.CreateProject(access.ProjectID(t.id), workspace, cover))
+	return createIn[access.Project](ctx, svc, call, access.Projects, in, func(id access.ProjectID, in access.WorkspaceID) (outcome, error) {
+		return decided(access.CreateProject(id, in, cover))
 	})
 }
 
@@ -63,6 +59,20 @@ func (svc *Service) CreateProject(ctx context.Context, call Call, in access.Work
 func (svc *Service) EditProject(ctx context.Context, call Call, id access.ProjectID, edit access.CoverEdit) (Answer, error) {
 	return execute(ctx, svc, call, on(access.Projects, id), func(p *access.Project) (outcome, error) {
 		return decided(p.Edit(call.By, edit))
+	})
+}
+
+// createIn starts a stream in a workspace, if the caller is a builder there. decide is given the new id and that workspace.
+func createIn[S any, P state[S], ID ~string](ctx context.Context, svc *Service, call Call, category event.Category, named access.WorkspaceID,
+	decide func(ID, access.WorkspaceID) (outcome, error),
+) (Answer, error) {
+	t := call.creating(category)
+	return execute(ctx, svc, call, t, func(P) (outcome, error) {
+		workspace, err := svc.buildIn(ctx, call.By, named)
+		if err != nil {
+			return outcome{}, err
+		}
+		return decide(ID(t.id), workspace)
 	})
 }
 

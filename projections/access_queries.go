@@ -182,12 +182,8 @@ func (v *Views) Project(ctx context.Context, by access.Principal, id access.Proj
 }
 
 // ProjectsIn implements the commands' directory.
-func (v *Views) ProjectsIn(ctx context.Context, id access.WorkspaceID) (ids []access.ProjectID, err error) {
-	list, err := projects.list(ctx, v, v.access, filter{}.and("t.workspace = ?", id), Page{Limit: new(2)})
-	for _, p := range list.Items {
-		ids = append(ids, p.ID)
-	}
-	return ids, err
+func (v *Views) ProjectsIn(ctx context.Context, id access.WorkspaceID) ([]access.ProjectID, error) {
+	return firstOfColumn[access.ProjectID](ctx, v, v.access, 2, `SELECT resource FROM {projects} WHERE workspace = ? ORDER BY position`, id)
 }
 
 const cachedPrincipals = 10_000
@@ -222,12 +218,10 @@ func (v *Views) Principal(ctx context.Context, token access.TokenHash) (p access
 }
 
 // Person implements the commands' directory.
-func (v *Views) Person(ctx context.Context, id access.PersonID) (p access.Principal, found bool, err error) {
-	err = v.lookup(ctx, v.access, func(r projector.Reader) (err error) {
-		p, err = readPrincipal(r, `'', '', CAST(0 AS BIGINT), FALSE, p.resource, 'person'`, `{people} p`, `p.resource`, id)
-		return err
+func (v *Views) Person(ctx context.Context, id access.PersonID) (access.Principal, error) {
+	return fetch(ctx, v, v.access.Lookup, func(r projector.Reader) (access.Principal, error) {
+		return readPrincipal(r, `'', '', CAST(0 AS BIGINT), FALSE, p.resource, 'person'`, `{people} p`, `p.resource`, id)
 	})
-	return p, p.ID != "", err
 }
 
 // readPrincipal reads a token's id and terms, a holder's id and kind, and the rights of the person p.

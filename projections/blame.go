@@ -58,14 +58,14 @@ type Blame struct {
 }
 
 // Blame says, for each folio in reading order, who last changed what it says. Moving a folio does not, nor renaming a block.
-func (v *Views) Blame(ctx context.Context, by access.Principal, id folio.DocumentID) (list List[Blame], err error) {
+func (v *Views) Blame(ctx context.Context, by access.Principal, id folio.DocumentID) (List[Blame], error) {
 	if err := v.mayReadPast(ctx, by, id); err != nil {
-		return list, err
+		return List[Blame]{}, err
 	}
-	head, err := v.snapshot(ctx, v.threads, func(r projector.Reader) error {
+	return fetchList(ctx, v, v.threads.Snapshot, func(r projector.Reader) (list List[Blame], _ error) {
 		d, err := readDocument(r, by, id)
 		if err != nil {
-			return err
+			return list, err
 		}
 		current, err := revisions.all(r, filter{}.and("t.document = ? AND t.revision IN (SELECT written FROM {folios} WHERE id > ? AND id < ?)", id, id+".", id+"/"))
 		numbered := make(map[int64]Authorship, len(current))
@@ -76,8 +76,6 @@ func (v *Views) Blame(ctx context.Context, by access.Principal, id folio.Documen
 		for i, f := range d.Folios {
 			list.Items[i] = Blame{f, numbered[f.written]}
 		}
-		return err
+		return list, err
 	})
-	list.Position = head
-	return list, err
 }

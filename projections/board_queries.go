@@ -119,6 +119,7 @@ type Listing struct {
 }
 
 var listings = source[Listing]{
+	what:    "published version",
 	columns: `t.buildout, t.number, t.name, t.digest, u.manifest, t.total, t.graded, t.passed`,
 	from:    `{cards} t JOIN {bundles} u ON u.buildout = t.buildout AND u.number = t.number`,
 	fields: func(l *Listing) ([]any, func() int) {
@@ -134,4 +135,12 @@ func (v *Views) Marketplace(ctx context.Context, by access.Principal, page Page)
 		return List[Listing]{}, access.ErrPeopleOnly
 	}
 	return listings.list(ctx, v, v.board, filter{}.and("t.stage = ? AND t.release = ?", buildout.Publishing, Listed), page)
+}
+
+// Listing returns one version that is in the marketplace, for any person.
+func (v *Views) Listing(ctx context.Context, by access.Principal, id buildout.ID, number int) (Listing, error) {
+	if by.Kind != access.KindPerson {
+		return Listing{}, access.ErrPeopleOnly
+	}
+	return listings.get(ctx, v, v.board, filter{}.and("t.buildout = ? AND t.number = ? AND t.stage = ? AND t.release = ?", id, number, buildout.Publishing, Listed))
 }

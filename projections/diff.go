@@ -146,3 +146,6 @@ func diffFields(before, after jsontext.Value) (parts []DiffPart) {
 	}
 	return parts
 }
+
+// Redline marks a part of a bundle against its baseline word by word, as a proposal's text is marked.
+func Redline(before, after string) []DiffPart { return diffWords(before, after) }

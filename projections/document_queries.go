@@ -117,11 +117,7 @@ func (v *Views) Folio(ctx context.Context, by access.Principal, id folio.ID) (Fo
 	if _, err := v.DocumentCover(ctx, by, id.Document()); err != nil {
 		return Folio{}, err
 	}
-	var found []Folio
-	_, err := v.read(ctx, v.threads, func(r projector.Reader) (err error) {
-		found, err = readFolios(r, []folio.ID{id})
-		return err
-	})
+	found, err := fetch(ctx, v, v.threads.Read, func(r projector.Reader) ([]Folio, error) { return readFolios(r, []folio.ID{id}) })
 	if len(found) == 0 {
 		return Folio{}, cmp.Or(err, error(fault.NotFound(folios.what)))
 	}
@@ -146,12 +142,8 @@ func readFolios(r projector.Reader, ids []folio.ID) (found []Folio, _ error) {
 }
 
 // Document returns a whole document.
-func (v *Views) Document(ctx context.Context, by access.Principal, id folio.DocumentID) (d Document, err error) {
-	_, err = v.snapshot(ctx, v.threads, func(r projector.Reader) (err error) {
-		d, err = readDocument(r, by, id)
-		return err
-	})
-	return d, err
+func (v *Views) Document(ctx context.Context, by access.Principal, id folio.DocumentID) (Document, error) {
+	return fetch(ctx, v, v.threads.Snapshot, func(r projector.Reader) (Document, error) { return readDocument(r, by, id) })
 }
 
 func readDocument(r projector.Reader, by access.Principal, id folio.DocumentID) (d Document, err error) {

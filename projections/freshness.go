@@ -43,29 +43,42 @@ func (v *Views) headOnArrival(ctx context.Context) (eventstore.Position, error) 
 
 // read runs a query that is not behind any acknowledged command, and returns the head that it waited for.
 func (v *Views) read(ctx context.Context, p *projector.Projector, work func(projector.Reader) error) (eventstore.Position, error) {
-	head, err := v.Head(ctx)
-	if err != nil {
-		return "", err
-	}
-	return head, p.Read(ctx, head, work)
-}
-
-// lookup is read for a query that finds a few rows by a key.
-func (v *Views) lookup(ctx context.Context, p *projector.Projector, work func(projector.Reader) error) error {
-	head, err := v.Head(ctx)
-	if err != nil {
-		return err
-	}
-	return p.Lookup(ctx, head, work)
+	return v.atHead(ctx, p.Read, work)
 }
 
 // snapshot is read for several queries that must agree with each other.
 func (v *Views) snapshot(ctx context.Context, p *projector.Projector, work func(projector.Reader) error) (eventstore.Position, error) {
+	return v.atHead(ctx, p.Snapshot, work)
+}
+
+// A readMode is a projector's Read, Lookup or Snapshot.
+type readMode func(ctx context.Context, upTo eventstore.Position, work func(projector.Reader) error) error
+
+func (v *Views) atHead(ctx context.Context, read readMode, work func(projector.Reader) error) (eventstore.Position, error) {
 	head, err := v.Head(ctx)
 	if err != nil {
 		return "", err
 	}
-	return head, p.Snapshot(ctx, head, work)
+	return head, read(ctx, head, work)
+}
+
+// fetch returns what a query finds, on a projection that has caught up.
+func fetch[T any](ctx context.Context, v *Views, read readMode, query func(projector.Reader) (T, error)) (found T, err error) {
+	_, err = v.atHead(ctx, read, func(r projector.Reader) (err error) {
+		found, err = query(r)
+		return err
+	})
+	return found, err
+}
+
+// fetchList is fetch for a list, which says how far into the log it reaches.
+func fetchList[T any](ctx context.Context, v *Views, read readMode, query func(projector.Reader) (List[T], error)) (list List[T], err error) {
+	head, err := v.atHead(ctx, read, func(r projector.Reader) (err error) {
+		list, err = query(r)
+		return err
+	})
+	list.Position = head
+	return list, err
 }
 
 // An Edition is a projection as some callers see it for the moment. In equal editions, a query has equal answers.

@@ -38,15 +38,13 @@ func (v *Views) events(ctx context.Context, by access.Principal, q EventQuery) (
 		return list, err
 	}
 	q.Backward = q.Backward || q.Order == NewestFirst
-	head, err := v.snapshot(ctx, v.history, func(r projector.Reader) error {
+	return fetchList(ctx, v, v.history.Snapshot, func(r projector.Reader) (List[eventstore.Event], error) {
 		positions, err := searchHistory(r, slices.Concat(ks, keysOf(by)), q, limit+1)
-		if err == nil {
-			list, err = events.page(r, filter{}.and("t.position IN list(?)", asJSON(positions)), q.Page)
+		if err != nil {
+			return list, err
 		}
-		return err
+		return events.page(r, filter{}.and("t.position IN list(?)", asJSON(positions)), q.Page)
 	})
-	list.Position = head
-	return list, err
 }
 
 // EachEvent visits all of the history that matches a filter now, a page at a time, and at least once.
@@ -84,9 +82,8 @@ func (v *Views) Why(ctx context.Context, by access.Principal, id string) (List[e
 	return noted(ctx, v, by, func() (List[eventstore.Event], error) { return v.causes(ctx, by, id) })
 }
 
-func (v *Views) causes(ctx context.Context, by access.Principal, id string) (list List[eventstore.Event], err error) {
-	head, err := v.read(ctx, v.history, func(r projector.Reader) error {
-		list.Items = nil
+func (v *Views) causes(ctx context.Context, by access.Principal, id string) (List[eventstore.Event], error) {
+	list, err := fetchList(ctx, v, v.history.Read, func(r projector.Reader) (list List[eventstore.Event], _ error) {
 		for next, links := id, 0; next != "" && links < maxCauses; links++ {
 			found, err := events.all(r, keysOf(by).filter().and("t.id = ?", next))
 			list.Items = append(list.Items, found...)
@@ -94,17 +91,16 @@ func (v *Views) causes(ctx context.Context, by access.Principal, id string) (lis
 				found, err = events.all(r, filter{}.and("t.id = ?", next))
 			}
 			if err != nil || len(found) == 0 {
-				return err
+				return list, err
 			}
 			next = found[0].CausationID
 		}
-		return nil
+		return list, nil
 	})
 	if err == nil && len(list.Items) == 0 {
 		err = fault.NotFound(events.what)
 	}
 	slices.Reverse(list.Items)
-	list.Position = head
 	return list, err
 }
 

@@ -80,14 +80,13 @@ var (
 )
 
 // Job returns one job.
-func (v *Views) Job(ctx context.Context, by access.Principal, id lane.JobID) (job Job, err error) {
-	_, err = v.snapshot(ctx, v.jobs, func(r projector.Reader) (err error) {
+func (v *Views) Job(ctx context.Context, by access.Principal, id lane.JobID) (Job, error) {
+	return fetch(ctx, v, v.jobs.Snapshot, func(r projector.Reader) (job Job, err error) {
 		if job, err = jobs.one(r, visibleTo(by, "t").and("t.resource = ?", id)); err == nil {
 			job.Lanes, err = wholeLanes.all(r, filter{}.and("t.job = ? ORDER BY t.place", id))
 		}
-		return err
+		return job, err
 	})
-	return job, err
 }
 
 // A JobQuery asks for a page of jobs.
@@ -97,13 +96,13 @@ type JobQuery struct {
 }
 
 // Jobs lists the board of jobs and lanes.
-func (v *Views) Jobs(ctx context.Context, by access.Principal, q JobQuery) (list List[Job], err error) {
+func (v *Views) Jobs(ctx context.Context, by access.Principal, q JobQuery) (List[Job], error) {
 	if err := optionalEnum("state", q.State, run.Queued, run.Running, run.Waiting, run.Succeeded, run.Failed, run.Cancelled); err != nil {
-		return list, err
+		return List[Job]{}, err
 	}
-	head, err := v.snapshot(ctx, v.jobs, func(r projector.Reader) (err error) {
+	return fetchList(ctx, v, v.jobs.Snapshot, func(r projector.Reader) (list List[Job], err error) {
 		if list, err = jobs.page(r, q.filter(by).andIf("t.state", string(q.State)), q.Page); err != nil {
-			return err
+			return list, err
 		}
 		byID, ids := map[lane.JobID]*Job{}, []lane.JobID{}
 		for i, job := range list.Items {
@@ -113,10 +112,8 @@ func (v *Views) Jobs(ctx context.Context, by access.Principal, q JobQuery) (list
 		for _, l := range lanes {
 			byID[l.job].Lanes = append(byID[l.job].Lanes, l)
 		}
-		return err
+		return list, err
 	})
-	list.Position = head
-	return list, err
 }
 
 // JobsFor implements the commands' directory.

@@ -182,26 +182,17 @@ func (s source[T]) positions(r projector.Reader, f filter, page Page, limit int)
 }
 
 // get is one, by a key, on a projection that has caught up.
-func (s source[T]) get(ctx context.Context, v *Views, p *projector.Projector, f filter) (item T, err error) {
-	err = v.lookup(ctx, p, func(r projector.Reader) (err error) {
-		item, err = s.one(r, f)
-		return err
-	})
-	return item, err
+func (s source[T]) get(ctx context.Context, v *Views, p *projector.Projector, f filter) (T, error) {
+	return fetch(ctx, v, p.Lookup, func(r projector.Reader) (T, error) { return s.one(r, f) })
 }
 
 // list is page, on a projection that has caught up.
-func (s source[T]) list(ctx context.Context, v *Views, p *projector.Projector, f filter, page Page) (list List[T], err error) {
-	read := v.read
+func (s source[T]) list(ctx context.Context, v *Views, p *projector.Projector, f filter, page Page) (List[T], error) {
+	read := p.Read
 	if f.walked() > 1 { // or a page could pass over a row that came between two walks
-		read = v.snapshot
+		read = p.Snapshot
 	}
-	head, err := read(ctx, p, func(r projector.Reader) (err error) {
-		list, err = s.page(r, f, page)
-		return err
-	})
-	list.Position = head
-	return list, err
+	return fetchList(ctx, v, read, func(r projector.Reader) (List[T], error) { return s.page(r, f, page) })
 }
 
 // optionalEnum checks a filter that may be left out.
@@ -214,21 +205,15 @@ func optionalEnum[T ~string](field string, value T, allowed ...T) error {
 }
 
 // column returns the one column that a query selects, on a projection that has caught up.
-func column[T any](ctx context.Context, v *Views, p *projector.Projector, query string, args ...any) (values []T, err error) {
-	_, err = v.read(ctx, p, func(r projector.Reader) (err error) {
-		values, err = scanColumn[T](r, query, args...)
-		return err
-	})
-	return values, err
+func column[T any](ctx context.Context, v *Views, p *projector.Projector, query string, args ...any) ([]T, error) {
+	return fetch(ctx, v, p.Read, func(r projector.Reader) ([]T, error) { return scanColumn[T](r, query, args...) })
 }
 
 // firstOfColumn is column for a query's first rows.
-func firstOfColumn[T any](ctx context.Context, v *Views, p *projector.Projector, limit int, query string, args ...any) (values []T, err error) {
-	_, err = v.read(ctx, p, func(r projector.Reader) (err error) {
-		values, err = scanColumn[T](r.Replanned(), query+` LIMIT ?`, append(args, limit)...)
-		return err
+func firstOfColumn[T any](ctx context.Context, v *Views, p *projector.Projector, limit int, query string, args ...any) ([]T, error) {
+	return fetch(ctx, v, p.Read, func(r projector.Reader) ([]T, error) {
+		return scanColumn[T](r.Replanned(), query+` LIMIT ?`, append(args, limit)...)
 	})
-	return values, err
 }
 
 func scanColumn[T any](r projector.Reader, query string, args ...any) (values []T, err error) {

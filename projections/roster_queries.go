@@ -1,14 +1,13 @@
 package projections
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
 	"docket/domain/access"
 	"docket/domain/fault"
 	"docket/domain/roster"
-	"docket/platform/sqldb"
-	"docket/projections/projector"
 )
 
 // A Bot is a coworker's profile.
@@ -106,9 +105,7 @@ func (v *Views) Skill(ctx context.Context, by access.Principal, in access.Worksp
 }
 
 // NamedBy implements the commands' directory.
-func (v *Views) NamedBy(ctx context.Context, key string) (id string, err error) {
-	_, err = v.read(ctx, v.roster, func(r projector.Reader) error {
-		return r.Each(`SELECT resource FROM {requests} WHERE key = ?`, []any{key}, func(row sqldb.Row) error { return row.Scan(&id) })
-	})
-	return id, err
+func (v *Views) NamedBy(ctx context.Context, key string) (string, error) {
+	ids, err := column[string](ctx, v, v.roster, `SELECT resource FROM {requests} WHERE key = ?`, key)
+	return cmp.Or(ids...), err
 }

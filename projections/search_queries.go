@@ -33,25 +33,20 @@ type Chunk struct {
 // Retrieve returns up to limit blocks of a document that have any of a question's words, best first.
 // A bot gets only those at or beneath the folios that it was granted.
 func (v *Views) Retrieve(ctx context.Context, by access.Principal, id folio.DocumentID, query string, limit int) ([]Chunk, error) {
-	if _, err := documents.get(ctx, v, v.threads, visibleTo(by, "t").and("t.resource = ?", id)); err != nil {
+	if _, err := v.DocumentCover(ctx, by, id); err != nil {
 		return nil, err
 	}
-	var best []folio.ID
-	_, err := v.snapshot(ctx, v.search, func(r projector.Reader) error {
+	best, err := fetch(ctx, v, v.search.Snapshot, func(r projector.Reader) ([]folio.ID, error) {
 		readable, err := readableIn(r, by, id)
-		if err == nil {
-			best, err = rank(r, []folio.DocumentID{id}, wordsOfQuestion(query), func(f folio.ID, kind folio.Kind) bool { return kind.IsBlock() && readable(f) })
+		if err != nil {
+			return nil, err
 		}
-		return err
+		return rank(r, []folio.DocumentID{id}, wordsOfQuestion(query), func(f folio.ID, kind folio.Kind) bool { return kind.IsBlock() && readable(f) })
 	})
 	if best = best[:max(min(len(best), limit, maxLimit), 0)]; err != nil || len(best) == 0 {
 		return nil, err
 	}
-	var blocks []Folio
-	_, err = v.read(ctx, v.threads, func(r projector.Reader) (err error) {
-		blocks, err = readFolios(r, best)
-		return err
-	})
+	blocks, err := fetch(ctx, v, v.threads.Read, func(r projector.Reader) ([]Folio, error) { return readFolios(r, best) })
 	if err != nil {
 		return nil, err
 	}
@@ -82,10 +77,8 @@ func (v *Views) Search(ctx context.Context, by access.Principal, query string, l
 	if err != nil || len(ids) == 0 {
 		return hits, err
 	}
-	var ranked []folio.ID
-	_, err = v.snapshot(ctx, v.search, func(r projector.Reader) (err error) {
-		ranked, err = rank(r, ids, wordsOfQuestion(query), func(folio.ID, folio.Kind) bool { return true })
-		return err
+	ranked, err := fetch(ctx, v, v.search.Snapshot, func(r projector.Reader) ([]folio.ID, error) {
+		return rank(r, ids, wordsOfQuestion(query), func(folio.ID, folio.Kind) bool { return true })
 	})
 	if err == nil && len(ranked) == 0 {
 		ranked, err = v.containing(ctx, by, ids, query)

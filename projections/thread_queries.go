@@ -108,10 +108,9 @@ func (v *Views) Thread(ctx context.Context, by access.Principal, id folio.Docume
 }
 
 // LatestEntries returns the end of a thread, oldest first and without diffs, for a caller who has been found to see it.
-func (v *Views) LatestEntries(ctx context.Context, id folio.DocumentID, count int) (latest []Entry, err error) {
-	_, err = v.read(ctx, v.threads, func(r projector.Reader) (err error) {
-		latest, err = entries.all(r.Replanned(), filter{}.and("t.document = ? ORDER BY t.position DESC LIMIT ?", id, count))
-		return err
+func (v *Views) LatestEntries(ctx context.Context, id folio.DocumentID, count int) ([]Entry, error) {
+	latest, err := fetch(ctx, v, v.threads.Read, func(r projector.Reader) ([]Entry, error) {
+		return entries.all(r.Replanned(), filter{}.and("t.document = ? ORDER BY t.position DESC LIMIT ?", id, count))
 	})
 	slices.Reverse(latest)
 	return latest, err
@@ -157,7 +156,7 @@ func (v *Views) ProposalAnywhere(ctx context.Context, by access.Principal, id fo
 }
 
 func (v *Views) entries(ctx context.Context, by access.Principal, id folio.DocumentID, f filter, page Page) (List[Entry], error) {
-	if _, err := documents.get(ctx, v, v.threads, visibleTo(by, "t").and("t.resource = ?", id)); err != nil {
+	if _, err := v.DocumentCover(ctx, by, id); err != nil {
 		return List[Entry]{}, err
 	}
 	list, err := entries.list(ctx, v, v.threads, f.with(entriesFor(by)).and("t.document = ?", id), page)
