@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -89,12 +90,9 @@ func drive(ctx context.Context, command []string, order wrapper.Order, ask wrapp
 }
 
 // environment is the host's own, less its way to the server and any tmux that it runs in.
-func environment() (env []string) {
-	for _, variable := range os.Environ() {
+func environment() []string {
+	return slices.DeleteFunc(os.Environ(), func(variable string) bool {
 		name, _, _ := strings.Cut(variable, "=")
-		if name != "DOCKET_TOKEN" && name != "DOCKET_URL" && name != "TMUX" && name != "TMUX_PANE" {
-			env = append(env, variable)
-		}
-	}
-	return env
+		return name == "DOCKET_TOKEN" || name == "DOCKET_URL" || name == "TMUX" || name == "TMUX_PANE"
+	})
 }

@@ -1,6 +1,7 @@
 package access
 
 import (
+	"cmp"
 	"slices"
 
 	"docket/domain/event"
@@ -59,13 +60,7 @@ type CoverEdit struct {
 }
 
 func (edit CoverEdit) on(cover Cover) Cover {
-	if edit.Name != nil {
-		cover.Name = *edit.Name
-	}
-	if edit.Guide != nil {
-		cover.Guide = *edit.Guide
-	}
-	return cover
+	return Cover{Name: *cmp.Or(edit.Name, &cover.Name), Guide: *cmp.Or(edit.Guide, &cover.Guide)}
 }
 
 // Rules are what a workspace requires beyond the usual.
@@ -138,10 +133,7 @@ func (w *Workspace) Evolve(e event.Event, _ int64) {
 
 // CreateWorkspace is for admins. Its creator is its first owner.
 func CreateWorkspace(by Principal, id WorkspaceID, cover Cover) ([]event.Event, error) {
-	if err := by.RequireAdmin(); err != nil {
-		return nil, err
-	}
-	if err := cover.check(); err != nil {
+	if err := cmp.Or(by.RequireAdmin(), cover.check()); err != nil {
 		return nil, err
 	}
 	return []event.Event{WorkspaceCreated{ID: id, Cover: cover}, MemberSet{Person: by.Person, Role: Owner}}, nil

@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"docket/domain/expr"
 	"docket/domain/fault"
 	"docket/domain/roster"
@@ -194,4 +196,25 @@ func CheckSection(b Bundle, section Section) error {
 		suite.Check(&v.Check, "evals", b.Evals)
 	}
 	return v.Err()
+}
+
+// maxBundleValues bounds the parts of all of a bundle's schemas.
+const maxBundleValues = 20_000
+
+// schema checks that a tool's arguments or result are described by a JSON Schema.
+func (v *validation) schema(field string, text jsontext.Value) {
+	if text == nil {
+		return
+	}
+	schema, err := tool.ReadSchema(text)
+	if v.schemaValues += schema.Values; err == nil && v.schemaValues > maxBundleValues {
+		v.Fail(field, "is one too many: a bundle's schemas hold at most %d values in all", maxBundleValues)
+		return
+	}
+	if err == nil {
+		err = schema.Check()
+	}
+	if err != nil {
+		v.Fail(field, "%v", err)
+	}
 }

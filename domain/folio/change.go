@@ -1,6 +1,7 @@
 package folio
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -54,14 +55,8 @@ func (ch Change) renames() bool { return ch.Op != Insert && strings.TrimSpace(ch
 
 // Outline returns what an insertion inserts.
 func (ch Change) Outline() Outline {
-	o := Outline{Body: Body{Kind: ch.Kind, Name: ch.Name, Fields: ch.Fields}, Children: ch.Children}
-	if ch.Text != nil {
-		o.Text = *ch.Text
-	}
-	if ch.Guide != nil {
-		o.Guide = *ch.Guide
-	}
-	return o
+	text, guide := *cmp.Or(ch.Text, new("")), *cmp.Or(ch.Guide, new(""))
+	return Outline{Body: Body{Kind: ch.Kind, Name: ch.Name, Text: text, Guide: guide, Fields: ch.Fields}, Children: ch.Children}
 }
 
 // arguments says what each operation needs and what else it takes.

@@ -239,3 +239,11 @@ func (e ReportRefused) Cause() event.Label { return leaseLabel(e.Lease) }
 
 func turnLabel(turn int) event.Label { return event.Label("turn/" + strconv.Itoa(turn)) }
 func leaseLabel(l Lease) event.Label { return event.Label("lease/" + l) }
+
+// Tickets implements run.Asking: a lease that goes to a coworker asks for its run.
+func (e Leased) Tickets() []run.Ticket {
+	if e.Run == nil {
+		return nil
+	}
+	return []run.Ticket{*e.Run}
+}

@@ -1,6 +1,8 @@
 package roster
 
 import (
+	"cmp"
+
 	"docket/domain/access"
 	"docket/domain/fault"
 	"docket/domain/tool"
@@ -60,13 +62,10 @@ func (p Profile) Kind() Kind {
 // Instruction returns what a model is told. It is derived, never stored, so it cannot fall behind the
 // profile. Only a package's coworker has a system prompt, and a remote coworker is told nothing.
 func (p Profile) Instruction(systemPrompt string) string {
-	switch {
-	case p.Kind() == Remote:
+	if p.Kind() == Remote {
 		return ""
-	case systemPrompt != "":
-		return systemPrompt
 	}
-	return p.RoleDescription
+	return cmp.Or(systemPrompt, p.RoleDescription)
 }
 
 func (p Profile) check(c *fault.Check, prefix string) {

@@ -3,8 +3,14 @@
 package suite
 
 import (
+	"cmp"
+	"slices"
+	"strings"
+
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"docket/domain/tool"
 )
 
 // A Case is one eval, in promptfoo's shape. Keys that Docket does not read are kept.
@@ -86,9 +92,43 @@ func membersOf(v jsontext.Value) (members map[string]jsontext.Value) {
 	return members
 }
 
-func valueOr(number *float64, fallback float64) float64 {
-	if number == nil {
-		return fallback
+func valueOr(number *float64, fallback float64) float64 { return *cmp.Or(number, &fallback) }
+
+// savedPrefix begins the description of a saved case that was given none.
+const savedPrefix = "As in run "
+
+// SavedAs marks a case as saved from a run.
+func (c Case) SavedAs(run string) Case {
+	if c.Metadata.SavedFrom = run; c.Description == "" {
+		c.Description = savedPrefix + run
 	}
-	return *number
+	return c
+}
+
+// SavedFrom returns the run that a case was saved from, if any. In an older log only its description tells.
+func (c Case) SavedFrom() string {
+	if run, described := strings.CutPrefix(c.Description, savedPrefix); described && c.Metadata.SavedFrom == "" {
+		return run
+	}
+	return c.Metadata.SavedFrom
+}
+
+// KeepSaved returns a file's cases, followed by the saved ones that the file would otherwise discard.
+// A saved case that has been copied into the file is the file's to change.
+func KeepSaved(file, replaced []Case) []Case {
+	cases := slices.Clone(file)
+	for _, saved := range replaced {
+		if saved.SavedFrom() == "" {
+			continue
+		}
+		copied := slices.IndexFunc(file, func(c Case) bool {
+			return c.SavedFrom() == saved.SavedFrom() || c.Description == saved.Description && tool.Digest(c.Input()) == tool.Digest(saved.Input())
+		})
+		if copied < 0 {
+			cases = append(cases, saved)
+		} else if cases[copied].SavedFrom() == "" {
+			cases[copied].Metadata.SavedFrom = saved.SavedFrom()
+		}
+	}
+	return cases
 }

@@ -115,10 +115,7 @@ func (c *Connector) Offer(name string) (Offer, bool) {
 
 // MayAdd is for admins, and only Docket itself may add a program.
 func (c *Connector) MayAdd(by access.Principal, a Address) error {
-	if err := by.RequireAdmin(); err != nil {
-		return err
-	}
-	if err := a.check(by); err != nil {
+	if err := cmp.Or(by.RequireAdmin(), a.check(by)); err != nil {
 		return err
 	}
 	if c.Active && c.Address != a {

@@ -8,7 +8,6 @@ import (
 	"maps"
 	"os"
 	"os/exec"
-	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -17,6 +16,7 @@ import (
 
 	"docket/domain/lane"
 	"docket/domain/roster"
+	"docket/host/bus"
 )
 
 // A program is all that an adapter has to add to the lifecycle.
@@ -137,10 +137,7 @@ func (a lifecycle) Bootstrap(work string) error {
 		} else if !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
-		if err := root.MkdirAll(path.Dir(file.Path), 0o755); err != nil {
-			return err
-		}
-		if err := root.WriteFile(file.Path, []byte(file.Content), 0o644); err != nil {
+		if err := bus.Put(root, file.Path, file.Content); err != nil {
 			return err
 		}
 	}

@@ -5,6 +5,7 @@ package wrapper
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"fmt"
 	"io"
 	"sync"
@@ -96,10 +97,7 @@ func (w *wire) receive() (f frame, err error) {
 			return f, json.Unmarshal(w.lines.Bytes(), &f, json.RejectUnknownMembers(true))
 		}
 	}
-	if err := w.lines.Err(); err != nil {
-		return f, err
-	}
-	return f, io.EOF
+	return f, cmp.Or(w.lines.Err(), io.EOF)
 }
 
 // Write sends text to be shown at the other end.
