@@ -97,11 +97,3 @@ func cardIn(preview jsontext.Value) (text string, isCard bool) {
 	return fmt.Sprintf("Name:    %s\nJob:     %s\nSkills:  %s\nRole description:\n%s", safeLine(card.Name), safeLine(card.Title),
 		safeLine(cmp.Or(commas(card.Skills), "none")), indent(1)+strings.ReplaceAll(card.RoleDescription, "\n", "\n"+indent(1))), true
 }
-
-func commas[T ~string](values []T) string {
-	words := make([]string, len(values))
-	for i, value := range values {
-		words[i] = string(value)
-	}
-	return strings.Join(words, ", ")
-}

@@ -2,10 +2,13 @@ package cli
 
 import (
 	"cmp"
+	"fmt"
+	"net/http"
 	"net/url"
 
 	"github.com/spf13/cobra"
 
+	"docket/commands"
 	"docket/domain/roster"
 	"docket/projections"
 	"docket/transport/api"
@@ -80,8 +83,9 @@ func printBot(c *call, b projections.Bot) error {
 	if b.Instruction != b.RoleDescription {
 		c.printSection("Instruction", b.Instruction)
 	}
-	if b.Installation != nil {
-		printInstallation(c, *b.Installation)
+	if in := b.Installation; in != nil {
+		c.printSection("Installed from", fmt.Sprintf("%s %d (%s)", in.Buildout, in.Number, in.Digest))
+		c.printSection("Asks for", grantLines(in.Asks))
 	}
 	c.printSection("Grants", grantLines(b.Grants))
 	return nil
@@ -100,4 +104,37 @@ func granted(c *call) (suggestions []suggestion) {
 		}
 	}
 	return suggestions
+}
+
+// installedCommands are for coworkers that were installed from a buildout.
+func installedCommands() []command {
+	var (
+		number = flag{name: "number", kind: numberFlag, help: "the version's `NUMBER`; by default, the latest that can be installed"}
+		given  = flag{name: "input", kind: proseFlag, help: "the `JSON` object that it runs on", required: true}
+	)
+	return []command{
+		change(command{name: "upgrade", summary: "Pin an installed coworker to another version", args: []arg{botArg}, flags: []flag{number, bindFlag}},
+			"POST /bots/{}/upgrade", func(c *call, r *client.Request) error {
+				bindings, err := bindingsOf(c)
+				r.Body = api.Upgrade{Number: c.number(number), Bindings: api.Bindings{Bindings: bindings}}
+				return err
+			}),
+		change(command{name: "rollback", summary: "Undo an installed coworker's last upgrade", args: []arg{botArg}}, "POST /bots/{}/rollback", noBody),
+		command{name: "run", summary: "Run an installed coworker on JSON, and print its output", args: []arg{botArg}, flags: []flag{given, keyFlag}}.
+			does(func(c *call) error {
+				var body api.RunInput
+				if err := c.decode(given, &body.Input); err != nil {
+					return err
+				}
+				a, err := client.Call[commands.Answer](c.ctx, c.api, client.Request{Method: http.MethodPost, Route: "/bots/{}/runs", IDs: c.args, Body: body, Key: c.text(keyFlag)})
+				if err != nil {
+					return err
+				}
+				return watch(c, a.Run)
+			}),
+	}
+}
+
+func grantLines(grants []roster.Grant) string {
+	return linePer(grants, func(g roster.Grant) string { return fmt.Sprintf("%s %s", g.Kind, g.Ref) })
 }

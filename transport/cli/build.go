@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -44,7 +45,7 @@ func build(c *call, version []string) error {
 	case !waits(c):
 		return nil
 	}
-	gate, err := client.Call[buildout.Gate](c.ctx, c.api, client.Request{Route: versionRoute + "/gate", IDs: version})
+	gate, err := get[buildout.Gate](c, versionRoute+"/gate", version...)
 	if err == nil && c.text(junitFlag) != "" {
 		err = writeJUnit(c.text(junitFlag), card.Name, gate.Results)
 	}
@@ -62,17 +63,11 @@ func build(c *call, version []string) error {
 
 // cardOf reads the board, as the version's own route would send its whole bundle each time.
 func cardOf(c *call, version []string) (projections.Card, error) {
-	for page, err := range client.Pages[projections.Card](c.ctx, c.api, client.Request{Route: "/board", Query: url.Values{"buildout_id": version[:1]}}, 0) {
-		if err != nil {
-			return projections.Card{}, err
-		}
-		for _, card := range page.Items {
-			if strconv.Itoa(card.Number) == version[1] {
-				return card, nil
-			}
-		}
+	cards, err := getAll[projections.Card](c, client.Request{Route: "/board", Query: url.Values{"buildout_id": version[:1]}})
+	if i := slices.IndexFunc(cards, func(card projections.Card) bool { return strconv.Itoa(card.Number) == version[1] }); i >= 0 {
+		return cards[i], nil
 	}
-	return projections.Card{}, errors.New("the version is not on the board; check its id and number")
+	return projections.Card{}, cmp.Or(err, errors.New("the version is not on the board; check its id and number"))
 }
 
 func awaitBuilt(c *call, version []string, card projections.Card) (_ projections.Card, err error) {
@@ -97,10 +92,8 @@ func verdictOn(gate buildout.Gate) error {
 	if gate.PassRate < gate.Threshold {
 		return errors.New("the pass rate is below the threshold")
 	}
-	for _, r := range gate.Results.Cases {
-		if r.Blocks && !r.Pass {
-			return errors.New("an abuse or must-pass case fails")
-		}
+	if slices.ContainsFunc(gate.Results.Cases, func(r buildout.Result) bool { return r.Blocks && !r.Pass }) {
+		return errors.New("an abuse or must-pass case fails")
 	}
 	if len(gate.ModelChanges) > 0 {
 		return fmt.Errorf("the model has changed since the build: %s", safeLine(commas(gate.ModelChanges)))

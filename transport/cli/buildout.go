@@ -70,10 +70,7 @@ func uploadBundle(c *call, r *client.Request) error {
 	return c.upload(r, "application/yaml", path)
 }
 
-func printNumber(c *call, a commands.Answer) error {
-	c.printLine(strconv.Itoa(a.Number))
-	return nil
-}
+var printNumber = printing(func(a commands.Answer) any { return a.Number })
 
 func uploadSuite(c *call, r *client.Request) error {
 	file, format, err := c.readSuite(c.args[2])
@@ -98,11 +95,7 @@ func printTemplate(c *call) error {
 		return err
 	}
 	if len(c.args) == 0 {
-		table := newTable(c.out, "NAME DESCRIPTION")
-		for _, t := range templates {
-			table.add(row{t.Name, t.Description})
-		}
-		table.flush()
+		newTable(c.out, "NAME DESCRIPTION").print(each(templates, func(t buildout.Template) row { return row{t.Name, t.Description} })...)
 		return nil
 	}
 	for _, t := range templates {

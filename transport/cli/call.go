@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
 	"net/url"
 	"os"
 	"strings"
@@ -13,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"docket/domain/fault"
 	"docket/transport/api"
 	"docket/transport/client"
 )
@@ -68,7 +70,7 @@ func (c *call) address() string {
 }
 
 func (c *call) me() (api.Me, error) {
-	return client.Call[api.Me](c.ctx, c.api, client.Request{Route: "/me"})
+	return get[api.Me](c, "/me")
 }
 
 // request takes a route's ids from the arguments, and its query from the flags.
@@ -76,7 +78,60 @@ func (c *call) request(route string) client.Request {
 	return client.Request{Route: route, IDs: c.args, Query: c.query}
 }
 
+// get reads one thing, whose route takes the given ids.
+func get[T any](c *call, route string, ids ...string) (T, error) {
+	return client.Call[T](c.ctx, c.api, client.Request{Route: route, IDs: ids})
+}
+
+// getAll reads every page of a list. With an error, it returns the items that came before it.
+func getAll[T any](c *call, r client.Request) (items []T, _ error) {
+	for page, err := range client.Pages[T](c.ctx, c.api, r, 0) {
+		if err != nil {
+			return items, err
+		}
+		items = append(items, page.Items...)
+	}
+	return items, nil
+}
+
 // note tells the user something without disturbing what a script reads.
 func (c *call) note(format string, args ...any) {
 	fmt.Fprintln(c.cmd.ErrOrStderr(), safeLine(fmt.Sprintf(format, args...)))
+}
+
+// explain is the one wording of failures. An error may quote what any user wrote, so it too is made safe.
+func explain(err error) error {
+	if err == nil {
+		return nil
+	}
+	if errors.Is(err, context.Canceled) {
+		return errors.New("interrupted")
+	}
+	if refusal, ok := errors.AsType[*client.Refusal](err); ok {
+		detail := refusal.Detail
+		if refusal.Code != "" {
+			detail += " (" + refusal.Code + ")"
+		}
+		return withFields(detail, refusal.Errors)
+	}
+	if f, ok := errors.AsType[*fault.Error](err); ok {
+		return withFields(err.Error(), f.Fields)
+	}
+	message := safeText(err.Error())
+	if _, away := errors.AsType[*client.Unreachable](err); away {
+		if op, ok := errors.AsType[*net.OpError](err); ok && op.Op == "dial" {
+			message += "\nStart the server with `docket serve`, or point DOCKET_URL or --url at one that is running."
+		} else {
+			message += "\nCheck DOCKET_URL and the server. If this was a change, it may have been made."
+		}
+	}
+	return errors.New(message)
+}
+
+func withFields(detail string, fields []fault.Field) error {
+	lines := []string{safeLine(detail)}
+	for _, f := range fields {
+		lines = append(lines, safeLine("  "+f.Field+": "+f.Message))
+	}
+	return errors.New(strings.Join(lines, "\n"))
 }

@@ -27,10 +27,15 @@ func noBody(*call, *client.Request) error { return nil }
 
 // change declares a command that changes something and prints its id. Its route begins with a method.
 func change(d command, route string, prepare preparer) command {
-	return changePrinting(d, route, prepare, func(c *call, a commands.Answer) error {
-		c.printLine(a.ID)
+	return changePrinting(d, route, prepare, printing(func(a commands.Answer) any { return a.ID }))
+}
+
+// printing describes an answer by one of its fields.
+func printing(field func(commands.Answer) any) func(*call, commands.Answer) error {
+	return func(c *call, a commands.Answer) error {
+		c.printLine(display(field(a)))
 		return nil
-	})
+	}
 }
 
 // changePrinting is change for the few answers in which a script wants something other than the id.

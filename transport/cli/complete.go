@@ -48,11 +48,7 @@ func matching(suggestions []suggestion, typed string) (completions []string, _ c
 // choices completes an enum.
 func choices[T ~string](values ...T) completer {
 	return func(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
-		suggestions := make([]suggestion, len(values))
-		for i, value := range values {
-			suggestions[i].value = string(value)
-		}
-		return matching(suggestions, typed)
+		return matching(each(values, func(value T) suggestion { return suggestion{value: string(value)} }), typed)
 	}
 }
 
@@ -75,14 +71,7 @@ func listed[T any](route string, suggest func(T) suggestion) completer {
 	return asking(func(c *call) []suggestion { return suggestFrom(c, c.request(route), suggest) })
 }
 
-func suggestFrom[T any](c *call, r client.Request, suggest func(T) suggestion) (suggestions []suggestion) {
-	for page, err := range client.Pages[T](c.ctx, c.api, r, 0) {
-		if err != nil {
-			break
-		}
-		for _, item := range page.Items {
-			suggestions = append(suggestions, suggest(item))
-		}
-	}
-	return suggestions
+func suggestFrom[T any](c *call, r client.Request, suggest func(T) suggestion) []suggestion {
+	items, _ := getAll[T](c, r)
+	return each(items, suggest)
 }

@@ -14,12 +14,9 @@ import (
 
 var (
 	connectors = listed("/connectors", func(k projections.Connector) suggestion { return suggestion{k.Name, k.URL} })
-	tools      = asking(func(c *call) (suggestions []suggestion) {
+	tools      = asking(func(c *call) []suggestion {
 		offered, _ := c.toolsOf("")
-		for _, t := range offered.Items {
-			suggestions = append(suggestions, suggestion{t.Name, t.Description})
-		}
-		return suggestions
+		return each(offered.Items, func(t projections.ConnectorTool) suggestion { return suggestion{t.Name, t.Description} })
 	})
 )
 
@@ -81,10 +78,8 @@ func listTools(c *call) error {
 	if c.json {
 		return c.printJSON(offered)
 	}
-	t := newTable(c.out, "TOOL POLICY REPEATABLE DESCRIPTION")
-	for _, o := range offered.Items {
-		t.add(row{o.Name, o.Policy, o.Repeatable, excerpt(o.Description)})
-	}
-	t.flush()
+	newTable(c.out, "TOOL POLICY REPEATABLE DESCRIPTION").print(each(offered.Items, func(t projections.ConnectorTool) row {
+		return row{t.Name, t.Policy, t.Repeatable, excerpt(t.Description)}
+	})...)
 	return nil
 }

@@ -43,8 +43,8 @@ func wordDiff(parts []projections.DiffPart) string {
 
 func fieldDiff(parts []projections.DiffPart, after []folio.Field) string {
 	var (
-		text         strings.Builder
-		shown, order []string
+		text  strings.Builder
+		shown []string
 	)
 	t := newTable(&text, "CHANGE FIELD BEFORE AFTER")
 	for _, part := range parts {
@@ -53,10 +53,8 @@ func fieldDiff(parts []projections.DiffPart, after []folio.Field) string {
 			shown = append(shown, part.Field)
 		}
 	}
-	t.flush()
-	for _, field := range after {
-		order = append(order, field.Name)
-	}
+	t.print()
+	order := each(after, func(field folio.Field) string { return field.Name })
 	if !slices.Equal(shown, order) {
 		fmt.Fprintf(&text, "The fields' new order: %q", order)
 	}

@@ -48,7 +48,7 @@ func docNoun() *cobra.Command {
 }
 
 func (c *call) document(id folio.DocumentID) (projections.Document, error) {
-	return client.Call[projections.Document](c.ctx, c.api, client.Request{Route: "/documents/{}", IDs: []string{string(id)}})
+	return get[projections.Document](c, "/documents/{}", string(id))
 }
 
 func printDocument(c *call, d projections.Document) error {
@@ -61,7 +61,7 @@ func printDocument(c *call, d projections.Document) error {
 		childDepth[f.ID] = depth + 1
 		t.add(row{f.ID, f.Kind, indent(depth) + gist(f)})
 	}
-	t.flush()
+	t.print()
 	return nil
 }
 
@@ -132,4 +132,30 @@ func candidates(found []projections.Folio) string {
 		fmt.Fprintf(&lines, "\n  and %d more; `docket doc show` lists them all", more)
 	}
 	return lines.String()
+}
+
+func printBlame(c *call, blame projections.List[projections.Blame]) error {
+	name := c.namer()
+	newTable(c.out, "FOLIO CHANGED BY PROPOSAL ACCEPTED-BY VIA CLAUSE").print(each(blame.Items, func(b projections.Blame) row {
+		return row{b.ID, b.Time, name(b.ChangedBy.ID), b.Proposal, name(b.AcceptedBy), b.Via, gist(b.Folio)}
+	})...)
+	return nil
+}
+
+// namer returns a way to name the people and coworkers round the document in the first argument.
+// Someone who has left, or whom the caller may not see, keeps their id.
+func (c *call) namer() func(id string) string {
+	names := map[string]string{}
+	d, _ := client.Call[projections.DocumentCover](c.ctx, c.api, c.request("/documents/{}"))
+	members, _ := getAll[projections.Member](c, client.Request{Route: "/workspaces/{}/members", IDs: []string{string(d.Workspace)}})
+	for _, member := range members {
+		names[string(member.ID)] = member.Name
+	}
+	return func(id string) string {
+		if _, asked := names[id]; !asked && id != "" {
+			bot, _ := get[projections.Bot](c, "/bots/{}", id)
+			names[id] = bot.Name
+		}
+		return cmp.Or(names[id], id)
+	}
 }

@@ -77,8 +77,7 @@ func tail(c *call) error {
 		},
 		Event: func(e live.Event) error {
 			if !c.json {
-				t.add(eventRow(e.Event))
-				t.flush()
+				t.print(eventRow(e.Event))
 			} else if err := c.printJSON(e); err != nil {
 				return err
 			}
@@ -99,10 +98,7 @@ func (c *call) noteDropped(cause error) { c.note("The connection was lost (%v). 
 // topics completes the last of a list with commas between.
 func topics(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
 	before := typed[:strings.LastIndex(typed, ",")+1]
-	var whole []string
-	for _, topic := range live.NamedTopics {
-		whole = append(whole, before+topic)
-	}
+	whole := each(live.NamedTopics, func(topic string) string { return before + topic })
 	named, directive := choices(whole...)(cmd, args, typed)
 	documents, _ := listed("/documents", func(d projections.DocumentCover) suggestion {
 		return suggestion{before + folio.Documents.Name + ":" + string(d.ID), d.Title}

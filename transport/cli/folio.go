@@ -143,11 +143,8 @@ func folios(cmd *cobra.Command, args []string, typed string) ([]string, cobra.Sh
 		completions, directive := documents(cmd, args, typed)
 		return completions, directive | cobra.ShellCompDirectiveNoSpace
 	}
-	return asking(func(c *call) (suggestions []suggestion) {
+	return asking(func(c *call) []suggestion {
 		d, _ := c.document(in.Document())
-		for _, f := range d.Folios {
-			suggestions = append(suggestions, suggestion{string(f.ID), gist(f)})
-		}
-		return suggestions
+		return each(d.Folios, func(f projections.Folio) suggestion { return suggestion{string(f.ID), gist(f)} })
 	})(cmd, args, typed)
 }

@@ -33,10 +33,7 @@ func turn(d command, route string, prepare preparer) command {
 			return err
 		}
 		if c.on(noWait) {
-			return present(c, r, func(c *call, a commands.Answer) error {
-				c.printLine(string(a.Run))
-				return nil
-			})
+			return present(c, r, printing(func(a commands.Answer) any { return a.Run }))
 		}
 		return follow(c, run.ID(r.IDs[0]).Thread(), func(subscribed eventstore.Position) (run.ID, bool, error) {
 			a, err := client.Call[commands.Answer](c.ctx, c.api, r)
@@ -45,8 +42,8 @@ func turn(d command, route string, prepare preparer) command {
 	})
 }
 
-func watch(c *call) error {
-	id := run.ID(c.args[0])
+// watch follows a run that has already begun.
+func watch(c *call, id run.ID) error {
 	return follow(c, id.Thread(), func(eventstore.Position) (run.ID, bool, error) { return id, false, nil })
 }
 
@@ -109,22 +106,17 @@ func (f *follower) ready(start starter, after eventstore.Position) (err error) {
 
 // noteBlocker explains what would be a long silence: a thread's runs take their turns in order.
 func (f *follower) noteBlocker() {
-	pending := client.Request{Route: "/approvals", Query: url.Values{"state": {string(approval.Pending)}}}
-	for page, err := range client.Pages[projections.Approval](f.c.ctx, f.c.api, pending, 0) {
-		if err != nil {
-			break
-		}
-		for _, a := range page.Items {
-			if a.Run != f.id && a.Run.Thread() == f.id.Thread() {
-				f.note(fmt.Sprintf("An earlier turn must first be decided: docket approval show %s", a.ID))
-			}
+	pending, _ := getAll[projections.Approval](f.c, client.Request{Route: "/approvals", Query: url.Values{"state": {string(approval.Pending)}}})
+	for _, a := range pending {
+		if a.Run != f.id && a.Run.Thread() == f.id.Thread() {
+			f.note(fmt.Sprintf("An earlier turn must first be decided: docket approval show %s", a.ID))
 		}
 	}
 }
 
 // readRecord prints the recorded steps that have not been shown, and returns errAtRest if no more are coming.
 func (f *follower) readRecord() (err error) {
-	if f.last, err = client.Call[projections.Run](f.c.ctx, f.c.api, client.Request{Route: "/runs/{}", IDs: []string{string(f.id)}}); err != nil {
+	if f.last, err = get[projections.Run](f.c, "/runs/{}", string(f.id)); err != nil {
 		return err
 	}
 	for _, s := range sinceResumed(f.last.Steps) {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -45,10 +46,7 @@ func printHost(c *call, h projections.Host) error {
 	if h.Evidence != nil {
 		about = append(about, record{{"Last verified", h.Evidence.Time}, {"Evidence", "event " + h.Evidence.Event}}...)
 	}
-	m := h.Manifest
-	if m == nil {
-		m = new(lane.Manifest)
-	}
+	m := cmp.Or(h.Manifest, new(lane.Manifest))
 	c.printRecord(append(about, record{{"Version", m.Version}, {"Tiers", commas(m.Tiers)}, {"Permissions", commas(m.Permissions)}}...))
 	var surfaces []string
 	for _, concern := range lane.Concerns {

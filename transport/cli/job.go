@@ -85,11 +85,9 @@ func printJob(c *call, j projections.Job) error {
 }
 
 func dropsOf(j projections.Job) string {
-	var lines []string
-	for _, d := range j.Drops {
-		lines = append(lines, safeLine(fmt.Sprintf("%s %s: %s -> %s. %s %s", cmp.Or(string(d.Task), "host "+string(d.Host)), d.What, d.From, d.To, d.Reason, d.Effect)))
-	}
-	return strings.Join(lines, "\n")
+	return linePer(j.Drops, func(d lane.Degraded) string {
+		return safeLine(fmt.Sprintf("%s %s: %s -> %s. %s %s", cmp.Or(string(d.Task), "host "+string(d.Host)), d.What, d.From, d.To, d.Reason, d.Effect))
+	})
 }
 
 // progressOf says in a line how a lane stands.
@@ -118,7 +116,7 @@ func watchJob(c *call, id string) error {
 	)
 	look := func() (err error) {
 		first := job.ID == ""
-		now, err := client.Call[projections.Job](c.ctx, c.api, client.Request{Route: "/jobs/{}", IDs: []string{id}})
+		now, err := get[projections.Job](c, "/jobs/{}", id)
 		if err != nil {
 			return err
 		}

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -22,16 +23,30 @@ func list[T any](d command, route, headings string, cells func(T) row) command {
 			if err != nil {
 				return err
 			}
-			for _, item := range page.Items {
-				t.add(cells(item))
-			}
-			t.flush()
+			t.print(each(page.Items, cells)...)
 			if err := c.out.Flush(); err != nil {
 				return err
 			}
 		}
 		return nil
 	})
+}
+
+// each returns what every item converts to.
+func each[T, U any](items []T, convert func(T) U) (converted []U) {
+	for _, item := range items {
+		converted = append(converted, convert(item))
+	}
+	return converted
+}
+
+// linePer is a text with a line for each item.
+func linePer[T any](items []T, line func(T) string) string {
+	return strings.Join(each(items, line), "\n")
+}
+
+func commas[T ~string](values []T) string {
+	return strings.Join(each(values, func(value T) string { return string(value) }), ", ")
 }
 
 // printJSONList joins the pages into one object. Its position is the first page's, which all of them reflect.

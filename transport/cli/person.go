@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -23,11 +22,8 @@ var (
 func meCommand() command {
 	return show(command{name: "me", summary: "Say who the token belongs to"}, "/me", func(c *call, me api.Me) error {
 		c.printRecord(record{{"ID", me.ID}, {"Name", me.Name}, {"Kind", me.Kind}, {"Role", me.Role}, {"Token", me.Token}})
-		var roles []string
-		for _, id := range slices.Sorted(maps.Keys(me.Workspaces)) {
-			roles = append(roles, fmt.Sprintf("%s  %s", id, me.Workspaces[id]))
-		}
-		c.printSection("Workspaces", strings.Join(roles, "\n"))
+		role := func(id access.WorkspaceID) string { return fmt.Sprintf("%s  %s", id, me.Workspaces[id]) }
+		c.printSection("Workspaces", linePer(slices.Sorted(maps.Keys(me.Workspaces)), role))
 		return nil
 	})
 }

@@ -73,7 +73,7 @@ func rebuild(c *call) error {
 
 // chosenProjections returns the status of those that the arguments name, or with none of all.
 func chosenProjections(c *call) (statuses, error) {
-	all, err := client.Call[statuses](c.ctx, c.api, client.Request{Route: "/projections"})
+	all, err := get[statuses](c, "/projections")
 	if err != nil || len(c.args) == 0 {
 		return all, err
 	}

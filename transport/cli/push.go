@@ -70,7 +70,7 @@ func sendBundle(c *call, latest projections.Card, bundle buildout.Bundle) (comma
 	}
 	ids, own := []string{string(latest.Buildout), strconv.Itoa(latest.Number)}, bundle.Evals
 	for pushes := 1; ; pushes++ {
-		current, err := client.Call[projections.Version](c.ctx, c.api, client.Request{Route: versionRoute, IDs: ids})
+		current, err := get[projections.Version](c, versionRoute, ids...)
 		if err != nil {
 			return commands.Answer{}, err
 		}
@@ -94,18 +94,17 @@ func sendBundle(c *call, latest projections.Card, bundle buildout.Bundle) (comma
 func latestNamed(c *call, name string) (latest projections.Card, err error) {
 	chosen := c.text(targetFlag)
 	query := url.Values{"buildout_id": {chosen}, "workspace_id": {c.text(workspaceFlag)}}
-	for page, err := range client.Pages[projections.Card](c.ctx, c.api, client.Request{Route: "/board", Query: query}, 0) {
-		if err != nil {
-			return latest, err
-		}
-		for _, card := range page.Items {
-			switch {
-			case chosen == "" && card.Name != name && card.Buildout != latest.Buildout:
-			case latest.Buildout != "" && card.Buildout != latest.Buildout:
-				return latest, fmt.Errorf("%s and %s are both called %q; choose one with --buildout", latest.Buildout, card.Buildout, name)
-			case card.Number > latest.Number:
-				latest = card
-			}
+	cards, err := getAll[projections.Card](c, client.Request{Route: "/board", Query: query})
+	if err != nil {
+		return latest, err
+	}
+	for _, card := range cards {
+		switch {
+		case chosen == "" && card.Name != name && card.Buildout != latest.Buildout:
+		case latest.Buildout != "" && card.Buildout != latest.Buildout:
+			return latest, fmt.Errorf("%s and %s are both called %q; choose one with --buildout", latest.Buildout, card.Buildout, name)
+		case card.Number > latest.Number:
+			latest = card
 		}
 	}
 	if chosen != "" && latest.Buildout == "" {

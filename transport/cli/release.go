@@ -38,10 +38,7 @@ func releaseCommands() []command {
 				bindings, err := bindingsOf(c)
 				r.Body = api.Install{InWorkspace: inWorkspace(c), Bindings: api.Bindings{Bindings: bindings}}
 				return err
-			}, func(c *call, a commands.Answer) error {
-				c.printLine(string(a.Bot))
-				return nil
-			}),
+			}, printing(func(a commands.Answer) any { return a.Bot })),
 		change(command{name: "deprecate", summary: "End new installs of a version", args: version, flags: []flag{reason}},
 			"POST "+versionRoute+"/deprecate", body(func(c *call) api.Decision { return api.Decision{Reason: c.text(reason)} })),
 		change(command{name: "offer", summary: "List a version in the marketplace", args: version}, "PUT "+versionRoute+"/listing", listing(true)),
@@ -66,21 +63,14 @@ func bindingsOf(c *call) (map[string]string, error) {
 }
 
 func openFindings(g buildout.Gate) string {
-	var lines []string
-	for _, f := range g.Findings {
-		lines = append(lines, fmt.Sprintf("%s  %s: %s", f.ID, f.Kind, safeLine(f.Text)))
-	}
-	return strings.Join(lines, "\n")
+	return linePer(g.Findings, func(f buildout.Finding) string { return fmt.Sprintf("%s  %s: %s", f.ID, f.Kind, safeLine(f.Text)) })
 }
 
 func printGate(c *call, g buildout.Gate) error {
 	c.printRecord(record{{"Digest", g.Digest}, {"Results", passing(g)}, {"Hash", g.Hash}})
 	c.printSection("Blocked", strings.Join(g.Blockers, "\n"))
 	c.printSection("Failing cases", failing(g.Results.Cases))
-	var regressed, changes []string
-	for _, r := range g.Regressions {
-		regressed = append(regressed, safeLine(caseTitle(r)))
-	}
+	var changes []string
 	for _, d := range g.Diff {
 		changes = append(changes, safeLine(d.Path))
 		if d.Before != nil {
@@ -90,7 +80,7 @@ func printGate(c *call, g buildout.Gate) error {
 			changes = append(changes, indent(1)+"+ "+string(d.After))
 		}
 	}
-	c.printSection("Regressed", strings.Join(regressed, "\n"))
+	c.printSection("Regressed", linePer(g.Regressions, func(r buildout.Result) string { return safeLine(caseTitle(r)) }))
 	c.printSection("Open findings", openFindings(g))
 	c.printSection("Changes from the highest published version", strings.Join(changes, "\n"))
 	if g.Clear {

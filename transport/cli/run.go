@@ -48,7 +48,8 @@ func runNoun() *cobra.Command {
 			"POST /runs/{}/case", body(func(c *call) api.NewCase {
 				return api.NewCase{Description: c.text(description), Kind: suite.Kind(c.text(kind))}
 			}), printNumber),
-		command{name: "watch", summary: "Print a run's answer, until it ends or waits for a person", args: []arg{runArg}}.does(watch),
+		command{name: "watch", summary: "Print a run's answer, until it ends or waits for a person", args: []arg{runArg}}.
+			does(func(c *call) error { return watch(c, run.ID(c.args[0])) }),
 	)
 }
 
@@ -78,7 +79,7 @@ func printRun(c *call, r projections.Run) error {
 			t.add(row{s.Time, indent(1) + "asks for", dropped.Tool, "not made", excerpt(dropped.Arguments)})
 		}
 	}
-	t.flush()
+	t.print()
 	return nil
 }
 

@@ -59,7 +59,7 @@ func (c *call) printRecord(r record) {
 			t.add(row{line.label + ":", value})
 		}
 	}
-	t.flush()
+	t.print()
 }
 
 // printSection prints the whole of a long text under a heading, unless it is empty.

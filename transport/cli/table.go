@@ -25,12 +25,8 @@ type table struct {
 // newTable takes its headings as words.
 func newTable(out io.Writer, headings string) *table {
 	t := &table{out: out}
-	var first row
-	for heading := range strings.FieldsSeq(headings) {
-		first = append(first, heading)
-	}
-	if first != nil {
-		t.add(first)
+	if headings != "" {
+		t.add(each(strings.Fields(headings), func(heading string) any { return heading }))
 	}
 	return t
 }
@@ -47,7 +43,11 @@ func (t *table) add(r row) {
 	t.batch = append(t.batch, cells)
 }
 
-func (t *table) flush() {
+// print writes the rows that have been added, and then any that it is given.
+func (t *table) print(rows ...row) {
+	for _, r := range rows {
+		t.add(r)
+	}
 	for _, cells := range t.batch {
 		last := len(cells) - 1
 		for i, cell := range cells[:last] {
