@@ -5,7 +5,6 @@ import (
 
 	"docket/commands"
 	"docket/domain/access"
-	"docket/projections"
 )
 
 // Me is the caller.
@@ -56,35 +55,22 @@ func (s *server) accessRoutes() {
 		}
 		return me, nil
 	})
-	query(s, "listPeople", "/people", "List people", func(r *request, page projections.Page) (projections.List[projections.Person], error) {
-		return s.Views.People(r.ctx, r.by, page)
-	})
+	query(s, "listPeople", "/people", "List people", byQuery(s.Views.People))
 	command(s, creating("createPerson", "/people", "Add a person"), func(r *request, b NewPerson) (commands.Answer, error) {
 		return s.Commands.CreatePerson(r.ctx, r.call, access.PersonCreated{Name: b.Name, Role: b.Role, Email: b.Email})
 	})
-	person := func(r *request) access.PersonID { return path[access.PersonID](r, "id") }
 	command(s, changing("setEmail", http.MethodPut, "/people/{id}/email", "Say by which address single sign-on may find a person"),
 		func(r *request, b access.EmailSet) (commands.Answer, error) {
-			return s.Commands.SetEmail(r.ctx, r.call, person(r), b.Email)
+			return s.Commands.SetEmail(r.ctx, r.call, path[access.PersonID](r, "id"), b.Email)
 		})
 	command(s, changing("disablePerson", http.MethodPost, "/people/{id}/disable", "End a person's sessions, tokens, sockets, runs and jobs"),
-		func(r *request, _ none) (commands.Answer, error) {
-			return s.Commands.DisablePerson(r.ctx, r.call, person(r))
-		})
+		withID(s.Commands.DisablePerson))
 	command(s, changing("enablePerson", http.MethodPost, "/people/{id}/enable", "Let a person back in. Their old tokens stay ended"),
-		func(r *request, _ none) (commands.Answer, error) {
-			return s.Commands.EnablePerson(r.ctx, r.call, person(r))
-		})
+		withID(s.Commands.EnablePerson))
 
-	query(s, "listTokens", "/tokens", "List tokens", func(r *request, page projections.Page) (projections.List[projections.Token], error) {
-		return s.Views.Tokens(r.ctx, r.by, page)
-	})
-	command(s, creating("issuePersonToken", "/people/{id}/tokens", "Give a person a token"), func(r *request, b access.TokenTerms) (commands.Answer, error) {
-		return s.Commands.IssuePersonToken(r.ctx, r.call, person(r), b)
-	})
-	command(s, changing("revokeToken", http.MethodDelete, "/tokens/{id}", "Revoke a token"), func(r *request, _ none) (commands.Answer, error) {
-		return s.Commands.RevokeToken(r.ctx, r.call, path[access.TokenID](r, "id"))
-	})
+	query(s, "listTokens", "/tokens", "List tokens", byQuery(s.Views.Tokens))
+	command(s, creating("issuePersonToken", "/people/{id}/tokens", "Give a person a token"), withIDAndBody(s.Commands.IssuePersonToken))
+	command(s, changing("revokeToken", http.MethodDelete, "/tokens/{id}", "Revoke a token"), withID(s.Commands.RevokeToken))
 
 	s.workspaceRoutes()
 	s.projectRoutes()
@@ -93,29 +79,15 @@ func (s *server) accessRoutes() {
 func (s *server) workspaceRoutes() {
 	id := func(r *request) access.WorkspaceID { return path[access.WorkspaceID](r, "id") }
 
-	query(s, "listWorkspaces", "/workspaces", "List workspaces", func(r *request, page projections.Page) (projections.List[projections.Workspace], error) {
-		return s.Views.Workspaces(r.ctx, r.by, page)
-	})
-	query(s, "getWorkspace", "/workspaces/{id}", "Get a workspace", func(r *request, _ none) (projections.Workspace, error) {
-		return s.Views.Workspace(r.ctx, r.by, id(r))
-	})
-	command(s, creating("createWorkspace", "/workspaces", "Open a workspace"), func(r *request, b access.Cover) (commands.Answer, error) {
-		return s.Commands.CreateWorkspace(r.ctx, r.call, b)
-	})
-	command(s, changing("editWorkspace", http.MethodPatch, "/workspaces/{id}", "Change a workspace's name or guide"),
-		func(r *request, b access.CoverEdit) (commands.Answer, error) {
-			return s.Commands.EditWorkspace(r.ctx, r.call, id(r), b)
-		})
+	query(s, "listWorkspaces", "/workspaces", "List workspaces", byQuery(s.Views.Workspaces))
+	query(s, "getWorkspace", "/workspaces/{id}", "Get a workspace", byID(s.Views.Workspace))
+	command(s, creating("createWorkspace", "/workspaces", "Open a workspace"), withBody(s.Commands.CreateWorkspace))
+	command(s, changing("editWorkspace", http.MethodPatch, "/workspaces/{id}", "Change a workspace's name or guide"), withIDAndBody(s.Commands.EditWorkspace))
 
 	command(s, changing("setRules", http.MethodPut, "/workspaces/{id}/rules", "Say what a workspace requires beyond the usual"),
-		func(r *request, b access.Rules) (commands.Answer, error) {
-			return s.Commands.SetRules(r.ctx, r.call, id(r), b)
-		})
+		withIDAndBody(s.Commands.SetRules))
 
-	query(s, "listMembers", "/workspaces/{id}/members", "List a workspace's members",
-		func(r *request, page projections.Page) (projections.List[projections.Member], error) {
-			return s.Views.Members(r.ctx, r.by, id(r), page)
-		})
+	query(s, "listMembers", "/workspaces/{id}/members", "List a workspace's members", byIDAndQuery(s.Views.Members))
 	command(s, changing("setMember", http.MethodPut, "/workspaces/{id}/members/{person}", "Add a member, or change their role"),
 		func(r *request, b Membership) (commands.Answer, error) {
 			return s.Commands.SetMember(r.ctx, r.call, id(r), path[access.PersonID](r, "person"), b.Role)
@@ -127,17 +99,10 @@ func (s *server) workspaceRoutes() {
 }
 
 func (s *server) projectRoutes() {
-	query(s, "listProjects", "/projects", "List projects", func(r *request, q projections.Scope) (projections.List[projections.Project], error) {
-		return s.Views.Projects(r.ctx, r.by, q)
-	})
-	query(s, "getProject", "/projects/{id}", "Get a project", func(r *request, _ none) (projections.Project, error) {
-		return s.Views.Project(r.ctx, r.by, path[access.ProjectID](r, "id"))
-	})
+	query(s, "listProjects", "/projects", "List projects", byQuery(s.Views.Projects))
+	query(s, "getProject", "/projects/{id}", "Get a project", byID(s.Views.Project))
 	command(s, creating("createProject", "/projects", "Open a project"), func(r *request, b NewProject) (commands.Answer, error) {
 		return s.Commands.CreateProject(r.ctx, r.call, b.of(r), b.Cover)
 	})
-	command(s, changing("editProject", http.MethodPatch, "/projects/{id}", "Change a project's name or guide"),
-		func(r *request, b access.CoverEdit) (commands.Answer, error) {
-			return s.Commands.EditProject(r.ctx, r.call, path[access.ProjectID](r, "id"), b)
-		})
+	command(s, changing("editProject", http.MethodPatch, "/projects/{id}", "Change a project's name or guide"), withIDAndBody(s.Commands.EditProject))
 }

@@ -13,7 +13,6 @@ import (
 	"docket/domain/input"
 	"docket/domain/run"
 	"docket/domain/suite"
-	"docket/projections"
 )
 
 // SectionCheck asks whether one section of an unfinished bundle is valid.
@@ -87,8 +86,5 @@ func (s *server) authoringRoutes() {
 		c := suite.Case{Description: b.Description, Assert: b.Assert, Metadata: suite.Metadata{Kind: b.Kind}}
 		return s.Commands.SaveAsCase(r.ctx, r.call, path[run.ID](r, "id"), c)
 	})
-	query(s, "getMarketplace", "/marketplace", "List the versions that workspaces offer to each other",
-		func(r *request, page projections.Page) (projections.List[projections.Listing], error) {
-			return s.Views.Marketplace(r.ctx, r.by, page)
-		})
+	query(s, "getMarketplace", "/marketplace", "List the versions that workspaces offer to each other", byQuery(s.Views.Marketplace))
 }

@@ -76,9 +76,7 @@ func (s *server) folioRoutes() {
 		}
 		return s.Views.Document(r.ctx, r.by, documentID(r))
 	}
-	query(s, "listDocuments", "/documents", "List documents", func(r *request, q projections.Shelf) (projections.List[projections.DocumentCover], error) {
-		return s.Views.Documents(r.ctx, r.by, q)
-	})
+	query(s, "listDocuments", "/documents", "List documents", byQuery(s.Views.Documents))
 	query(s, "getDocument", "/documents/{id}", "Get a document's folios", document)
 	query(s, "exportDocument", "/documents/{id}/markdown", "Get a document as Markdown", func(r *request, q asOf) (markdownFile, error) {
 		d, err := document(r, q)
@@ -87,10 +85,7 @@ func (s *server) folioRoutes() {
 		}
 		return markdownFile(d.Markdown()), nil
 	})
-	query(s, "blameDocument", "/documents/{id}/blame", "Say who last changed each folio, and who accepted it",
-		func(r *request, _ none) (projections.List[projections.Blame], error) {
-			return s.Views.Blame(r.ctx, r.by, documentID(r))
-		})
+	query(s, "blameDocument", "/documents/{id}/blame", "Say who last changed each folio, and who accepted it", byID(s.Views.Blame))
 	command(s, creating("createDocument", "/documents", "Import a Markdown file, or start a blank document").
 		taking(markdownTypes, maxBody, "workspace_id", "project_id", "title"),
 		func(r *request, b NewDocument) (commands.Answer, error) {
@@ -114,10 +109,7 @@ func (s *server) folioRoutes() {
 func (s *server) threadRoutes() {
 	proposal := func(r *request) folio.ProposalID { return path[folio.ProposalID](r, "pid") }
 
-	query(s, "getThread", "/documents/{id}/thread", "List a document's comments, turns, answers and proposals in order",
-		func(r *request, q projections.ThreadQuery) (projections.List[projections.Entry], error) {
-			return s.Views.Thread(r.ctx, r.by, documentID(r), q)
-		})
+	query(s, "getThread", "/documents/{id}/thread", "List a document's comments, turns, answers and proposals in order", byIDAndQuery(s.Views.Thread))
 	command(s, creating("comment", "/documents/{id}/comments", "Comment on a folio"), func(r *request, b NewComment) (commands.Answer, error) {
 		return s.Commands.Comment(r.ctx, r.call, documentID(r), b.Anchor, b.Text)
 	})
@@ -126,10 +118,7 @@ func (s *server) threadRoutes() {
 		return s.Commands.SendTurn(r.ctx, r.call, documentID(r), b.Anchor, b.Text, b.Seen)
 	})
 
-	query(s, "listProposals", "/documents/{id}/proposals", "List a document's proposals",
-		func(r *request, q projections.ProposalQuery) (projections.List[projections.Entry], error) {
-			return s.Views.Proposals(r.ctx, r.by, documentID(r), q)
-		})
+	query(s, "listProposals", "/documents/{id}/proposals", "List a document's proposals", byIDAndQuery(s.Views.Proposals))
 	query(s, "getProposal", "/documents/{id}/proposals/{pid}", "Get a proposal and its diff", func(r *request, _ none) (projections.Entry, error) {
 		return s.Views.Proposal(r.ctx, r.by, documentID(r), proposal(r))
 	})

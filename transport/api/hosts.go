@@ -9,10 +9,8 @@ import (
 	"github.com/gin-gonic/gin"
 
 	"docket/commands"
-	"docket/domain/access"
 	"docket/domain/fault"
 	"docket/domain/lane"
-	"docket/projections"
 )
 
 // NewHost asks for a host.
@@ -34,16 +32,10 @@ func (s *server) hostRoutes() {
 	command(s, creating("registerHost", "/hosts", "Add a host, and give it a token"), func(r *request, b NewHost) (commands.Answer, error) {
 		return s.Commands.RegisterHost(r.ctx, r.call, b.of(r), b.Name)
 	})
-	query(s, "listHosts", "/hosts", "List the support matrix", func(r *request, q projections.Scope) (projections.List[projections.Host], error) {
-		return s.Views.Hosts(r.ctx, r.by, q)
-	})
-	query(s, "getHost", "/hosts/{id}", "Get a host", func(r *request, _ none) (projections.Host, error) { return s.Views.Host(r.ctx, r.by, id(r)) })
-	command(s, changing("retireHost", http.MethodDelete, "/hosts/{id}", "Retire a host, and end its tokens"), func(r *request, _ none) (commands.Answer, error) {
-		return s.Commands.RetireHost(r.ctx, r.call, id(r))
-	})
-	command(s, creating("issueHostToken", "/hosts/{id}/tokens", "Give a host a token"), func(r *request, b access.TokenTerms) (commands.Answer, error) {
-		return s.Commands.IssueHostToken(r.ctx, r.call, id(r), b)
-	})
+	query(s, "listHosts", "/hosts", "List the support matrix", byQuery(s.Views.Hosts))
+	query(s, "getHost", "/hosts/{id}", "Get a host", byID(s.Views.Host))
+	command(s, changing("retireHost", http.MethodDelete, "/hosts/{id}", "Retire a host, and end its tokens"), withID(s.Commands.RetireHost))
+	command(s, creating("issueHostToken", "/hosts/{id}/tokens", "Give a host a token"), withIDAndBody(s.Commands.IssueHostToken))
 	command(s, changing("advertise", http.MethodPut, "/hosts/{id}/capability", "Say what the host can do").taking([]string{"application/json", ""}, reportLimit),
 		func(r *request, _ lane.Manifest) (commands.Answer, error) {
 			return s.Commands.Advertise(r.ctx, r.call, id(r), r.file)

@@ -6,7 +6,6 @@ import (
 
 	"docket/commands"
 	"docket/domain/lane"
-	"docket/projections"
 )
 
 // reportLimit is past a report's own, so that one that is only too long gets its repair round.
@@ -30,13 +29,9 @@ func (s *server) jobRoutes() {
 			return s.Commands.SubmitJob(r.ctx, r.call, spec)
 		})
 	board(s, "listJobs", "/jobs", "List jobs and their lanes", s.Views.JobsEdition, s.Views.Jobs)
-	query(s, "getJob", "/jobs/{id}", "Get a job", func(r *request, _ none) (projections.Job, error) { return s.Views.Job(r.ctx, r.by, id(r)) })
-	query(s, "getJobFiles", "/jobs/{id}/files", "Get a job's file bus, as the log has it", func(r *request, _ none) (lane.Files, error) {
-		return s.Commands.JobFiles(r.ctx, r.by, id(r))
-	})
-	command(s, changing("cancelJob", http.MethodPost, "/jobs/{id}/cancel", "Cancel a job"), func(r *request, _ none) (commands.Answer, error) {
-		return s.Commands.CancelJob(r.ctx, r.call, id(r))
-	})
+	query(s, "getJob", "/jobs/{id}", "Get a job", byID(s.Views.Job))
+	query(s, "getJobFiles", "/jobs/{id}/files", "Get a job's file bus, as the log has it", byID(s.Commands.JobFiles))
+	command(s, changing("cancelJob", http.MethodPost, "/jobs/{id}/cancel", "Cancel a job"), withID(s.Commands.CancelJob))
 
 	const lanePath = "/jobs/{id}/lanes/{task_id}/"
 	attempt := func(r *request) lane.Attempt {

@@ -86,9 +86,7 @@ func (s *server) installRoutes() {
 	command(s, changing("upgrade", http.MethodPost, "/bots/{id}/upgrade", "Pin an installed coworker to another version"), func(r *request, b Upgrade) (commands.Answer, error) {
 		return s.Commands.Upgrade(r.ctx, r.call, bot(r), b.Number, b.Bindings.Bindings)
 	})
-	command(s, changing("rollBack", http.MethodPost, "/bots/{id}/rollback", "Undo an installed coworker's last upgrade"), func(r *request, _ none) (commands.Answer, error) {
-		return s.Commands.RollBack(r.ctx, r.call, bot(r))
-	})
+	command(s, changing("rollBack", http.MethodPost, "/bots/{id}/rollback", "Undo an installed coworker's last upgrade"), withID(s.Commands.RollBack))
 	command(s, creating("runOnInput", "/bots/{id}/runs", "Run an installed coworker on JSON"), func(r *request, b RunInput) (commands.Answer, error) {
 		return s.Commands.RunOnInput(r.ctx, r.call, bot(r), b.Input)
 	})

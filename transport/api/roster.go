@@ -44,9 +44,7 @@ const maxSkillFile = 1 << 20
 func (s *server) rosterRoutes() {
 	id := func(r *request) roster.BotID { return path[roster.BotID](r, "id") }
 
-	query(s, "listBots", "/bots", "List the roster", func(r *request, q projections.Scope) (projections.List[projections.Bot], error) {
-		return s.Views.Bots(r.ctx, r.by, q)
-	})
+	query(s, "listBots", "/bots", "List the roster", byQuery(s.Views.Bots))
 	query(s, "getBot", "/bots/{id}", "Get a coworker's profile", func(r *request, q asOf) (projections.Bot, error) {
 		if q.Moment != "" {
 			return s.Views.BotAsOf(r.ctx, r.by, id(r), q.Moment)
@@ -56,23 +54,15 @@ func (s *server) rosterRoutes() {
 	command(s, creating("createBot", "/bots", "Create a coworker, granted nothing"), func(r *request, b NewBot) (commands.Answer, error) {
 		return s.Commands.CreateBot(r.ctx, r.call, b.of(r), b.Profile)
 	})
-	command(s, changing("editBot", http.MethodPatch, "/bots/{id}", "Change a coworker's profile"), func(r *request, b roster.ProfileEdit) (commands.Answer, error) {
-		return s.Commands.EditBot(r.ctx, r.call, id(r), b)
-	})
-	command(s, changing("retireBot", http.MethodDelete, "/bots/{id}", "Retire a coworker"), func(r *request, _ none) (commands.Answer, error) {
-		return s.Commands.RetireBot(r.ctx, r.call, id(r))
-	})
+	command(s, changing("editBot", http.MethodPatch, "/bots/{id}", "Change a coworker's profile"), withIDAndBody(s.Commands.EditBot))
+	command(s, changing("retireBot", http.MethodDelete, "/bots/{id}", "Retire a coworker"), withID(s.Commands.RetireBot))
 	command(s, creating("duplicateBot", "/bots/{id}/duplicate", "Make a private copy of a coworker, granted nothing"),
 		func(r *request, b Duplicate) (commands.Answer, error) {
 			return s.Commands.DuplicateBot(r.ctx, r.call, id(r), b.of(r), b.Name)
 		})
-	command(s, creating("issueBotToken", "/bots/{id}/tokens", "Give a coworker a token"), func(r *request, b access.TokenTerms) (commands.Answer, error) {
-		return s.Commands.IssueBotToken(r.ctx, r.call, id(r), b)
-	})
+	command(s, creating("issueBotToken", "/bots/{id}/tokens", "Give a coworker a token"), withIDAndBody(s.Commands.IssueBotToken))
 
-	command(s, changing("grant", http.MethodPost, "/bots/{id}/grants", "Grant a skill, a tool or a folio"), func(r *request, b roster.Grant) (commands.Answer, error) {
-		return s.Commands.Grant(r.ctx, r.call, id(r), b)
-	})
+	command(s, changing("grant", http.MethodPost, "/bots/{id}/grants", "Grant a skill, a tool or a folio"), withIDAndBody(s.Commands.Grant))
 	revoke := changing("revoke", http.MethodDelete, "/bots/{id}/grants", "Revoke a grant")
 	revoke.params = []string{"kind", "ref"}
 	revoke.required, revoke.examples = revoke.params, map[string]string{"kind": "skill", "ref": "clause-review"}
@@ -80,9 +70,7 @@ func (s *server) rosterRoutes() {
 		return s.Commands.Revoke(r.ctx, r.call, id(r), roster.Grant{Kind: roster.GrantKind(r.query.Get("kind")), Ref: r.query.Get("ref")})
 	})
 
-	query(s, "listSkills", "/skills", "List skills", func(r *request, q projections.Scope) (projections.List[projections.Skill], error) {
-		return s.Views.Skills(r.ctx, r.by, q)
-	})
+	query(s, "listSkills", "/skills", "List skills", byQuery(s.Views.Skills))
 	query(s, "getSkill", "/skills/{id}", "Get a skill", func(r *request, q inWorkspace) (projections.Skill, error) {
 		return s.Views.Skill(r.ctx, r.by, q.Workspace, path[roster.Slug](r, "id"))
 	})

@@ -8,7 +8,6 @@ import (
 	"docket/domain/approval"
 	"docket/domain/roster"
 	"docket/domain/run"
-	"docket/projections"
 )
 
 // Utterance is a person's turn in a conversation.
@@ -17,36 +16,20 @@ type Utterance struct {
 }
 
 func (s *server) runRoutes() {
-	conversation := func(r *request) run.ConversationID { return path[run.ConversationID](r, "id") }
-
 	command(s, creating("startConversation", "/bots/{id}/conversations", "Start a conversation with a coworker"),
 		func(r *request, b InWorkspace) (commands.Answer, error) {
 			return s.Commands.StartConversation(r.ctx, r.call, path[roster.BotID](r, "id"), b.of(r))
 		})
-	query(s, "listConversations", "/conversations", "List conversations",
-		func(r *request, q projections.Scope) (projections.List[projections.Conversation], error) {
-			return s.Views.Conversations(r.ctx, r.by, q)
-		})
-	query(s, "getConversation", "/conversations/{id}", "Get a conversation's transcript", func(r *request, page projections.Page) (projections.Transcript, error) {
-		return s.Views.Transcript(r.ctx, r.by, conversation(r), page)
-	})
+	query(s, "listConversations", "/conversations", "List conversations", byQuery(s.Views.Conversations))
+	query(s, "getConversation", "/conversations/{id}", "Get a conversation's transcript", byIDAndQuery(s.Views.Transcript))
 	command(s, creating("say", "/conversations/{id}/turns", "Say something to the coworker"), func(r *request, b Utterance) (commands.Answer, error) {
-		return s.Commands.Say(r.ctx, r.call, conversation(r), b.Text)
+		return s.Commands.Say(r.ctx, r.call, path[run.ConversationID](r, "id"), b.Text)
 	})
 
-	query(s, "listRuns", "/runs", "List runs", func(r *request, q projections.RunQuery) (projections.List[projections.Run], error) {
-		return s.Views.Runs(r.ctx, r.by, q)
-	})
-	query(s, "getRun", "/runs/{id}", "Get a run and its steps", func(r *request, _ none) (projections.Run, error) {
-		return s.Views.Run(r.ctx, r.by, path[run.ID](r, "id"))
-	})
-	command(s, changing("cancelRun", http.MethodPost, "/runs/{id}/cancel", "Cancel a run"), func(r *request, _ none) (commands.Answer, error) {
-		return s.Commands.CancelRun(r.ctx, r.call, path[run.ID](r, "id"))
-	})
-	command(s, changing("resumeRun", http.MethodPost, "/runs/{id}/resume", "Have a failed turn go on from where it stopped"),
-		func(r *request, _ none) (commands.Answer, error) {
-			return s.Commands.ResumeRun(r.ctx, r.call, path[run.ID](r, "id"))
-		})
+	query(s, "listRuns", "/runs", "List runs", byQuery(s.Views.Runs))
+	query(s, "getRun", "/runs/{id}", "Get a run and its steps", byID(s.Views.Run))
+	command(s, changing("cancelRun", http.MethodPost, "/runs/{id}/cancel", "Cancel a run"), withID(s.Commands.CancelRun))
+	command(s, changing("resumeRun", http.MethodPost, "/runs/{id}/resume", "Have a failed turn go on from where it stopped"), withID(s.Commands.ResumeRun))
 
 	query(s, "getPauses", "/work", "Say whose runs are paused", func(r *request, _ none) (access.Pauses, error) {
 		if err := r.by.RequireAdmin(); err != nil {
@@ -68,12 +51,8 @@ func (s *server) runRoutes() {
 func (s *server) approvalRoutes() {
 	id := func(r *request) approval.ID { return path[approval.ID](r, "id") }
 
-	query(s, "listApprovals", "/approvals", "List the inbox", func(r *request, q projections.InboxQuery) (projections.List[projections.Approval], error) {
-		return s.Views.Approvals(r.ctx, r.by, q)
-	})
-	query(s, "getApproval", "/approvals/{id}", "Get an approval", func(r *request, _ none) (projections.Approval, error) {
-		return s.Views.Approval(r.ctx, r.by, id(r))
-	})
+	query(s, "listApprovals", "/approvals", "List the inbox", byQuery(s.Views.Approvals))
+	query(s, "getApproval", "/approvals/{id}", "Get an approval", byID(s.Views.Approval))
 	command(s, changing("approve", http.MethodPost, "/approvals/{id}/approve", "Agree to exactly what an approval shows"),
 		func(r *request, b approval.Verdict) (commands.Answer, error) {
 			return s.Commands.Decide(r.ctx, r.call, id(r), approval.Approved, b)
