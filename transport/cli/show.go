@@ -62,11 +62,11 @@ func (c *call) printRecord(r record) {
 	t.print()
 }
 
-// printSection prints the whole of a long text under a heading, unless it is empty.
+// printSection prints the whole of a long text under a heading, unless it is empty. It keeps every line of a user's text
+// off the margin, where it could pass for Docket's own.
 func (c *call) printSection(heading, text string) {
 	if text != "" {
-		fmt.Fprintf(c.out, "\n%s:\n", heading)
-		c.printIndented(1, text)
+		fmt.Fprintf(c.out, "\n%s:\n%s\n", heading, indent(1)+strings.ReplaceAll(safeText(text), "\n", "\n"+indent(1)))
 	}
 }
 

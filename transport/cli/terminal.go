@@ -65,13 +65,6 @@ func (c *call) printJSON(v any) error {
 
 func (c *call) printLine(text string) { fmt.Fprintln(c.out, safeLine(text)) }
 
-// printIndented keeps every line of a user's text off the margin, where it could pass for Docket's own.
-func (c *call) printIndented(depth int, text string) {
-	for line := range strings.SplitSeq(safeText(text), "\n") {
-		fmt.Fprintln(c.out, indent(depth)+line)
-	}
-}
-
 func indent(depth int) string { return strings.Repeat("  ", depth) }
 
 // excerpt is as much of a text as suits a column.

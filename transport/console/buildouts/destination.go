@@ -10,22 +10,12 @@ import (
 	"docket/transport/console/ui"
 )
 
-// An option is one entry of a menu.
-type option struct{ value, text string }
-
-func options[T ~string](values ...T) (list []option) {
-	for _, value := range values {
-		list = append(list, option{string(value), string(value)})
-	}
-	return list
-}
-
 // A destination is the workspace in which something is about to be made, with what a bundle can name there.
 // If the visitor has nowhere to make it, the workspace is empty.
 type destination struct {
 	workspace                     access.WorkspaceID
 	name                          string
-	workspaces, documents, people []option
+	workspaces, documents, people []ui.Option
 }
 
 // chooseDestination takes the workspace that the address names, or else the usual one, or else the first in which the visitor builds.
@@ -35,7 +25,7 @@ func chooseDestination(v *ui.Visit, usual access.WorkspaceID, confined bool) (d 
 	var open []access.WorkspaceID
 	for _, w := range all.Items {
 		if v.Builds(w.ID) && (!confined || w.ID == usual) {
-			open, d.workspaces = append(open, w.ID), append(d.workspaces, option{string(w.ID), w.Name})
+			open, d.workspaces = append(open, w.ID), append(d.workspaces, ui.Option{Value: string(w.ID), Text: w.Name})
 		}
 	}
 	if len(open) == 0 {
@@ -47,15 +37,15 @@ func chooseDestination(v *ui.Visit, usual access.WorkspaceID, confined bool) (d 
 			d.workspace = preferred
 		}
 	}
-	d.name = d.workspaces[slices.Index(open, d.workspace)].text
+	d.name = d.workspaces[slices.Index(open, d.workspace)].Text
 
 	documents, err1 := v.Views.Documents(v.Ctx, v.By, projections.Shelf{Scope: projections.Scope{Workspace: d.workspace, Page: ui.Everything()}})
 	for _, document := range documents.Items {
-		d.documents = append(d.documents, option{string(document.ID), document.Title})
+		d.documents = append(d.documents, ui.Option{Value: string(document.ID), Text: document.Title})
 	}
 	members, err2 := v.Views.Members(v.Ctx, v.By, d.workspace, ui.Everything())
 	for _, member := range members.Items {
-		d.people = append(d.people, option{string(member.ID), member.Name})
+		d.people = append(d.people, ui.Option{Value: string(member.ID), Text: member.Name})
 	}
 	return d, errors.Join(err1, err2)
 }

@@ -47,21 +47,21 @@ func blankCase(kind suite.Kind) suite.Case {
 	return suite.Case{Metadata: suite.Metadata{Kind: kind}, Assert: []suite.Assertion{blankAssertion}}
 }
 
-var stepTypes = []option{
-	{string(buildout.LLMStep), "Ask the model"},
-	{string(buildout.ToolStep), "Call a tool"},
-	{string(buildout.RetrievalStep), "Search a source"},
-	{string(buildout.HumanStep), "Wait for a person"},
-	{string(buildout.CheckpointStep), "Checkpoint"},
+var stepTypes = []ui.Option{
+	{Value: string(buildout.LLMStep), Text: "Ask the model"},
+	{Value: string(buildout.ToolStep), Text: "Call a tool"},
+	{Value: string(buildout.RetrievalStep), Text: "Search a source"},
+	{Value: string(buildout.HumanStep), Text: "Wait for a person"},
+	{Value: string(buildout.CheckpointStep), Text: "Checkpoint"},
 }
 
 // assertionTypes are those that take a line of text, or nothing. The editor has the rest.
-func assertionTypes() (list []option) {
+func assertionTypes() (list []ui.Option) {
 	for _, name := range []string{
 		"icontains", "contains", "equals", "starts-with", "regex", "icontains-any", "icontains-all", "contains-any", "contains-all",
 		"is-json", "contains-json", "levenshtein", "llm-rubric", "tool-called",
 	} {
-		list = append(list, options(name, "not-"+name)...)
+		list = append(list, ui.Options(name, "not-"+name)...)
 	}
 	return list
 }

@@ -798,7 +798,7 @@ func toolFields(t buildout.Tool) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = menuField("Policy", "policy", "", options(tool.Policies...), string(t.Demands())).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = menuField("Policy", "policy", "", ui.Options(tool.Policies...), string(t.Demands())).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -1006,7 +1006,7 @@ func stepFields(s buildout.Step, to destination) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = menuField("Tier", "tier", "The default", options(roster.Tiers...), string(s.Tier)).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = menuField("Tier", "tier", "The default", ui.Options(roster.Tiers...), string(s.Tier)).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -1343,7 +1343,7 @@ func caseFields(c suite.Case) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = menuField("Kind", "metadata.kind", "", options(suite.Happy, suite.Edge, suite.Abuse), string(c.Metadata.Kind)).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = menuField("Kind", "metadata.kind", "", ui.Options(suite.Happy, suite.Edge, suite.Abuse), string(c.Metadata.Kind)).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

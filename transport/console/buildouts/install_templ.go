@@ -393,7 +393,7 @@ func bindings(o offer) templ.Component {
 	})
 }
 
-func binding(label, key string, choices []option, usual string) templ.Component {
+func binding(label, key string, choices []ui.Option, usual string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

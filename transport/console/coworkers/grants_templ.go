@@ -105,7 +105,7 @@ func grantsOf(g grants) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = shelved(g.ID, "skills", "Skills", "Know-how that is added to its instruction. Its owner or an admin grants one.", g.skills).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = grantSection(g.ID, "skills", "Skills", "Know-how that is added to its instruction. Its owner or an admin grants one.", g.skills).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -165,7 +165,7 @@ func grantsOf(g grants) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = shelved(g.ID, "tools", "Tools", "Calls that it may make through a connector. Only an admin grants one.", g.tools).Render(templ.WithChildren(ctx, templ_7745c5c3_Var5), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = grantSection(g.ID, "tools", "Tools", "Calls that it may make through a connector. Only an admin grants one.", g.tools).Render(templ.WithChildren(ctx, templ_7745c5c3_Var5), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -187,7 +187,7 @@ func grantsOf(g grants) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = shelved(g.ID, "folios", "Folios", "It may propose changes to these, and read and search their documents. Any builder grants one.", g.folios).Render(templ.WithChildren(ctx, templ_7745c5c3_Var8), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = grantSection(g.ID, "folios", "Folios", "It may propose changes to these, and read and search their documents. Any builder grants one.", g.folios).Render(templ.WithChildren(ctx, templ_7745c5c3_Var8), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -314,8 +314,8 @@ func asks(c coworker, unmet []roster.Grant) templ.Component {
 	})
 }
 
-// shelved shows its children, the way to grant more, only to someone who may.
-func shelved(bot roster.BotID, id, title, about string, s shelf) templ.Component {
+// grantSection shows its children, the way to grant more, only to someone who may.
+func grantSection(bot roster.BotID, id, title, about string, s shelf) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

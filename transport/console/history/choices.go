@@ -13,32 +13,21 @@ import (
 	"docket/transport/console/ui"
 )
 
-// A choice is an option of a filter's menu.
-type choice struct{ value, text string }
-
-func byText(names map[string]string) (choices []choice) {
+func byText(names map[string]string) (choices []ui.Option) {
 	for _, id := range slices.Sorted(maps.Keys(names)) {
-		choices = append(choices, choice{id, ui.Excerpt(names[id])})
+		choices = append(choices, ui.Option{Value: id, Text: ui.Excerpt(names[id])})
 	}
-	slices.SortStableFunc(choices, func(a, b choice) int { return cmp.Compare(strings.ToLower(a.text), strings.ToLower(b.text)) })
-	return choices
-}
-
-// plainChoices are each shown as their value.
-func plainChoices[T ~string](values []T) (choices []choice) {
-	for _, value := range values {
-		choices = append(choices, choice{string(value), string(value)})
-	}
+	slices.SortStableFunc(choices, func(a, b ui.Option) int { return cmp.Compare(strings.ToLower(a.Text), strings.ToLower(b.Text)) })
 	return choices
 }
 
 // typeChoices has each family of types just before its members.
-func typeChoices() []choice {
-	return plainChoices(slices.Sorted(slices.Values(slices.Concat(projections.EventFamilies(), projections.EventTypes()))))
+func typeChoices() []ui.Option {
+	return ui.Options(slices.Sorted(slices.Values(slices.Concat(projections.EventFamilies(), projections.EventTypes())))...)
 }
 
 // workspaces are those that the visitor can see.
-func (n narrator) workspaces() []choice {
+func (n narrator) workspaces() []ui.Option {
 	names := map[string]string{}
 	list, _ := n.Views.Workspaces(n.Ctx, n.By, ui.Everything())
 	for _, w := range list.Items {
@@ -48,11 +37,11 @@ func (n narrator) workspaces() []choice {
 }
 
 // including adds what the address asks for, if a menu lacks it, so that sending the form does not drop it.
-func including(choices []choice, chosen string) []choice {
-	if chosen == "" || slices.ContainsFunc(choices, func(c choice) bool { return c.value == chosen }) {
+func including(choices []ui.Option, chosen string) []ui.Option {
+	if chosen == "" || slices.ContainsFunc(choices, func(c ui.Option) bool { return c.Value == chosen }) {
 		return choices
 	}
-	return append(slices.Clip(choices), choice{chosen, chosen})
+	return append(slices.Clip(choices), ui.Option{Value: chosen, Text: chosen})
 }
 
 // coworkers are the newest that the visitor can see. A menu that cannot be had just now is no reason to lose the page.
@@ -66,7 +55,7 @@ func (n narrator) coworkers() map[string]string {
 }
 
 // actors are those coworkers, the visitor's colleagues, and whoever else is on the page.
-func (n narrator) actors(chosen string, shown []eventstore.Event) []choice {
+func (n narrator) actors(chosen string, shown []eventstore.Event) []ui.Option {
 	names := n.coworkers()
 	names[access.System.ID], names[n.By.ID] = access.System.Name, n.By.Name
 	if n.By.Admin {

@@ -20,7 +20,7 @@ type listing struct {
 	next   string
 	about  subject // of the filter's stream
 	// actors and workspaces fill the filter's menus.
-	actors, workspaces []choice
+	actors, workspaces []ui.Option
 	// newer is how many events have come since a held list's end.
 	newer string
 	// mistake is what is wrong with the filter. It is said beside the form, so that the rest is not lost.

@@ -2,8 +2,11 @@
 package history
 
 import (
+	"net/url"
+
 	"github.com/a-h/templ"
 
+	"docket/transport/api"
 	"docket/transport/console/ui"
 )
 
@@ -29,3 +32,13 @@ func tabs(v *ui.Visit) templ.Component {
 	}
 	return ui.Tabs(links...)
 }
+
+func eventPage(id string) string { return ui.History.At("events", id) }
+
+// eventsWith returns the address of the history under one filter.
+func eventsWith(name, value string) string {
+	return ui.History.At() + "?" + url.Values{name: {value}}.Encode()
+}
+
+// download returns the address of a route of the API, for a link.
+func download(segments ...any) string { return ui.Section(api.Prefix).At(segments...) }

@@ -30,7 +30,7 @@ type runList struct {
 	query     projections.RunQuery
 	runs      []namedRun
 	next      string
-	coworkers []choice
+	coworkers []ui.Option
 }
 
 func showRuns(v *ui.Visit) (ui.Page, error) {
@@ -144,4 +144,19 @@ func stepTitle(s projections.RunStep) string {
 		return "Failed, and was resumed"
 	}
 	return s.Type
+}
+
+func tokens(u run.Usage) string {
+	text := ui.Figure(u.Input) + " in, " + ui.Figure(u.Output) + " out"
+	if u.Estimated {
+		text += " (estimated)"
+	}
+	return text
+}
+
+func elapsed(d time.Duration) string {
+	if d < time.Minute {
+		return fmt.Sprintf("%.2f s", max(d, 0).Seconds()) // nodes' clocks differ
+	}
+	return d.Round(time.Second).String()
 }

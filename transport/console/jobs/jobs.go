@@ -4,6 +4,8 @@ package jobs
 import (
 	"slices"
 
+	"github.com/a-h/templ"
+
 	"docket/domain/lane"
 	"docket/domain/run"
 	"docket/projections"
@@ -14,25 +16,21 @@ var tabs = []ui.Link{{Text: "Jobs", URL: ui.Jobs.At()}, {Text: "Hosts", URL: ui.
 
 // Pages adds the area's pages.
 func Pages(site *ui.Site) {
-	page := func(title string) ui.Page {
-		return ui.Page{Title: title, Section: ui.Jobs, Topics: []string{"jobs"}, Styles: []string{"jobs.css"}}
+	page := func(title string, body templ.Component) ui.Page {
+		return ui.Page{Title: title, Section: ui.Jobs, Body: body, Topics: []string{"jobs"}, Styles: []string{"jobs.css"}}
 	}
 	site.Page(ui.Jobs.At(), func(v *ui.Visit) (ui.Page, error) {
 		list, err := v.Views.Jobs(v.Ctx, v.By, projections.JobQuery{Scope: projections.Scope{Page: v.Newest()}})
-		p := page("Jobs")
-		p.Body = board(list)
-		return p, err
+		return page("Jobs", board(list)), err
 	})
 	site.Page(ui.Jobs.At("new"), func(v *ui.Visit) (ui.Page, error) {
 		hosts, err := v.Views.Hosts(v.Ctx, v.By, projections.Scope{Page: ui.Everything()})
-		p := page("New job")
-		p.Body = newJob(hosts.Items)
-		return p, err
+		return page("New job", newJob(hosts.Items)), err
 	})
 	site.Page(ui.Jobs.At("hosts"), func(v *ui.Visit) (ui.Page, error) {
 		hosts, err := v.Views.Hosts(v.Ctx, v.By, projections.Scope{Page: v.Oldest()})
-		p := page("Hosts")
-		p.Body, p.Poll = matrix(hosts), slices.ContainsFunc(hosts.Items, func(h projections.Host) bool { return h.Live }) // falling silent is no event
+		p := page("Hosts", matrix(hosts))
+		p.Poll = slices.ContainsFunc(hosts.Items, func(h projections.Host) bool { return h.Live }) // falling silent is no event
 		return p, err
 	})
 	site.Page(ui.Jobs.At(ui.Slot("id")), func(v *ui.Visit) (ui.Page, error) {
@@ -41,9 +39,7 @@ func Pages(site *ui.Site) {
 			return ui.Page{}, err
 		}
 		waits, err := waitsOf(v, job)
-		p := page(ui.Excerpt(job.Objective))
-		p.Body = whole(job, waits)
-		return p, err
+		return page(ui.Excerpt(job.Objective), jobPage(job, waits)), err
 	})
 }
 

@@ -21,7 +21,10 @@ type entry struct {
 const deliveriesTitle = "Deliveries" // they move without any event
 
 var entries = []entry{
-	{"Tokens", "A token is shown once. Revoking one ends its requests and its websockets at once.", nil, false, tokensOf},
+	{"Tokens", "A token is shown once. Revoking one ends its requests and its websockets at once.", nil, false, func(v *ui.Visit) (templ.Component, error) {
+		list, err := v.Views.Tokens(v.Ctx, v.By, v.Newest())
+		return tokens(list), err
+	}},
 	{"Members", "Who belongs to each workspace, and what they may do there.", []any{"members"}, false, membersOf},
 	{"People", "Everyone in this deployment. A new person belongs to no workspace.", []any{"people"}, true, func(v *ui.Visit) (templ.Component, error) {
 		list, err := v.Views.People(v.Ctx, v.By, v.Oldest())
@@ -61,11 +64,6 @@ func Pages(site *ui.Site) {
 			}, err
 		})
 	}
-}
-
-func tokensOf(v *ui.Visit) (templ.Component, error) {
-	list, err := v.Views.Tokens(v.Ctx, v.By, v.Newest())
-	return tokens(list), err
 }
 
 // A team is a workspace, with its members.

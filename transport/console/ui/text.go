@@ -9,6 +9,8 @@ import (
 	"github.com/a-h/templ"
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"docket/domain/prose"
 )
 
 // Exact shows text that someone is to decide on, with a mark for each character that would hide itself or reorder others.
@@ -48,3 +50,15 @@ func Readable(text string) string {
 	}
 	return text
 }
+
+// Excerpt is as much of a text as suits a title.
+func Excerpt(text string) string { return prose.Short(text) }
+
+// Words turns a slug into them.
+func Words[T ~string](slug T) string { return prose.Words(slug) }
+
+// Figure writes a count with commas.
+func Figure[N int | int64](n N) string { return prose.Figure(n) }
+
+// Count writes how many there are of something whose plural ends in s.
+func Count[N int | int64](n N, noun string) string { return prose.Count(n, noun) }
