@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"slices"
 	"strings"
 	"sync"
@@ -188,4 +189,19 @@ func TestALeaseIsRenewedAndItsLossStopsTheTaskWithoutAFailure(t *testing.T) {
 			t.Errorf("stopped by %v after %d renewals, with %+v", cause, renewals, s)
 		}
 	})
+}
+
+func TestWorkThatCannotBeFoundIsReportedOnceForEachOutage(t *testing.T) {
+	var logged strings.Builder
+	defer slog.SetDefault(slog.Default())
+	slog.SetDefault(slog.New(slog.NewTextHandler(&logged, nil)))
+	unreadable := errors.New("a row cannot be read")
+	q := newQueue(Kind{Name: "test", Slots: 1})
+	for _, err := range []error{unreadable, unreadable, nil, unreadable, unreadable} {
+		q.Due = func(context.Context, Want) ([]Task, error) { return nil, err }
+		q.round(t.Context())
+	}
+	if got := strings.Count(logged.String(), unreadable.Error()); got != 2 {
+		t.Errorf("two outages were reported %d times:\n%s", got, &logged)
+	}
 }

@@ -11,6 +11,7 @@ import (
 
 	"docket/domain/event"
 	"docket/eventstore"
+	"docket/platform/disk"
 	"docket/platform/wait"
 )
 
@@ -20,6 +21,7 @@ type queue struct {
 	Kind
 	wake, freed wait.Bell
 	tasks       sync.WaitGroup
+	lookFailed  bool // the last time, so that an outage is logged once
 
 	mu       sync.Mutex
 	slots    slots
@@ -90,12 +92,13 @@ func (q *queue) fill(ctx context.Context) {
 		return
 	}
 	due, err := q.Due(ctx, want)
-	if err != nil {
-		slog.DebugContext(ctx, "could not look for work; will try again", "kind", q.Name, "error", err)
-		return
+	if err == nil {
+		q.note(due, want)
+		q.start(ctx)
+	} else if !q.lookFailed && ctx.Err() == nil {
+		slog.Log(ctx, disk.RetryLevel(err), "could not look for work; will go on trying", "kind", q.Name, "error", err)
 	}
-	q.note(due, want)
-	q.start(ctx)
+	q.lookFailed = err != nil
 }
 
 func (q *queue) want() Want {
