@@ -96,5 +96,5 @@ func swap(ctx context.Context, db sqldb.DB, id delivery.ID, seen, next Progress)
 	if err == nil && !swapped {
 		return loop.ErrLeaseLost
 	}
-	return err
+	return eventstore.Unavailable(err)
 }
