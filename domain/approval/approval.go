@@ -107,7 +107,7 @@ func (a Approval) Decide(d Decision, owner access.PersonID, in access.WorkspaceI
 	c.Required("hash", d.Hash)
 	c.Prose("reason", d.Reason)
 	switch owns := d.By.ID == string(owner) && d.By.Holds(access.Builder, in); {
-	case a.Approver != "" && !a.Names(d.By):
+	case a.Approver != "" && !a.Names(d.By) && a.State == Pending:
 		return nil, fault.Denied("This names its approver, and only they can decide it.")
 	case a.Approver == "" && !owns && !d.By.Admin:
 		return nil, fault.Denied("This is for the builder whose work it is, or an admin.")

@@ -83,3 +83,11 @@ func TestAnApprovalNeedsItsPeopleInTimeAndIsUsedOnce(t *testing.T) {
 		t.Error("it covers a second call")
 	}
 }
+
+func TestWhoeverComesLateHearsThatItIsDecided(t *testing.T) {
+	l := ask(approval.Request{Kind: approval.Human, Needs: 1, Approver: dt.Colleague.Person})
+	decide(&l, dt.Colleague, approval.Approved, l.Last().Hash, asked)
+	if got := decide(&l, dt.Admin, approval.Denied, l.Last().Hash, asked); got != "approval_decided" {
+		t.Errorf("got %s", got)
+	}
+}
