@@ -162,19 +162,13 @@ func (v *Views) transcript(ctx context.Context, by access.Principal, id run.Conv
 	return t, err
 }
 
-var orders = source[run.Order]{
-	columns: `t.work`, from: `{runs} t`,
-	fields: func(o *run.Order) ([]any, func() int) { return []any{asJSON(o)}, nil },
-}
-
 // Order implements the commands' directory.
 func (v *Views) Order(ctx context.Context, id run.ID) (order run.Order, found bool, err error) {
 	_, err = v.read(ctx, v.runs, func(r projector.Reader) error {
-		matches, err := orders.all(r, filter{}.and("t.resource = ?", id))
-		if found = len(matches) > 0; found {
-			order = matches[0]
-		}
-		return err
+		return r.Each(`SELECT work FROM {runs} WHERE resource = ?`, []any{id}, func(row sqldb.Row) error {
+			found = true
+			return row.Scan(asJSON(&order))
+		})
 	})
 	return order, found, err
 }

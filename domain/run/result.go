@@ -80,24 +80,24 @@ func (r Result) Pending() bool { return r.Outcome == inProgress || r.Outcome == 
 
 // Unfinished returns what an outside agent is told of a call that has no result yet. It is never recorded.
 func Unfinished(id ID, state State) Result {
-	outcome, detail := inProgress, "The call has no result yet."
+	const advice = " Do not make it again. Ask get_call for it."
 	if state == Waiting {
-		outcome, detail = awaitingApproval, "The call waits for a person to decide."
+		return errorResult(awaitingApproval, id, "The call waits for a person to decide."+advice)
 	}
-	content, _ := json.Marshal(struct {
-		Error  Outcome `json:"error"`
-		Call   ID      `json:"call_id"`
-		Detail string  `json:"detail"`
-	}{outcome, id, detail + " Do not make it again. Ask get_call for it."})
-	return Result{Outcome: outcome, Content: string(content)}
+	return errorResult(inProgress, id, "The call has no result yet."+advice)
 }
 
-// Refused returns the result of a call that did not, as a structured error.
+// Refused returns the result of a call that did not work, as a structured error.
 func Refused(outcome Outcome, format string, args ...any) Result {
+	return errorResult(outcome, "", Shorten(Storable(fmt.Sprintf(format, args...)), MaxResultSize))
+}
+
+func errorResult(outcome Outcome, call ID, detail string) Result {
 	content, _ := json.Marshal(struct {
 		Error  Outcome `json:"error"`
+		Call   ID      `json:"call_id,omitempty"`
 		Detail string  `json:"detail"`
-	}{outcome, Shorten(Storable(fmt.Sprintf(format, args...)), MaxResultSize)})
+	}{outcome, call, detail})
 	return Result{Outcome: outcome, Content: string(content)}
 }
 

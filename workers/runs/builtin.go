@@ -42,16 +42,14 @@ func (w *worker) builtIn(s snapshot, names ...string) []tools.Tool {
 }
 
 // basis returns what the model had been shown of a folio: in this run or else, in a conversation, in an earlier turn.
-func (w *worker) basis(ctx context.Context, s snapshot, id folio.ID) (folio.Basis, error) {
-	if version := s.VersionShown(id); version > 0 || !s.InConversation() {
-		return folio.Basis{Version: version}, nil
+func (w *worker) basis(ctx context.Context, s snapshot, id folio.ID) (basis folio.Basis, err error) {
+	if basis.Version = s.VersionShown(id); basis.Version > 0 || !s.InConversation() {
+		return basis, nil
 	}
-	ids, err := w.Commands.EarlierRuns(ctx, w.order.ID)
-	for _, earlier := range slices.Backward(ids[max(0, len(ids)-threadMemory):]) {
-		r, err := w.Commands.Run(ctx, earlier)
-		if version := r.VersionShown(id); version > 0 || err != nil {
-			return folio.Basis{Version: version}, err
-		}
-	}
-	return folio.Basis{}, err
+	left := threadMemory
+	_, err = w.walkBack(ctx, func(earlier *run.Run) bool {
+		basis.Version, left = earlier.VersionShown(id), left-1
+		return basis.Version == 0 && left > 0
+	})
+	return basis, err
 }

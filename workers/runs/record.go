@@ -9,29 +9,21 @@ import (
 	"docket/commands"
 	"docket/domain/access"
 	"docket/domain/event"
-	"docket/domain/run"
 	"docket/eventstore"
 	"docket/platform/wait"
 	"docket/workers/loop"
 )
-
-// A worker advances one run for as long as it holds its lease.
-type worker struct {
-	*Config
-	order    run.Order
-	lease    run.Lease
-	stopping context.Context // ends when the node is told to stop
-	slot     *loop.Slot
-
-	invocation invocation
-	seen       run.Run // as it was when the last step began
-}
 
 // asDocket returns the terms of the housekeeping that is no coworker's doing.
 func (w *worker) asDocket() commands.Call {
 	call := w.Worker.Call()
 	call.Correlation = w.order.Correlation
 	return call
+}
+
+// call returns the terms of a command in another stream. Its key is derived, so a resumed run repeats it harmlessly.
+func (w *worker) call(by access.Principal, step, cause string) commands.Call {
+	return commands.Call{By: by, Key: string(w.order.ID) + "/" + step, Correlation: w.order.Correlation, Causation: cause}
 }
 
 // record appends a step. Nobody else advances a run while its lease holds, so events decided on the

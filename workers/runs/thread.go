@@ -6,11 +6,21 @@ import (
 	"slices"
 	"strings"
 
-	"docket/commands"
 	"docket/domain/folio"
 	"docket/domain/run"
 	"docket/projections"
 )
+
+// walkBack visits a conversation's earlier runs, latest first, for as long as visit wants more. It counts the rest.
+func (w *worker) walkBack(ctx context.Context, visit func(*run.Run) (more bool)) (unread int, _ error) {
+	ids, err := w.Commands.EarlierRuns(ctx, w.order.ID)
+	for i, id := range slices.Backward(ids) {
+		if earlier, err := w.Commands.Run(ctx, id); err != nil || !visit(&earlier.Run) {
+			return i, err
+		}
+	}
+	return 0, err
+}
 
 // earlierTurns reads the thread backwards until there is more than would fit.
 func (w *worker) earlierTurns(ctx context.Context, room int) (unread int, turns [][]run.Message, err error) {
@@ -18,14 +28,11 @@ func (w *worker) earlierTurns(ctx context.Context, room int) (unread int, turns 
 		turns, err = w.earlierOnDocument(ctx)
 		return 0, turns, err
 	}
-	ids, err := w.Commands.EarlierRuns(ctx, w.order.ID)
-	for unread = len(ids); err == nil && unread > 0 && room > 0; unread-- {
-		var earlier commands.Progress
-		if earlier, err = w.Commands.Run(ctx, ids[unread-1]); err == nil {
-			turn := earlier.Transcript()
-			turns, room = append(turns, turn), room-run.SizeOf(turn)
-		}
-	}
+	unread, err = w.walkBack(ctx, func(earlier *run.Run) bool {
+		turn := earlier.Transcript()
+		turns, room = append(turns, turn), room-run.SizeOf(turn)
+		return room > 0
+	})
 	slices.Reverse(turns)
 	return unread, turns, err
 }
@@ -66,20 +73,4 @@ func (w *worker) earlierOnDocument(ctx context.Context) (turns [][]run.Message, 
 		turns = append(turns, turn)
 	}
 	return turns, err
-}
-
-// history reads the run's conversation backwards, for as many turns as fit.
-func (w *worker) history(ctx context.Context) (history run.History, _ error) {
-	ids, err := w.Commands.EarlierRuns(ctx, w.order.ID)
-	if err != nil {
-		return nil, err
-	}
-	for i, fits := len(ids)-1, true; i >= 0 && fits; i-- {
-		earlier, err := w.Commands.Run(ctx, ids[i])
-		if err != nil {
-			return nil, err
-		}
-		history, fits = history.Prepend(&earlier.Run)
-	}
-	return history, nil
 }

@@ -107,17 +107,9 @@ func (w *worker) offer(ctx context.Context, s snapshot, set run.Toolset) ([]tool
 }
 
 // freshOffer asks the server what the tool is now, since a policy holds only for the definition that an admin saw.
-func (w *worker) freshOffer(ctx context.Context, name string) (offer tool.Offer, err error) {
-	lookUp := func() error {
-		offers, err := w.Commands.Offers(context.WithoutCancel(ctx), name)
-		if err == nil && len(offers) == 0 {
-			return run.Refusal(run.ToolFailed, "No connector offers %s any longer.", name)
-		} else if err == nil {
-			offer = offers[0]
-		}
-		return err
-	}
-	if err := lookUp(); err != nil || offer.Ruling.Policy == tool.Deny {
+func (w *worker) freshOffer(ctx context.Context, name string) (tool.Offer, error) {
+	offer, err := w.storedOffer(ctx, name)
+	if err != nil || offer.Ruling.Policy == tool.Deny {
 		return offer, err
 	}
 	listed, err := w.Connectors.Tools(ctx, offer.Address)
@@ -127,6 +119,13 @@ func (w *worker) freshOffer(ctx context.Context, name string) (offer tool.Offer,
 	if _, err := w.Commands.RecordTools(context.WithoutCancel(ctx), w.asDocket(), offer.Address, listed); err != nil {
 		return offer, err
 	}
-	err = lookUp()
-	return offer, err
+	return w.storedOffer(ctx, name)
+}
+
+func (w *worker) storedOffer(ctx context.Context, name string) (tool.Offer, error) {
+	offers, err := w.Commands.Offers(context.WithoutCancel(ctx), name)
+	if err != nil || len(offers) == 0 {
+		return tool.Offer{}, cmp.Or(err, run.Refusal(run.ToolFailed, "No connector offers %s any longer.", name))
+	}
+	return offers[0], nil
 }

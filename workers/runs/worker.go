@@ -2,18 +2,63 @@ package runs
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"time"
 
 	"docket/commands"
 	"docket/domain/access"
+	"docket/domain/fault"
 	"docket/domain/run"
+	"docket/platform/tracing"
+	"docket/workers/loop"
 )
+
+// A worker advances one run for as long as it holds its lease.
+type worker struct {
+	*Config
+	order    run.Order
+	lease    run.Lease
+	stopping context.Context // ends when the node is told to stop
+	slot     *loop.Slot
+
+	invocation invocation
+	seen       run.Run // as it was when the last step began
+}
 
 // A snapshot is a run and the facts around it, as they are at one step.
 type snapshot struct {
 	commands.Progress
 	facts run.Facts
+}
+
+func (w *worker) claim(ctx context.Context, term time.Duration) (err error) {
+	w.lease, err = w.Commands.Claim(tracing.Resume(ctx, w.order.Traceparent), w.asDocket(), w.order, string(w.Worker), term, w.Alone)
+	return err
+}
+
+func (w *worker) renew(ctx context.Context, term time.Duration) error {
+	return w.Commands.Advance(tracing.Resume(ctx, w.order.Traceparent), w.asDocket(), w.order.ID, w.lease, w.lease.Renew(time.Now().Add(term)))
+}
+
+// work takes the run's steps until it is at rest.
+func (w *worker) work(ctx context.Context, slot *loop.Slot) (err error) {
+	w.slot, w.stopping = slot, slot.Stopping
+	ctx = w.invoke(tracing.Resume(ctx, w.order.Traceparent))
+	defer func() { w.invocation.end(err) }()
+	for atRest := false; !atRest && err == nil; {
+		err = loop.Recovered(func() (err error) {
+			atRest, err = w.takeStep(ctx)
+			return err
+		})
+		if err != nil && ctx.Err() == nil && hopeless(err, w.seen.Tries()) {
+			err = w.abandon(ctx, err)
+		}
+	}
+	if err != nil && ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	return err
 }
 
 // takeStep reads the facts, asks the run for its next action, and performs it.
@@ -62,7 +107,10 @@ func (w *worker) gather(ctx context.Context, r *run.Run) (f run.Facts, err error
 	}
 	if p := r.Program(f.Coworker); p != nil {
 		if f.Version, err = w.Commands.Version(ctx, p.Buildout, p.Number); err == nil && r.NeedsHistory(f.Version) {
-			f.History, err = w.history(ctx)
+			_, err = w.walkBack(ctx, func(earlier *run.Run) (fits bool) {
+				f.History, fits = f.History.Prepend(earlier)
+				return fits
+			})
 		}
 	}
 	if err == nil && r.Kind() == run.LaneRun {
@@ -93,12 +141,15 @@ func (s snapshot) actor() access.Principal {
 	return p
 }
 
-// call returns the terms of a command in another stream. Its key is derived, so a resumed run repeats it harmlessly.
-func (w *worker) call(by access.Principal, step, cause string) commands.Call {
-	return commands.Call{By: by, Key: string(w.order.ID) + "/" + step, Correlation: w.order.Correlation, Causation: cause}
+// hopeless reports whether a step would fail the same way however often it was taken. A run's tries are counted
+// in its stream, so they add up across nodes and restarts.
+func hopeless(err error, tries int) bool {
+	if loop.Outage(err) || errors.Is(err, loop.ErrLeaseLost) {
+		return false
+	}
+	_, refused := errors.AsType[*fault.Error](err)
+	return refused || errors.Is(err, loop.ErrPanic) || tries >= loop.MaxTries
 }
-
-func (w *worker) tries() int { return w.seen.Tries() }
 
 // abandon fails the run, which would otherwise hold up its thread for ever. A call that the step left in doubt goes to a person first.
 func (w *worker) abandon(ctx context.Context, cause error) error {
