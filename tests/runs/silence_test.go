@@ -33,6 +33,7 @@ func TestCallsThatHangHoldUpNoOtherCoworker(t *testing.T) {
 		}
 		w.Bot = w.Builder.Post("/bots", cast.BotProfile("private")).ID()
 	}
+	harness.Eventually(t, "both coworkers have all their slots", func() bool { return len(w.Admin.All("/runs?state=running")) >= 2*places })
 	w.Await(w.Say("hello"), "succeeded")
 	expect.Equal(t, "runs that still hang", len(w.Admin.All("/runs?state=running")), 2*places)
 	expect.Equal(t, "runs that wait for them", len(w.Admin.All("/runs?state=queued")), 4)
