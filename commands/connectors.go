@@ -33,10 +33,7 @@ func (svc *Service) AddConnector(ctx context.Context, call Call, a tool.Address)
 		return Answer{}, err
 	}
 	return execute(ctx, svc, call, t, func(c *tool.Connector) (outcome, error) {
-		if err := c.MayAdd(call.By, a); err != nil {
-			return outcome{}, err
-		}
-		return outcome{events: c.Connect(a, listed)}, nil
+		return outcome{events: c.Connect(a, listed)}.unless(c.MayAdd(call.By, a))
 	})
 }
 

@@ -1,7 +1,6 @@
 package commands
 
 import (
-	"cmp"
 	"context"
 	"sync"
 
@@ -109,10 +108,7 @@ func (svc *Service) SendTurn(ctx context.Context, call Call, id folio.DocumentID
 	unready := svc.readyForTurn(ctx, run.Goldie, turn)
 	return execute(ctx, svc, call, on(folio.Documents, id), func(d *folio.Document) (outcome, error) {
 		events, err := d.SendTurn(call.By, folio.TurnID(turn), anchor, text, seen)
-		if err = cmp.Or(err, unready); err != nil {
-			return outcome{}, err
-		}
-		return outcome{events: events, id: string(turn), run: turn}, nil
+		return outcome{events: events, id: string(turn), run: turn}.unless(err, unready)
 	})
 }
 

@@ -13,7 +13,7 @@ type panickingDirectory struct {
 	asked *atomic.Int32
 }
 
-func (d panickingDirectory) Order(context.Context, run.ID) (run.Order, bool, error) {
+func (d panickingDirectory) Order(context.Context, run.ID) (run.Order, error) {
 	d.asked.Add(1)
 	panic("the run cannot be read")
 }

@@ -34,6 +34,14 @@ type outcome struct {
 // decided adapts a domain decision that has nothing to add to its events.
 func decided(events []event.Event, err error) (outcome, error) { return outcome{events: events}, err }
 
+// unless drops an outcome for the first of some objections, so that it is refused with nothing appended.
+func (o outcome) unless(objections ...error) (outcome, error) {
+	if err := cmp.Or(objections...); err != nil {
+		return outcome{}, err
+	}
+	return o, nil
+}
+
 // state is a pointer to a domain type that folds a stream.
 type state[S any] interface {
 	*S

@@ -16,11 +16,8 @@ func (svc *Service) Pause(ctx context.Context, call Call, id roster.BotID, pause
 		missing = cmp.Or(err, bot.VisibleTo(call.By))
 	}
 	return execute(ctx, svc, call, theDeployment, func(d *access.Deployment) (outcome, error) {
-		if missing != nil {
-			return outcome{}, missing
-		}
 		events, err := d.Pause(call.By, string(id), pause, svc.RestoredAt)
-		return outcome{events: events, id: string(id)}, err
+		return outcome{events: events, id: string(id)}.unless(missing, err)
 	})
 }
 

@@ -15,13 +15,7 @@ func (svc *Service) CreatePerson(ctx context.Context, call Call, p access.Person
 	p.ID = access.PersonID(t.id)
 	return execute(ctx, svc, call, t, func(*access.Person) (outcome, error) {
 		events, err := access.CreatePerson(call.By, p)
-		if err == nil {
-			err = svc.requireFree(ctx, p.Email, p.ID)
-		}
-		if err != nil {
-			return outcome{}, err
-		}
-		return outcome{events: events}, nil
+		return outcome{events: events}.unless(err, svc.requireFree(ctx, p.Email, p.ID))
 	})
 }
 
@@ -38,13 +32,7 @@ func (svc *Service) requireFree(ctx context.Context, email access.Email, to acce
 func (svc *Service) SetEmail(ctx context.Context, call Call, id access.PersonID, email access.Email) (Answer, error) {
 	return execute(ctx, svc, call, on(access.People, id), func(p *access.Person) (outcome, error) {
 		events, err := p.SetEmail(call.By, email)
-		if err == nil {
-			err = svc.requireFree(ctx, email, id)
-		}
-		if err != nil {
-			return outcome{}, err
-		}
-		return outcome{events: events}, nil
+		return outcome{events: events}.unless(err, svc.requireFree(ctx, email, id))
 	})
 }
 

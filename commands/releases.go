@@ -147,9 +147,6 @@ func (svc *Service) RunOnInput(ctx context.Context, call Call, id roster.BotID, 
 			return outcome{}, fault.New(fault.Conflict, "not_installed", "Only a coworker installed from a buildout takes JSON. Start a conversation with this one.")
 		}
 		events, err := run.StartInputRun(run.ConversationStarted{ID: run.ConversationID(t.id), Bot: id, Person: call.By.Person, Workspace: bot.Workspace}, turn, input)
-		if err = cmp.Or(err, svc.readyForTurn(ctx, id, turn)); err != nil {
-			return outcome{}, err
-		}
-		return outcome{events: events, id: string(turn), run: turn}, nil
+		return outcome{events: events, id: string(turn), run: turn}.unless(err, svc.readyForTurn(ctx, id, turn))
 	})
 }

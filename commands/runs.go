@@ -62,7 +62,7 @@ func (svc *Service) Advance(ctx context.Context, call Call, id run.ID, lease run
 
 // onRun runs a person's command on a run, whose events all share its turn's correlation id.
 func (svc *Service) onRun(ctx context.Context, call Call, id run.ID, answer string, decide func(*run.Run, run.Order) ([]event.Event, error)) (Answer, error) {
-	order, _, err := svc.directory.Order(ctx, id)
+	order, err := svc.directory.Order(ctx, id)
 	if err != nil {
 		return Answer{}, err
 	}

@@ -27,8 +27,8 @@ type Directory interface {
 	NamedBy(ctx context.Context, key string) (string, error)
 	// Person returns a person's rights, which are none if there is no such person.
 	Person(ctx context.Context, id access.PersonID) (access.Principal, error)
-	// Order returns the turn that a run answers, or false if there is none.
-	Order(ctx context.Context, id run.ID) (run.Order, bool, error)
+	// Order returns the turn that a run answers, which is zero if there is none.
+	Order(ctx context.Context, id run.ID) (run.Order, error)
 	// Unanswered counts a conversation's or a document's runs that are not over.
 	Unanswered(ctx context.Context, thread string) (int, error)
 	// PeopleAt and PeopleLinkedTo return those who have an email address, or an account of the identity provider.

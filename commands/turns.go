@@ -50,10 +50,7 @@ func (svc *Service) Say(ctx context.Context, call Call, id run.ConversationID, t
 			return outcome{}, err
 		}
 		bot, err := svc.Coworker(ctx, c.Bot)
-		if err = cmp.Or(err, bot.VisibleTo(call.By), svc.readyForTurn(ctx, c.Bot, turn)); err != nil {
-			return outcome{}, err
-		}
-		return outcome{events: events, id: string(turn), run: turn}, nil
+		return outcome{events: events, id: string(turn), run: turn}.unless(err, bot.VisibleTo(call.By), svc.readyForTurn(ctx, c.Bot, turn))
 	})
 }
 

@@ -19,7 +19,7 @@ type Canvas struct {
 
 // Canvas returns a document with a page of its pending proposals, in filing order.
 func (v *Views) Canvas(ctx context.Context, by access.Principal, id folio.DocumentID, page Page) (c Canvas, err error) {
-	_, err = v.snapshot(ctx, v.threads, func(r projector.Reader) (err error) {
+	_, err = v.atHead(ctx, v.threads.Snapshot, func(r projector.Reader) (err error) {
 		if c.Document, err = readDocument(r, by, id); err == nil {
 			c.Pending, err = entries.page(r, entriesFor(by).and("t.document = ? AND t.state = ?", id, folio.Pending), page)
 		}

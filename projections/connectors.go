@@ -104,7 +104,7 @@ func (v *Views) Connectors(ctx context.Context, by access.Principal, page Page) 
 // LapsedGrants implements the commands' directory. The package's coworkers hold what the operator's files say, and so have none.
 func (v *Views) LapsedGrants(ctx context.Context, replaced string) (map[roster.BotID][]roster.Grant, error) {
 	lapsed := map[roster.BotID][]roster.Grant{}
-	_, err := v.read(ctx, v.roster, func(r projector.Reader) error {
+	_, err := v.atHead(ctx, v.roster.Read, func(r projector.Reader) error {
 		clear(lapsed)
 		return r.Each(`SELECT l.bot, l.item FROM {lapsed} l JOIN {grants} g ON g.bot = l.bot AND g.item = l.item AND g.version = l.version
 			JOIN {bots} b ON b.resource = l.bot WHERE (l.program = 0 OR l.connector = ?) AND b.origin <> ? ORDER BY l.version`,

@@ -78,7 +78,7 @@ func ordersWhere(condition, order string) string {
 func (v *Views) DueRuns(ctx context.Context, q DueQuery) (due []run.Order, err error) {
 	runs, bots := asJSON(q.SkipRuns), asJSON(q.SkipBots)
 	args := []any{q.Now.UnixMicro(), bots, runs, q.Each, q.Successor, bots, runs, q.Each, runs, q.Each, bots}
-	_, err = v.read(ctx, v.runs, func(r projector.Reader) error {
+	_, err = v.atHead(ctx, v.runs.Read, func(r projector.Reader) error {
 		due = nil
 		return r.Replanned().Each(dueRuns, args, func(row sqldb.Row) error {
 			var orders []run.Order
@@ -92,9 +92,7 @@ func (v *Views) DueRuns(ctx context.Context, q DueQuery) (due []run.Order, err e
 
 // RunBacklog counts the runs that need a worker, and says since when the oldest has.
 func (v *Views) RunBacklog(ctx context.Context, now time.Time) (waiting int, since time.Time, err error) {
-	_, err = v.read(ctx, v.runs, func(r projector.Reader) error {
-		return r.Each(`SELECT count(*), coalesce(min(since), 0) FROM {due} WHERE at BETWEEN 0 AND ?`, []any{now.UnixMicro()},
-			func(row sqldb.Row) error { return row.Scan(&waiting, (*micros)(&since)) })
-	})
+	err = v.eachRow(ctx, v.runs, `SELECT count(*), coalesce(min(since), 0) FROM {due} WHERE at BETWEEN 0 AND ?`, []any{now.UnixMicro()},
+		func(row sqldb.Row) error { return row.Scan(&waiting, (*micros)(&since)) })
 	return waiting, since, err
 }

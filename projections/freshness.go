@@ -7,6 +7,7 @@ import (
 
 	"docket/domain/access"
 	"docket/eventstore"
+	"docket/platform/sqldb"
 	"docket/projections/projector"
 )
 
@@ -41,19 +42,10 @@ func (v *Views) headOnArrival(ctx context.Context) (eventstore.Position, error) 
 	return v.log.Head(ctx)
 }
 
-// read runs a query that is not behind any acknowledged command, and returns the head that it waited for.
-func (v *Views) read(ctx context.Context, p *projector.Projector, work func(projector.Reader) error) (eventstore.Position, error) {
-	return v.atHead(ctx, p.Read, work)
-}
-
-// snapshot is read for several queries that must agree with each other.
-func (v *Views) snapshot(ctx context.Context, p *projector.Projector, work func(projector.Reader) error) (eventstore.Position, error) {
-	return v.atHead(ctx, p.Snapshot, work)
-}
-
-// A readMode is a projector's Read, Lookup or Snapshot.
+// A readMode is a projector's Read, Lookup or Snapshot. The last is for several queries that must agree with each other.
 type readMode func(ctx context.Context, upTo eventstore.Position, work func(projector.Reader) error) error
 
+// atHead runs a query that is not behind any acknowledged command, and returns the head that it waited for.
 func (v *Views) atHead(ctx context.Context, read readMode, work func(projector.Reader) error) (eventstore.Position, error) {
 	head, err := v.Head(ctx)
 	if err != nil {
@@ -69,6 +61,12 @@ func fetch[T any](ctx context.Context, v *Views, read readMode, query func(proje
 		return err
 	})
 	return found, err
+}
+
+// eachRow runs one query, on a projection that has caught up.
+func (v *Views) eachRow(ctx context.Context, p *projector.Projector, query string, args []any, scan func(sqldb.Row) error) error {
+	_, err := v.atHead(ctx, p.Read, func(r projector.Reader) error { return r.Each(query, args, scan) })
+	return err
 }
 
 // fetchList is fetch for a list, which says how far into the log it reaches.

@@ -131,7 +131,7 @@ func (v *Views) Unfinished(ctx context.Context, id access.PersonID) ([]lane.JobI
 	return jobs, runs, err
 }
 
-// JobsDue returns those that need tending.
+// JobsDue returns those in which something is due.
 func (v *Views) JobsDue(ctx context.Context, now time.Time) ([]lane.JobID, error) {
 	return firstOfColumn[lane.JobID](ctx, v, v.jobs, maxLimit, `SELECT job FROM (SELECT job, position FROM {lanes} WHERE due <= ?
 		UNION ALL SELECT job, position FROM {lanes} WHERE offered > '' AND EXISTS (SELECT 1 FROM {retired} WHERE host = offered)) due

@@ -152,7 +152,7 @@ func (v *Views) Transcript(ctx context.Context, by access.Principal, id run.Conv
 }
 
 func (v *Views) transcript(ctx context.Context, by access.Principal, id run.ConversationID, page Page) (t Transcript, err error) {
-	head, err := v.snapshot(ctx, v.runs, func(r projector.Reader) (err error) {
+	head, err := v.atHead(ctx, v.runs.Snapshot, func(r projector.Reader) (err error) {
 		if t.Conversation, err = conversations.one(r, visibleTo(by, "t").and("t.resource = ?", id)); err == nil {
 			t.List, err = runs.page(r, filter{}.and("t.thread = ?", id), page)
 		}
@@ -163,22 +163,15 @@ func (v *Views) transcript(ctx context.Context, by access.Principal, id run.Conv
 }
 
 // Order implements the commands' directory.
-func (v *Views) Order(ctx context.Context, id run.ID) (order run.Order, found bool, err error) {
-	_, err = v.read(ctx, v.runs, func(r projector.Reader) error {
-		return r.Each(`SELECT work FROM {runs} WHERE resource = ?`, []any{id}, func(row sqldb.Row) error {
-			found = true
-			return row.Scan(asJSON(&order))
-		})
-	})
-	return order, found, err
+func (v *Views) Order(ctx context.Context, id run.ID) (order run.Order, err error) {
+	err = v.eachRow(ctx, v.runs, `SELECT work FROM {runs} WHERE resource = ?`, []any{id}, func(row sqldb.Row) error { return row.Scan(asJSON(&order)) })
+	return order, err
 }
 
 // Unanswered implements the commands' directory.
-func (v *Views) Unanswered(ctx context.Context, thread string) (count int, err error) {
-	_, err = v.read(ctx, v.runs, func(r projector.Reader) error {
-		return r.Each(`SELECT count(*) FROM {due} WHERE queue = ?`, []any{thread}, func(row sqldb.Row) error { return row.Scan(&count) })
-	})
-	return count, err
+func (v *Views) Unanswered(ctx context.Context, thread string) (int, error) {
+	count, err := column[int](ctx, v, v.runs, `SELECT count(*) FROM {due} WHERE queue = ?`, thread)
+	return cmp.Or(count...), err
 }
 
 // UnfinishedOf returns some of a coworker's runs that are not over.
@@ -189,7 +182,7 @@ func (v *Views) UnfinishedOf(ctx context.Context, bot roster.BotID, limit int) (
 // RunsByParties implements the commands' directory.
 func (v *Views) RunsByParties(ctx context.Context, bot roster.BotID, person access.PersonID) (map[run.Parties][]run.ID, error) {
 	unfinished := map[run.Parties][]run.ID{}
-	_, err := v.read(ctx, v.runs, func(r projector.Reader) error {
+	_, err := v.atHead(ctx, v.runs.Read, func(r projector.Reader) error {
 		return r.Each(`SELECT d.run, t.bot, t.owner, t.workspace FROM {due} d JOIN {runs} t ON t.resource = d.run
 			WHERE ? IN ('', t.bot) AND ? IN ('', t.owner) ORDER BY d.position DESC`, []any{bot, person}, func(row sqldb.Row) error {
 			var (

@@ -91,7 +91,7 @@ func (v *Views) Search(ctx context.Context, by access.Principal, query string, l
 	for _, id := range ranked {
 		ids = append(ids, id.Document())
 	}
-	_, err = v.snapshot(ctx, v.threads, func(r projector.Reader) error {
+	_, err = v.atHead(ctx, v.threads.Snapshot, func(r projector.Reader) error {
 		covers, err := documents.all(r, filter{}.and("t.resource IN list(?)", asJSON(ids)))
 		for _, cover := range covers {
 			hits.Documents[cover.ID] = cover

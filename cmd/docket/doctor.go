@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"net"
 	"slices"
@@ -106,11 +105,4 @@ func atOnce(ctx context.Context, probes []probe) []finding {
 	}
 	group.Wait()
 	return findings
-}
-
-func counted[N int | int64](n N, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"docket/domain/prose"
 	"docket/domain/run"
 	"docket/domain/tool"
 	"docket/eventstore"
@@ -85,7 +86,7 @@ func (a agents) connectorProbes(pool *connector.Pool, log []eventstore.Event) (p
 			if err != nil {
 				return unanswered("connector "+at.Name, inTime(err), remedy)
 			}
-			return fine("connector "+at.Name, "lists %s", counted(len(tools), "tool"))
+			return fine("connector "+at.Name, "lists %s", prose.Count(len(tools), "tool"))
 		})
 	}
 	for _, name := range a.programNames() {

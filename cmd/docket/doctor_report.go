@@ -7,6 +7,8 @@ import (
 	"strings"
 	"text/tabwriter"
 	"unicode"
+
+	"docket/domain/prose"
 )
 
 type verdict string
@@ -50,7 +52,7 @@ func report(out io.Writer, findings []finding) error {
 	if err := table.Flush(); err != nil || failures == 0 {
 		return err
 	}
-	return fmt.Errorf("%s to mend", counted(failures, "thing"))
+	return fmt.Errorf("%s to mend", prose.Count(failures, "thing"))
 }
 
 // printable makes one harmless line of a text that may quote another server.

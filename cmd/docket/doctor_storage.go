@@ -13,6 +13,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgconn"
 
+	"docket/domain/prose"
 	"docket/domain/tool"
 	"docket/eventstore"
 	"docket/eventstore/sqlite"
@@ -137,7 +138,7 @@ func (s *settings) examineLog(ctx context.Context) (finding, eventstore.Survey) 
 	if log.Events == 0 {
 		return fine(subject, "empty; the first start creates the admin"), log
 	}
-	return fine(subject, "holds %s; only the server, and docket audit verify, check them against the seal", counted(log.Events, "event")), log
+	return fine(subject, "holds %s; only the server, and docket audit verify, check them against the seal", prose.Count(log.Events, "event")), log
 }
 
 // examineRemains notes what a log that has events should have beside it, and lacks.

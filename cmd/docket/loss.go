@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"docket/domain/prose"
 	"docket/eventstore"
 	"docket/eventstore/esdb"
 	"docket/eventstore/postgres"
@@ -97,11 +98,11 @@ func (s *settings) compare(ctx context.Context, t footprint, log eventstore.Log,
 			return err
 		} else if held < t.signed {
 			loss.copiedLive = false
-			note("%s has signed for %s, of which %d are left", filepath.Base(string(s.anchor())), counted(t.signed, "event"), held)
+			note("%s has signed for %s, of which %d are left", filepath.Base(string(s.anchor())), prose.Count(t.signed, "event"), held)
 		}
 	}
 	if t.sealedTo > head {
-		note("%s has sealed %s", s.nameOf(sealPart), counted(t.sealed, "event"))
+		note("%s has sealed %s", s.nameOf(sealPart), prose.Count(t.sealed, "event"))
 	}
 	if t.deliveredTo > head {
 		note("%s has webhooks that are past its end", s.nameOf(statePart))

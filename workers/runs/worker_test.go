@@ -23,8 +23,8 @@ type brokenDirectory struct {
 	err error
 }
 
-func (d brokenDirectory) Person(context.Context, access.PersonID) (access.Principal, bool, error) {
-	return access.Principal{}, false, d.err
+func (d brokenDirectory) Person(context.Context, access.PersonID) (access.Principal, error) {
+	return access.Principal{}, d.err
 }
 
 func TestARunThatCannotGoOnFailsUnlessWaitingCouldMendIt(t *testing.T) {
