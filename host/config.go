@@ -42,11 +42,7 @@ func ReadConfig(path string) (c Config, err error) {
 	if err != nil {
 		return c, err
 	}
-	text, err := input.Text(file)
-	if err == nil {
-		err = input.YAML(text, &c)
-	}
-	if err != nil {
+	if err := input.YAMLFile(file, &c); err != nil {
 		return c, fmt.Errorf("%s: %w", path, err)
 	}
 	paths := []*string{&c.Work, &c.TokenFile, &c.TmuxSocket}

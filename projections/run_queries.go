@@ -182,17 +182,15 @@ func (v *Views) UnfinishedOf(ctx context.Context, bot roster.BotID, limit int) (
 // RunsByParties implements the commands' directory.
 func (v *Views) RunsByParties(ctx context.Context, bot roster.BotID, person access.PersonID) (map[run.Parties][]run.ID, error) {
 	unfinished := map[run.Parties][]run.ID{}
-	_, err := v.atHead(ctx, v.runs.Read, func(r projector.Reader) error {
-		return r.Each(`SELECT d.run, t.bot, t.owner, t.workspace FROM {due} d JOIN {runs} t ON t.resource = d.run
-			WHERE ? IN ('', t.bot) AND ? IN ('', t.owner) ORDER BY d.position DESC`, []any{bot, person}, func(row sqldb.Row) error {
-			var (
-				id run.ID
-				p  run.Parties
-			)
-			err := row.Scan(&id, &p.Bot, &p.Person, &p.Workspace)
-			unfinished[p] = append(unfinished[p], id)
-			return err
-		})
+	err := v.eachRow(ctx, v.runs, `SELECT d.run, t.bot, t.owner, t.workspace FROM {due} d JOIN {runs} t ON t.resource = d.run
+		WHERE ? IN ('', t.bot) AND ? IN ('', t.owner) ORDER BY d.position DESC`, []any{bot, person}, func(row sqldb.Row) error {
+		var (
+			id run.ID
+			p  run.Parties
+		)
+		err := row.Scan(&id, &p.Bot, &p.Person, &p.Workspace)
+		unfinished[p] = append(unfinished[p], id)
+		return err
 	})
 	return unfinished, err
 }

@@ -104,12 +104,8 @@ func (s *settings) readFile(flags *pflag.FlagSet) error {
 	if err != nil {
 		return err
 	}
-	text, err := input.Text(data)
-	if err != nil {
-		return err
-	}
 	file := settings{RateLimit: s.RateLimit}
-	if err := input.YAML(text, &file); err != nil {
+	if err := input.YAMLFile(data, &file); err != nil {
 		return err
 	}
 	s.agents, s.OIDC = file.agents, file.OIDC

@@ -152,11 +152,7 @@ type Step struct {
 
 // ParseYAML reads a bundle's file.
 func ParseYAML(file []byte) (b Bundle, err error) {
-	text, err := input.Text(file)
-	if err != nil {
-		return b, err
-	}
-	err = input.YAML(text, &b)
+	err = input.YAMLFile(file, &b)
 	return b, err
 }
 

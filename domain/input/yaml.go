@@ -34,6 +34,15 @@ func YAML(text string, v any) error {
 	return JSON(data, v)
 }
 
+// YAMLFile is YAML for a file's bytes, which it reads as Text does.
+func YAMLFile(file []byte, v any) error {
+	text, err := Text(file)
+	if err != nil {
+		return err
+	}
+	return YAML(text, v)
+}
+
 // OpenYAML is YAML for formats in which other programs keep keys of their own.
 func OpenYAML(text string, v any) error {
 	data, err := yamlToJSON(text)

@@ -67,11 +67,7 @@ type Reviewer struct {
 
 // ParseSpec reads a job from YAML or JSON.
 func ParseSpec(file []byte) (spec Spec, err error) {
-	text, err := input.Text(file)
-	if err != nil {
-		return spec, err
-	}
-	err = input.YAML(text, &spec)
+	err = input.YAMLFile(file, &spec)
 	return spec, err
 }
 

@@ -74,9 +74,7 @@ func (p Profile) check(c *fault.Check, prefix string) {
 	c.Required(prefix+"role_description", p.RoleDescription)
 	c.Prose(prefix+"role_description", p.RoleDescription)
 	fault.OneOf(c, prefix+"visibility", p.Visibility, Private, Public)
-	if p.Tier != "" {
-		fault.OneOf(c, prefix+"tier", p.Tier, Tiers...)
-	}
+	fault.OneOf(c, prefix+"tier", cmp.Or(p.Tier, Mid), Tiers...)
 	if p.Endpoint != "" {
 		c.URL(prefix+"endpoint", p.Endpoint)
 	}
@@ -109,18 +107,12 @@ type ProfileEdit struct {
 }
 
 func (e ProfileEdit) on(p Profile) Profile {
-	set(&p.Name, e.Name)
-	set(&p.Title, e.Title)
-	set(&p.RoleDescription, e.RoleDescription)
-	set(&p.Visibility, e.Visibility)
-	set(&p.Endpoint, e.Endpoint)
-	set(&p.Secret, e.Secret)
-	set(&p.Tier, e.Tier)
+	p.Name = *cmp.Or(e.Name, &p.Name)
+	p.Title = *cmp.Or(e.Title, &p.Title)
+	p.RoleDescription = *cmp.Or(e.RoleDescription, &p.RoleDescription)
+	p.Visibility = *cmp.Or(e.Visibility, &p.Visibility)
+	p.Endpoint = *cmp.Or(e.Endpoint, &p.Endpoint)
+	p.Secret = *cmp.Or(e.Secret, &p.Secret)
+	p.Tier = *cmp.Or(e.Tier, &p.Tier)
 	return p
-}
-
-func set[T any](field, to *T) {
-	if to != nil {
-		*field = *to
-	}
 }

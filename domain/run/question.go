@@ -1,7 +1,6 @@
 package run
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
@@ -74,8 +73,8 @@ func (q Question) form(agreed bool, words string) map[string]any {
 	}
 	_ = json.Unmarshal(q.Schema, &schema) // any other schema has no form
 	var yesOrNo, texts []string
-	for name := range maps.Keys(schema.Properties) {
-		switch kind, _ := schema.Properties[name].Type.(string); kind {
+	for name, property := range schema.Properties {
+		switch kind, _ := property.Type.(string); kind {
 		case "boolean":
 			yesOrNo = append(yesOrNo, name)
 		case "string":

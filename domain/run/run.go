@@ -140,11 +140,7 @@ func (r *Run) Snapshot() Run {
 
 // Footprint estimates the bytes that the run takes in memory.
 func (r *Run) Footprint() int {
-	size := len(r.Brief.Instruction) + len(r.Brief.Briefing)
-	for _, m := range r.Messages {
-		size += m.Size()
-	}
-	return size
+	return len(r.Brief.Instruction) + len(r.Brief.Briefing) + SizeOf(r.Messages)
 }
 
 // ErrLeaseLost stops a worker whose run has been taken by another, or has ended.

@@ -1,6 +1,7 @@
 package suite
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -49,9 +50,7 @@ func (c Case) check(check *fault.Check, at string, filled *int) {
 }
 
 func (m Metadata) check(c *fault.Check, at string) {
-	if m.Kind != "" {
-		fault.OneOf(c, at+".kind", m.Kind, Happy, Edge, Abuse)
-	}
+	fault.OneOf(c, at+".kind", cmp.Or(m.Kind, Happy), Happy, Edge, Abuse)
 	if m.Repeat < 0 || m.Repeat > maxRepeat {
 		c.Fail(at+".repeat", "must be from 1 to %d", maxRepeat)
 	}
