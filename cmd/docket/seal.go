@@ -20,30 +20,26 @@ import (
 	"docket/platform/sqldb"
 )
 
-func (s *settings) openSeal(ctx context.Context, db sqldb.DB, log *eventstore.Tail) (*seal.Seal, error) {
-	key, err := s.auditKey()
-	if err != nil {
-		return nil, err
-	}
-	return seal.Open(ctx, db, log, key, s.anchor())
-}
-
 func (s *settings) auditKeyPath() string {
 	return cmp.Or(s.AuditKey, filepath.Join(s.Data, "audit.key"))
 }
 
-// auditKey reads the signing key. It makes one only in the default place: a path that the operator gave is meant to have one.
-func (s *settings) auditKey() (key seal.Key, err error) {
+// openSeal makes a signing key only in the default place: a path that the operator gave is meant to have one.
+func (s *settings) openSeal(ctx context.Context, db sqldb.DB, log *eventstore.Tail) (*seal.Seal, error) {
 	if s.AuditKey == "" {
 		fresh, err := seal.NewKey()
 		if err == nil {
 			_, err = secretfile.Create(s.auditKeyPath(), fresh)
 		}
 		if err != nil {
-			return key, err
+			return nil, err
 		}
 	}
-	return readAuditKey(s.auditKeyPath())
+	key, err := readAuditKey(s.auditKeyPath())
+	if err != nil {
+		return nil, err
+	}
+	return seal.Open(ctx, db, log, key, s.anchor())
 }
 
 func readAuditKey(path string) (key seal.Key, err error) {

@@ -73,7 +73,7 @@ func printApproval(c *call, a projections.Approval) error {
 		{"Created", a.CreatedAt}, {"Expires", a.Expires}, {"Hash", a.Hash},
 	})
 	c.printSection("Reason", a.Reason)
-	if card, isCard := cardIn(a.Preview); isCard {
+	if card := cardIn(a.Preview); card != "" {
 		c.printSection("Card", card)
 	} else if err := c.printJSONSection("Preview", a.Preview); err != nil {
 		return err
@@ -88,12 +88,12 @@ func printApproval(c *call, a projections.Approval) error {
 	return nil
 }
 
-// cardIn spells out a preview that is a card.
-func cardIn(preview jsontext.Value) (text string, isCard bool) {
+// cardIn spells out a preview that is a card, and gives nothing for any other.
+func cardIn(preview jsontext.Value) string {
 	card, isCard := roster.CardIn(preview)
 	if !isCard {
-		return "", false
+		return ""
 	}
 	return fmt.Sprintf("Name:    %s\nJob:     %s\nSkills:  %s\nRole description:\n%s", safeLine(card.Name), safeLine(card.Title),
-		safeLine(cmp.Or(commas(card.Skills), "none")), indent(1)+strings.ReplaceAll(card.RoleDescription, "\n", "\n"+indent(1))), true
+		safeLine(cmp.Or(commas(card.Skills), "none")), indent(1)+strings.ReplaceAll(card.RoleDescription, "\n", "\n"+indent(1)))
 }

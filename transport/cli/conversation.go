@@ -60,9 +60,7 @@ func printTurn(c *call, r projections.Run) {
 			c.printLine("")
 			c.printLine(remark)
 		}
-		if card, isCard := cardIn(s.Preview); isCard {
-			c.printSection("Card", card)
-		}
+		c.printSection("Card", cardIn(s.Preview))
 	}
 	if r.State != run.Succeeded {
 		c.printLine("")

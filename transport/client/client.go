@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json"
+	"golang.org/x/oauth2"
 
 	"docket/transport/protocol"
 )
@@ -35,15 +36,8 @@ func (c *Client) Address() string { return c.base }
 
 // HTTP returns a plain client that sends the token, for what is served beside the API.
 func (c *Client) HTTP() *http.Client {
-	return &http.Client{CheckRedirect: c.http.CheckRedirect, Transport: bearer{c}}
-}
-
-type bearer struct{ *Client }
-
-func (b bearer) RoundTrip(r *http.Request) (*http.Response, error) {
-	r = r.Clone(r.Context())
-	b.authorised(r.Header)
-	return http.DefaultTransport.RoundTrip(r)
+	token := oauth2.StaticTokenSource(&oauth2.Token{AccessToken: c.token})
+	return &http.Client{CheckRedirect: c.http.CheckRedirect, Transport: &oauth2.Transport{Source: token}}
 }
 
 // New returns a client of the server at an http:// or https:// address.

@@ -135,13 +135,11 @@ func (t tree) spellOut(i, budget int) (_ string, written []projections.Folio) {
 	var out strings.Builder
 	for at, end := i, t.end(i); at < end; at++ {
 		f := t.folios[at]
-		body := f.Text
-		if f.Kind == folio.Data {
-			body = string(f.Fields)
-		} else if f.Kind == folio.Module && f.Guide != "" {
-			body = "Guide: " + f.Guide
+		text := body(f)
+		if f.Kind == folio.Module && f.Guide != "" {
+			text = "Guide: " + f.Guide
 		}
-		entry := fmt.Sprintf("--- %s\n%s\n", label(f), body)
+		entry := fmt.Sprintf("--- %s\n%s\n", label(f), text)
 		if at > i && out.Len()+len(entry) > budget {
 			fmt.Fprintf(&out, "[%d more folios, from %s on, are left out for length. Use read_folio.]\n", end-at, f.ID)
 			break

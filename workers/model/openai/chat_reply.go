@@ -139,11 +139,7 @@ type extras map[string]jsontext.Value
 // add keeps a field and returns by how much the extras grew. Reasoning comes in pieces; anything else comes whole.
 func (e extras) add(name, raw string) int {
 	value := jsontext.Value(raw)
-	if value.Compact() != nil || !value.IsValid() {
-		return 0
-	}
-	switch string(value) {
-	case "null", "[]":
+	if value.Compact() != nil || !value.IsValid() || string(value) == "null" || string(value) == "[]" {
 		return 0
 	}
 	before, known := e[name]
