@@ -90,10 +90,15 @@ func measureQueries(ctx context.Context, on backend) error {
 	return raceQuery(ctx, d, "the same, if no request is ever repeated", func() string { return afresh("/board") }, target{})
 }
 
-// afresh makes a query unlike any before it, so that no page that was kept can answer it.
+// afresh makes a query for a board unlike any before it, so that no page that was kept can answer it. It asks for the
+// default limit, after zeros of which each is spelt in one of two ways.
 func afresh(path string) string {
-	path, query, _ := strings.Cut(path, "?")
-	return fmt.Sprintf("%s?unused=%d&%s", path, rand.Uint64(), query)
+	route, query, _ := strings.Cut(path, "?")
+	if route != "/board" && route != "/jobs" {
+		return path
+	}
+	zeros := strings.ReplaceAll(fmt.Sprintf("%032b", rand.Uint32()), "1", "%30")
+	return fmt.Sprintf("%s?limit=%s100&%s", route, zeros, query)
 }
 
 func raceQuery(ctx context.Context, d *deployment, what string, path func() string, t target) error {
