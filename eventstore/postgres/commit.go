@@ -9,6 +9,7 @@ import (
 
 	"docket/eventstore"
 	"docket/eventstore/sqllog"
+	"docket/platform/disk"
 	"docket/platform/pgpool"
 )
 
@@ -40,7 +41,8 @@ func (b *backend) CommitAll(ctx context.Context, expected map[string]int64, rows
 	}
 	err = b.pool.QueryRow(ctx, commitAll, append(columnsOf(rows)[1:], streams, versions)...).Scan(&before)
 	refusal, refused := errors.AsType[*pgconn.PgError](err)
-	if errors.Is(err, pgx.ErrNoRows) || refused && (refusal.Code == uniqueViolation || refusal.Code == serializationFailure) {
+	// A row is stored before the index is asked, so a full disk can hide that an append conflicts, and needs no room.
+	if errors.Is(err, pgx.ErrNoRows) || disk.Full(err) || refused && (refusal.Code == uniqueViolation || refusal.Code == serializationFailure) {
 		return 0, eventstore.ErrConflict
 	}
 	b.committed.Ring()

@@ -7,6 +7,7 @@ import (
 
 	"docket/eventstore"
 	"docket/eventstore/logtest"
+	"docket/platform/disk"
 	"docket/tests/pgtest"
 )
 
@@ -19,6 +20,24 @@ func TestAnAppendThatFailsAtCommitIsNotAcknowledged(t *testing.T) {
 		CREATE CONSTRAINT TRIGGER refuse AFTER INSERT ON docket_events DEFERRABLE INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION refuse()`)
 	if _, err := log.Append(t.Context(), logtest.NewStream(), 0, logtest.Events(1)); !errors.Is(err, eventstore.ErrUnavailable) {
 		t.Errorf("got %v", err)
+	}
+}
+
+// A start, and a retried command, both count on hearing that their stream exists.
+func TestAFullDiskDoesNotHideAConflict(t *testing.T) {
+	t.Parallel()
+	url := pgtest.Database(t)
+	log, stream := openForTest(t, url), logtest.NewStream()
+	if _, err := log.Append(t.Context(), stream, 0, logtest.Events(1)); err != nil {
+		t.Fatal(err)
+	}
+	pgtest.Exec(t, url, `CREATE FUNCTION refuse() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RAISE disk_full; END $$;
+		CREATE TRIGGER refuse BEFORE INSERT ON docket_events FOR EACH ROW EXECUTE FUNCTION refuse()`)
+	if _, err := log.Append(t.Context(), stream, 0, logtest.Events(1)); !errors.Is(err, eventstore.ErrConflict) {
+		t.Errorf("to a stream that exists: got %v", err)
+	}
+	if _, err := log.Append(t.Context(), logtest.NewStream(), 0, logtest.Events(1)); !disk.Full(err) {
+		t.Errorf("to a new stream: got %v", err)
 	}
 }
 

@@ -26,6 +26,14 @@ func AwaitLiveProjections(t testing.TB, admin *Client) {
 	})
 }
 
+// AwaitCaughtUp waits until every projection has applied the whole log, as one that nobody reads takes its time.
+func AwaitCaughtUp(t testing.TB, admin *Client) {
+	t.Helper()
+	Eventually(t, "no projection lags", func() bool {
+		return !slices.ContainsFunc(admin.Get("/projections").List("items"), func(p JSON) bool { return p.Int("lag") > 0 })
+	})
+}
+
 // Metric returns the value of one of the node's metrics, named with its labels if it has any.
 func (c *Client) Metric(name string) float64 {
 	c.T.Helper()

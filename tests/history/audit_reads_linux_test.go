@@ -24,6 +24,7 @@ func TestAnAdminsReadsOfAFullDiskAreRecordedOnceThereIsRoom(t *testing.T) {
 	admin, conversation := c.Admin.Client, runtest.Open(c.Builder, c.Builder.Post("/bots", cast.BotProfile("public")).ID())
 	runtest.Ask(c.Builder, conversation, "Between us.")
 	auditor := logtest.NewAuditor(t, admin)
+	harness.AwaitCaughtUp(t, admin)
 	admin.Get("/audit/checkpoint")
 
 	disk.Fill(0)
