@@ -72,7 +72,7 @@ var inboxProjection = projector.Definition{
 // An Approval is something that waits, or waited, for a person.
 type Approval struct {
 	ID       approval.ID       `json:"id"`
-	Kind     approval.Kind     `json:"kind" enum:"bot_card,tool,human,outcome_unknown,gate,blocked"`
+	Kind     approval.Kind     `json:"kind" enum:"bot_card,tool,human,outcome_unknown,gate,blocked,plan"`
 	Run      run.ID            `json:"run_id" doc:"Empty for a job's."`
 	Job      lane.JobID        `json:"job_id,omitempty"`
 	Task     lane.TaskID       `json:"task_id,omitempty"`

@@ -36,6 +36,7 @@ const (
 	OutcomeUnknown Kind = "outcome_unknown" // this call may have been made; shall it be made again?
 	ReviewGate     Kind = "gate"            // does this lane's receipt pass?
 	Blocked        Kind = "blocked"         // this lane cannot go on; shall it be run again?
+	Plan           Kind = "plan"            // shall the job run these lanes?
 )
 
 // A State is how far an approval has come. Only Pending can change.

@@ -13,7 +13,7 @@ type (
 	// Requested puts something to people.
 	Requested struct {
 		ID       ID              `json:"approval_id"`
-		Kind     Kind            `json:"kind" enum:"bot_card,tool,human,outcome_unknown,gate,blocked"`
+		Kind     Kind            `json:"kind" enum:"bot_card,tool,human,outcome_unknown,gate,blocked,plan"`
 		Call     string          `json:"call_id,omitempty"`
 		Preview  jsontext.Value  `json:"preview"`
 		Hash     string          `json:"hash"`

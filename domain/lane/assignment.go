@@ -13,13 +13,16 @@ import (
 	"docket/domain/run"
 )
 
-// A Role is which half of a lane someone takes.
+// A Role is what a host is asked to do.
 type Role string
 
 // The roles.
 const (
-	Work   Role = "work"
-	Review Role = "review"
+	Work    Role = "work"
+	Review  Role = "review"
+	Merge   Role = "merge"   // the host itself merges a lane's commit into the job's branch
+	Plan    Role = "plan"    // the lead proposes the lanes
+	Summary Role = "summary" // the lead reads the receipts, and reports
 )
 
 // A Lease names one attempt at a lane. It is the fence: nothing is taken under any but the lane's latest.
@@ -29,7 +32,7 @@ type Lease string
 type Assignment struct {
 	Job            JobID        `json:"job_id"`
 	Task           TaskID       `json:"task_id"`
-	Role           Role         `json:"role" enum:"work,review"`
+	Role           Role         `json:"role" enum:"work,review,merge,plan,summary"`
 	Lease          Lease        `json:"lease"`
 	LeaseSeconds   int          `json:"lease_seconds" doc:"Renew the lease well within this."`
 	Attempt        int          `json:"attempt"`
@@ -45,6 +48,9 @@ type Assignment struct {
 	Feedback       []string     `json:"feedback,omitempty" doc:"Why the lane is being run again."`
 	Receipts       []Receipt    `json:"receipts" doc:"Of the lanes that it depends on."`
 	Packet         *Packet      `json:"packet,omitzero" doc:"For a review."`
+	Checkout       *Checkout    `json:"checkout,omitzero" doc:"For a job in a repository."`
+	Checks         []CheckName  `json:"checks,omitempty" doc:"Those to run on the commit."`
+	Last           bool         `json:"last,omitzero" doc:"For a merge: it completes the branch."`
 	Instructions   string       `json:"instructions" doc:"All of this in words, with the form of the answer: the agent's whole prompt."`
 }
 

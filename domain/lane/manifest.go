@@ -62,6 +62,17 @@ const (
 	Lost      Fidelity = "degraded" // it is missing
 )
 
+// A Sandbox is what keeps a host's agents to their own files.
+type Sandbox string
+
+// The sandboxes.
+const (
+	Landlock    Sandbox = "landlock"
+	SandboxExec Sandbox = "sandbox-exec"
+	Container   Sandbox = "container" // the operator's word that the host is itself confined
+	Unconfined  Sandbox = "none"
+)
+
 // ToolSupport is what a host found that it can do.
 type ToolSupport struct {
 	Subagent          bool `json:"subagent" required:"false"`
@@ -87,6 +98,11 @@ type Manifest struct {
 	Version     string               `json:"host_version,omitempty"`
 	Permissions []Permission         `json:"permissions,omitzero" doc:"Those that it can enforce. By default allow, and with pre_tool_use_ask all three."`
 	Surfaces    map[Concern]Fidelity `json:"surfaces,omitempty" doc:"native, wrapped, bridged, emulated or degraded, for each concern of its adapter."`
+
+	Repositories []Repository `json:"repositories,omitempty" doc:"Those that it has clones of. Unless it has a folder, the first takes the jobs that name none."`
+	Folder       bool         `json:"folder,omitzero" doc:"Its work folder is no repository, so all the lanes that run there share it."`
+	Checks       []CheckName  `json:"checks,omitempty" doc:"Those that a lane may ask for."`
+	Sandbox      Sandbox      `json:"sandbox,omitempty" enum:"landlock,sandbox-exec,container,none" doc:"What confines its agents."`
 }
 
 // ParseManifest reads a manifest. Other programs write the format too, so keys that Docket does not know are passed over.

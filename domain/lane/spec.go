@@ -37,11 +37,13 @@ type (
 
 // A Spec is a job as it is submitted.
 type Spec struct {
-	Objective string             `json:"objective"`
-	Notes     string             `json:"notes,omitempty" doc:"What every lane should know."`
-	Host      HostID             `json:"host_id,omitempty" doc:"By default the router chooses. docket is Docket's own runtime."`
-	Workspace access.WorkspaceID `json:"workspace_id,omitempty" doc:"May be left out by a caller who belongs to only one."`
-	Lanes     []Task             `json:"lanes"`
+	Objective  string             `json:"objective"`
+	Notes      string             `json:"notes,omitempty" doc:"What every lane should know."`
+	Host       HostID             `json:"host_id,omitempty" doc:"By default the router chooses. docket is Docket's own runtime."`
+	Workspace  access.WorkspaceID `json:"workspace_id,omitempty" doc:"May be left out by a caller who belongs to only one."`
+	Repository RepositoryName     `json:"repository,omitempty" doc:"One that a host advertises, by its name or its address. By default, the host's work folder."`
+	Base       string             `json:"base,omitempty" doc:"The commit or branch that the work starts from. By default, the host's HEAD."`
+	Lanes      []Task             `json:"lanes" required:"false" doc:"Without any, a lead agent proposes them."`
 }
 
 // A Task is what one lane is to do.
@@ -53,6 +55,7 @@ type Task struct {
 	DependsOn      []TaskID    `json:"depends_on,omitempty"`
 	Permission     Permission  `json:"permission,omitempty" enum:"deny,ask,allow" doc:"What happens when the agent wants to change something. By default, allow."`
 	TimeoutSeconds int         `json:"timeout_seconds,omitzero" doc:"Of each attempt. By default, an hour."`
+	Checks         []CheckName `json:"checks,omitempty" doc:"Those of the host's that its work must pass."`
 	Review         *Reviewer   `json:"review,omitzero"`
 }
 
