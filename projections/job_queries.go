@@ -24,19 +24,40 @@ type Job struct {
 	Routes    []lane.Route       `json:"routes" doc:"Its host and then its reviewers', as they were when it started, with the rung of each adapter's surfaces."`
 	Drops     []lane.Degraded    `json:"drops"`
 	Lanes     []Lane             `json:"lanes"`
+
+	Repository lane.RepositoryName `json:"repository,omitempty"`
+	Base       string              `json:"base,omitempty" doc:"As it was submitted."`
+	BaseCommit lane.Commit         `json:"base_commit,omitempty"`
+	Branch     string              `json:"branch,omitempty" doc:"In the host's repository, once a lane has been merged into it." example:"docket/JOB"`
+	// The branch's commit, diff, bundle, checks and push.
+	lane.MergeResult
+
+	Lead   *Lane  `json:"lead,omitzero" doc:"How the lead stands, in a job that was submitted without lanes."`
+	Plan   *Plan  `json:"plan,omitzero" doc:"The latest. A list of jobs leaves it out."`
+	Report string `json:"report,omitempty" doc:"The lead's, in Markdown. A list of jobs leaves it out."`
 	Stamp
+}
+
+// A Plan is the lanes that were proposed for a job, and what a person made of them.
+type Plan struct {
+	lane.Proposal
+	Approval approval.ID    `json:"approval_id"`
+	Hash     string         `json:"hash" doc:"To quote when approving, denying or editing it."`
+	State    approval.State `json:"state" enum:"pending,approved,denied,expired,cancelled"`
 }
 
 // A Lane is one of a job's. A list of jobs leaves out its prompt and its reviews, and gives only the gist of its receipt.
 type Lane struct {
 	lane.Task
-	State     run.State        `json:"state" enum:"queued,running,waiting,succeeded,failed,cancelled"`
-	Role      lane.Role        `json:"role,omitempty" enum:"work,review" doc:"What it last needed from a host. Absent until the lanes that it depends on have succeeded."`
-	Attempts  int              `json:"attempts"`
-	Where     string           `json:"where,omitempty" doc:"As its host reports it."`
-	Run       run.ID           `json:"run_id,omitempty" doc:"Of a coworker's latest attempt."`
-	Approval  approval.ID      `json:"approval_id,omitempty" doc:"The oldest that it is waiting for."`
-	Receipt   *lane.Receipt    `json:"receipt,omitzero" doc:"The latest valid one."`
+	State    run.State     `json:"state" enum:"queued,running,waiting,succeeded,failed,cancelled"`
+	Role     lane.Role     `json:"role,omitempty" enum:"work,review,merge,plan,summary" doc:"What it last needed from a host. Absent until the lanes that it depends on have succeeded."`
+	Attempts int           `json:"attempts"`
+	Where    string        `json:"where,omitempty" doc:"As its host reports it."`
+	Run      run.ID        `json:"run_id,omitempty" doc:"Of a coworker's latest attempt."`
+	Approval approval.ID   `json:"approval_id,omitempty" doc:"The oldest that it is waiting for."`
+	Receipt  *lane.Receipt `json:"receipt,omitzero" doc:"The latest valid one."`
+	// The commit, diff, artifacts and checks that came with that receipt, and any conflict that it has yet to settle.
+	lane.Delivery
 	Reviews   []lane.Reviewed  `json:"reviews"`
 	ErrorCode lane.FailureCode `json:"error_code,omitempty" enum:"agent_failed,time_limit,host_unavailable,receipt_invalid,review_invalid,review_failed,given_up,stuck"`
 	Error     string           `json:"error,omitempty"`

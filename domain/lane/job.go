@@ -35,6 +35,7 @@ type Job struct {
 	// Ended is its final state, once it has one.
 	Ended run.State
 
+	head      MergeResult // the last merge that moved its branch
 	lanes     []lane
 	turns     int
 	leases    int
@@ -56,6 +57,7 @@ type lane struct {
 	lapses   int // since a person last looked at it
 	feedback []string
 	receipt  Receipt
+	work     Delivery // what came with the receipt
 	unjudged bool     // the receipt waits for its review
 	packets  []Packet // with reviews, the rounds that are over
 	reviews  []Reviewed
