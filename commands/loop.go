@@ -128,7 +128,7 @@ func (s *stream) hold(call Call, out outcome, refusal error) (outcome, error) {
 // inspect shows a use case another stream, up to date. look must keep no reference into the state.
 // To rule out deadlock, streams are only ever inspected in one direction: a token's holder; a bot's skills, documents
 // and buildout; a duplicate's original; a conversation's bot; a member; a build's runs and sources; a job's hosts,
-// coworkers and runs; and the workspace or project in which something is made.
+// coworkers and runs; any resource's catalog of files; and the workspace or project in which something is made.
 func inspect[S any, P state[S], R any](ctx context.Context, svc *Service, t target, look func(P) (R, error)) (R, error) {
 	asked := time.Now()
 	return withStream(ctx, svc, t, func(s *stream, current P) (result R, err error) {

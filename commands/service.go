@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/google/uuid"
+	"golang.org/x/sync/semaphore"
 
 	"docket/domain/access"
 	"docket/domain/lane"
@@ -59,6 +60,8 @@ type Surroundings struct {
 	CanSign    func(variable string) error
 	// OperatorToken is the admin's token, if the operator chose it: no shape would give it away in a text.
 	OperatorToken string
+	// Scratch is a folder in which large uploads wait to be checked.
+	Scratch string
 	// RestoredAt is the version that the deployment's stream had when the log was restored, or 0.
 	RestoredAt int64
 }
@@ -69,12 +72,13 @@ type Service struct {
 	log       eventstore.Log
 	directory Directory
 	streams   *cache
+	spooled   *semaphore.Weighted
 	now       func() time.Time
 }
 
 // New returns a service that writes to a log.
 func New(log eventstore.Log, directory Directory) *Service {
-	return &Service{log: log, directory: directory, streams: newCache(cacheStreams, cacheBytes), now: time.Now}
+	return &Service{log: log, directory: directory, streams: newCache(cacheStreams, cacheBytes), spooled: semaphore.NewWeighted(maxSpooled), now: time.Now}
 }
 
 // A Call is who issues a command, and on what terms.

@@ -7,6 +7,7 @@ import (
 	"docket/domain/buildout"
 	"docket/domain/delivery"
 	"docket/domain/event"
+	"docket/domain/file"
 	"docket/domain/folio"
 	"docket/domain/lane"
 	"docket/domain/roster"
@@ -18,7 +19,7 @@ import (
 var Categories = []event.Category{
 	access.Deployments, access.People, access.Tokens, access.Workspaces, access.Projects, access.Audits,
 	roster.Bots, roster.Skills, folio.Documents, buildout.Buildouts, tool.Connectors, run.Conversations, run.Runs,
-	lane.Hosts, lane.Jobs, delivery.Subscriptions,
+	lane.Hosts, lane.Jobs, delivery.Subscriptions, file.Catalogs, file.Files,
 }
 
 // CategoryNamed finds one. A later release may have more.

@@ -7,6 +7,7 @@ import (
 	"docket/domain/access"
 	"docket/domain/approval"
 	"docket/domain/event"
+	"docket/domain/file"
 	"docket/domain/folio"
 	"docket/domain/roster"
 	"docket/projections/projector"
@@ -14,7 +15,7 @@ import (
 
 var historyProjection = projector.Definition{
 	Name:    "history",
-	Version: 4,
+	Version: 5,
 	Tables: []projector.Table{
 		{
 			// audience is the key of who may see the event now, and is empty for what only admins see. Readers explains party and private.
@@ -50,9 +51,11 @@ func applyHistory(w *projector.Writer, e projector.Event) (err error) {
 	if holdsPrivateProfile(e.Body) {
 		private, audience = 1, ownerAudience
 	}
+	shown := *e.Event
+	shown.Data = file.WithoutContent(e.Type, e.Data)
 	w.Insert("{events}", projector.Row{
 		"position": e.Position, "id": e.ID, "type": e.Type, "stream": e.Stream, "workspace": e.WorkspaceID, "actor": e.Actor.ID,
-		"correlation": e.CorrelationID, "time": e.Time.UnixMicro(), "event": asJSON(e.Event),
+		"correlation": e.CorrelationID, "time": e.Time.UnixMicro(), "event": asJSON(&shown),
 		"private": private, "party": "", "audience": projector.SQL(audience, e.Stream),
 	})
 	applyParty(w, e)

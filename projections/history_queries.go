@@ -23,7 +23,7 @@ type EventQuery struct {
 	Page
 }
 
-// Events lists the history, as it was stored.
+// Events lists the history, as it was stored but for files' content.
 func (v *Views) Events(ctx context.Context, by access.Principal, q EventQuery) (List[eventstore.Event], error) {
 	return noted(ctx, v, by, func() (List[eventstore.Event], error) { return v.events(ctx, by, q) })
 }

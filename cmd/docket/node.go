@@ -165,6 +165,7 @@ func (n *node) openStorage(ctx context.Context, s *settings, guarded *http.Clien
 	n.room = func(ctx context.Context) error { return watchedLog.Room(ctx, s.diskProbe(readModels)) }
 	n.storage = func(ctx context.Context) error { return n.checkStorage(ctx, sealDB, stateDB) }
 	n.commands = commands.New(n.tail, n.views)
+	n.commands.Scratch = s.Data
 	n.commands.EventTypes, n.commands.CanSign, n.commands.RestoredAt = projections.EventTypes(), webhooks.CanSign, st.restoredAt
 	n.webhooks = webhooks.New(webhooks.Config{Log: n.tail, Views: n.views, Commands: n.commands, DB: stateDB, Client: *guarded, Encode: eventformat.CloudEvent})
 	return nil

@@ -33,10 +33,8 @@ const NotesPath = "notes.md"
 
 // Files returns the file bus, to the workspace's people and to the job's hosts.
 func (j *Job) Files(by access.Principal) (Files, error) {
-	if j.party(by) != nil {
-		if err := j.may(by, access.Viewer, "job"); err != nil {
-			return Files{}, err
-		}
+	if err := j.MayRead(by); err != nil {
+		return Files{}, err
 	}
 	files := Files{Over: j.Ended != ""}
 	add := func(path, content string) { files.Items = append(files.Items, File{path, content}) }

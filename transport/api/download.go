@@ -24,6 +24,7 @@ func (d download) write(c *gin.Context) {
 	case err == nil:
 		_, _ = out.Write(nil)
 	case !out.begun:
+		c.Writer.Header().Del("Content-Length")
 		refuse(c, err)
 	default:
 		// The status has gone. Breaking the connection is the only way to say that the file is not whole.

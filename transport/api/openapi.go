@@ -72,7 +72,7 @@ func (d declaration) operation(schemas huma.Registry) *huma.Operation {
 	success := &huma.Response{Description: http.StatusText(d.status), Content: map[string]*huma.MediaType{}}
 	if raw, ok := reflect.TypeAssert[rawAnswer](reflect.Zero(d.answer)); ok {
 		for _, mediaType := range raw.mediaTypes() {
-			success.Content[mediaType] = file(mediaType)
+			success.Content[mediaType] = opaque(mediaType)
 		}
 	} else {
 		success.Content["application/json"] = &huma.MediaType{Schema: schemas.Schema(d.answer, true, d.name)}
@@ -97,10 +97,13 @@ func (d declaration) operation(schemas huma.Registry) *huma.Operation {
 	return op
 }
 
-// file describes content whose form is not one of Docket's types.
-func file(mediaType string) *huma.MediaType {
+// opaque describes content whose form is not one of Docket's types.
+func opaque(mediaType string) *huma.MediaType {
 	if strings.HasSuffix(mediaType, "json") {
 		return &huma.MediaType{Schema: &huma.Schema{}}
+	}
+	if mediaType == octetStream {
+		return &huma.MediaType{Schema: &huma.Schema{Type: huma.TypeString, Format: "binary"}}
 	}
 	return &huma.MediaType{Schema: text()}
 }
@@ -139,7 +142,7 @@ func (d declaration) requestBody(schemas huma.Registry) *huma.RequestBody {
 	body := &huma.RequestBody{Content: map[string]*huma.MediaType{}, Required: len(d.files) > 0}
 	for _, mediaType := range d.files {
 		if mediaType != "" && !slices.Contains(markdownTypes[1:], mediaType) && !slices.Contains(yamlTypes[1:], mediaType) {
-			body.Content[mediaType] = file(mediaType)
+			body.Content[mediaType] = opaque(mediaType)
 		}
 	}
 	if d.body != nil && d.body != reflect.TypeFor[none]() {

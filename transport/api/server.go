@@ -84,6 +84,7 @@ func newServer(config Config) *server {
 	s.installRoutes()
 	s.hostRoutes()
 	s.jobRoutes()
+	s.jobFileRoutes()
 	s.historyRoutes()
 	s.auditRoutes()
 	s.subscriptionRoutes()

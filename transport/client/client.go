@@ -81,20 +81,25 @@ func (c *Client) exchange(ctx context.Context, over *http.Client, r Request, rea
 		if err != nil {
 			return err
 		}
-		request.Header = c.authorised(header)
-		response, err := over.Do(request)
-		if err != nil {
-			return c.unreachable(ctx, err)
-		}
-		defer response.Body.Close()
-		if response.StatusCode/100 != 2 {
-			return c.refusal(response)
-		}
-		if err := read(response); err != nil {
-			return c.unreachable(ctx, err)
-		}
-		return nil
+		request.Header = header
+		return c.attempt(ctx, over, request, read)
 	})
+}
+
+func (c *Client) attempt(ctx context.Context, over *http.Client, request *http.Request, read func(*http.Response) error) error {
+	request.Header = c.authorised(request.Header)
+	response, err := over.Do(request)
+	if err != nil {
+		return c.unreachable(ctx, err)
+	}
+	defer response.Body.Close()
+	if response.StatusCode/100 != 2 {
+		return c.refusal(response)
+	}
+	if err := read(response); err != nil {
+		return c.unreachable(ctx, err)
+	}
+	return nil
 }
 
 func (c *Client) authorised(header http.Header) http.Header {
@@ -116,10 +121,14 @@ func Call[T any](ctx context.Context, c *Client, r Request) (answer T, err error
 
 // Download copies an answer of any length, for as long as that takes.
 func (c *Client) Download(ctx context.Context, r Request, to io.Writer) error {
-	patient := *c.http
-	patient.Timeout = 0
-	return c.exchange(ctx, &patient, r, func(response *http.Response) error {
+	return c.exchange(ctx, c.patient(), r, func(response *http.Response) error {
 		_, err := io.Copy(to, response.Body)
 		return err
 	})
+}
+
+func (c *Client) patient() *http.Client {
+	patient := *c.http
+	patient.Timeout = 0
+	return &patient
 }

@@ -7,6 +7,7 @@ import (
 
 	"docket/domain/buildout"
 	"docket/domain/event"
+	"docket/domain/file"
 	"docket/domain/run"
 	"docket/eventstore"
 	"docket/projections"
@@ -55,6 +56,7 @@ func (h *Hub) prepare(ctx context.Context, events []*eventstore.Event) ([]*entry
 	boardServes := true
 	for i, e := range events {
 		sent := Event{Event: *e}
+		sent.Data = file.WithoutContent(e.Type, e.Data)
 		entries[i] = &entry{position: e.Position, topics: topicsOf(e), thread: projections.ThreadOf(e), Disclosure: disclosures[e.Position]}
 		// A board that has failed costs its events their cards, and must not silence the other topics.
 		if entries[i].topics[0] == event.BoardTopic && boardServes {

@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"docket/domain/delivery"
+	"docket/domain/file"
 	"docket/eventstore"
 	"docket/platform/retryafter"
 )
@@ -50,7 +51,9 @@ func (c *Sender) post(ctx context.Context, to delivery.Terms, e *eventstore.Even
 	if err != nil {
 		return 0, err
 	}
-	body, err := c.Encode(e)
+	sent := *e
+	sent.Data = file.WithoutContent(e.Type, e.Data)
+	body, err := c.Encode(&sent)
 	if err != nil {
 		return 0, err
 	}

@@ -38,6 +38,7 @@ fields:
   skill_id: clause-review
   connector_id: crm
   task_id: design
+  digest: "sha256:9f86d081884c7d659a2feaa0c55ad015a3bf4f1b2b0b822cd15d6c15b0f00a08"
   call_id: call_1
   bot: *bot
   hash: &hash sha256:fb4d51a44378c5e3a9b6b05aae70d9ddf5d76c1e8a03b27f94d6e5c0a18b3f72
@@ -182,6 +183,7 @@ files:
       ```guild.review_result.v1
       {"receipt_hash": "sha256:fb4d51a44378c5e3a9b6b05aae70d9ddf5d76c1e8a03b27f94d6e5c0a18b3f72", "decision": "pass", "findings": []}
       ```
+  putJobBlob getJobBlob: {application/octet-stream: test}
   getAuditKey: {text/plain: "docket+9dcd5550+Af1CJua26G6BGIU5f14VafVF3mPjndlkfYntZi7uHmfq\n"}
   getCheckpoint: {text/plain: *checkpoint}
   exportAudit:

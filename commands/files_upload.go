@@ -1,0 +1,131 @@
+package commands
+
+import (
+	"bytes"
+	"context"
+	"io"
+	"os"
+
+	"docket/domain/access"
+	"docket/domain/fault"
+	"docket/domain/file"
+	"docket/platform/disk"
+)
+
+// maxSpooled bounds the bytes of the uploads that a node holds on disk at once.
+const maxSpooled = 8 * file.MaxSize
+
+var errUploadsBusy = fault.New(fault.Unavailable, "busy", "Too many large files are being uploaded. Try again shortly.")
+
+// An Upload is a file on its way in.
+type Upload struct {
+	// Digest is what its sender says that it has, and Size is -1 if they have not said. Both are checked.
+	Digest  file.Digest
+	Size    int64
+	Content io.Reader
+	// Token is the sender's, whose rights may end while the content arrives.
+	Token access.TokenHash
+}
+
+// upload stores a file for the owner that authorise returns. That is asked before the content is read, and again after.
+func (svc *Service) upload(ctx context.Context, call Call, up Upload, authorise func(access.Principal) (file.Owner, error)) (file.Ref, error) {
+	owner, err := authorise(call.By)
+	if err != nil {
+		return file.Ref{}, err
+	} else if !up.Digest.Valid() {
+		return file.Ref{}, fault.InField("digest", "must be sha256: and 64 lower-case hexadecimal digits")
+	}
+	promised := file.Ref{Digest: up.Digest, Size: max(up.Size, 0)}
+	if _, err := inspect(ctx, svc, catalogOf(owner.Stream), func(c *file.Catalog) (any, error) { return nil, c.Admit(promised) }); err != nil {
+		return file.Ref{}, err
+	}
+	f, err := svc.receiveFile(ctx, up.Content, up.Size)
+	if err != nil {
+		return file.Ref{}, err
+	}
+	defer f.discard()
+	if f.Digest != up.Digest {
+		return file.Ref{}, file.ErrDigestMismatch
+	}
+	if call.By, err = svc.Authenticate(ctx, up.Token); err != nil {
+		return file.Ref{}, err
+	} else if _, err := authorise(call.By); err != nil {
+		return file.Ref{}, err
+	}
+	return f.Ref, svc.storeFile(ctx, call, owner, f)
+}
+
+// A receivedFile has arrived whole, holds no live token, and is not in the log yet. The log takes nothing back, so
+// no part of a file goes there before all of it has been checked.
+type receivedFile struct {
+	file.Ref
+	content io.ReaderAt
+	discard func()
+}
+
+// receiveFile reads a file of the given size, or -1 if that is not known. One of more than a chunk waits on disk.
+func (svc *Service) receiveFile(ctx context.Context, from io.Reader, size int64) (_ *receivedFile, err error) {
+	hasher := file.NewHasher()
+	check := io.MultiWriter(hasher, &fileScreen{tokens: tokenFinder{svc: svc}, ctx: ctx})
+	if size >= 0 && size <= file.ChunkSize {
+		content, err := io.ReadAll(io.TeeReader(io.LimitReader(from, size), check))
+		return &receivedFile{Ref: hasher.Ref(), content: bytes.NewReader(content), discard: func() {}}, err
+	}
+	if size < 0 || size > file.MaxSize {
+		size = file.MaxSize
+	}
+	spool, discard, err := svc.spool(size)
+	if err != nil {
+		return nil, err
+	}
+	read, err := io.Copy(io.MultiWriter(check, spool), io.LimitReader(from, size+1))
+	if err == nil && read > size {
+		err = file.ErrTooLarge
+	}
+	if err != nil {
+		discard()
+		return nil, err
+	}
+	return &receivedFile{Ref: hasher.Ref(), content: spool, discard: discard}, nil
+}
+
+// spool returns a temporary file with room for some bytes. Where the system allows, it has no name, so a crash leaves nothing.
+func (svc *Service) spool(size int64) (_ *os.File, discard func(), _ error) {
+	if !svc.spooled.TryAcquire(size) {
+		return nil, nil, errUploadsBusy
+	}
+	f, err := os.CreateTemp(svc.Scratch, "upload-")
+	if err != nil && !disk.Full(err) { // a node on PostgreSQL need have no folder of its own
+		f, err = os.CreateTemp("", "docket-upload-")
+	}
+	if err != nil {
+		svc.spooled.Release(size)
+		return nil, nil, err
+	}
+	named := os.Remove(f.Name()) != nil
+	return f, func() {
+		if _ = f.Close(); named {
+			_ = os.Remove(f.Name())
+		}
+		svc.spooled.Release(size)
+	}, nil
+}
+
+// A fileScreen fails when a live token is written to it, even across two writes.
+type fileScreen struct {
+	ctx    context.Context
+	tokens tokenFinder
+	window []byte
+}
+
+func (s *fileScreen) Write(data []byte) (int, error) {
+	const longestToken = 128 // with its underscore escaped many times over
+	chosen := s.tokens.svc.OperatorToken
+	overlap := min(len(s.window), max(longestToken, 2*len(chosen)))
+	s.window = append(append(s.window[:0], s.window[len(s.window)-overlap:]...), data...)
+	raw := len(chosen) >= minOperatorToken && bytes.Contains(s.window, []byte(chosen)) && s.tokens.isLive(s.ctx, chosen)
+	if raw || !bytes.Equal(s.tokens.strike(s.ctx, s.window), s.window) {
+		return 0, access.ErrSecretInText
+	}
+	return len(data), s.tokens.err
+}
