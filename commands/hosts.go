@@ -65,18 +65,46 @@ func (svc *Service) heartbeat(ctx context.Context, by access.Principal, id lane.
 	return err
 }
 
+// StopHost notes that a host has gone.
+func (svc *Service) StopHost(ctx context.Context, call Call, id lane.HostID) (Answer, error) {
+	return svc.onHost(ctx, call, id, func(h *lane.Host) ([]event.Event, error) { return h.Stop(call.By) })
+}
+
+// ShareHost says whether a host takes other people's jobs. Taking that back fails their lanes that wait for it.
+func (svc *Service) ShareHost(ctx context.Context, call Call, id lane.HostID, shared bool) (Answer, error) {
+	answer, err := svc.onHost(ctx, call, id, func(h *lane.Host) ([]event.Event, error) { return h.Share(call.By, shared) })
+	if err != nil || shared {
+		return answer, err
+	}
+	jobs, err := svc.directory.JobsFor(ctx, id)
+	for i := 0; i < len(jobs) && err == nil; i++ { // if this is cut short, the host's next claim does the rest
+		_, err = svc.onJob(ctx, Call{By: call.By}, jobs[i], func(j *lane.Job) ([]event.Event, error) {
+			return inspect(ctx, svc, on(lane.Hosts, id), func(h *lane.Host) ([]event.Event, error) { return j.TurnAway(h.Claimant()), nil })
+		})
+	}
+	return answer, err
+}
+
 // ClaimLane gives a host the oldest lane that it may take, or nil. A claim whose answer is lost simply lapses.
 func (svc *Service) ClaimLane(ctx context.Context, by access.Principal, id lane.HostID) (claimed *lane.Assignment, err error) {
-	if err := svc.heartbeat(ctx, by, id); err != nil {
+	var host lane.Claimant
+	_, err = svc.onHost(ctx, Call{By: by}, id, func(h *lane.Host) ([]event.Event, error) {
+		host = h.Claimant()
+		return h.Heartbeat(by, svc.clock())
+	})
+	if err != nil {
 		return nil, err
 	}
 	if pauses, err := svc.Pauses(ctx); err != nil || pauses.All {
 		return nil, err
 	}
 	jobs, err := svc.directory.JobsFor(ctx, id)
+	if err != nil || len(jobs) == 0 {
+		return nil, err
+	}
 	for i := 0; i < len(jobs) && claimed == nil && err == nil; i++ {
 		_, err = svc.onJob(ctx, Call{By: by}, jobs[i], func(j *lane.Job) (events []event.Event, _ error) {
-			events, claimed = j.Claim(id, svc.clock())
+			events, claimed = j.Offer(host, svc.clock())
 			return events, nil
 		})
 	}

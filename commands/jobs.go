@@ -11,80 +11,8 @@ import (
 	"docket/domain/access"
 	"docket/domain/event"
 	"docket/domain/lane"
-	"docket/domain/roster"
 	"docket/domain/run"
 )
-
-// SubmitJob routes a job to a host, and starts it.
-func (svc *Service) SubmitJob(ctx context.Context, call Call, spec lane.Spec) (Answer, error) {
-	t := call.creating(lane.Jobs)
-	call.Correlation = cmp.Or(call.Correlation, t.id)
-	return execute(ctx, svc, call, t, func(*lane.Job) (_ outcome, err error) {
-		if spec.Workspace, err = svc.buildIn(ctx, call.By, spec.Workspace); err != nil {
-			return outcome{}, err
-		}
-		complete, err := spec.Complete()
-		if err != nil {
-			return outcome{}, err
-		}
-		field, err := svc.field(ctx, call.By, complete)
-		if err != nil {
-			return outcome{}, err
-		}
-		return decided(lane.Submit(call.By, lane.JobID(t.id), complete, field))
-	})
-}
-
-// field looks up everyone who could take part in a job.
-func (svc *Service) field(ctx context.Context, by access.Principal, spec lane.Spec) (lane.Field, error) {
-	f := lane.Field{
-		Runtime:   lane.Candidate{ID: lane.RuntimeID, Manifest: lane.RuntimeManifest(svc.Models)},
-		Coworkers: map[roster.BotID]roster.Kind{}, Members: map[access.PersonID]bool{},
-	}
-	hosts, err := svc.directory.LiveHosts(ctx, spec.Workspace, svc.now())
-	if err != nil {
-		return f, err
-	}
-	hosts = append(hosts, spec.Host)
-	var bots []roster.BotID
-	for _, t := range spec.Lanes {
-		review := cmp.Or(t.Review, new(lane.Reviewer))
-		hosts, bots = append(hosts, review.Host), append(bots, roster.BotID(t.Specialist), review.Bot)
-		if review.Person != "" {
-			person, err := svc.Person(ctx, review.Person)
-			if f.Members[review.Person] = person.Holds(access.Viewer, spec.Workspace); err != nil {
-				return f, err
-			}
-		}
-	}
-	for _, id := range distinct(bots) {
-		bot, err := svc.Coworker(ctx, id)
-		if err != nil {
-			return f, err
-		}
-		if bot.VisibleTo(by) == nil && cmp.Or(bot.Workspace, spec.Workspace) == spec.Workspace {
-			f.Coworkers[id] = bot.Kind()
-		}
-	}
-	for _, id := range distinct(hosts) {
-		_, err := inspect(ctx, svc, on(lane.Hosts, id), func(h *lane.Host) (any, error) {
-			if h.Active && h.Workspace == spec.Workspace {
-				f.Hosts = append(f.Hosts, h.Candidate(svc.now()))
-			}
-			return nil, nil
-		})
-		if err != nil {
-			return f, err
-		}
-	}
-	return f, nil
-}
-
-// distinct returns each id that is not empty, once.
-func distinct[ID ~string](ids []ID) []ID {
-	slices.Sort(ids)
-	return slices.DeleteFunc(slices.Compact(ids), func(id ID) bool { return id == "" })
-}
 
 // onJob runs a command on a job, whose id is the correlation id of all that follows from it.
 func (svc *Service) onJob(ctx context.Context, call Call, id lane.JobID, decide func(*lane.Job) ([]event.Event, error)) (Answer, error) {

@@ -16,6 +16,13 @@ var Hosts = event.NewCategory("host", event.On(event.JobsTopic),
 	event.Of(HostAdvertised{}, "The host said what it can do"),
 	event.Of(HostSeen{}, "The host checked in"),
 	event.Of(HostVerified{}, "The host was verified"),
+	event.Of(HostShared{Shared: true}, func(e HostShared) string {
+		if e.Shared {
+			return "Shared the host with its workspace"
+		}
+		return "Stopped sharing the host"
+	}),
+	event.Of(HostStopped{}, "The host stopped"),
 	event.Of(HostRetired{}, "Retired the host"),
 )
 
@@ -41,6 +48,12 @@ type (
 		Digest  string  `json:"digest"`
 		Receipt Receipt `json:"receipt"`
 	}
+	// HostShared says whether a host takes the jobs of everyone in its workspace, or only its owner's.
+	HostShared struct {
+		Shared bool `json:"shared"`
+	}
+	// HostStopped is a host's word that it is going away, until its next sign of life.
+	HostStopped struct{}
 	// HostRetired ends a host, and its tokens.
 	HostRetired struct{}
 )
@@ -49,6 +62,8 @@ func (HostRegistered) EventType() string { return "host.registered" }
 func (HostAdvertised) EventType() string { return "host.advertised" }
 func (HostSeen) EventType() string       { return "host.seen" }
 func (HostVerified) EventType() string   { return "host.verified" }
+func (HostShared) EventType() string     { return "host.sharing_changed" }
+func (HostStopped) EventType() string    { return "host.stopped" }
 func (HostRetired) EventType() string    { return "host.retired" }
 
 // Audience implements access.Founding.
@@ -84,7 +99,12 @@ type Host struct {
 	Active     bool
 	advertised HostAdvertised
 	liveUntil  time.Time
+	stopped    bool
+	hadFolder  bool
 	verified   string
+	shared     bool
+	// withdrawn tells a host that was shared from one that never was, whose jobs from before there was sharing may finish.
+	withdrawn bool
 }
 
 // Evolve implements event.State.
@@ -93,9 +113,13 @@ func (h *Host) Evolve(e event.Event, _ int64) {
 	case HostRegistered:
 		h.HostRegistered, h.Active = e, true
 	case HostAdvertised:
-		h.advertised = e
+		h.advertised, h.hadFolder = e, h.hadFolder || e.Manifest.SharesFolder()
 	case HostSeen:
-		h.liveUntil = e.Until
+		h.liveUntil, h.stopped = e.Until, false
+	case HostStopped:
+		h.stopped = true
+	case HostShared:
+		h.shared, h.withdrawn = e.Shared, !e.Shared
 	case HostVerified:
 		h.verified = e.Digest
 	case HostRetired:
@@ -136,6 +160,19 @@ func (h *Host) Retire(by access.Principal) ([]event.Event, error) {
 	return []event.Event{HostRetired{}}, nil
 }
 
+// Share lets other people's jobs run on the owner's machine, so it is for the owner alone. Whoever may retire the host may take it back.
+func (h *Host) Share(by access.Principal, shared bool) ([]event.Event, error) {
+	switch err := h.manageableBy(by); {
+	case err != nil:
+		return nil, err
+	case shared && by.Person != h.Owner:
+		return nil, fault.Denied("Only the host's owner may share it.")
+	case shared == h.shared:
+		return nil, nil
+	}
+	return []event.Event{HostShared{Shared: shared}}, nil
+}
+
 var errHostsOnly = fault.Denied("Only the host itself may do this, with its own token, and while its owner is a builder of the workspace.")
 
 func (h *Host) is(by access.Principal) error {
@@ -150,10 +187,18 @@ func (h *Host) is(by access.Principal) error {
 
 // Heartbeat notes that the host is there. A host asks for work all the time, so the log hears of it only at each third of the silence.
 func (h *Host) Heartbeat(by access.Principal, at Clock) ([]event.Event, error) {
-	if err := h.is(by); err != nil || h.liveUntil.Sub(at.Now) > at.Silence*2/3 {
+	if err := h.is(by); err != nil || !h.stopped && h.liveUntil.Sub(at.Now) > at.Silence*2/3 {
 		return nil, err
 	}
 	return []event.Event{HostSeen{Until: at.Now.Add(at.Silence)}}, nil
+}
+
+// Stop notes that the host has gone.
+func (h *Host) Stop(by access.Principal) ([]event.Event, error) {
+	if err := h.is(by); err != nil || h.stopped {
+		return nil, err
+	}
+	return []event.Event{HostStopped{}}, nil
 }
 
 // Advertise takes the host's manifest.
@@ -192,10 +237,12 @@ func (h *Host) Verify(by access.Principal, file []byte) ([]event.Event, error) {
 	return []event.Event{HostVerified{Digest: h.advertised.Digest, Receipt: receipt}}, nil
 }
 
-// Candidate returns the host as the router sees it. Whatever is not known fails closed.
-func (h *Host) Candidate(now time.Time) Candidate {
-	c := Candidate{ID: h.ID, Manifest: h.advertised.Manifest, Verified: h.verified == h.advertised.Digest}
+// Candidate returns the host as the router sees it, for a person's job. Whatever is not known fails closed.
+func (h *Host) Candidate(person access.PersonID, now time.Time) Candidate {
+	c := Candidate{ID: h.ID, Manifest: h.advertised.Manifest, Verified: h.verified == h.advertised.Digest, Stopped: h.stopped, Borrowed: person != h.Owner}
 	switch {
+	case c.Borrowed && !h.shared:
+		c.Unfit = "takes only its owner's jobs, until its owner shares it with `docket host share`"
 	case h.advertised.Digest == "":
 		c.Unfit = "has not said what it can do"
 	case c.Manifest.Kind.Label() == Unsupported:

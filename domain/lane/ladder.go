@@ -92,6 +92,7 @@ var AllPermissions = []Permission{Deny, Ask, Allow}
 
 // permit returns the widest permission that the host enforces and that is no wider than the one wanted.
 // Capability may degrade, but permission never widens: if there is none, the lane is refused.
+// Allow is for the work folder alone, so a host that has no sandbox cannot enforce it.
 func (m Manifest) permit(wanted Permission) (Permission, bool) {
 	enforced := m.Permissions
 	if enforced == nil && m.Support.PreToolUseAsk {
@@ -100,7 +101,7 @@ func (m Manifest) permit(wanted Permission) (Permission, bool) {
 		enforced = []Permission{Allow}
 	}
 	for _, p := range slices.Backward(AllPermissions[:slices.Index(AllPermissions, wanted)+1]) {
-		if slices.Contains(enforced, p) {
+		if slices.Contains(enforced, p) && (p != Allow || m.Sandbox != Unconfined) {
 			return p, true
 		}
 	}

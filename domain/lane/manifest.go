@@ -3,6 +3,7 @@ package lane
 import (
 	"cmp"
 	"maps"
+	"regexp"
 	"slices"
 
 	"docket/domain/fault"
@@ -128,7 +129,46 @@ func ParseManifest(file []byte) (m Manifest, err error) {
 			fault.OneOf(&c, "surfaces."+string(concern), m.Surfaces[concern], Primitive, Wrapped, Bridged, Emulated, Lost)
 		}
 	}
+	for _, r := range m.Repositories {
+		if r.Name == "" || r.Name != r.Name.Canonical() {
+			c.Fail("repositories", "must each have a name such as github.com/acme/shop: the origin's host and path, with no scheme, user or .git")
+		} else if r.Root != "" && !rootShape.MatchString(string(r.Root)) {
+			c.Fail("repositories", "must give each root_commit in full")
+		}
+	}
+	checkNames(&c, "checks", m.Checks)
+	if m.Sandbox != "" {
+		fault.OneOf(&c, "sandbox", m.Sandbox, Landlock, SandboxExec, Container, Unconfined)
+	}
 	return m, c.Err()
+}
+
+var rootShape = regexp.MustCompile(`^([0-9a-f]{40}|[0-9a-f]{64})$`)
+
+// SharesFolder reports whether lanes outside a repository all run in one folder. A `docket host` of the first release does not
+// say so, and they do. Any other host that does not say keeps its lanes apart in its own way.
+func (m Manifest) SharesFolder() bool {
+	return m.Folder || m.Source == "docket-host" && len(m.Repositories) == 0
+}
+
+// RepositoryNames lists the host's.
+func (m Manifest) RepositoryNames() (names []RepositoryName) {
+	for _, r := range m.Repositories {
+		names = append(names, r.Name)
+	}
+	return names
+}
+
+// clone returns the one in which the host would run a job that names a repository, or that names none. It is zero if there is none.
+func (m Manifest) clone(named RepositoryName) Repository {
+	clones := m.Repositories
+	if named != "" {
+		clones = Repository{Name: named}.Among(clones)
+	}
+	if len(clones) == 0 || named == "" && m.Folder {
+		return Repository{}
+	}
+	return clones[0]
 }
 
 // Digest covers what a verification speaks for: the program and what it can do, but not when it said so.

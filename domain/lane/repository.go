@@ -18,8 +18,10 @@ type Repository struct {
 	Root Commit         `json:"root_commit,omitempty" doc:"Its first commit, by which a clone with no origin on a network is known."`
 }
 
-// shortRoot is how many digits of its first commit are in a clone's name.
-const shortRoot = 12
+const (
+	shortRoot         = 12      // how many digits of its first commit are in a clone's name
+	maxRepositoryName = 1 << 10 // bytes
+)
 
 var (
 	// scpAddress is git's [user@]host:path. A single letter is a drive, and a second colon makes the host a remote helper.
@@ -56,7 +58,7 @@ func nameOfAddress(address string) RepositoryName {
 	if within == "" {
 		return ""
 	}
-	return RepositoryName(host + "/" + within)
+	return RepositoryName(host + (&url.URL{Path: "/" + within}).EscapedPath())
 }
 
 // Canonical returns the name that a person means by a name or an address, or nothing if it is neither. It holds no credentials.

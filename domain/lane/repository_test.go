@@ -18,6 +18,7 @@ func TestEverySpellingOfAnOriginGivesOneName(t *testing.T) {
 			"ssh://git@github.com/acme/shop.git", "ssh://git@github.com:2222/acme/shop", "git://github.com/acme/shop.git\n", "git+ssh://github.com/acme/shop/.git",
 		},
 		"[::1]/srv/shop":      {"git@[::1]:srv/shop.git", "ssh://[::1]:22/srv/shop"},
+		"box/my%20shop":       {"box:my shop", "https://box/my%20shop"},
 		"box/shop":            {"box:shop.git"},
 		"git.sr.ht/~ann/Shop": {"git@git.sr.ht:~ann/Shop", "https://git.sr.ht/~ann/Shop"},
 		"my-shop@a1a1a1a1a1a1": {

@@ -34,6 +34,9 @@ type Route struct {
 	Substrate Substrate `json:"substrate" enum:"tmux,native,subagent,serial"`
 	Width     int       `json:"width" doc:"How many of the job's lanes it runs at once."`
 	Manifest  Manifest  `json:"manifest"`
+
+	Repository RepositoryName `json:"repository,omitempty" doc:"Its own name for the job's repository, if it has a clone."`
+	Coworkers  []Specialist   `json:"coworkers,omitempty" doc:"On Docket's own runtime, in a job on another host: those whose lanes it runs."`
 }
 
 // A Candidate is a host that the router may look at.
@@ -41,6 +44,9 @@ type Candidate struct {
 	ID       HostID
 	Manifest Manifest
 	Verified bool
+	Stopped  bool
+	// Borrowed says that the job's person is not its owner.
+	Borrowed bool
 	// Unfit says why it can be given nothing at all, if so.
 	Unfit string
 }
@@ -66,36 +72,19 @@ func Submit(by access.Principal, id JobID, s Spec, f Field) ([]event.Event, erro
 	if err != nil {
 		return nil, err
 	}
-	submitted := Submitted{ID: id, Person: by.Person, Spec: s}
-	submitted.Host, submitted.Lanes = host.ID, slices.Clone(s.Lanes)
-	var drops []Degraded
-	join := func(c Candidate) {
-		if m := c.Manifest; submitted.route(c.ID).Host == "" {
-			submitted.Routes = append(submitted.Routes, Route{Host: c.ID, Substrate: m.Rung(), Width: m.width(), Manifest: m})
-			drops = append(drops, m.drops(c.ID)...)
-		}
+	r := Routing{repository: host.Manifest.clone(s.Repository)}
+	if s.Base != "" && r.repository.Name == "" && host.ID != RuntimeID {
+		return nil, fault.InField("base", "needs a repository, and host %s would run this job in none", host.ID)
 	}
-	join(host)
-	for i, t := range s.Lanes {
-		if permitted, _ := f.permit(host, t.Specialist, t.Permission); permitted != t.Permission {
-			submitted.Lanes[i].Permission = permitted
-			drops = append(drops, Degraded{Task: t.ID, Host: host.ID, What: "permission", From: string(t.Permission), To: string(permitted),
-				Reason: fmt.Sprintf("The host does not offer %s.", t.Permission),
-				Effect: map[Permission]string{Deny: "The lane may only read.", Ask: "A person decides each change."}[permitted]})
-		}
-		if t.Review == nil {
-			continue
-		}
-		if reviewer, err := f.reviewer(*t.Review, fmt.Sprintf("lanes[%d].review", i)); err != nil {
-			return nil, err
-		} else if reviewer.ID != "" {
-			join(reviewer)
-		}
+	r.join(host)
+	if err := r.add(s.Lanes, f); err != nil {
+		return nil, err
 	}
+	s.Host, s.Repository, s.Lanes = host.ID, r.repository.Name, r.Lanes
 
 	d := new(Job).draft()
-	d.emit(submitted)
-	for _, drop := range drops {
+	d.emit(Submitted{ID: id, Person: by.Person, Spec: s, Routes: r.Routes})
+	for _, drop := range r.Drops {
 		d.emit(drop)
 	}
 	return d.settle(), nil
@@ -108,43 +97,132 @@ func (e Submitted) route(host HostID) Route {
 	return Route{}
 }
 
+// hostOf returns where a specialist works.
+func (e Submitted) hostOf(s Specialist) HostID {
+	if slices.Contains(e.route(RuntimeID).Coworkers, s) {
+		return RuntimeID
+	}
+	return e.Host
+}
+
+func (f Field) isCoworker(s Specialist) bool { return f.Coworkers[roster.BotID(s)] != "" }
+
 // choose reads what hosts can do, and never what they are called. A job whose specialists are all coworkers is the runtime's.
 func (f Field) choose(s Spec) (Candidate, error) {
-	candidates := f.Hosts
-	if s.Host == "" && !slices.ContainsFunc(s.Lanes, func(t Task) bool { return f.Coworkers[roster.BotID(t.Specialist)] == "" }) {
+	if s.Host == "" && len(s.Lanes) > 0 && len(f.hosted(s.Lanes)) == 0 {
 		s.Host = RuntimeID
 	}
+	fit, err := f.fit(s)
+	if err != nil {
+		return Candidate{}, err
+	}
+	// A host that has just stopped may be restarting, so a job waits for it only if it has no better.
+	fit = preferring(fit, func(c Candidate) bool { return !c.Stopped })
+	fit = preferring(fit, func(c Candidate) bool {
+		return s.Repository != "" && c.Manifest.clone(s.Repository).Name == s.Repository
+	})
+	if err := onePlace(fit, s.Repository); err != nil {
+		return Candidate{}, err
+	}
+	cost := func(c Candidate) []int {
+		narrowed := slices.ContainsFunc(f.hosted(s.Lanes), func(t Task) bool { p, _ := c.Manifest.permit(t.Permission); return p != t.Permission })
+		one := map[bool]int{true: 1}
+		return []int{one[narrowed], c.Manifest.height(), one[!c.Verified], one[c.Borrowed]}
+	}
+	return slices.MinFunc(fit, func(a, b Candidate) int { return slices.Compare(cost(a), cost(b)) }), nil
+}
+
+// hosted returns the lanes that are no coworker's.
+func (f Field) hosted(lanes []Task) []Task {
+	return slices.DeleteFunc(slices.Clone(lanes), func(t Task) bool { return f.isCoworker(t.Specialist) })
+}
+
+// preferring returns the hosts that have some merit, unless none has.
+func preferring(hosts []Candidate, merit func(Candidate) bool) []Candidate {
+	if !slices.ContainsFunc(hosts, merit) {
+		return hosts
+	}
+	return slices.DeleteFunc(hosts, func(c Candidate) bool { return !merit(c) })
+}
+
+// maxTold is how many hosts a refusal speaks of.
+const maxTold = 5
+
+// fit returns the hosts that could take a job, or says of each why it cannot.
+func (f Field) fit(s Spec) (fit []Candidate, _ error) {
+	candidates := f.Hosts
 	if s.Host != "" {
 		named, err := f.named(s.Host)
 		if err != nil {
-			return named, err
+			return nil, err
 		}
 		candidates = []Candidate{named}
 	}
-	var (
-		fit     []Candidate
-		reasons []string
-	)
+	var own, others []string
 	for _, c := range candidates {
-		why := c.Unfit
-		for _, t := range s.Lanes {
-			why = cmp.Or(why, f.objection(c, t.Specialist, t.Tier, t.Permission))
-		}
-		if why == "" {
+		why := cmp.Or(c.Unfit, f.objectionToJob(c, s))
+		switch told := fmt.Sprintf("Host %s %s.", c.ID, why); {
+		case why == "":
 			fit = append(fit, c)
-		} else if len(reasons) < 5 {
-			reasons = append(reasons, fmt.Sprintf("Host %s %s.", c.ID, why))
+		case c.Borrowed:
+			others = append(others, told)
+		default:
+			own = append(own, told)
 		}
 	}
-	if len(fit) == 0 {
-		return Candidate{}, unavailable("No host can take this job. %s", cmp.Or(strings.Join(reasons, " "), "None is running; start one with `docket host`."))
+	if reasons := slices.Concat(own, others); len(fit) == 0 {
+		return nil, unavailable("No host can take this job. %s",
+			cmp.Or(strings.Join(reasons[:min(len(reasons), maxTold)], " "), "None is running; start one with `docket host`."))
 	}
-	cost := func(c Candidate) []int {
-		narrowed := slices.ContainsFunc(s.Lanes, func(t Task) bool { p, _ := f.permit(c, t.Specialist, t.Permission); return p != t.Permission })
-		one := map[bool]int{true: 1}
-		return []int{one[narrowed], c.Manifest.height(), one[!c.Verified]}
+	return fit, nil
+}
+
+func (f Field) objectionToJob(c Candidate, s Spec) (why string) {
+	m := c.Manifest
+	_, readOnly := m.permit(Deny)
+	switch {
+	case c.ID == RuntimeID && len(s.Lanes) == 0:
+		return "runs coworkers, and has no lead to plan a job; give the lanes"
+	case c.ID != RuntimeID && s.Repository != "" && m.clone(s.Repository).Name == "":
+		return fmt.Sprintf("has no clone of %s (it has %s)", s.Repository, listOrNone(m.RepositoryNames()))
+	case len(s.Lanes) == 0 && (!readOnly || len(m.tiers()) == 0):
+		return "cannot run a lead under the permission deny; give the lanes"
+	case c.ID != RuntimeID:
+		s.Lanes = f.hosted(s.Lanes)
 	}
-	return slices.MinFunc(fit, func(a, b Candidate) int { return slices.Compare(cost(a), cost(b)) }), nil
+	for _, t := range s.Lanes {
+		why = cmp.Or(why, f.objection(c, t))
+	}
+	return why
+}
+
+// onePlace refuses to let the choice of a host decide what a job works on.
+func onePlace(fit []Candidate, named RepositoryName) error {
+	var (
+		places []Repository
+		told   []string
+		differ bool
+	)
+	for _, c := range fit {
+		here := c.Manifest.clone(named)
+		if !slices.Contains(places, here) {
+			differ = differ || slices.ContainsFunc(places, func(r Repository) bool { return !r.Is(here) })
+			places, told = append(places, here), append(told, fmt.Sprintf("host %s in %s", c.ID, cmp.Or(here.Name, "no repository")))
+		}
+	}
+	if differ {
+		return unavailable("The hosts that fit would run this job in different places: %s. Choose, with repository or host_id.",
+			strings.Join(told[:min(len(told), maxTold)], ", "))
+	}
+	return nil
+}
+
+func listOrNone[T ~string](names []T) string {
+	words := make([]string, len(names))
+	for i, name := range names {
+		words[i] = string(name)
+	}
+	return cmp.Or(strings.Join(words, ", "), "none")
 }
 
 func (f Field) named(id HostID) (Candidate, error) {
@@ -158,17 +236,22 @@ func (f Field) named(id HostID) (Candidate, error) {
 }
 
 // objection says why a host cannot take a lane, or nothing.
-func (f Field) objection(c Candidate, specialist Specialist, tier roster.Tier, wanted Permission) string {
-	switch kind := f.Coworkers[roster.BotID(specialist)]; {
+func (f Field) objection(c Candidate, t Task) string {
+	_, enforced := f.permit(c, t.Specialist, t.Permission)
+	lacking := slices.IndexFunc(t.Checks, func(name CheckName) bool { return !slices.Contains(c.Manifest.Checks, name) })
+	switch kind := f.Coworkers[roster.BotID(t.Specialist)]; {
 	case c.ID == RuntimeID && kind == "":
-		return fmt.Sprintf("runs coworkers, and %q is the id of none that you may use", specialist)
+		return fmt.Sprintf("runs coworkers, and %q is the id of none that you may use", t.Specialist)
 	case c.ID == RuntimeID && kind == roster.BuiltIn && len(c.Manifest.TierModels) == 0:
 		return "has no model; set DOCKET_MODEL_URL and DOCKET_MODEL"
-	case !slices.Contains(c.Manifest.tiers(), tier):
-		return fmt.Sprintf("does not run the tier %s", tier)
-	}
-	if _, enforced := f.permit(c, specialist, wanted); !enforced {
-		return fmt.Sprintf("cannot hold %s to the permission %s, and a permission is never widened", specialist, wanted)
+	case !slices.Contains(c.Manifest.tiers(), t.Tier):
+		return fmt.Sprintf("does not run the tier %s", t.Tier)
+	case lacking >= 0:
+		return fmt.Sprintf("has no check named %s (it has %s)", t.Checks[lacking], listOrNone(c.Manifest.Checks))
+	case !enforced && t.Permission == Allow && c.Manifest.Sandbox == Unconfined:
+		return "has no sandbox to confine an agent under allow, and no narrower permission"
+	case !enforced:
+		return fmt.Sprintf("cannot hold %s to the permission %s, and a permission is never widened", t.Specialist, t.Permission)
 	}
 	return ""
 }
@@ -194,7 +277,7 @@ func (f Field) reviewer(r Reviewer, field string) (c Candidate, err error) {
 	if c, err = f.named(r.host()); err != nil {
 		return c, err
 	}
-	if why := cmp.Or(c.Unfit, f.objection(c, r.specialist(), r.Tier, Deny)); why != "" {
+	if why := cmp.Or(c.Unfit, f.objection(c, Task{Specialist: r.specialist(), Tier: r.Tier, Permission: Deny})); why != "" {
 		return c, unavailable("The reviewer in %s cannot be had. Host %s %s.", field, c.ID, why)
 	}
 	return c, nil

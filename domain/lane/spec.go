@@ -16,6 +16,8 @@ import (
 // The limits of a job.
 const (
 	MaxLanes      = 100
+	MaxChecks     = 32
+	maxBase       = 255
 	maxDepends    = 32
 	maxRework     = 5
 	maxTimeout    = 24 * 60 * 60
@@ -77,14 +79,42 @@ func ParseSpec(file []byte) (spec Spec, err error) {
 // nameShape suits a file's name on every system, and a pane's title.
 var nameShape = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$`)
 
+// baseShape leaves out what git would take for an option, a range, a path or a search.
+var baseShape = regexp.MustCompile(`^[^-+^~/.\pZ\pC:?*[\\{][^\pZ\pC:?*[\\{]*$`)
+
+// Valid reports whether a host may give a check this name.
+func (n CheckName) Valid() bool { return nameShape.MatchString(string(n)) }
+
+func checkNames(c *fault.Check, field string, names []CheckName) {
+	if len(names) > MaxChecks {
+		c.Fail(field, "names %d checks; name at most %d", len(names), MaxChecks)
+		return
+	}
+	for i, name := range names {
+		if !name.Valid() {
+			c.Fail(field, "has %.100q; a check's name is at most 64 letters, digits and . _ -", name)
+		} else if slices.Contains(names[:i], name) {
+			c.Fail(field, "names %s twice", name)
+		}
+	}
+}
+
 // Complete checks a job, and fills in its defaults.
 func (s Spec) Complete() (Spec, error) {
 	var c fault.Check
 	c.Required("objective", s.Objective)
 	c.Prose("objective", s.Objective)
 	c.Prose("notes", s.Notes)
-	if len(s.Lanes) < 1 || len(s.Lanes) > MaxLanes {
-		c.Fail("lanes", "has %d; a job has from 1 to %d", len(s.Lanes), MaxLanes)
+	if given := s.Repository; given != "" { // which may hold a password, and so is never repeated
+		if s.Repository = given.Canonical(); s.Repository == "" || len(given) > maxRepositoryName {
+			c.Fail("repository", "must be a name that a host advertises, such as github.com/acme/shop, or the address of its origin")
+		}
+	}
+	if s.Base != "" && (len(s.Base) > maxBase || !baseShape.MatchString(s.Base) || strings.Contains(s.Base, "..")) {
+		c.Fail("base", "must be one commit, branch or tag, such as main or v1.2~1, of at most %d bytes", maxBase)
+	}
+	if len(s.Lanes) > MaxLanes {
+		c.Fail("lanes", "has %d; a job has at most %d", len(s.Lanes), MaxLanes)
 		return s, c.Err()
 	}
 	s.Lanes = slices.Clone(s.Lanes)
@@ -134,6 +164,7 @@ func (t *Task) complete(c *fault.Check, at string) {
 		c.Fail(at+"depends_on", "names %d lanes; name at most %d", len(t.DependsOn), maxDepends)
 		t.DependsOn = nil
 	}
+	checkNames(c, at+"checks", t.Checks)
 	if t.Review == nil {
 		return
 	}

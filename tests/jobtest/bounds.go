@@ -53,9 +53,7 @@ func InterruptThreeTimes(t *testing.T, by cast.Actor, host Host) {
 
 // NarrowAPermission checks that a permission that the host cannot honour becomes a stricter one.
 func NarrowAPermission(t *testing.T, by cast.Actor, host Host) {
-	host.Do(http.MethodPut, "/hosts/"+host.ID+"/capability", harness.Obj{
-		"schema_version": "guild.host_capability.v1", "host_kind": "claude", "tool_support": FullSupport, "permissions": []string{"deny", "allow"},
-	}).OK()
+	host.Describe(harness.Obj{"permissions": []string{"deny", "allow"}})
 	id := by.Post("/jobs?host_id="+host.ID, OneLane(harness.Obj{"permission": "ask"})).ID()
 	attempt := host.Claim()
 	expect.Equal(t, "the permission", attempt.Str("permission"), "deny")

@@ -15,12 +15,13 @@ import (
 // A Host is a host whose every move the test makes, through the API.
 type Host struct{ cast.Actor }
 
-// NewHost registers a host, and advertises it.
+// NewHost registers a host, advertises it, and shares it with the workspace.
 func NewHost(by cast.Actor, kind string, support harness.Obj) Host {
 	by.T.Helper()
 	made := by.Post("/hosts", harness.Obj{"name": "Test host"})
 	p := Host{cast.Actor{Client: &harness.Client{T: by.T, URL: by.URL, Token: made.Str("token")}, ID: made.ID()}}
 	p.Advertise(kind, support)
+	by.Do(http.MethodPut, "/hosts/"+p.ID+"/sharing", harness.Obj{"shared": true}).OK()
 	return p
 }
 
@@ -28,6 +29,14 @@ func NewHost(by cast.Actor, kind string, support harness.Obj) Host {
 func (p Host) Advertise(kind string, support harness.Obj) {
 	p.T.Helper()
 	p.Do(http.MethodPut, "/hosts/"+p.ID+"/capability", harness.Obj{"schema_version": "guild.host_capability.v1", "host_kind": kind, "tool_support": support}).OK()
+}
+
+// Describe advertises a host that can do everything, whose manifest has some more fields.
+func (p Host) Describe(more harness.Obj) {
+	p.T.Helper()
+	manifest := harness.Obj{"schema_version": "guild.host_capability.v1", "host_kind": "claude", "tool_support": FullSupport}
+	maps.Copy(manifest, more)
+	p.Do(http.MethodPut, "/hosts/"+p.ID+"/capability", manifest).OK()
 }
 
 // Claim waits for a lane, and returns the attempt.

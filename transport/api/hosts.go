@@ -19,6 +19,11 @@ type NewHost struct {
 	InWorkspace
 }
 
+// Sharing says whose jobs a host takes.
+type Sharing struct {
+	Shared bool `json:"shared" doc:"Those of everyone in its workspace, or else only its owner's."`
+}
+
 // How long a claim waits for a lane, in seconds. The longest is less than a server takes to drain.
 const usualWait, maxWait = 5, 15
 
@@ -35,6 +40,11 @@ func (s *server) hostRoutes() {
 	query(s, "listHosts", "/hosts", "List the support matrix", byQuery(s.Views.Hosts))
 	query(s, "getHost", "/hosts/{id}", "Get a host", byID(s.Views.Host))
 	command(s, changing("retireHost", http.MethodDelete, "/hosts/{id}", "Retire a host, and end its tokens"), withID(s.Commands.RetireHost))
+	command(s, changing("shareHost", http.MethodPut, "/hosts/{id}/sharing", "Share a host with its workspace, or take that back"),
+		func(r *request, b Sharing) (commands.Answer, error) {
+			return s.Commands.ShareHost(r.ctx, r.call, id(r), b.Shared)
+		})
+	command(s, changing("stopHost", http.MethodPost, "/hosts/{id}/stop", "Say that the host is going away"), withID(s.Commands.StopHost))
 	command(s, creating("issueHostToken", "/hosts/{id}/tokens", "Give a host a token"), withIDAndBody(s.Commands.IssueHostToken))
 	command(s, changing("advertise", http.MethodPut, "/hosts/{id}/capability", "Say what the host can do").taking([]string{"application/json", ""}, reportLimit),
 		func(r *request, _ lane.Manifest) (commands.Answer, error) {
