@@ -72,17 +72,27 @@ func (svc *Service) openFile(ctx context.Context, owner string, digest file.Dige
 }
 
 // readFile returns the first bytes of one of the files of the owner's stream. A zero Ref has none.
-func (svc *Service) readFile(ctx context.Context, owner string, ref file.Ref, most int) (head []byte, _ error) {
+func (svc *Service) readFile(ctx context.Context, owner string, ref file.Ref, most int) ([]byte, error) {
 	if ref.Size == 0 {
 		return nil, nil
 	}
 	f, err := svc.openFile(ctx, owner, ref.Digest)
-	for n := int64(0); err == nil && int64(len(head)) < min(int64(most), f.Size); n++ {
-		var chunk []byte
-		chunk, err = f.chunk(ctx, n)
+	if err != nil {
+		return nil, err
+	}
+	return f.Head(ctx, most)
+}
+
+// Head returns the file's first bytes.
+func (f File) Head(ctx context.Context, most int) (head []byte, _ error) {
+	for n := int64(0); n*file.ChunkSize < min(int64(most), f.Size); n++ {
+		chunk, err := f.chunk(ctx, n)
+		if err != nil {
+			return nil, err
+		}
 		head = append(head, chunk[:min(len(chunk), most-len(head))]...)
 	}
-	return head, err
+	return head, nil
 }
 
 // Copy writes out the file, a chunk at a time. If the log no longer holds what was stored, the last is withheld.

@@ -33,7 +33,7 @@ const NotesPath = "notes.md"
 
 // Files returns the file bus, to the workspace's people and to the job's hosts.
 func (j *Job) Files(by access.Principal) (Files, error) {
-	if err := j.MayRead(by); err != nil {
+	if err := j.VisibleTo(by); err != nil {
 		return Files{}, err
 	}
 	files := Files{Over: j.Ended != ""}

@@ -66,6 +66,17 @@ func (f binaryFile) write(c *gin.Context) {
 	f.download.write(c)
 }
 
+// A textFile is a stored file that is served as plain text.
+type textFile struct{ binaryFile }
+
+func (textFile) mediaTypes() []string { return []string{"text/plain"} }
+
+func asText(ctx context.Context, f commands.File, name string) textFile {
+	answer := asBinary(ctx, f, name)
+	answer.mediaType = "text/plain; charset=utf-8"
+	return textFile{answer}
+}
+
 var unsafeInFilename = regexp.MustCompile(`[^\w.+-]+`)
 
 func asBinary(ctx context.Context, f commands.File, name string) binaryFile {

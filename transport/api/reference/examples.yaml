@@ -183,7 +183,9 @@ files:
       ```guild.review_result.v1
       {"receipt_hash": "sha256:fb4d51a44378c5e3a9b6b05aae70d9ddf5d76c1e8a03b27f94d6e5c0a18b3f72", "decision": "pass", "findings": []}
       ```
-  putJobBlob getJobBlob: {application/octet-stream: test}
+  putJobBlob getJobBlob getArtifact: {application/octet-stream: test}
+  getJobBundle: {application/octet-stream: "# v2 git bundle\n"}
+  getJobDiff getLaneDiff: {text/plain: "diff --git a/VERSION b/VERSION\n--- a/VERSION\n+++ b/VERSION\n@@ -1 +1 @@\n-1.0\n+1.1\n"}
   getAuditKey: {text/plain: "docket+9dcd5550+Af1CJua26G6BGIU5f14VafVF3mPjndlkfYntZi7uHmfq\n"}
   getCheckpoint: {text/plain: *checkpoint}
   exportAudit:
