@@ -29,8 +29,9 @@ type Views struct {
 
 	// Shown is what outside agents have read.
 	Shown Shown
+	outputs
 
-	access, roster, threads, board, runs, inbox, history, search, hosts, jobs, subscriptions *projector.Projector
+	access, roster, threads, board, runs, inbox, history, search, hosts, jobs, memory, subscriptions *projector.Projector
 
 	principals *lru.Cache[access.TokenHash, cachedPrincipal]
 	readings   *lru.Cache[reading, struct{}] // that need no further record
@@ -47,7 +48,8 @@ func Open(ctx context.Context, db sqldb.DB, log *eventstore.Tail) (*Views, error
 	}{
 		{&v.access, accessProjection}, {&v.roster, rosterProjection}, {&v.threads, threadsProjection},
 		{&v.board, boardProjection}, {&v.runs, runsProjection}, {&v.inbox, inboxProjection}, {&v.history, historyProjection},
-		{&v.search, searchProjection}, {&v.hosts, hostsProjection}, {&v.jobs, jobsProjection}, {&v.subscriptions, subscriptionsProjection},
+		{&v.search, searchProjection}, {&v.hosts, hostsProjection}, {&v.jobs, jobsProjection}, {&v.memory, memoryProjection},
+		{&v.subscriptions, subscriptionsProjection},
 	} {
 		opened, err := projector.Open(ctx, db, log, p.definition)
 		if err != nil {
@@ -56,7 +58,9 @@ func Open(ctx context.Context, db sqldb.DB, log *eventstore.Tail) (*Views, error
 		*p.field, v.all = opened, append(v.all, opened)
 	}
 	var err error
-	v.Shown, err = openShown(ctx, db)
+	if v.Shown, err = openShown(ctx, db); err == nil {
+		v.outputs, err = openOutputs(ctx, db)
+	}
 	return v, err
 }
 

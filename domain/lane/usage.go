@@ -2,6 +2,8 @@ package lane
 
 import (
 	"cmp"
+	"fmt"
+	"strings"
 
 	"docket/domain/event"
 	"docket/domain/fault"
@@ -18,6 +20,34 @@ type Usage struct {
 	OutputTokens *int64   `json:"output_tokens,omitzero"`
 	CostUSD      *float64 `json:"cost_usd,omitzero"`
 	Partial      bool     `json:"partial,omitzero" doc:"A part went unreported, so the true figures may be higher."`
+}
+
+// String lists the figures that are known.
+func (u *Usage) String() string {
+	if u == nil {
+		return "not reported"
+	}
+	var figures []string
+	if u.Seconds > 0 {
+		figures = append(figures, fmt.Sprintf("%.1f s", u.Seconds))
+	}
+	if u.InputTokens != nil {
+		figures = append(figures, fmt.Sprintf("%d tokens in", *u.InputTokens))
+	}
+	if u.OutputTokens != nil {
+		figures = append(figures, fmt.Sprintf("%d tokens out", *u.OutputTokens))
+	}
+	if u.CostUSD != nil {
+		figures = append(figures, fmt.Sprintf("$%.4f", *u.CostUSD))
+	}
+	words := cmp.Or(strings.Join(figures, ", "), "no figures")
+	if u.Partial {
+		words = "at least " + words
+	}
+	if u.Model != "" {
+		words += " on " + u.Model
+	}
+	return words
 }
 
 // maxFigure is past any true figure, and keeps sums from overflowing.
