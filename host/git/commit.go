@@ -1,0 +1,61 @@
+package git
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"docket/domain/lane"
+)
+
+// A Message describes a lane's commit.
+type Message struct {
+	Subject, Body string
+	Lane          lane.TaskID
+	// Receipt is the receipt's hash.
+	Receipt string
+}
+
+func (m Message) text(job lane.JobID) string {
+	paragraphs := []string{cmp.Or(strings.Join(strings.Fields(m.Subject), " "), string(m.Lane))}
+	if body := strings.TrimSpace(m.Body); body != "" {
+		paragraphs = append(paragraphs, body)
+	}
+	trailers := fmt.Sprintf("Docket-Job: %s\nDocket-Lane: %s\nDocket-Receipt: %s\n", job, m.Lane, m.Receipt)
+	return printable(strings.Join(append(paragraphs, trailers), "\n\n"))
+}
+
+// Commit makes one commit of the files as they are, whatever the agent has staged or committed. Its parent is Start,
+// which is returned itself if nothing has changed. The conflict is what is still marked in the files.
+func (t *Tree) Commit(ctx context.Context, m Message) (lane.Commit, *lane.Conflict, error) {
+	tree, err := t.files.snapshot(ctx)
+	if err != nil {
+		return "", nil, err
+	}
+	if same, err := t.repo.holds(ctx, t.Start, tree); err != nil || same {
+		return t.Start, nil, err
+	}
+	commit, err := t.repo.feed(ctx, m.text(t.attempt.Job), "commit-tree", "-p", string(t.Start), tree)
+	if err != nil || t.attempt.Checkout.Earlier.Commit == "" {
+		return lane.Commit(commit), nil, err
+	}
+	marked, err := t.marked(ctx, t.Start, tree)
+	return lane.Commit(commit), marked.conflict(), err
+}
+
+// Diff returns the changes between two commits as a patch. One that exceeds the limit is cut, and its last line says so.
+func (t *Tree) Diff(ctx context.Context, from, to lane.Commit, limit int) ([]byte, error) {
+	const notice = "\\ The rest of this diff is too large to store. The branch has all of it.\n"
+	if err := checkIDs(from, to); err != nil {
+		return nil, err
+	}
+	patch, err := t.repo.upTo(ctx, limit, "", "diff-tree", "--patch", "--find-renames", string(from), string(to))
+	if errors.Is(err, ErrTooLarge) {
+		patch = patch[:max(0, limit-len(notice))]
+		return append(patch[:bytes.LastIndexByte(patch, '\n')+1], notice...), nil
+	}
+	return patch, err
+}
