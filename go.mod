@@ -43,9 +43,13 @@ require (
 	modernc.org/sqlite v1.63.0
 )
 
+require github.com/bluekeyes/go-gitdiff v0.9.0
+
 require (
 	github.com/grpc-ecosystem/grpc-gateway/v2 v2.30.0 // indirect
+	github.com/landlock-lsm/go-landlock v0.11.2
 	go.opentelemetry.io/otel/exporters/otlp/otlptrace v1.47.0 // indirect
+	kernel.org/pub/linux/libs/security/libcap/psx v1.2.78 // indirect
 )
 
 require (

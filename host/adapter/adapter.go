@@ -9,6 +9,7 @@ import (
 
 	"docket/domain/lane"
 	"docket/domain/roster"
+	"docket/host/sandbox"
 )
 
 // An Adapter sees to the eleven concerns for one program. A host calls the first four and Collect, which use the rest.
@@ -50,14 +51,11 @@ type Launch struct {
 	Bus     string // .guild/runs/JOB in it
 	Scratch string // a private folder for this attempt, outside the work folder
 	Self    string // the docket binary
+	Sandbox lane.Sandbox
 }
 
-// A Process is what to run, in the work folder and without a shell.
-type Process struct {
-	Argv  []string
-	Env   []string // the whole environment
-	Stdin string
-}
+// A Process is what to run, once the sandbox has confined it.
+type Process = sandbox.Command
 
 // A Part is what one concern adds to a run.
 type Part struct {
@@ -70,6 +68,8 @@ type Part struct {
 	Files []lane.File
 	// Prompt goes before the lane's instructions.
 	Prompt string
+	// Homes are what the program needs of its user's settings.
+	Homes []sandbox.Home
 }
 
 // New returns the adapter of the settings' kind.

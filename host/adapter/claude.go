@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"docket/domain/lane"
+	"docket/host/sandbox"
 )
 
 // claude is Claude Code.
@@ -23,7 +24,14 @@ func (claude) profile() profile {
 
 // invoke reads no settings file and starts no MCP server but ours, as an earlier lane may have written either.
 func (claude) invoke(Launch) Part {
-	return Part{Args: []string{"--print", "--output-format=json", "--no-session-persistence", "--restricted", "--strict-mcp-config"}}
+	return Part{
+		Args: []string{"--print", "--output-format=stream-json", "--verbose", "--no-session-persistence", "--restricted", "--strict-mcp-config"},
+		Homes: []sandbox.Home{
+			{Folder: ".claude", Variable: "CLAUDE_CONFIG_DIR", SignIn: ".credentials.json"},
+			{Folder: ".", Variable: "CLAUDE_CONFIG_DIR", Copy: []string{".claude.json"}},
+			{Folder: "Library/Keychains", Read: []string{"login.keychain-db"}},
+		},
+	}
 }
 
 func (claude) declare(l Launch) Part {

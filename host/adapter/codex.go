@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"docket/domain/lane"
+	"docket/host/sandbox"
 )
 
 // codex is OpenAI's Codex. Its exec mode can neither put a question nor start as a declared agent.
@@ -28,7 +29,12 @@ func (codex) invoke(l Launch) Part {
 	for _, folder := range lineage(l.Work) {
 		projects = append(projects, encode(folder)+`={trust_level="untrusted"}`)
 	}
-	return Part{Args: []string{"exec", "--json", "--skip-git-repo-check", "--ephemeral", "--config=projects={" + strings.Join(projects, ",") + "}"}}
+	return Part{
+		Args: []string{"exec", "--json", "--skip-git-repo-check", "--ephemeral", "--config=projects={" + strings.Join(projects, ",") + "}"},
+		Homes: []sandbox.Home{
+			{Folder: ".codex", Variable: "CODEX_HOME", Read: []string{"*.toml", "AGENTS*.md", "hooks*", "agents", "skills/[^.]*"}, SignIn: "auth.json"},
+		},
+	}
 }
 
 // lineage returns a folder and all above it, with links followed and not: wherever Codex may look for a project.
@@ -45,10 +51,14 @@ func lineage(folder string) (folders []string) {
 // PermissionDecision ignores rules, because a command that one of them allows runs outside the sandbox.
 func (codex) PermissionDecision(l Launch) Part {
 	args := []string{"--ignore-rules", `--config=approval_policy="never"`}
-	if l.Permission == lane.Allow {
-		return Part{Args: append(args, "--sandbox=workspace-write")}
+	mode := "workspace-write"
+	if l.Permission != lane.Allow {
+		mode, args = "read-only", append(args, "--config=features.apps=false", "--config=features.plugins=false")
 	}
-	return Part{Args: append(args, "--sandbox=read-only", "--config=features.apps=false", "--config=features.plugins=false")}
+	if l.Sandbox == lane.Landlock || l.Sandbox == lane.SandboxExec {
+		mode = "danger-full-access" // Codex's own sandbox cannot start inside the host's
+	}
+	return Part{Args: append(args, "--sandbox="+mode)}
 }
 
 // Memory relies on JSON's strings and lists being TOML's too.

@@ -111,7 +111,7 @@ func (a lifecycle) version(ctx context.Context) (string, error) {
 	defer cancel()
 	command := a.settings.Command
 	probe := exec.CommandContext(ctx, command[0], slices.Concat(command[1:], []string{"--version"})...)
-	probe.Env, probe.WaitDelay = list(a.environment()), time.Second
+	probe.Env, probe.WaitDelay = a.settings.Environment(), time.Second
 	var stderr strings.Builder
 	probe.Stderr = &stderr
 	out, err := probe.Output()

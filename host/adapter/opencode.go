@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"docket/domain/lane"
+	"docket/host/sandbox"
 )
 
 // opencode is OpenCode. Its run mode refuses every question without putting it.
@@ -30,6 +31,11 @@ func (opencode) invoke(l Launch) Part {
 	return Part{
 		Args: []string{"run", "--format=json", "--title=" + string(l.Task)},
 		Env:  map[string]string{"OPENCODE_DISABLE_PROJECT_CONFIG": "1", "OPENCODE_DISABLE_AUTOUPDATE": "1"},
+		Homes: []sandbox.Home{
+			{Folder: ".config", Variable: "XDG_CONFIG_HOME", Read: []string{"opencode/[^.]*"}},
+			{Folder: ".local/share", Variable: "XDG_DATA_HOME", SignIn: "opencode/auth.json"},
+			{Folder: ".cache", Variable: "XDG_CACHE_HOME", Read: []string{"opencode/bin/*", "opencode/packages/*"}, Copy: []string{"opencode/models.json"}},
+		},
 	}
 }
 

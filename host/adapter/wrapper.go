@@ -9,17 +9,20 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"docket/host/sandbox"
 )
 
 // inherited are the host's variables that every agent sees.
 var inherited = []string{"PATH", "HOME", "USER", "LOGNAME", "SHELL", "LANG", "LC_ALL", "TZ", "TMPDIR"}
 
 func (a lifecycle) Wrapper(l Launch, parts ...Part) (Process, error) {
-	command, env := a.settings.Command, a.environment()
+	command, env := a.settings.Command, a.settings.variables()
 	maps.Copy(env, map[string]string{
 		"PWD": l.Work, "DOCKET_SELF": l.Self, "DOCKET_BUS": l.Bus, "DOCKET_JOB": string(l.Job), "DOCKET_TASK": string(l.Task),
 	})
 	var args, prompt []string
+	var homes []sandbox.Home
 	for _, part := range parts {
 		if part.Command != nil {
 			command = part.Command
@@ -27,7 +30,7 @@ func (a lifecycle) Wrapper(l Launch, parts ...Part) (Process, error) {
 		if part.Prompt != "" {
 			prompt = append(prompt, strings.TrimSpace(part.Prompt))
 		}
-		args = append(args, part.Args...)
+		args, homes = append(args, part.Args...), append(homes, part.Homes...)
 		for name, value := range part.Env {
 			env[name] = overlay(env[name], value)
 		}
@@ -41,17 +44,20 @@ func (a lifecycle) Wrapper(l Launch, parts ...Part) (Process, error) {
 	if err != nil {
 		return Process{}, err
 	}
-	return Process{Argv: append(argv, args...), Env: list(env), Stdin: strings.Join(append(prompt, l.Instructions), "\n\n")}, nil
+	return Process{Argv: append(argv, args...), Env: list(env), Stdin: strings.Join(append(prompt, l.Instructions), "\n\n"), Homes: homes}, nil
 }
 
-func (a lifecycle) environment() map[string]string {
+// Environment is all that an agent or a check sees of the host's, with what the operator set.
+func (s Settings) Environment() []string { return list(s.variables()) }
+
+func (s Settings) variables() map[string]string {
 	env := map[string]string{}
-	for _, name := range slices.Concat(inherited, a.settings.PassEnv) {
+	for _, name := range slices.Concat(inherited, s.PassEnv) {
 		if value, set := os.LookupEnv(name); set {
 			env[name] = value
 		}
 	}
-	maps.Copy(env, a.settings.Env)
+	maps.Copy(env, s.Env)
 	return env
 }
 

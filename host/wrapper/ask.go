@@ -2,24 +2,30 @@ package wrapper
 
 import (
 	"context"
+	"crypto/rand"
+	"crypto/subtle"
 	"io"
 	"net"
+	"strings"
 	"sync"
 
 	"docket/domain/lane"
 )
 
-// AskVariable gives an agent the socket on which its wrapper takes questions.
+// AskVariable gives an agent the address at which its wrapper takes questions: a secret, @, and a port on loopback.
+// It is no Unix socket because, on most kernels, the sandbox can only refuse all of those.
 const AskVariable = "DOCKET_ASK"
 
-// Ask puts a question to the wrapper at a socket, and waits for the verdict. Whatever goes wrong denies.
-func Ask(ctx context.Context, socket string, q lane.Question) Verdict {
-	conn, err := new(net.Dialer).DialContext(ctx, "unix", socket)
+// Ask puts a question to the wrapper at an address, and waits for the verdict. Whatever goes wrong denies.
+func Ask(ctx context.Context, address string, q lane.Question) Verdict {
+	secret, port, _ := strings.Cut(address, "@")
+	conn, err := new(net.Dialer).DialContext(ctx, "tcp", port)
 	if err != nil {
 		return Verdict{Reason: "There is no lane to ask through: " + err.Error()}
 	}
 	defer conn.Close()
 	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
+	_, _ = io.WriteString(conn, secret) // if this fails, so does the question
 	if w := newWire(conn, conn); w.send(frame{Question: &q}) == nil {
 		if f, err := w.receive(); err == nil && f.Verdict != nil {
 			return *f.Verdict
@@ -31,12 +37,13 @@ func Ask(ctx context.Context, socket string, q lane.Question) Verdict {
 // Unanswered is the verdict on a question that outlasted its lane.
 var Unanswered = Verdict{Reason: "The lane ended before anyone answered."}
 
-// takeQuestions answers on a socket until stop is called.
-func takeQuestions(ctx context.Context, socket string, ask Asker) (stop func(), err error) {
-	listener, err := new(net.ListenConfig).Listen(ctx, "unix", socket)
+// takeQuestions answers whoever knows the address that it returns, until stop is called.
+func takeQuestions(ctx context.Context, ask Asker) (address string, stop func(), err error) {
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
 	if err != nil {
-		return nil, err
+		return "", nil, err
 	}
+	secret := rand.Text()
 	ctx, cancel := context.WithCancel(ctx)
 	var callers sync.WaitGroup
 	callers.Go(func() {
@@ -44,6 +51,10 @@ func takeQuestions(ctx context.Context, socket string, ask Asker) (stop func(), 
 			callers.Go(func() {
 				defer conn.Close()
 				defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
+				given := make([]byte, len(secret))
+				if _, err := io.ReadFull(conn, given); err != nil || subtle.ConstantTimeCompare(given, []byte(secret)) != 1 {
+					return
+				}
 				w := newWire(io.LimitReader(conn, maxOutput), conn)
 				if f, err := w.receive(); err == nil && f.Question != nil {
 					_ = w.send(frame{Verdict: new(ask(ctx, *f.Question))}) // a caller that hears nothing denies
@@ -51,7 +62,7 @@ func takeQuestions(ctx context.Context, socket string, ask Asker) (stop func(), 
 			})
 		}
 	})
-	return func() {
+	return secret + "@" + listener.Addr().String(), func() {
 		cancel()
 		_ = listener.Close()
 		callers.Wait()

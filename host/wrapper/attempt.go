@@ -55,13 +55,12 @@ func (o Order) carryOut(ctx context.Context, ask Asker, screen io.Writer) Outcom
 	if err != nil {
 		return unready(err)
 	}
-	socket := filepath.Join(launch.Scratch, "ask")
-	stop, err := takeQuestions(ctx, socket, ask)
+	address, stop, err := takeQuestions(ctx, ask)
 	if err != nil {
 		return unready(err)
 	}
 	defer stop()
-	process.Env = append(process.Env, AskVariable+"="+socket)
+	process.Env = append(process.Env, AskVariable+"="+address)
 	return collect(launch, func() ending {
 		stdout, err := execute(ctx, process, launch.Work, screen)
 		message, unreadable := agent.Collect(launch, []byte(stdout))
