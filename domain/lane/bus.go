@@ -9,6 +9,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"docket/domain/access"
+	"docket/domain/file"
 )
 
 // A File is one of the file bus's. Its path is relative to .guild/runs/JOB.
@@ -21,6 +22,8 @@ type File struct {
 type Files struct {
 	Items []File `json:"items"`
 	Over  bool   `json:"over" doc:"The job has ended, so they will not change."`
+	// Stored are too large to give here, or are no text.
+	Stored []Artifact `json:"stored,omitempty" doc:"Its diffs and artifacts, to be downloaded by their digests."`
 }
 
 // HandoffPath is where on the bus a lane's receipt is.
@@ -38,6 +41,12 @@ func (j *Job) Files(by access.Principal) (Files, error) {
 	}
 	files := Files{Over: j.Ended != ""}
 	add := func(path, content string) { files.Items = append(files.Items, File{path, content}) }
+	refer := func(path string, ref file.Ref) {
+		if ref.Digest != "" {
+			files.Stored = append(files.Stored, Artifact{path, ref})
+		}
+	}
+	refer("branch.diff", j.head.Diff)
 	notes := []string{"# Objective", j.Objective, "# Notes", cmp.Or(j.Notes, "None were given with the job.")}
 	for _, l := range j.lanes {
 		add(fmt.Sprintf("assignments/%s-%s.json", l.Specialist, l.ID), indented(struct {
@@ -46,6 +55,10 @@ func (j *Job) Files(by access.Principal) (Files, error) {
 		}{l.Task, l.feedback}))
 		if l.receipt.Hash != "" {
 			add(HandoffPath(l.Specialist, l.ID), l.receipt.Markdown)
+		}
+		refer(fmt.Sprintf("diffs/%s.diff", l.ID), l.work.Diff)
+		for _, a := range l.work.Artifacts {
+			refer(fmt.Sprintf("artifacts/%s/%s", l.ID, a.Path), a.Ref)
 		}
 		if learnt := append([]string{l.receipt.Notes}, l.receipt.Learnings...); cmp.Or(learnt...) != "" {
 			notes = append(notes, "## From "+string(l.ID), strings.TrimSpace(strings.Join(learnt, "\n- ")))
