@@ -22,7 +22,7 @@ func (t *Tree) Publish(ctx context.Context, commit lane.Commit) error {
 	user, branch := t.clone.git, lane.Branch(t.attempt.Job)
 	bundle, err := t.Bundle(ctx, commit, math.MaxInt)
 	if err == nil && bundle != nil {
-		err = user.unbundle(ctx, t.repo.dir, bundle, commit)
+		err = user.unbundle(ctx, bundle, commit)
 	}
 	if err != nil {
 		return err
@@ -126,5 +126,5 @@ func (c *Clone) obtain(ctx context.Context, commit lane.Commit, fetch func() ([]
 	if len(bundle) == 0 {
 		return nil
 	}
-	return c.git.unbundle(ctx, "", bundle, commit)
+	return c.git.unbundle(ctx, bundle, commit)
 }

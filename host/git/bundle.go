@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"strings"
 
 	"docket/domain/lane"
@@ -91,25 +90,19 @@ func (t *Tree) obtain(ctx context.Context, r lane.Revision) error {
 	if err != nil {
 		return err
 	}
-	return t.repo.unbundle(ctx, t.repo.dir, bundle, r.Commit)
+	return t.repo.unbundle(ctx, bundle, r.Commit, strictly)
 }
 
-// unbundle adds the objects of a commit's bundle, and changes no ref. Git reads a bundle only from a file.
-func (r runner) unbundle(ctx context.Context, scratch string, bundle []byte, commit lane.Commit) error {
-	f, err := os.CreateTemp(scratch, "docket-*.bundle")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(f.Name())
-	_, err = f.Write(bundle)
-	if err := errors.Join(err, f.Close()); err != nil {
-		return err
-	}
-	heads, err := r.text(ctx, "bundle", "unbundle", f.Name())
-	if err == nil && !strings.Contains(heads, string(commit)+" ") {
+// strictly has git check objects as a server checks a push, but for slips that old histories are known to hold.
+const strictly = "--strict=zeroPaddedFilemode=ignore,badFilemode=ignore,badTimezone=ignore,badDate=ignore,zeroPaddedDate=ignore,missingSpaceBeforeDate=ignore"
+
+// unbundle adds the objects of a commit's bundle, and changes no ref. A bundle is a header, an empty line and a pack.
+func (r runner) unbundle(ctx context.Context, bundle []byte, commit lane.Commit, options ...string) error {
+	header, pack, _ := bytes.Cut(bundle, []byte("\n\n"))
+	if !bytes.Contains(header, []byte("\n"+commit+" ")) {
 		return fmt.Errorf("the bundle does not hold the commit %s", commit)
 	}
-	return err
+	return r.unattended(ctx, bytes.NewReader(pack), nil, append([]string{"index-pack", "--stdin", "--fix-thin"}, options...)...)
 }
 
 // prerequisites returns the commits that a bundle builds on, which its header lists after a minus sign.

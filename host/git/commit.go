@@ -1,11 +1,14 @@
 package git
 
 import (
+	"bufio"
 	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io"
+	"path/filepath"
 	"strings"
 
 	"docket/domain/lane"
@@ -58,4 +61,33 @@ func (t *Tree) Diff(ctx context.Context, from, to lane.Commit, limit int) ([]byt
 		return append(patch[:bytes.LastIndexByte(patch, '\n')+1], notice...), nil
 	}
 	return patch, err
+}
+
+// Has says whether a commit holds a file or a folder, which is named from the work folder.
+func (t *Tree) Has(ctx context.Context, commit lane.Commit, path string) bool {
+	name := filepath.ToSlash(filepath.Join(t.attempt.Prefix, path))
+	return checkIDs(commit) == nil && t.repo.run(ctx, "rev-parse", "--verify", "--quiet", string(commit)+":"+name) == nil
+}
+
+// Adds says whether a line that matches was added between two commits, to a file of any kind or size.
+func (t *Tree) Adds(ctx context.Context, from, to lane.Commit, match func(line []byte) bool) (bool, error) {
+	if err := checkIDs(from, to); err != nil {
+		return false, err
+	}
+	patch, out := io.Pipe()
+	defer patch.Close()
+	go func() {
+		out.CloseWithError(t.repo.unattended(ctx, nil, out, "diff-tree", "--patch", "--text", "--unified=0", "--find-renames", string(from), string(to)))
+	}()
+	for in := bufio.NewReader(patch); ; {
+		line, err := in.ReadBytes('\n')
+		if errors.Is(err, io.EOF) {
+			return false, nil
+		} else if err != nil {
+			return false, err
+		}
+		if line[0] == '+' && match(line[1:len(line)-1]) {
+			return true, nil
+		}
+	}
 }
