@@ -132,7 +132,15 @@ func (svc *Service) LeaseStatus(ctx context.Context, by access.Principal, id lan
 
 // RenewLane gives an attempt more time. A host that is too busy to claim is not silent.
 func (svc *Service) RenewLane(ctx context.Context, call Call, id lane.JobID, a lane.Attempt, where string) (Answer, error) {
-	answer, err := svc.onJob(ctx, call, id, func(j *lane.Job) ([]event.Event, error) { return j.Renew(call.By, a, where, svc.clock()) })
+	answer, err := svc.onJob(ctx, call, id, func(j *lane.Job) ([]event.Event, error) {
+		events, refusal := j.Renew(call.By, a, where, svc.clock())
+		if refusal == nil {
+			if ended, err := svc.orphan(ctx, j); ended != nil || err != nil {
+				return ended, cmp.Or(err, error(lane.ErrLeaseLost))
+			}
+		}
+		return events, refusal
+	})
 	if err == nil {
 		err = svc.heartbeat(ctx, call.By, lane.HostID(call.By.ID))
 	}
@@ -147,11 +155,6 @@ func (svc *Service) ReleaseLane(ctx context.Context, call Call, id lane.JobID, a
 // FailLane ends a lane that its host could not run.
 func (svc *Service) FailLane(ctx context.Context, call Call, id lane.JobID, a lane.Attempt, f lane.Failure) (Answer, error) {
 	return svc.onJob(ctx, call, id, func(j *lane.Job) ([]event.Event, error) { return j.Fail(call.By, a, f, svc.clock()) })
-}
-
-// Report takes a receipt or a review.
-func (svc *Service) Report(ctx context.Context, call Call, id lane.JobID, a lane.Attempt, r lane.Report) (Answer, error) {
-	return svc.onJob(ctx, call, id, func(j *lane.Job) ([]event.Event, error) { return j.Report(call.By, a, r, svc.clock()) })
 }
 
 // Ask puts an agent's call in the inbox, and answers with the approval's id.

@@ -35,6 +35,7 @@ type Job struct {
 	Lead   *Lane  `json:"lead,omitzero" doc:"How the lead stands, in a job that was submitted without lanes."`
 	Plan   *Plan  `json:"plan,omitzero" doc:"The latest. A list of jobs leaves it out."`
 	Report string `json:"report,omitempty" doc:"The lead's, in Markdown. A list of jobs leaves it out."`
+	lane.Telemetry
 	Stamp
 }
 
@@ -46,11 +47,12 @@ type Plan struct {
 	State    approval.State `json:"state" enum:"pending,approved,denied,expired,cancelled"`
 }
 
-// A Lane is one of a job's. A list of jobs leaves out its prompt and its reviews, and gives only the gist of its receipt.
+// A Lane is one of a job's. A list of jobs leaves out its prompt, its reviews and all that is long of its work, and gives only the gist of its receipt.
 type Lane struct {
 	lane.Task
 	State    run.State     `json:"state" enum:"queued,running,waiting,succeeded,failed,cancelled"`
 	Role     lane.Role     `json:"role,omitempty" enum:"work,review,merge,plan,summary" doc:"What it last needed from a host. Absent until the lanes that it depends on have succeeded."`
+	Host     lane.HostID   `json:"host_id,omitempty" doc:"The host that it last needed that from."`
 	Attempts int           `json:"attempts"`
 	Where    string        `json:"where,omitempty" doc:"As its host reports it."`
 	Run      run.ID        `json:"run_id,omitempty" doc:"Of a coworker's latest attempt."`
@@ -58,53 +60,82 @@ type Lane struct {
 	Receipt  *lane.Receipt `json:"receipt,omitzero" doc:"The latest valid one."`
 	// The commit, diff, artifacts and checks that came with that receipt, and any conflict that it has yet to settle.
 	lane.Delivery
+	Merged    lane.Commit      `json:"merged_as,omitempty" doc:"The commit by which its work came onto the job's branch."`
+	Feedback  string           `json:"feedback,omitempty" doc:"Why it was last run again."`
 	Reviews   []lane.Reviewed  `json:"reviews"`
-	ErrorCode lane.FailureCode `json:"error_code,omitempty" enum:"agent_failed,time_limit,host_unavailable,receipt_invalid,review_invalid,review_failed,given_up,stuck"`
+	ErrorCode lane.FailureCode `json:"error_code,omitempty" enum:"agent_failed,time_limit,host_unavailable,receipt_invalid,review_invalid,plan_invalid,summary_invalid,check_failed,review_failed,given_up,stuck"`
 	Error     string           `json:"error,omitempty"`
 
 	job lane.JobID
 }
 
-var jobs = source[Job]{
-	what: "job",
-	columns: stampColumns + `, t.resource, t.workspace, t.owner, t.objective, t.notes, t.state, t.routes,
-		(SELECT '[' || string_agg(record, ',' ORDER BY position) || ']' FROM {drops} WHERE job = t.resource),
-		(SELECT count(*) FROM {lanes} WHERE job = t.resource)`,
-	from: `{jobs} t`,
-	fields: func(j *Job) ([]any, func() int) {
-		var lanes int
-		return j.before(&j.ID, &j.Workspace, &j.Person, &j.Objective, &j.Notes, &j.State, asJSON(&j.Routes), asJSON(&j.Drops), &lanes), func() int {
-			j.Host, j.Substrate = j.Routes[0].Host, j.Routes[0].Substrate
-			return len(j.Objective) + len(j.Notes) + lanes<<12
-		}
-	},
+// jobsWith selects jobs, with the given columns for their plans and reports.
+func jobsWith(long string) source[Job] {
+	return source[Job]{
+		what: "job",
+		columns: stampColumns + `, t.resource, t.workspace, t.owner, t.objective, t.notes, t.state, t.routes, t.repository, t.base, t.base_commit, t.head,
+			(SELECT '[' || string_agg(record, ',' ORDER BY position) || ']' FROM {drops} WHERE job = t.resource),
+			(SELECT count(*) FROM {lanes} WHERE job = t.resource), t.plan_approval, t.plan_hash, t.plan_state, ` + long,
+		from: `{jobs} t`,
+		fields: func(j *Job) ([]any, func() int) {
+			var (
+				lanes int
+				plan  Plan
+			)
+			return j.before(&j.ID, &j.Workspace, &j.Person, &j.Objective, &j.Notes, &j.State, asJSON(&j.Routes), &j.Repository, &j.Base, &j.BaseCommit,
+					asJSON(&j.MergeResult), asJSON(&j.Drops), &lanes, &plan.Approval, &plan.Hash, &plan.State, asJSON(&plan.Proposal), &j.Report), func() int {
+					if j.Host, j.Substrate = j.Routes[0].Host, j.Routes[0].Substrate; j.Commit != "" {
+						j.Branch = lane.Branch(j.ID)
+					}
+					if plan.Lanes != nil {
+						j.Plan = &plan
+					}
+					return len(j.Objective) + len(j.Notes) + lanes<<12
+				}
+		},
+	}
 }
 
-// lanesWith selects lanes, with the given columns for their prompts, receipts and reviews.
+// lanesWith selects lanes, with the given columns for their prompts, receipts, work, conflicts, feedback and reviews.
 func lanesWith(long string) source[Lane] {
 	return source[Lane]{
-		columns: `t.job, t.spec, t.tier, t.state, t.role, t.attempts, t.site, t.run, t.error_code, t.error,
+		columns: `t.job, t.spec, t.tier, t.state, t.role, t.host, t.attempts, t.site, t.run, t.error_code, t.error, t.merged,
 			coalesce((SELECT id FROM {pending} WHERE job = t.job AND task = t.task ORDER BY position LIMIT 1), ''), ` + long,
 		from: `{lanes} t`,
 		fields: func(l *Lane) ([]any, func() int) {
 			return []any{
-				&l.job, asJSON(&l.Task), &l.Tier, &l.State, &l.Role, &l.Attempts, &l.Where, &l.Run, &l.ErrorCode, &l.Error,
-				&l.Approval, &l.Prompt, asJSON(&l.Receipt), asJSON(&l.Reviews),
+				&l.job, asJSON(&l.Task), &l.Tier, &l.State, &l.Role, &l.Host, &l.Attempts, &l.Where, &l.Run, &l.ErrorCode, &l.Error, &l.Merged,
+				&l.Approval, &l.Prompt, asJSON(&l.Receipt), asJSON(&l.Delivery), asJSON(&l.Conflict), &l.Feedback, asJSON(&l.Reviews),
 			}, nil
 		},
 	}
 }
 
 var (
-	wholeLanes = lanesWith(`t.prompt, t.receipt, (SELECT '[' || string_agg(record, ',' ORDER BY position) || ']' FROM {reviews} WHERE job = t.job AND task = t.task)`)
-	briefLanes = lanesWith(`'', t.gist, ''`)
+	wholeJobs  = jobsWith(`t.plan, t.report`)
+	briefJobs  = jobsWith(`'', ''`)
+	wholeLanes = lanesWith(`t.prompt, t.receipt, t.work, t.conflict, t.feedback,
+		(SELECT '[' || string_agg(record, ',' ORDER BY position) || ']' FROM {reviews} WHERE job = t.job AND task = t.task)`)
+	briefLanes = lanesWith(`'', t.gist, t.work_gist, '', '', ''`)
 )
+
+func (j *Job) add(l Lane) {
+	if l.ID == lane.LeadTask {
+		j.Lead = &l
+	} else {
+		j.Lanes = append(j.Lanes, l)
+	}
+}
 
 // Job returns one job.
 func (v *Views) Job(ctx context.Context, by access.Principal, id lane.JobID) (Job, error) {
 	return fetch(ctx, v, v.jobs.Snapshot, func(r projector.Reader) (job Job, err error) {
-		if job, err = jobs.one(r, visibleTo(by, "t").and("t.resource = ?", id)); err == nil {
-			job.Lanes, err = wholeLanes.all(r, filter{}.and("t.job = ? ORDER BY t.place", id))
+		if job, err = wholeJobs.one(r, visibleTo(by, "t").and("t.resource = ?", id)); err != nil {
+			return job, err
+		}
+		lanes, err := wholeLanes.all(r, filter{}.and("t.job = ? ORDER BY t.place", id))
+		for _, l := range lanes {
+			job.add(l)
 		}
 		return job, err
 	})
@@ -122,16 +153,17 @@ func (v *Views) Jobs(ctx context.Context, by access.Principal, q JobQuery) (List
 		return List[Job]{}, err
 	}
 	return fetchList(ctx, v, v.jobs.Snapshot, func(r projector.Reader) (list List[Job], err error) {
-		if list, err = jobs.page(r, q.filter(by).andIf("t.state", string(q.State)), q.Page); err != nil {
+		if list, err = briefJobs.page(r, q.filter(by).andIf("t.state", string(q.State)), q.Page); err != nil {
 			return list, err
 		}
 		byID, ids := map[lane.JobID]*Job{}, []lane.JobID{}
 		for i, job := range list.Items {
 			byID[job.ID], ids = &list.Items[i], append(ids, job.ID)
+			list.Items[i].Checks = withoutOutput(job.Checks)
 		}
 		lanes, err := briefLanes.all(r, filter{}.and("t.job IN list(?) ORDER BY t.place", asJSON(ids)))
 		for _, l := range lanes {
-			byID[l.job].Lanes = append(byID[l.job].Lanes, l)
+			byID[l.job].add(l)
 		}
 		return list, err
 	})

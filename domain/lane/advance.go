@@ -59,7 +59,7 @@ func (j *Job) Advance(at Clock, s Surroundings) ([]event.Event, error) {
 
 // GiveUp fails a job that cannot be tended, and each of its lanes that is not over.
 func (j *Job) GiveUp(cause string) []event.Event {
-	if j.ID == "" {
+	if !j.unfinished() {
 		return nil
 	}
 	d := j.draft()
@@ -68,7 +68,8 @@ func (j *Job) GiveUp(cause string) []event.Event {
 			d.fail(l, Stuck, "Docket could not move the job along, and gave up: "+run.Shorten(cause, 1<<10))
 		}
 	}
-	return d.settle()
+	d.conclude()
+	return d.events
 }
 
 func (d *draft) advanceAttempt(l *lane, at Clock, s Surroundings) error {

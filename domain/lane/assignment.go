@@ -1,16 +1,12 @@
 package lane
 
 import (
-	"embed"
-	"strings"
-	"text/template"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
 
 	"docket/domain/approval"
 	"docket/domain/roster"
-	"docket/domain/run"
 )
 
 // A Role is what a host is asked to do.
@@ -24,6 +20,9 @@ const (
 	Plan    Role = "plan"    // the lead proposes the lanes
 	Summary Role = "summary" // the lead reads the receipts, and reports
 )
+
+// Attempts says whether a turn in this role counts as an attempt at its lane.
+func (r Role) Attempts() bool { return r == Work || r == Plan }
 
 // A Lease names one attempt at a lane. It is the fence: nothing is taken under any but the lane's latest.
 type Lease string
@@ -64,30 +63,8 @@ type Packet struct {
 	Prompt      string     `json:"prompt"`
 	ReceiptHash string     `json:"receipt_hash"`
 	Receipt     string     `json:"receipt"`
-}
-
-//go:embed briefs/*.md
-var briefFiles embed.FS
-
-var briefs = template.Must(template.ParseFS(briefFiles, "briefs/*.md"))
-
-func brief(name string, data any) string {
-	var text strings.Builder
-	if err := briefs.ExecuteTemplate(&text, name+".md", data); err != nil {
-		panic(err) // the briefs are ours, and tested
-	}
-	return text.String()
-}
-
-func (a Assignment) instructed() Assignment {
-	a.Instructions = brief(string(a.Role), a)
-	return a
-}
-
-// Repair returns the assignment of the one round in which an agent may mend a report that was refused.
-func (a Assignment) Repair(fault, refused string) Assignment {
-	a.Instructions += brief("repair", struct{ Fault, Refused string }{fault, run.Shorten(refused, maxRefused)})
-	return a
+	// The commit, diff, artifacts and checks that came with the receipt.
+	Delivery
 }
 
 // A LeaseStatus is how a lease stands.
@@ -126,6 +103,9 @@ const (
 
 	ReceiptInvalid FailureCode = "receipt_invalid"
 	ReviewInvalid  FailureCode = "review_invalid"
+	PlanInvalid    FailureCode = "plan_invalid"
+	SummaryInvalid FailureCode = "summary_invalid"
+	CheckFailed    FailureCode = "check_failed"
 	ReviewFailed   FailureCode = "review_failed"
 	GivenUp        FailureCode = "given_up"
 	// Stuck is a lane of a job that Docket itself could not move along.

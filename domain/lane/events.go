@@ -15,10 +15,29 @@ import (
 
 // Jobs is the category of jobs' streams, which also hold their lanes, receipts, reviews and approvals.
 var Jobs = event.NewCategory("job", event.On(event.JobsTopic),
-	event.Of(Submitted{}, func(e Submitted) string { return "Submitted a job of " + prose.Count(len(e.Lanes), "lane") }),
+	event.Of(Submitted{}, func(e Submitted) string {
+		if len(e.Lanes) == 0 {
+			return "Submitted a job for a lead to plan"
+		}
+		return "Submitted a job of " + prose.Count(len(e.Lanes), "lane")
+	}),
 	event.Of(JobSucceeded{}, "The job succeeded"),
 	event.Of(JobFailed{}, "The job failed"),
 	event.Of(JobCancelled{}, "Cancelled the job"),
+	event.Of(JobRetried{}, func(e JobRetried) string { return "Retried " + prose.Count(len(e.Tasks), "lane") }),
+
+	event.Of(PlanProposed{}, func(e PlanProposed) string { return "Proposed a plan of " + prose.Count(len(e.Lanes), "lane") }),
+	event.Of(Planned{}, func(e Planned) string { return "The job took on a plan of " + prose.Count(len(e.Lanes), "lane") }),
+	event.Of(Reported{}, func(e Reported) string { return "The lead reported " + prose.Quoted(e.Report) }),
+
+	event.Of(BasePinned{}, func(e BasePinned) string { return fmt.Sprintf("The job starts from commit %.12s", e.Commit) }),
+	event.Of(Merged{}, func(e Merged) string { return fmt.Sprintf("Lane %s was merged as commit %.12s", e.Task, e.Commit) }),
+	event.Of(MergeRefused{MergeResult: MergeResult{Conflict: &Conflict{Paths: []string{"orders/export.go"}, Hunks: "<<<<<<< docket/JOB"}}}, func(e MergeRefused) string {
+		if e.Conflict != nil {
+			return fmt.Sprintf("Lane %s conflicts with the job's branch in %s", e.Task, prose.Count(len(e.Conflict.Paths), "file"))
+		}
+		return fmt.Sprintf("Lane %s was not merged, as a check failed", e.Task)
+	}),
 
 	event.Of(Degraded{}, func(e Degraded) string {
 		return fmt.Sprintf("Dropped from %s to %s%s", prose.Short(e.From), prose.Short(e.To), prose.Because(e.Reason))
@@ -51,6 +70,12 @@ var Jobs = event.NewCategory("job", event.On(event.JobsTopic),
 	event.Of(Answered{Closed: approval.Closed{State: approval.Approved}}, func(e Answered) string {
 		return fmt.Sprintf("The approval of lane %s closed as %s%s", e.Task, e.State, prose.Because(e.Reason))
 	}).AlsoOn(event.ApprovalsTopic),
+
+	event.Of(UsageReported{}, func(e UsageReported) string { return fmt.Sprintf("Lane %s reported what its agent took", e.Task) }),
+	event.Of(LearningProposed{}, LearningProposed.sentence),
+	event.Of(LearningAccepted{}, "Accepted a learning"),
+	event.Of(LearningRejected{}, "Rejected a learning"),
+	event.Of(LearningsGiven{}, func(e LearningsGiven) string { return "The job was given " + prose.Count(len(e.IDs), "learning") }),
 )
 
 // A sequel is appended right after the event that it follows from.
@@ -84,7 +109,7 @@ type (
 	JobSucceeded struct{ sequel }
 	// JobFailed ends a job that has nothing left to do, and in which a lane failed.
 	JobFailed struct{ sequel }
-	// JobCancelled ends a job because a person said so.
+	// JobCancelled ends a job because a person said so, or because its own person may no longer run it.
 	JobCancelled struct{}
 )
 
@@ -111,12 +136,12 @@ type (
 		Reason string `json:"reason" example:"The host offers no tmux."`
 		Effect string `json:"effect" example:"There are no panes to watch."`
 	}
-	// Queued offers a lane's work, or its review, to a host.
+	// Queued offers a host a lane's work, its review or its merge, or the lead's plan or report.
 	Queued struct {
 		sequel
 		Task TaskID      `json:"task_id"`
 		Turn int         `json:"turn"` // counts the job's offers
-		Role Role        `json:"role" enum:"work,review"`
+		Role Role        `json:"role" enum:"work,review,merge,plan,summary"`
 		Host HostID      `json:"host_id"`
 		Tier roster.Tier `json:"tier"`
 		// Feedback is why work is being done again.
@@ -126,7 +151,7 @@ type (
 	Leased struct {
 		Task     TaskID      `json:"task_id"`
 		Turn     int         `json:"turn"`
-		Role     Role        `json:"role" enum:"work,review"`
+		Role     Role        `json:"role" enum:"work,review,merge,plan,summary"`
 		Lease    Lease       `json:"lease"`
 		Until    time.Time   `json:"until"`
 		Deadline time.Time   `json:"deadline"`
@@ -187,11 +212,12 @@ type (
 	ReceiptAccepted struct {
 		Lease Lease `json:"lease"`
 		Receipt
+		Work Delivery `json:"work,omitzero" doc:"What the host found when the agent had finished."`
 	}
-	// ReportRefused turns away a receipt or a review that is not valid, or that came too late.
+	// ReportRefused turns away a report that is not valid, or that came too late.
 	ReportRefused struct {
 		Task  TaskID `json:"task_id"`
-		Role  Role   `json:"role" enum:"work,review"`
+		Role  Role   `json:"role" enum:"work,review,merge,plan,summary"`
 		Lease Lease  `json:"lease"`
 		Fault string `json:"fault"`
 		Late  bool   `json:"late,omitzero"`

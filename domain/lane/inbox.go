@@ -33,6 +33,8 @@ func (j *Job) evolveApproval(e event.Event) {
 	case Answered:
 		if j.approvals.Evolve(e.Closed); j.approvals[j.approvals.Index(e.ID)].Kind == approval.Blocked {
 			j.lane(e.Task).lapses = 0
+		} else if e.Task == LeadTask && e.State == approval.Denied {
+			j.lane(e.Task).reworks++
 		}
 	}
 }
@@ -72,14 +74,18 @@ type about struct {
 	Host       HostID     `json:"host_id"`
 }
 
+// An Impasse is why a lane cannot go on. It is the preview of an approval of the kind blocked.
+type Impasse struct {
+	about
+	Why      string    `json:"why"`
+	Conflict *Conflict `json:"conflict,omitzero"`
+	Receipt  string    `json:"receipt,omitempty"`
+	Question string    `json:"question"`
+}
+
 func (d *draft) block(l *lane, why string, at Clock) {
-	d.ask(l, approval.Request{Kind: approval.Blocked, Preview: struct {
-		about
-		Why      string `json:"why"`
-		Receipt  string `json:"receipt,omitempty"`
-		Question string `json:"question"`
-	}{
-		about{d.ID, l.ID, l.Specialist, l.turn.Host}, why, l.receipt.Markdown,
+	d.ask(l, approval.Request{Kind: approval.Blocked, Preview: Impasse{
+		about{d.ID, l.ID, l.Specialist, l.turn.Host}, why, l.work.Conflict, l.receipt.Markdown,
 		"Approve to run the lane again; its agent is told your reason. Deny to fail it.",
 	}}, at.Now.Add(at.ApprovalLife))
 }
@@ -91,7 +97,7 @@ func (j *Job) Ask(by access.Principal, a Attempt, q Question, at Clock) (id appr
 		c.Line("tool", q.Tool)
 		c.Size("input", len(q.Input), MaxReport)
 		switch {
-		case l.held.Role == Review || l.Permission == Deny:
+		case l.held.Role != Work || l.Permission == Deny:
 			return fault.Denied("This lane may only read, and nobody can allow it more.")
 		case c.Err() != nil:
 			return c.Err()
@@ -124,13 +130,15 @@ func (j *Job) Decide(v approval.Decision, at Clock) ([]event.Event, error) {
 		d.rule(l, Ruling{ReceiptHash: l.receipt.Hash, Decision: Pass, Findings: slices.DeleteFunc([]string{v.Reason}, func(s string) bool { return s == "" })})
 	case a.Kind == approval.ReviewGate:
 		d.rule(l, Ruling{ReceiptHash: l.receipt.Hash, Decision: Rework, Findings: []string{cmp.Or(v.Reason, "The reviewer gave no reason.")}})
+	case a.Kind == approval.Plan && yes:
+		d.adoptPlan()
+	case a.Kind == approval.Plan:
+		d.refusePlan(l, v.Reason)
 	case a.Kind != approval.Blocked:
 	case !yes:
 		d.fail(l, GivenUp, "It was blocked, and a person chose not to go on. "+v.Reason)
-	case l.unjudged:
-		d.queueReview(l, at)
 	default:
-		d.queueWork(l, "An earlier attempt could not go on, and a person asks you to try again. "+v.Reason)
+		d.resume(l, "An earlier attempt could not go on, and a person asks you to try again. "+v.Reason, at)
 	}
 	return d.settle(), nil
 }

@@ -35,18 +35,23 @@ type Job struct {
 	// Ended is its final state, once it has one.
 	Ended run.State
 
-	head      MergeResult // the last merge that moved its branch
-	lanes     []lane
+	base      Commit
+	plan      PlanProposed // the latest
+	reported  bool         // the lead has been asked for its report
+	head      MergeResult  // the last merge that moved its branch
+	lanes     []lane       // with the lead first, if there is one
 	turns     int
 	leases    int
 	approvals approval.List
 	waiters   []waiter // one for each approval
+	memory    memory
 }
 
 // A lane's Task has the tier that it has been escalated to.
 type lane struct {
 	Task
-	ended run.State
+	ended   run.State
+	failure Failure
 	// turn is what it needs, or last needed, from a host. It is zero until the lanes that it depends on have succeeded.
 	turn     Queued
 	offered  bool          // a host may take the turn
@@ -61,6 +66,12 @@ type lane struct {
 	unjudged bool     // the receipt waits for its review
 	packets  []Packet // with reviews, the rounds that are over
 	reviews  []Reviewed
+	// These count how often it has been sent back, since it began or was retried.
+	reworks, failedChecks int
+
+	place   int    // in the merge queue, once its work has passed
+	behind  bool   // it could not be merged, so it builds on the branch from now on
+	builtOn Commit // the branch when its latest attempt began
 }
 
 func (j *Job) lane(id TaskID) *lane {
@@ -72,21 +83,52 @@ func (j *Job) lane(id TaskID) *lane {
 
 // Evolve implements event.State. Slices are clipped before they grow, as a draft shares them.
 func (j *Job) Evolve(e event.Event, _ int64) {
+	j.memory.evolve(j, e)
 	switch e := e.(type) {
 	case Submitted:
 		j.Submitted = e
-		for _, t := range e.Lanes {
-			j.lanes = append(j.lanes, lane{Task: t})
+		if lead, led := e.Lead(); led {
+			j.add(lead)
 		}
+		j.add(e.Lanes...)
 	case JobSucceeded:
 		j.Ended = run.Succeeded
 	case JobFailed:
 		j.Ended = run.Failed
 	case JobCancelled:
 		j.Ended = run.Cancelled
+	case JobRetried:
+		j.Ended, j.reported = "", false
+		for _, id := range e.Tasks {
+			j.lane(id).reopen()
+		}
+
+	case PlanProposed:
+		l := j.lane(LeadTask)
+		j.plan, l.held, l.refused = e, Leased{}, ReportRefused{}
+	case Planned:
+		j.Lanes, j.Routes, j.plan = e.Lanes, e.Routes, PlanProposed{}
+		j.lane(LeadTask).end(run.Succeeded)
+		j.add(e.Lanes...)
+
+	case BasePinned:
+		j.base = e.Commit
+	case Merged:
+		j.head = e.MergeResult
+	case MergeRefused:
+		l := j.lane(e.Task)
+		if l.held, l.place, l.behind, l.work.Conflict = (Leased{}), 0, true, e.Conflict; e.Conflict == nil {
+			l.failedChecks++
+		}
 
 	case Queued:
 		l := j.lane(e.Task)
+		if e.Role == Summary && !j.reported {
+			j.reported = true
+			l.reopen()
+		} else if e.Role == Merge && l.place == 0 {
+			l.place = e.Turn
+		}
 		j.turns, l.turn, l.offered = e.Turn, e, true
 		if e.Feedback != "" {
 			l.feedback = append(slices.Clip(l.feedback), e.Feedback)
@@ -94,26 +136,29 @@ func (j *Job) Evolve(e event.Event, _ int64) {
 	case Leased:
 		l := j.lane(e.Task)
 		j.leases++
-		if l.held, l.offered = e, false; e.Role == Work {
-			l.attempts++
+		if l.held, l.offered = e, false; e.Role.Attempts() {
+			l.attempts, l.builtOn = l.attempts+1, j.head.Commit
 		}
 	case Renewed:
 		j.lane(e.Task).held.Until = e.Until
 	case Lapsed:
 		l := j.lane(e.Task)
 		l.lapses, l.lost, l.held = l.lapses+1, l.held.Lease, Leased{}
+		if j.commits(l) && l.turn.Role == Work {
+			l.refused = ReportRefused{} // the work that it described has gone with its worktree
+		}
 	case Escalated:
 		j.lane(e.Task).Tier = e.To
 	case Succeeded:
 		j.lane(e.Task).end(run.Succeeded)
 	case Failed:
+		j.lane(e.Task).failure = e.Failure
 		j.lane(e.Task).end(run.Failed)
 	case Cancelled:
 		j.lane(e.Task).end(run.Cancelled)
 
 	case ReceiptAccepted:
-		l := j.lane(e.Task)
-		l.receipt, l.held, l.refused, l.unjudged = e.Receipt, Leased{}, ReportRefused{}, e.Status == OK && l.Review != nil
+		j.lane(e.Task).receive(e)
 	case ReportRefused:
 		if l := j.lane(e.Task); e.Late {
 			l.lost = ""
@@ -124,9 +169,36 @@ func (j *Job) Evolve(e event.Event, _ int64) {
 		l := j.lane(e.Task)
 		l.packets = append(slices.Clip(l.packets), j.packet(l))
 		l.reviews, l.held, l.refused, l.unjudged = append(slices.Clip(l.reviews), e), Leased{}, ReportRefused{}, false
+		if e.Decision == Rework {
+			l.reworks++
+		}
 	case Asked, Answered:
 		j.evolveApproval(e)
 	}
+}
+
+func (j *Job) add(tasks ...Task) {
+	for _, t := range tasks {
+		j.lanes = append(j.lanes, lane{Task: t})
+	}
+}
+
+// receive keeps no commit that has a conflict left in it, so that the next attempt meets the same conflict.
+func (l *lane) receive(e ReceiptAccepted) {
+	l.receipt, l.held, l.refused, l.unjudged = e.Receipt, Leased{}, ReportRefused{}, e.Status == OK && e.Work.sound() && l.Review != nil
+	if e.Work.Conflict != nil {
+		l.work.Conflict = e.Work.Conflict
+	} else if l.work = e.Work; e.Status == OK && !e.Work.sound() {
+		l.failedChecks++
+	}
+}
+
+// workplace is the host on which a lane's own work runs.
+func (j *Job) workplace(l *lane) HostID {
+	if l.ID == LeadTask {
+		return j.Host
+	}
+	return j.hostOf(l.Specialist)
 }
 
 func (l *lane) end(state run.State) { l.ended, l.offered, l.held = state, false, Leased{} }
@@ -134,76 +206,9 @@ func (l *lane) end(state run.State) { l.ended, l.offered, l.held = state, false,
 // Footprint estimates the bytes that the job takes in memory.
 func (j *Job) Footprint() (size int) {
 	for _, l := range j.lanes {
-		size += len(l.Prompt) + (2+len(l.packets))*len(l.receipt.Markdown) + len(l.refused.Text)
+		size += len(l.Prompt) + (2+len(l.packets))*len(l.receipt.Markdown) + len(l.refused.Text) + (1+len(l.packets))*(len(l.work.Artifacts)<<8+len(l.work.Checks)<<14)
 	}
 	return size + len(j.Objective) + len(j.Notes) + 256*len(j.approvals)
-}
-
-// A draft is a copy of a job on which a decision tries its events, as each may lead to another.
-type draft struct {
-	Job
-	events []event.Event
-}
-
-func (j *Job) draft() *draft {
-	d := &draft{Job: *j}
-	d.lanes, d.approvals, d.waiters = slices.Clone(j.lanes), slices.Clone(j.approvals), slices.Clip(j.waiters)
-	return d
-}
-
-func (d *draft) emit(e event.Event) {
-	d.Evolve(e, 0)
-	d.events = append(d.events, e)
-}
-
-// settle draws the consequences for the other lanes and for the job, and returns all the events.
-func (d *draft) settle() []event.Event {
-	for again := true; again; {
-		before := len(d.events)
-		for i := range d.lanes {
-			if l := &d.lanes[i]; l.ended == "" && l.turn.Role == "" {
-				d.startIfReady(l)
-			}
-		}
-		again = len(d.events) > before
-	}
-	switch {
-	case d.Ended != "" || slices.ContainsFunc(d.lanes, func(l lane) bool { return l.ended == "" }):
-	case slices.ContainsFunc(d.lanes, func(l lane) bool { return l.ended != run.Succeeded }):
-		d.emit(JobFailed{})
-	default:
-		d.emit(JobSucceeded{})
-	}
-	return d.events
-}
-
-func (d *draft) startIfReady(l *lane) {
-	ready := true
-	for _, id := range l.DependsOn {
-		switch d.lane(id).ended {
-		case run.Succeeded:
-		case "":
-			ready = false
-		default:
-			d.emit(Cancelled{Task: l.ID, Reason: "It depends on " + string(id) + ", which did not succeed."})
-			return
-		}
-	}
-	if ready {
-		d.queueWork(l, "")
-	}
-}
-
-func (d *draft) queueWork(l *lane, feedback string) {
-	d.emit(Queued{Task: l.ID, Turn: d.turns + 1, Role: Work, Host: d.Host, Tier: l.Tier, Feedback: run.Shorten(feedback, maxFeedback)})
-}
-
-// maxFeedback bounds one reason for running a lane again, in bytes.
-const maxFeedback = 16 << 10
-
-func (d *draft) fail(l *lane, code FailureCode, detail string) {
-	d.emit(Failed{Task: l.ID, Under: Under{l.held.Lease}, Failure: Failure{Code: code, Detail: run.Storable(run.Shorten(detail, 4<<10))}})
-	d.withdraw(l)
 }
 
 // Cancel is for the workspace's builders. A host learns of it from its lease.
@@ -214,15 +219,19 @@ func (j *Job) Cancel(by access.Principal) ([]event.Event, error) {
 	if j.Ended != "" {
 		return nil, fault.New(fault.Conflict, "job_over", "The job has already %s.", j.Ended)
 	}
+	return j.cancel("The job was cancelled."), nil
+}
+
+func (j *Job) cancel(why string) []event.Event {
 	d := j.draft()
 	d.emit(JobCancelled{})
 	for i := range d.lanes {
 		if l := &d.lanes[i]; l.ended == "" {
-			d.emit(Cancelled{Task: l.ID, Reason: "The job was cancelled."})
+			d.emit(Cancelled{Task: l.ID, Reason: why})
 			d.withdraw(l)
 		}
 	}
-	return d.events, nil
+	return d.events
 }
 
 func (j *Job) may(by access.Principal, role access.Role, what string) error {

@@ -10,12 +10,8 @@ import (
 	"docket/domain/fault"
 )
 
-const (
-	// maxLapses is how often a lane is interrupted before a person is asked whether to go on.
-	maxLapses = 3
-	// maxHandedOn bounds the receipts in one prompt, in bytes. Past it, the longest are given by their summaries.
-	maxHandedOn = 192 << 10
-)
+// maxLapses is how often a lane is interrupted before a person is asked whether to go on.
+const maxLapses = 3
 
 // ErrLeaseLost refuses whatever comes from an attempt that is no longer the lane's.
 var ErrLeaseLost = fault.New(fault.Conflict, "lease_lost", "The lease has lapsed, or its lane has ended. Stop work on the lane, and claim again.")
@@ -38,16 +34,19 @@ func (j *Job) Claim(host HostID, at Clock) ([]event.Event, *Assignment) {
 }
 
 func (j *Job) next(host HostID) *lane {
+	if l := j.nextMerge(); l != nil && host == j.Host { // it takes no agent, and other lanes may be waiting for it
+		return l
+	}
 	var busy []Specialist
 	for _, l := range j.lanes {
-		if l.held.Lease != "" && l.turn.Host == host {
+		if l.held.Lease != "" && l.turn.Role != Merge && l.turn.Host == host {
 			busy = append(busy, l.specialist())
 		}
 	}
 	route := j.route(host)
 	for i, l := range j.lanes {
 		paneTaken := route.Substrate == Tmux && slices.Contains(busy, l.specialist())
-		if l.offered && l.turn.Host == host && len(busy) < route.Width && !paneTaken {
+		if l.offered && l.turn.Role != Merge && l.turn.Host == host && len(busy) < route.Width && !paneTaken {
 			return &j.lanes[i]
 		}
 	}
@@ -67,50 +66,6 @@ func (j *Job) lease(l *lane, at Clock) Leased {
 		Task: l.ID, Turn: l.turn.Turn, Role: l.turn.Role, Lease: Lease(strconv.Itoa(j.leases + 1)),
 		Until: at.Now.Add(at.Lease), Deadline: at.Now.Add(time.Duration(l.TimeoutSeconds) * time.Second),
 	}
-}
-
-func (j *Job) assignment(l *lane) Assignment {
-	if l.refused.Fault != "" {
-		return j.firstAssignment(l).Repair(l.refused.Fault, l.refused.Text)
-	}
-	return j.firstAssignment(l)
-}
-
-func (j *Job) firstAssignment(l *lane) Assignment {
-	a := Assignment{
-		Job: j.ID, Task: l.ID, Role: l.turn.Role, Attempt: l.attempts, Objective: j.Objective, Notes: j.Notes,
-		Specialist: l.specialist(), Team: j.team(l.turn.Host), Tier: l.turn.Tier, Permission: l.Permission,
-		Substrate: j.route(l.turn.Host).Substrate, TimeoutSeconds: l.TimeoutSeconds, Prompt: l.Prompt,
-	}
-	if a.Role == Review {
-		a.Permission, a.Packet = Deny, new(j.packet(l))
-		return a.instructed()
-	}
-	a.Attempt, a.Feedback = a.Attempt+1, l.feedback[max(len(l.feedback)-maxRework, 0):]
-	told := a
-	for _, id := range l.DependsOn {
-		r := j.lane(id).receipt
-		a.Receipts = append(a.Receipts, r)
-		if len(r.Markdown) > maxHandedOn/len(l.DependsOn) {
-			r.Markdown = r.Summary + "\n\n(The whole receipt is too long to give here. It is " + HandoffPath(j.lane(id).Specialist, id) + " in the job's memory.)"
-		}
-		told.Receipts = append(told.Receipts, r)
-	}
-	a.Instructions = told.instructed().Instructions
-	return a
-}
-
-func (j *Job) team(host HostID) (team []Specialist) {
-	for _, t := range j.Lanes {
-		if host == j.Host {
-			team = append(team, t.Specialist)
-		}
-		if t.Review != nil && t.Review.Person == "" && t.Review.host() == host {
-			team = append(team, t.Review.specialist())
-		}
-	}
-	slices.Sort(team)
-	return slices.Compact(team)
 }
 
 // party admits a host that has a part in the job.
@@ -209,16 +164,18 @@ func (j *Job) Fail(by access.Principal, a Attempt, f Failure, at Clock) ([]event
 	})
 }
 
-// lapse queues a lane again. Its agent may have done part of the work, and the next is told so.
+// lapse queues a lane again. Outside a worktree its agent may have left part of the work, and the next is told so.
 func (d *draft) lapse(l *lane, released bool, at Clock) {
 	d.emit(Lapsed{Task: l.ID, Lease: l.held.Lease, Released: released})
 	d.withdraw(l)
-	switch {
+	switch often := "has been interrupted " + strconv.Itoa(l.lapses) + " times."; {
+	case l.lapses >= maxLapses && l.turn.Role == Summary:
+		d.fail(l, GivenUp, "The lead's report "+often)
 	case l.lapses >= maxLapses:
-		d.block(l, "The lane has been interrupted "+strconv.Itoa(l.lapses)+" times.", at)
-	case l.turn.Role == Review:
-		d.queueReview(l, at)
+		d.block(l, "The lane "+often, at)
+	case d.commits(l) || l.ID == LeadTask:
+		d.resume(l, "", at)
 	default:
-		d.queueWork(l, "An earlier attempt was interrupted, and may have done part of the work. Look before you repeat anything.")
+		d.resume(l, "An earlier attempt was interrupted, and may have done part of the work. Look before you repeat anything.", at)
 	}
 }

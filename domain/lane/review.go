@@ -1,13 +1,13 @@
 package lane
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
 	"docket/domain/approval"
 	"docket/domain/fault"
-	"docket/domain/input"
 )
 
 const reviewSchema = "guild.review_result.v1"
@@ -22,28 +22,21 @@ const (
 	Reject Decision = "reject"
 )
 
-// A Ruling is a decision on one receipt, and on no other.
+// A Ruling is a decision on one receipt and its commit, and on no other.
 type Ruling struct {
 	ReceiptHash string   `json:"receipt_hash"`
+	Commit      Commit   `json:"commit,omitempty" doc:"In a repository. A reviewer may leave it out."`
 	Decision    Decision `json:"decision" enum:"pass,rework,reject"`
 	Findings    []string `json:"findings" example:"[]"`
 }
 
-// parseRuling reads a reviewer's last message, or a bare JSON object.
-func parseRuling(file []byte, hash string) (r Ruling, err error) {
-	text, err := reportText(file)
-	if err != nil {
+func parseRuling(file []byte, l *lane) (r Ruling, err error) {
+	if err := readAnswer(file, reviewSchema, &r); err != nil {
 		return r, err
 	}
 	var c fault.Check
-	if strings.HasPrefix(strings.TrimSpace(text), "{") {
-		if err := input.JSON([]byte(text), &r); err != nil {
-			return r, err
-		}
-	} else if !readBlock(&c, text, reviewSchema, &r) {
-		return r, c.Err()
-	}
-	expect(&c, "receipt_hash", r.ReceiptHash, hash)
+	expect(&c, "receipt_hash", r.ReceiptHash, l.receipt.Hash)
+	expect(&c, "commit", cmp.Or(r.Commit, l.work.Commit), l.work.Commit)
 	if fault.OneOf(&c, "decision", r.Decision, Pass, Rework, Reject) && r.Decision != Pass {
 		c.Required("findings", strings.Join(r.Findings, ""))
 	}
@@ -53,7 +46,7 @@ func parseRuling(file []byte, hash string) (r Ruling, err error) {
 func (j *Job) packet(l *lane) Packet {
 	return Packet{
 		Job: j.ID, Task: l.ID, Round: len(l.reviews) + 1, Objective: j.Objective, Specialist: l.Specialist, Prompt: l.Prompt,
-		ReceiptHash: l.receipt.Hash, Receipt: l.receipt.Markdown,
+		ReceiptHash: l.receipt.Hash, Receipt: l.receipt.Markdown, Delivery: l.work,
 	}
 }
 
@@ -74,7 +67,7 @@ func (d *draft) queueReview(l *lane, at Clock) {
 }
 
 func (d *draft) takeReview(l *lane, r Report, _ Clock) error {
-	ruling, err := parseRuling(r.File, l.receipt.Hash)
+	ruling, err := parseRuling(r.File, l)
 	if err == nil {
 		d.rule(l, ruling)
 	}
@@ -83,29 +76,32 @@ func (d *draft) takeReview(l *lane, r Report, _ Clock) error {
 
 func (d *draft) rule(l *lane, r Ruling) {
 	dependence := d.dependence(l)
+	r.Commit = l.work.Commit
 	d.emit(Reviewed{Task: l.ID, Under: Under{l.held.Lease}, Round: len(l.reviews) + 1, Ruling: r, Reviewer: *l.Review, Independent: dependence == "", Dependence: dependence})
 	switch findings := strings.Join(r.Findings, " "); {
 	case r.Decision == Pass:
-		d.emit(Succeeded{Task: l.ID})
+		d.pass(l)
 	case r.Decision == Reject:
 		d.fail(l, ReviewFailed, "The reviewer rejected it: "+findings)
-	case len(l.reviews) > *l.Review.MaxRework:
-		d.fail(l, ReviewFailed, fmt.Sprintf("It did not pass review in %d rounds. The last findings: %s", len(l.reviews), findings))
+	case l.reworks > *l.Review.MaxRework:
+		d.fail(l, ReviewFailed, fmt.Sprintf("It did not pass review in %d rounds. The last findings: %s", l.reworks, findings))
 	default:
-		d.queueWork(l, fmt.Sprintf("The reviewer sent back your work (%s) with these findings: %s", l.receipt.Summary, findings))
+		d.queue(l, Work, fmt.Sprintf("The reviewer sent back your work (%s) with these findings: %s", l.receipt.Summary, findings))
 	}
 }
 
 // dependence says why a lane's reviewer is not independent of its specialist, or nothing.
 func (j *Job) dependence(l *lane) string {
-	r := l.Review
-	model := j.Routes[0].Manifest.TierModels[l.Tier]
+	r, host := l.Review, j.workplace(l)
+	model := j.route(host).Manifest.TierModels[l.Tier]
 	switch {
+	case r.Person == j.Person:
+		return "The person who submitted the job reviewed it."
 	case r.Person != "":
 		return ""
-	case j.Host == RuntimeID && r.specialist() == l.Specialist:
+	case host == RuntimeID && r.specialist() == l.Specialist:
 		return "The coworker reviewed its own work."
-	case r.Host == j.Host:
+	case r.Host == host:
 		return "The review ran on the host that did the work."
 	case model != "" && model == j.route(r.host()).Manifest.TierModels[r.Tier]:
 		return "The review ran on the model that did the work, " + model + "."

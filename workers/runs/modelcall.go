@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"time"
 
 	"docket/commands"
@@ -74,6 +75,12 @@ type prompt struct {
 
 func (w *worker) prompt(ctx context.Context, s snapshot, a run.CallModel, m Model) (p prompt, err error) {
 	p.Thread, p.Call, p.present = w.order.ID.Thread(), fmt.Sprintf("%s.%d.%d", w.order.ID, w.lease.Epoch, len(s.Messages)), s.Messages
+	if attached, err := w.Commands.LaneAttachments(ctx, w.order.Ticket); err != nil {
+		return p, err
+	} else if attached != "" {
+		p.present = slices.Clone(p.present)
+		p.present[0].Text += attached
+	}
 	if s.facts.Coworker.Kind() == roster.Remote {
 		p.Context = s.Brief.Briefing
 	} else if p.Instruction = s.Brief.Instruction; s.Brief.Briefing != "" {
