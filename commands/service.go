@@ -45,6 +45,9 @@ type Directory interface {
 	LiveHosts(ctx context.Context, workspace access.WorkspaceID, now time.Time) ([]lane.HostID, error)
 	// JobsFor returns jobs in which a lane waits for a host, oldest first.
 	JobsFor(ctx context.Context, host lane.HostID) ([]lane.JobID, error)
+	// JobsOn returns those in which it is running a lane.
+	JobsOn(ctx context.Context, host lane.HostID) ([]lane.JobID, error)
+	JobMemory
 }
 
 // Surroundings are what a few commands must know of the world outside the log. Set them before the first command.
