@@ -7,6 +7,7 @@ import (
 
 	"docket/domain/event"
 	"docket/domain/fault"
+	"docket/domain/prose"
 	"docket/domain/roster"
 	"docket/domain/run"
 )
@@ -32,13 +33,17 @@ func (u *Usage) String() string {
 		figures = append(figures, fmt.Sprintf("%.1f s", u.Seconds))
 	}
 	if u.InputTokens != nil {
-		figures = append(figures, fmt.Sprintf("%d tokens in", *u.InputTokens))
+		figures = append(figures, prose.Count(int(*u.InputTokens), "token")+" in")
 	}
 	if u.OutputTokens != nil {
-		figures = append(figures, fmt.Sprintf("%d tokens out", *u.OutputTokens))
+		figures = append(figures, prose.Count(int(*u.OutputTokens), "token")+" out")
 	}
 	if u.CostUSD != nil {
-		figures = append(figures, fmt.Sprintf("$%.4f", *u.CostUSD))
+		decimals := 2
+		if *u.CostUSD < 0.1 {
+			decimals = 4
+		}
+		figures = append(figures, fmt.Sprintf("$%.*f", decimals, *u.CostUSD))
 	}
 	words := cmp.Or(strings.Join(figures, ", "), "no figures")
 	if u.Partial {
