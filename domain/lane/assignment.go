@@ -63,6 +63,7 @@ type Packet struct {
 	Prompt      string     `json:"prompt"`
 	ReceiptHash string     `json:"receipt_hash"`
 	Receipt     string     `json:"receipt"`
+	LastRound   bool       `json:"last_round,omitzero" doc:"Sending it back fails the lane."`
 	// The commit, diff, artifacts and checks that came with the receipt.
 	Delivery
 }

@@ -32,6 +32,7 @@ type Proposal struct {
 	Objective string `json:"objective"`
 	Summary   string `json:"summary,omitempty" doc:"The lead's reasons for it."`
 	Lanes     []Task `json:"lanes"`
+	LastRound bool   `json:"last_round,omitzero" doc:"Sending it back fails the job."`
 }
 
 // A PlanEdit replaces the lanes of a plan that waits for a person.
@@ -109,7 +110,8 @@ func (j *Job) proposal(summary string, lanes []Task, f Field) (PlanProposed, err
 	var c fault.Check
 	c.Prose("summary", summary)
 	c.Size("lanes", len(indented(routing.Lanes)), maxPlan)
-	return PlanProposed{Proposal: Proposal{j.ID, j.Objective, summary, routing.Lanes}, Routes: routing.Routes, Drops: routing.Drops}, c.Err()
+	p := Proposal{Job: j.ID, Objective: j.Objective, Summary: summary, Lanes: routing.Lanes, LastRound: j.lane(LeadTask).reworks >= maxReplans}
+	return PlanProposed{Proposal: p, Routes: routing.Routes, Drops: routing.Drops}, c.Err()
 }
 
 func (d *draft) propose(p PlanProposed, at Clock) {

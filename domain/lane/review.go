@@ -46,7 +46,7 @@ func parseRuling(file []byte, l *lane) (r Ruling, err error) {
 func (j *Job) packet(l *lane) Packet {
 	return Packet{
 		Job: j.ID, Task: l.ID, Round: len(l.reviews) + 1, Objective: j.Objective, Specialist: l.Specialist, Prompt: l.Prompt,
-		ReceiptHash: l.receipt.Hash, Receipt: l.receipt.Markdown, Delivery: l.work,
+		ReceiptHash: l.receipt.Hash, Receipt: l.receipt.Markdown, Delivery: l.work, LastRound: l.reworks >= *l.Review.MaxRework,
 	}
 }
 
