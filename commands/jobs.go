@@ -90,7 +90,7 @@ func (svc *Service) AdvanceJob(ctx context.Context, call Call, id lane.JobID) er
 		if err != nil {
 			return outcome{}, err
 		}
-		events, err := j.Advance(svc.clock(), lane.Surroundings{Outcome: outcomeOf, Pauses: pauses, Retired: retired})
+		events, err := svc.advance(ctx, j, lane.Surroundings{Outcome: outcomeOf, Pauses: pauses, Retired: retired})
 		wanted = j.Runs()
 		return outcome{events: events, more: events != nil}, err
 	})
@@ -118,11 +118,6 @@ func (svc *Service) retired(ctx context.Context, routes []lane.Route) (retired [
 // Awaited reports whether a lane's run is still wanted.
 func (svc *Service) Awaited(ctx context.Context, t run.Ticket) (bool, error) {
 	return inspect(ctx, svc, on(lane.Jobs, t.Lane.Job), func(j *lane.Job) (bool, error) { return slices.Contains(j.Runs(), t.ID), nil })
-}
-
-// JobFiles returns a job's file bus.
-func (svc *Service) JobFiles(ctx context.Context, by access.Principal, id lane.JobID) (lane.Files, error) {
-	return inspect(ctx, svc, on(lane.Jobs, id), func(j *lane.Job) (lane.Files, error) { return j.Files(by) })
 }
 
 // LeaseStatus says how a host's lease stands.

@@ -23,7 +23,11 @@ func (svc *Service) offer(ctx context.Context, j *lane.Job, to lane.Claimant) ([
 	if err != nil {
 		return nil, nil, err
 	}
-	a.Instructions += attached
+	if a.Instructions += attached; a.Role != lane.Merge {
+		if events, err = svc.recall(ctx, j, &a.Instructions, events); err != nil {
+			return nil, nil, err
+		}
+	}
 	return events, a, nil
 }
 

@@ -3,7 +3,6 @@ package commands
 import (
 	"cmp"
 	"context"
-	"slices"
 
 	"docket/domain/access"
 	"docket/domain/event"
@@ -45,47 +44,39 @@ func (svc *Service) learningsFor(ctx context.Context, j *lane.Job) ([]lane.Learn
 	return svc.directory.AcceptedLearnings(ctx, j.Workspace, j.Repository)
 }
 
-// claim is Job.Claim, with the repository's learnings before the agent's prompt.
-func (svc *Service) claim(ctx context.Context, j *lane.Job, host lane.HostID) ([]event.Event, *lane.Assignment, error) {
-	events, a := j.Claim(host, svc.clock())
-	if a == nil || a.Role == lane.Merge {
-		return events, a, nil
-	}
-	accepted, err := svc.learningsFor(ctx, j)
-	if err != nil {
-		return nil, nil, err
-	}
-	preface, given := j.Recall(accepted)
-	a.Instructions = preface + a.Instructions
-	return append(events, given...), a, nil
-}
-
-// advance is Job.Advance, with the repository's learnings before the prompt of a coworker that it starts.
-func (svc *Service) advance(ctx context.Context, j *lane.Job, s lane.Surroundings) ([]event.Event, error) {
-	events, err := j.Advance(svc.clock(), s)
-	i := slices.IndexFunc(events, func(e event.Event) bool { leased, _ := e.(lane.Leased); return leased.Run != nil })
-	if i < 0 || err != nil {
-		return events, err
-	}
+// recall puts the repository's learnings before an agent's prompt, and adds the record of that to the events that begin its attempt.
+func (svc *Service) recall(ctx context.Context, j *lane.Job, prompt *string, events []event.Event) ([]event.Event, error) {
 	accepted, err := svc.learningsFor(ctx, j)
 	if err != nil {
 		return nil, err
 	}
 	preface, given := j.Recall(accepted)
-	ticket := events[i].(lane.Leased).Run
-	ticket.Text = preface + ticket.Text
+	*prompt = preface + *prompt
 	return append(events, given...), nil
 }
 
-// busFiles is Job.Files, with the job's learnings and telemetry.
-func (svc *Service) busFiles(ctx context.Context, j *lane.Job, by access.Principal) (lane.Files, error) {
-	files, err := j.Files(by)
-	if err != nil {
-		return files, err
+// advance is Job.Advance, with learnings for the coworker that it starts, if it starts one.
+func (svc *Service) advance(ctx context.Context, j *lane.Job, s lane.Surroundings) ([]event.Event, error) {
+	events, err := j.Advance(svc.clock(), s)
+	for _, e := range events {
+		if leased, _ := e.(lane.Leased); leased.Run != nil {
+			return svc.recall(ctx, j, &leased.Run.Text, events)
+		}
 	}
-	accepted, err := svc.learningsFor(ctx, j)
-	files.Items = append(files.Items, j.MemoryFiles(accepted)...)
-	return files, err
+	return events, err
+}
+
+// JobFiles returns a job's file bus.
+func (svc *Service) JobFiles(ctx context.Context, by access.Principal, id lane.JobID) (lane.Files, error) {
+	return inspect(ctx, svc, on(lane.Jobs, id), func(j *lane.Job) (lane.Files, error) {
+		files, err := j.Files(by)
+		if err != nil {
+			return files, err
+		}
+		accepted, err := svc.learningsFor(ctx, j)
+		files.Items = append(files.Items, j.MemoryFiles(accepted)...)
+		return files, err
+	})
 }
 
 // ReportUsage records what one run of an agent took.

@@ -129,7 +129,7 @@ func (j *Job) add(l Lane) {
 
 // Job returns one job.
 func (v *Views) Job(ctx context.Context, by access.Principal, id lane.JobID) (Job, error) {
-	return fetch(ctx, v, v.jobs.Snapshot, func(r projector.Reader) (job Job, err error) {
+	job, err := fetch(ctx, v, v.jobs.Snapshot, func(r projector.Reader) (job Job, err error) {
 		if job, err = wholeJobs.one(r, visibleTo(by, "t").and("t.resource = ?", id)); err != nil {
 			return job, err
 		}
@@ -139,6 +139,10 @@ func (v *Views) Job(ctx context.Context, by access.Principal, id lane.JobID) (Jo
 		}
 		return job, err
 	})
+	if err == nil {
+		job.Telemetry, err = v.telemetry(ctx, id)
+	}
+	return job, err
 }
 
 // A JobQuery asks for a page of jobs.

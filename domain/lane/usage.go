@@ -33,10 +33,10 @@ func (u *Usage) String() string {
 		figures = append(figures, fmt.Sprintf("%.1f s", u.Seconds))
 	}
 	if u.InputTokens != nil {
-		figures = append(figures, prose.Count(int(*u.InputTokens), "token")+" in")
+		figures = append(figures, prose.Count(*u.InputTokens, "token")+" in")
 	}
 	if u.OutputTokens != nil {
-		figures = append(figures, prose.Count(int(*u.OutputTokens), "token")+" out")
+		figures = append(figures, prose.Count(*u.OutputTokens, "token")+" out")
 	}
 	if u.CostUSD != nil {
 		decimals := 2
