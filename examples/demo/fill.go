@@ -14,7 +14,6 @@ import (
 	"docket/domain/access"
 	"docket/domain/buildout"
 	"docket/domain/folio"
-	"docket/domain/lane"
 	"docket/domain/roster"
 	"docket/platform/wait"
 	"docket/projections"
@@ -70,7 +69,8 @@ func (d *demo) fill() (string, error) {
 	document := get[projections.Document](f, "/documents/"+f.post("/documents", contract).ID)
 	f.proposals(document)
 	f.buildouts(string(document.ID))
-	f.job(me, contract.Content)
+	f.host(contract.Content)
+	f.jobs(access.PersonID(me))
 	link := f.post("/people/"+me+"/sign-in-links", api.NewLink{Name: "demo"})
 	return link.Token, f.err
 }
@@ -126,28 +126,4 @@ func (f *filler) buildouts(document string) {
 	f.post(versions+"/1/promote", api.Promotion{Hash: get[buildout.Gate](f, versions+"/1/gate").Hash})
 	f.post(versions+"/1/install", nil)
 	f.post("/buildouts", f.file("sales-followup.yaml", "application/yaml"))
-}
-
-// job starts a real host, whose agent is this program, and has it check the contract up to a person's review.
-func (f *filler) job(reviewer string, contract []byte) {
-	self, err := os.Executable()
-	work, config := filepath.Join(f.folder, "work"), filepath.Join(f.folder, "host.yaml")
-	f.err = cmp.Or(f.err, err, os.Mkdir(work, 0o700), os.WriteFile(filepath.Join(work, contractFile), contract, 0o600), os.WriteFile(config, fmt.Appendf(nil,
-		"{work: work, tmux: false, agent: {kind: command, command: [%q, -agent], tool_support: {subagent: true, independent_agents: true}}}", self), 0o600))
-	registered := f.post("/hosts", api.NewHost{Name: "Demo host"})
-	host := f.command([]string{"DOCKET_URL=" + f.url, "DOCKET_TOKEN=" + registered.Token}, "host", "--config", config)
-	host.Stderr = nil
-	if f.err != nil {
-		return
-	} else if f.err = host.Start(); f.err != nil {
-		return
-	}
-	f.started = append(f.started, host)
-	await(f, "/hosts/"+registered.ID, func(h projections.Host) bool { return h.Live })
-	f.post("/jobs", lane.Spec{Objective: "Check the Services Agreement before it is signed.", Lanes: []lane.Task{
-		{ID: "outline", Specialist: "reader", Prompt: "List the contract's clauses."},
-		{ID: "references", Specialist: "checker", DependsOn: []lane.TaskID{"outline"}, Prompt: "Check that each clause that is referred to exists."},
-		{ID: "deadlines", Specialist: "diarist", DependsOn: []lane.TaskID{"outline"}, Prompt: "List every period of time.", Review: &lane.Reviewer{Person: access.PersonID(reviewer)}},
-		{ID: "report", Specialist: "writer", DependsOn: []lane.TaskID{"references", "deadlines"}, Prompt: "Put the findings in report.md."},
-	}})
 }

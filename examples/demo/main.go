@@ -26,13 +26,17 @@ func main() {
 		examples = flag.String("examples", "examples", "the folder of example files")
 		listen   = flag.String("listen", "127.0.0.1:8471", "the address to serve on")
 		asAgent  = flag.Bool("agent", false, "work one lane, as the demo's host asks")
+		asCheck  = flag.Bool("check", false, "check a contract's references, as the demo's host asks")
 	)
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	var err error
-	if *asAgent {
-		err = workLane()
-	} else {
+	switch {
+	case *asAgent:
+		err = act()
+	case *asCheck:
+		err = checkReferences()
+	default:
 		err = run(ctx, *docket, *examples, *listen)
 	}
 	if stopped := ctx.Err() != nil; err != nil && !stopped {

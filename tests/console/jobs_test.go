@@ -16,15 +16,14 @@ func TestInChromiumTheConsoleFollowsAJobFromItsFormToItsReceipts(t *testing.T) {
 	d := harness.SQLite(t)
 	c := cast.New(t, d)
 	tab, second := browser.SignIn(c.Builder.Client, "/dashboard/jobs/hosts"), browser.SignIn(c.Viewer.Client, "/dashboard/jobs")
-	tab.See(".empty", "docket host")
+	tab.See(".empty", "No hosts yet")
 	second.See(".empty", "No jobs yet")
 	host := jobtest.NewHost(c.Builder, "codex", harness.Obj{"subagent": true, "independent_agents": true})
 	jobtest.NewHost(c.Owner, "unheard-of", nil)
 	tab.See("#matrix", "unsupported")
-	tab.Look("hosts")
 
-	tab.Go("/dashboard/jobs/new")
-	tab.Look("job-new")
+	tab.Go("/dashboard/jobs/new/file")
+	tab.Look("job-from-file")
 	job := `objective: Ship the export.
 lanes:
   - {task_id: design, specialist: architect, prompt: Design it., depends_on: [check]}
@@ -37,17 +36,18 @@ lanes:
 	tab.Fill("textarea", strings.Replace(job, ", depends_on: [check]", "", 1))
 	tab.Click("button", "Start the job")
 	tab.See(".drop", "tmux → subagent")
-	expect.Equal(t, "lanes in each stage", tab.Eval(`[...document.querySelectorAll(".stages > li")].map((s) => s.children.length)`).String(), "[1,2,1]")
+	expect.Equal(t, "lanes in each stage", tab.Eval(`[...document.querySelectorAll(".graph > ul")].map((s) => s.children.length)`).String(), "[1,2,1]")
 	second.See("tbody", "Ship the export.")
 
 	host.Hand(host.Claim(), "ok", "Designed. "+hostile).OK()
 	host.Hand(host.Claim(), "ok", "Built.").OK()
 	manual := host.Claim()
-	tab.See(".approval", "Does this lane's receipt pass?")
+	tab.See(".approval", "Does this lane's work pass?")
 	tab.See("#lane-design", "Designed.")
 	wantInert(t, tab)
 	tab.Look("job")
-	tab.Click("button", "Pass")
+	tab.Click("a", "Review the work")
+	tab.Click("button", "Approve")
 	second.See("tbody", "2/4")
 	second.Look("jobs")
 
@@ -56,6 +56,10 @@ lanes:
 		there.Hand(manual, "ok", "Described.").OK()
 	})
 	second.See("tbody", "3/4")
+	tab.Click(".trail a", "Ship the export.")
 	tab.Click("button", "Cancel the job")
 	second.See("tbody .badge", "cancelled")
+	tab.Click("button", "Retry")
+	tab.See(".tile[data-state=queued]", "check")
+	tab.See("#graph", "3 of 4 done")
 }

@@ -1,7 +1,8 @@
 // The one form that is open on the canvas: a folio's editor, or a new folio.
 
 import { call, Problem } from "./api.js";
-import { bodyOf, complain, say } from "./forms.js";
+import { bodyOf } from "./fields.js";
+import { complain, say } from "./forms.js";
 import { refresh } from "./live.js";
 import { dirty } from "./morph.js";
 import { seen } from "./documents-sight.js";

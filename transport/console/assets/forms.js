@@ -3,16 +3,18 @@
 //   data-api       "METHOD /path", where {name} is taken from the field of that name
 //   data-then      where to go afterwards, with {name} from the answer; by default the page is refreshed
 //   data-confirm   a question to ask first
-//   data-done      what to say afterwards, with {name} from the answer, and {origin}
+//   data-done      what to say afterwards, with {name} from the answer, and {origin}. A <template> in the form can say it with markup
+//   data-undo      for a secret that is answered once: the call that withdraws it, if only a repeat of the answer arrives
 //   data-if-match  the version that the thing must still have
 //
-// A field's name is a path in the JSON body, such as change.text. An empty field is left out, unless it has data-empty.
-// A checkbox is true or false, and data-type="number", "json" or "lines" reads a field as that. A field with data-media is
-// itself the body, a file or text of that media type, and the other fields then go in the query.
+// fields.js and lists.js say how the body is read. A field with data-media is itself the body, a file or text of that
+// media type, and the other fields then go in the query.
 //
 // A form is told "docket:sent", with the answer, once it has succeeded.
 
 import { call, newKey, Problem } from "./api.js";
+import { bodyOf } from "./fields.js";
+import { markFaults, read } from "./lists.js";
 import { refresh } from "./live.js";
 
 /** @typedef {import("./morph.js").Field} Field */
@@ -33,78 +35,6 @@ const fill = (template, value) => template.replace(/\{([\w.]+)\}/g, (_, name) =>
 const fieldsOf = (form) => /** @type {Field[]} */ ([...form.querySelectorAll(":is(input, textarea, select)[name]:enabled")]);
 
 /**
- * @param {Field} field
- * @returns {unknown}
- */
-function valueOf(field) {
-  if (field instanceof HTMLInputElement && field.type === "checkbox") return field.checked;
-  if (field instanceof HTMLInputElement && field.type === "radio" && !field.checked) return undefined;
-  if (field.value === "" && !("empty" in field.dataset)) return undefined;
-  switch (field.dataset.type) {
-    case "number":
-      return Number(field.value);
-    case "lines":
-      return field.value.split("\n").map((line) => line.trim()).filter(Boolean);
-    case "json":
-      try {
-        return exactJSON(field.value);
-      } catch (error) {
-        const message = `is not valid JSON: ${/** @type {Error} */ (error).message}`;
-        throw new Problem({ status: 422, code: "invalid", detail: message, errors: [{ field: field.name, message }] });
-      }
-  }
-  return field.value;
-}
-
-/**
- * Reads JSON so that each number is sent on as it was typed, and not as the nearest float.
- * @param {string} text
- */
-function exactJSON(text) {
-  const { rawJSON } = /** @type {{rawJSON?: (text: string) => unknown}} */ (JSON);
-  /** @type {(key: string, value: unknown, context?: {source: string}) => unknown} */
-  const asTyped = (_, value, context) => (typeof value === "number" && rawJSON && context ? rawJSON(context.source) : value);
-  const value = JSON.parse(text, asTyped);
-  refuseRepeatedKeys(text);
-  return value;
-}
-
-/**
- * Throws if an object has a key twice, of which JSON.parse would silently keep the last.
- * @param {string} text Valid JSON.
- */
-function refuseRepeatedKeys(text) {
-  /** @type {Set<string>[]} */
-  const open = [];
-  for (const [token, string, colon] of text.matchAll(/[{}]|("[^"\\]*(?:\\.[^"\\]*)*")\s*(:)?/g)) {
-    if (token === "{") open.push(new Set());
-    else if (token === "}") open.pop();
-    else if (colon) {
-      const [keys, key] = [open[open.length - 1], JSON.parse(string)];
-      if (keys.has(key)) throw new SyntaxError(`${string} is given twice; keep one`);
-      keys.add(key);
-    }
-  }
-}
-
-/**
- * Returns what some fields say, as a JSON body.
- * @param {Field[]} fields
- */
-export function bodyOf(fields) {
-  /** @type {Record<string, any>} */
-  const body = {};
-  for (const field of fields) {
-    const value = valueOf(field);
-    if (value === undefined) continue;
-    const path = field.name.split(".");
-    const last = /** @type {string} */ (path.pop());
-    path.reduce((object, step) => (object[step] ??= {}), body)[last] = value;
-  }
-  return body;
-}
-
-/**
  * @param {HTMLFormElement} form
  * @param {string} template
  * @returns {{route: string, body: unknown}}
@@ -114,7 +44,7 @@ function requestOf(form, template) {
   const route = fill(template, (name) => encodeURIComponent(all.find((f) => f.name === name)?.value ?? ""));
   const fields = all.filter((f) => !template.includes(`{${f.name}}`));
   const upload = fields.find((f) => f.dataset.media);
-  if (!upload) return { route, body: bodyOf(fields) };
+  if (!upload) return { route, body: form.querySelector("[data-list]") ? read(form) : bodyOf(fields) };
   const content = upload instanceof HTMLInputElement ? (upload.files?.[0] ?? "") : upload.value;
   const query = new URLSearchParams(bodyOf(fields.filter((f) => f !== upload)));
   return { route: `${route}?${query}`, body: new Blob([content], { type: upload.dataset.media }) };
@@ -124,13 +54,15 @@ function requestOf(form, template) {
  * Says something at the end of a form, in place of whatever was said there before.
  * @param {Element} form
  * @param {"problem" | "done"} kind
- * @param {string} text
+ * @param {string | DocumentFragment} text
  */
 export function say(form, kind, text) {
+  for (const note of form.querySelectorAll(".fault")) note.remove();
   form.querySelector(":scope > [data-said]")?.remove();
   for (const field of form.querySelectorAll("[aria-invalid]")) field.removeAttribute("aria-invalid");
   if (!text) return;
-  const said = Object.assign(document.createElement("p"), { className: kind, textContent: text, role: kind === "problem" ? "alert" : "status" });
+  const said = Object.assign(document.createElement(typeof text === "string" ? "p" : "div"), { className: kind, role: kind === "problem" ? "alert" : "status" });
+  said.append(text);
   said.dataset.own = said.dataset.said = "";
   form.append(said);
 }
@@ -142,6 +74,8 @@ export function say(form, kind, text) {
  */
 export function complain(form, error) {
   if (!(error instanceof Problem)) throw error;
+  say(form, "problem", "");
+  if (form.querySelector("[data-list]") && markFaults(form, error.errors)) return /** @type {Field | null} */ (form.querySelector("[aria-invalid]"))?.focus();
   const faults = error.errors.map((e) => `${e.field} ${e.message}.`);
   say(form, "problem", error.code === "invalid" && faults.length > 0 ? faults.join("\n") : error.message);
   const wrong = fieldsOf(form).filter((f) => error.errors.some((e) => e.field === f.name));
@@ -162,6 +96,21 @@ export function leaveFor(address) {
   });
 }
 
+/**
+ * Returns what a form says once it has succeeded.
+ * @param {HTMLFormElement} form
+ * @param {string | undefined} text
+ * @param {import("./api.js").Answer} answer
+ */
+function outcome(form, text, answer) {
+  const value = (/** @type {string} */ name) => (name === "origin" ? location.origin : String(answer[name]));
+  const template = form.querySelector(":scope > template");
+  if (!(template instanceof HTMLTemplateElement)) return fill(text ?? "", value);
+  const markup = document.importNode(template.content, true);
+  for (const code of markup.querySelectorAll("code")) code.textContent = fill(code.textContent ?? "", value);
+  return markup;
+}
+
 /** @param {SubmitEvent} event */
 async function submit(event) {
   const form = /** @type {HTMLFormElement} */ (event.target);
@@ -179,11 +128,15 @@ async function submit(event) {
     const key = earlier?.request === request ? earlier.key : newKey();
     unsettled.set(form, { request, key });
     const answer = await call(route, body, { "Idempotency-Key": key, ...(terms.ifMatch && { "If-Match": `"${terms.ifMatch}"` }) });
+    if (terms.undo && !answer.token) {
+      await call(fill(terms.undo, (name) => encodeURIComponent(String(answer[name]))));
+      throw new Problem({ status: 410, code: "lost", detail: "The first answer was lost, and its token with it, so that token has been withdrawn. Try again." });
+    }
     unsettled.delete(form);
 
     // Whatever was typed while the request was away is not yet sent, and stays.
     if (sent.every((s) => s.field.value === s.value)) form.reset();
-    say(form, "done", fill(terms.done ?? "", (name) => (name === "origin" ? location.origin : String(answer[name]))));
+    say(form, "done", outcome(form, terms.done, answer));
     form.dispatchEvent(new CustomEvent("docket:sent", { bubbles: true, detail: answer }));
     if (terms.then) await leaveFor(fill(terms.then, (name) => encodeURIComponent(String(answer[name]))));
     else await refresh();

@@ -17,6 +17,7 @@ var answers = map[string]string{
 	"runs":          "Conversations and runs",
 	"jobs":          "Jobs and their lanes",
 	"hosts":         "The hosts' support matrix",
+	"memory":        "Learnings, and what jobs' attempts took",
 	"inbox":         "Approvals",
 	"subscriptions": "Receivers of events",
 	"history":       "Events, and who may see each",

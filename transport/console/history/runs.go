@@ -78,7 +78,7 @@ func showRun(v *ui.Visit) (ui.Page, error) {
 	for _, a := range approvals.Items {
 		r.approvals[a.ID] = a
 	}
-	briefed, body := n.first(projections.EventFilter{Stream: r.stream(), Type: run.Briefed{}.EventType()})
+	briefed, body := n.FirstEvent(projections.EventFilter{Stream: r.stream(), Type: run.Briefed{}.EventType()})
 	r.brief, _ = body.(run.Briefed)
 
 	// A buildout that the visitor cannot read is one that they cannot change.

@@ -10,6 +10,7 @@ import (
 	"docket/domain/access"
 	"docket/domain/buildout"
 	"docket/domain/event"
+	"docket/domain/file"
 	"docket/domain/folio"
 	"docket/domain/lane"
 	"docket/domain/prose"
@@ -53,20 +54,10 @@ func (n narrator) lines(events []eventstore.Event) (lines []line) {
 
 // sentence falls back on the type of an event that this release cannot read, which the history must still show.
 func (n narrator) sentence(e eventstore.Event) string {
-	if category, body := decode(e); body != nil {
+	if category, body := ui.Decode(e); body != nil {
 		return category.Sentence(body, n.who)
 	}
 	return e.Type
-}
-
-// decode returns no body for an event that this release cannot read.
-func decode(e eventstore.Event) (event.Category, event.Event) {
-	name, _ := e.Subject()
-	category, _ := projections.CategoryNamed(name)
-	if body, err := category.Decode(e.Type, e.Schema, e.Data); err == nil {
-		return category, body
-	}
-	return category, nil
 }
 
 // within leads on from a subject's page to the version or the folio that an event names.
@@ -88,10 +79,10 @@ func within(page string, e eventstore.Event) string {
 	return page
 }
 
-// who also knows retired coworkers and hosts, and buildouts, which act in their own evals.
+// who also knows retired coworkers, and buildouts, which act in their own evals.
 func (n narrator) who(id string) string {
 	name := n.Name(id)
-	for _, category := range []event.Category{buildout.Buildouts, roster.Bots, lane.Hosts} {
+	for _, category := range []event.Category{buildout.Buildouts, roster.Bots} {
 		if name == ui.Short(id) {
 			name = n.subject(category.Stream(id)).Text
 		}
@@ -113,6 +104,8 @@ func (n narrator) subject(stream string) subject {
 func kindOf(category string) string {
 	if category == roster.Bots.Name {
 		return "coworker"
+	} else if category == file.Catalogs.Name {
+		return "list of files"
 	}
 	return category
 }
@@ -163,7 +156,7 @@ func (n narrator) forAdmins(page string) string {
 
 // asFounded names a thing by its first event, which is cheaper than a whole run or job, and outlasts a retirement.
 func (n narrator) asFounded(category, id string) (name, page string) {
-	_, first := n.first(projections.EventFilter{Stream: category + "-" + id})
+	_, first := n.FirstEvent(projections.EventFilter{Stream: category + "-" + id})
 	switch e := first.(type) {
 	case roster.BotCreated:
 		return e.Name, ""
@@ -181,16 +174,6 @@ func (n narrator) asFounded(category, id string) (name, page string) {
 		return n.purpose(e.Ticket), ui.RunPage(id)
 	}
 	return "", ""
-}
-
-// first returns the oldest event that matches, and its body or nil.
-func (n narrator) first(f projections.EventFilter) (eventstore.Event, event.Event) {
-	list, err := n.Views.Events(n.Ctx, n.By, projections.EventQuery{EventFilter: f, Page: projections.Page{Limit: new(1)}})
-	if err != nil || len(list.Items) == 0 {
-		return eventstore.Event{}, nil
-	}
-	_, body := decode(list.Items[0])
-	return list.Items[0], body
 }
 
 // purpose says in a few words what a run is for.

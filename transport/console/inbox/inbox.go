@@ -8,6 +8,7 @@ import (
 	"docket/domain/approval"
 	"docket/domain/buildout"
 	"docket/projections"
+	"docket/transport/console/jobs"
 	"docket/transport/console/ui"
 )
 
@@ -28,7 +29,7 @@ type waiting struct {
 func Pages(site *ui.Site) {
 	site.Page("/{$}", func(v *ui.Visit) (ui.Page, error) {
 		w, err := gather(v)
-		return ui.Page{Title: "Inbox", Section: ui.Inbox, Topics: []string{"approvals", "proposals", "board"}, Body: page(w)}, err
+		return ui.Page{Title: "Inbox", Section: ui.Inbox, Topics: []string{"approvals", "proposals", "board"}, Styles: jobs.Styles, Body: page(w)}, err
 	})
 }
 

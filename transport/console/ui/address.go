@@ -40,6 +40,9 @@ func (s Section) At(segments ...any) string { return string(s) + join(segments) 
 // RunPage returns the address of a run's steps.
 func RunPage(id any) string { return Runs.At(id) }
 
+// LanePage returns the address of a lane's work: its diff, its checks and its review.
+func LanePage(job, task any) string { return Jobs.At(job, "lanes", task) }
+
 // FolioPage returns the address of a document's canvas, at one folio.
 func FolioPage(id folio.ID) string { return Documents.At(id.Document()) + "#folio-" + string(id) }
 

@@ -21,7 +21,8 @@ var wordings = map[approval.Kind]wording{
 	approval.ToolUse:        {"Allow this call?", "Allow", "Deny"},
 	approval.Human:          {"Do you agree to this?", "Agree", "Decline"},
 	approval.OutcomeUnknown: {"Make this interrupted call again?", "Make it again", "Go on without"},
-	approval.ReviewGate:     {"Does this lane's receipt pass?", "Pass", "Send back"},
+	approval.ReviewGate:     {"Does this lane's work pass?", "Approve", "Send back"},
+	approval.Plan:           {"Run this plan?", "Approve the plan", "Send back"},
 	approval.Blocked:        {"This lane is blocked. Run it again?", "Run it again", "Give up"},
 }
 

@@ -62,3 +62,12 @@ func Figure[N int | int64](n N) string { return prose.Figure(n) }
 
 // Count writes how many there are of something whose plural ends in s.
 func Count[N int | int64](n N, noun string) string { return prose.Count(n, noun) }
+
+// Listed writes names with commas between them.
+func Listed[T ~string](names []T) string {
+	texts := make([]string, len(names))
+	for i, name := range names {
+		texts[i] = string(name)
+	}
+	return strings.Join(texts, ", ")
+}

@@ -79,7 +79,12 @@ func (v *Visit) Name(id string) string {
 		if name == "" {
 			bot, _ := v.Views.Bot(v.Ctx, v.By, roster.BotID(id))
 			host, _ := v.Views.Host(v.Ctx, v.By, lane.HostID(id))
-			name = cmp.Or(bot.Name, host.Name, Short(id))
+			name = cmp.Or(bot.Name, host.Name)
+		}
+		if name == "" { // a host that has been retired is in no list
+			_, first := v.FirstEvent(projections.EventFilter{Stream: lane.Hosts.Stream(id)})
+			registered, _ := first.(lane.HostRegistered)
+			name = cmp.Or(registered.Name, Short(id))
 		}
 		v.names[id] = name
 	}
