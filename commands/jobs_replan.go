@@ -11,7 +11,7 @@ import (
 // EditPlan replaces the lanes of a plan that waits for a person.
 func (svc *Service) EditPlan(ctx context.Context, call Call, id lane.JobID, edit lane.PlanEdit) (Answer, error) {
 	return svc.onJob(ctx, call, id, func(j *lane.Job) ([]event.Event, error) {
-		_, field, err := svc.presentField(ctx, call.By, j, edit.Lanes[:min(len(edit.Lanes), lane.MaxLanes)])
+		_, field, err := svc.presentField(ctx, call.By, j, edit.Lanes)
 		if err != nil {
 			return nil, err
 		}
@@ -36,7 +36,7 @@ func (svc *Service) presentField(ctx context.Context, by access.Principal, j *la
 		person, err = svc.Person(ctx, j.Person)
 	}
 	if err == nil {
-		f, err = svc.field(ctx, person, lane.Spec{Workspace: j.Workspace, Host: j.Host, Lanes: lanes})
+		f, err = svc.field(ctx, person, lane.Spec{Workspace: j.Workspace, Host: j.Host, Lanes: lanes[:min(len(lanes), lane.MaxLanes)]})
 	}
 	return person, f, err
 }

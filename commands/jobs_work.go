@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 
+	"docket/domain/access"
 	"docket/domain/event"
 	"docket/domain/file"
 	"docket/domain/lane"
@@ -40,6 +41,16 @@ func (svc *Service) orphan(ctx context.Context, j *lane.Job) ([]event.Event, err
 	return j.Orphan(), nil
 }
 
+// endOrphanedJobs cancels the jobs that a person may no longer run. One that it misses is cancelled at its next claim or renewal.
+func (svc *Service) endOrphanedJobs(ctx context.Context, call Call, id access.PersonID) error {
+	jobs, _, err := svc.directory.Unfinished(ctx, id)
+	for _, job := range jobs {
+		_, failure := svc.endJob(ctx, Call{By: call.By, Correlation: call.Correlation}, job, func(j *lane.Job) ([]event.Event, error) { return svc.orphan(ctx, j) })
+		err = cmp.Or(err, failure)
+	}
+	return err
+}
+
 func (svc *Service) attachments(ctx context.Context, id lane.JobID, p *lane.Packet) (string, error) {
 	return p.Attachments(func(ref file.Ref, most int) ([]byte, error) {
 		return svc.readFile(ctx, lane.Jobs.Stream(string(id)), ref, most)
@@ -68,6 +79,10 @@ func (svc *Service) PinBase(ctx context.Context, call Call, id lane.JobID, a lan
 // Report takes a receipt with its work, a review, or the lead's plan or summary.
 func (svc *Service) Report(ctx context.Context, call Call, id lane.JobID, a lane.Attempt, r lane.Report) (Answer, error) {
 	return svc.onJob(ctx, call, id, func(j *lane.Job) ([]event.Event, error) {
+		r.Field = func(lanes []lane.Task) (lane.Field, error) {
+			_, f, err := svc.presentField(ctx, call.By, j, lanes)
+			return f, err
+		}
 		events, err := j.Report(call.By, a, r, svc.clock())
 		return svc.naming(ctx, id, r.Work.Files(), events, err)
 	})

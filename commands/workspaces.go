@@ -1,6 +1,7 @@
 package commands
 
 import (
+	"cmp"
 	"context"
 
 	"docket/domain/access"
@@ -39,13 +40,13 @@ func (svc *Service) RemoveMember(ctx context.Context, call Call, id access.Works
 	})
 }
 
-// changeMember also ends the runs of a member who has ceased to be a builder.
+// changeMember also ends the jobs and the runs of a member who has ceased to be a builder.
 func (svc *Service) changeMember(ctx context.Context, call Call, id access.WorkspaceID, member access.PersonID, decide func(*access.Workspace) (outcome, error)) (Answer, error) {
 	answer, err := execute(ctx, svc, call, on(access.Workspaces, id), decide)
 	if err != nil {
 		return answer, err
 	}
-	return answer, svc.EndUnentitledRuns(ctx, call, "", member)
+	return answer, cmp.Or(svc.endOrphanedJobs(ctx, call, member), svc.EndUnentitledRuns(ctx, call, "", member))
 }
 
 // CreateProject opens a project.

@@ -58,8 +58,12 @@ type Lane struct {
 	Run      run.ID        `json:"run_id,omitempty" doc:"Of a coworker's latest attempt."`
 	Approval approval.ID   `json:"approval_id,omitempty" doc:"The oldest that it is waiting for."`
 	Receipt  *lane.Receipt `json:"receipt,omitzero" doc:"The latest valid one."`
-	// The commit, diff, artifacts and checks that came with that receipt, and any conflict that it has yet to settle.
+	// The commit, diff and artifacts that came with that receipt, and any conflict that it has yet to settle.
 	lane.Delivery
+	// Task and Delivery both have Checks, which these two stand for.
+	AskedChecks []lane.CheckName   `json:"asked_checks,omitempty" doc:"Those that its work must pass."`
+	Checks      []lane.CheckResult `json:"checks,omitempty" doc:"How they went on its commit."`
+
 	Merged    lane.Commit      `json:"merged_as,omitempty" doc:"The commit by which its work came onto the job's branch."`
 	Feedback  string           `json:"feedback,omitempty" doc:"Why it was last run again."`
 	Reviews   []lane.Reviewed  `json:"reviews"`
@@ -120,6 +124,7 @@ var (
 )
 
 func (j *Job) add(l Lane) {
+	l.AskedChecks, l.Checks = l.Task.Checks, l.Delivery.Checks
 	if l.ID == lane.LeadTask {
 		j.Lead = &l
 	} else {

@@ -96,7 +96,8 @@ func (s *story) host() access.Principal {
 }
 
 func (s *story) report(a *Assignment, text string) error {
-	return s.then(s.Report(s.host(), Attempt{a.Task, a.Lease}, Report{Role: a.Role, File: []byte(text)}, s.at))
+	field := func([]Task) (Field, error) { return cloneField(), nil }
+	return s.then(s.Report(s.host(), Attempt{a.Task, a.Lease}, Report{Role: a.Role, File: []byte(text), Field: field}, s.at))
 }
 
 func (s *story) hand(a *Assignment, status string) {

@@ -20,6 +20,8 @@ const (
 	planSchema = "docket.plan.v1"
 	// examplePrompt is in the brief's form of a plan, which an agent that only repeats its prompt would hand over.
 	examplePrompt = "All that the specialist needs to know to do this part."
+	// summaryOrders are in the brief for the lead's report, and in no report of the lead's own.
+	summaryOrders = "Your final message is the report, in Markdown."
 	// maxPlan bounds a plan, in bytes of JSON, so that it can be shown to a person.
 	maxPlan = 256 << 10
 	// maxReplans is how often a person may send a plan back.
@@ -28,11 +30,12 @@ const (
 
 // A Proposal is a plan as it is put to a person. It is the preview of an approval of the kind plan.
 type Proposal struct {
-	Job       JobID  `json:"job_id"`
-	Objective string `json:"objective"`
-	Summary   string `json:"summary,omitempty" doc:"The lead's reasons for it."`
-	Lanes     []Task `json:"lanes"`
-	LastRound bool   `json:"last_round,omitzero" doc:"Sending it back fails the job."`
+	Job       JobID      `json:"job_id"`
+	Objective string     `json:"objective"`
+	Summary   string     `json:"summary,omitempty" doc:"The lead's reasons for it."`
+	Lanes     []Task     `json:"lanes"`
+	Drops     []Degraded `json:"drops,omitempty" doc:"What these lanes would have to do without."`
+	LastRound bool       `json:"last_round,omitzero" doc:"Sending it back fails the job."`
 }
 
 // A PlanEdit replaces the lanes of a plan that waits for a person.
@@ -49,7 +52,6 @@ type (
 		Proposal
 		Editor access.PersonID `json:"person_id,omitempty" doc:"Who edited it, if anyone did."`
 		Routes []Route         `json:"routes" doc:"All that the job would have."`
-		Drops  []Degraded      `json:"drops,omitempty" doc:"What these lanes would have to do without."`
 	}
 	// Planned gives a job the lanes that a person has approved.
 	Planned struct {
@@ -93,7 +95,11 @@ func (d *draft) takePlan(l *lane, r Report, at Clock) error {
 	if err != nil {
 		return invalidAs("plan", err)
 	}
-	proposed, err := d.proposal(plan.Summary, plan.Lanes, Field{})
+	field, err := r.Field(plan.Lanes)
+	if err != nil {
+		return err
+	}
+	proposed, err := d.proposal(plan.Summary, plan.Lanes, field)
 	if err == nil {
 		proposed.Lease = l.held.Lease
 		d.propose(proposed, at)
@@ -110,8 +116,8 @@ func (j *Job) proposal(summary string, lanes []Task, f Field) (PlanProposed, err
 	var c fault.Check
 	c.Prose("summary", summary)
 	c.Size("lanes", len(indented(routing.Lanes)), maxPlan)
-	p := Proposal{Job: j.ID, Objective: j.Objective, Summary: summary, Lanes: routing.Lanes, LastRound: j.lane(LeadTask).reworks >= maxReplans}
-	return PlanProposed{Proposal: p, Routes: routing.Routes, Drops: routing.Drops}, c.Err()
+	p := Proposal{Job: j.ID, Objective: j.Objective, Summary: summary, Lanes: routing.Lanes, Drops: routing.Drops, LastRound: j.lane(LeadTask).reworks >= maxReplans}
+	return PlanProposed{Proposal: p, Routes: routing.Routes}, c.Err()
 }
 
 func (d *draft) propose(p PlanProposed, at Clock) {
@@ -166,6 +172,9 @@ func (d *draft) refusePlan(lead *lane, reason string) {
 
 func (d *draft) takeSummary(l *lane, r Report, _ Clock) error {
 	text, err := reportText(r.File)
+	if strings.Contains(text, summaryOrders) {
+		err = fault.InField("file", "repeats your instructions; say in your own words what came of the job")
+	}
 	if err == nil {
 		d.emit(Reported{Under{l.held.Lease}, strings.TrimSpace(run.Storable(text))})
 		d.emit(Succeeded{Task: l.ID})

@@ -56,6 +56,7 @@ func TestALeadPlansAPersonEditsAndTheLeadReports(t *testing.T) {
 	summary := s.takes(LeadTask, Summary)
 	s.startsAt(summary, "", sha(11))
 	s.tells(summary, "Did t0.", "t1 (s1): failed. It crashed.")
+	s.refuses(s.report(summary, summary.Instructions), "repeats your instructions")
 	s.accepts(s.report(summary, "Half of it is done."))
 	s.want("job.reported lane.succeeded job.failed")
 
@@ -70,7 +71,7 @@ func TestAPlanIsHeldToWhatTheHostOffers(t *testing.T) {
 	for told, more := range map[string]string{
 		"has no check named deploy": `"checks": ["deploy"]`,
 		"makes a cycle":             `"depends_on": ["t0"]`,
-		"is not a member":           `"review": {"person_id": "q"}`,
+		"is not a member":           `"review": {"person_id": "stranger"}`,
 	} {
 		s := beginInClone(t)
 		a, bad := s.takes(LeadTask, Plan), strings.Replace(goodPlan, `"prompt"`, more+`, "prompt"`, 1)
@@ -87,6 +88,20 @@ func TestAPlanIsHeldToWhatTheHostOffers(t *testing.T) {
 	s.decide(approval.Approved)
 	if s.want("approval.closed job.planned lane.degraded lane.queued"); s.takes("t0", Work).Permission != Ask {
 		t.Fatal("the permission was not narrowed")
+	}
+}
+
+func TestACoworkerInALeadsPlanRunsAsThatCoworker(t *testing.T) {
+	s := beginInClone(t)
+	s.accepts(s.report(s.takes(LeadTask, Plan), strings.Replace(goodPlan, `"specialist": "s"`, `"specialist": "ada"`, 1)))
+	if preview := string(s.approvals.Last().Preview); !strings.Contains(preview, "neither read nor change") {
+		t.Fatalf("the person is not shown the drop: %s", preview)
+	}
+	s.decide(approval.Approved)
+	s.idle()
+	s.tend(0)
+	if ticket := s.lane("t0").held.Run; ticket == nil || ticket.Bot != "ada" {
+		t.Fatalf("got %+v", ticket)
 	}
 }
 

@@ -20,6 +20,8 @@ type Report struct {
 	Fault string
 	// Work comes with a receipt.
 	Work Delivery
+	// Field comes with a plan. It looks up who could take part in some lanes of the job's person.
+	Field func([]Task) (Field, error)
 }
 
 // maxRefused is how much of a refused report is kept, in bytes.
