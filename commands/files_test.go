@@ -155,7 +155,7 @@ func TestALiveTokenIsFoundInAFileHoweverThatArrives(t *testing.T) {
 	if left, _ := os.ReadDir(svc.Scratch); len(left) > 0 || !svc.spooled.TryAcquire(maxSpooled) {
 		t.Errorf("the uploads left %v behind, or kept their room", left)
 	}
-	if _, err := svc.receiveFile(t.Context(), strings.NewReader(""), -1); !errors.Is(err, errUploadsBusy) {
+	if _, err := svc.receiveFile(t.Context(), strings.NewReader("x"), -1); !errors.Is(err, errUploadsBusy) {
 		t.Errorf("with no room left, an upload got %v", err)
 	}
 }

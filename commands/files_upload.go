@@ -6,6 +6,8 @@ import (
 	"io"
 	"os"
 
+	"golang.org/x/sync/semaphore"
+
 	"docket/domain/access"
 	"docket/domain/fault"
 	"docket/domain/file"
@@ -19,7 +21,7 @@ var errUploadsBusy = fault.New(fault.Unavailable, "busy", "Too many large files 
 
 // An Upload is a file on its way in.
 type Upload struct {
-	// Digest is what its sender says that it has, and Size is -1 if they have not said. Both are checked.
+	// Digest is what its sender says that it has, and Size is -1 if they have not said.
 	Digest  file.Digest
 	Size    int64
 	Content io.Reader
@@ -64,51 +66,60 @@ type receivedFile struct {
 }
 
 // receiveFile reads a file of the given size, or -1 if that is not known. One of more than a chunk waits on disk.
-func (svc *Service) receiveFile(ctx context.Context, from io.Reader, size int64) (_ *receivedFile, err error) {
+func (svc *Service) receiveFile(ctx context.Context, from io.Reader, size int64) (*receivedFile, error) {
 	hasher := file.NewHasher()
 	check := io.MultiWriter(hasher, &fileScreen{tokens: tokenFinder{svc: svc}, ctx: ctx})
 	if size >= 0 && size <= file.ChunkSize {
 		content, err := io.ReadAll(io.TeeReader(io.LimitReader(from, size), check))
 		return &receivedFile{Ref: hasher.Ref(), content: bytes.NewReader(content), discard: func() {}}, err
 	}
-	if size < 0 || size > file.MaxSize {
-		size = file.MaxSize
-	}
-	spool, discard, err := svc.spool(size)
+	spool, err := svc.newSpool()
 	if err != nil {
 		return nil, err
 	}
-	read, err := io.Copy(io.MultiWriter(check, spool), io.LimitReader(from, size+1))
-	if err == nil && read > size {
+	read, err := io.Copy(io.MultiWriter(check, spool), io.LimitReader(from, file.MaxSize+1))
+	if err == nil && read > file.MaxSize {
 		err = file.ErrTooLarge
 	}
 	if err != nil {
-		discard()
+		spool.discard()
 		return nil, err
 	}
-	return &receivedFile{Ref: hasher.Ref(), content: spool, discard: discard}, nil
+	return &receivedFile{Ref: hasher.Ref(), content: spool.file, discard: spool.discard}, nil
 }
 
-// spool returns a temporary file with room for some bytes. Where the system allows, it has no name, so a crash leaves nothing.
-func (svc *Service) spool(size int64) (_ *os.File, discard func(), _ error) {
-	if !svc.spooled.TryAcquire(size) {
-		return nil, nil, errUploadsBusy
-	}
+// A spool is a temporary file. It takes its room as it fills, so an upload that dawdles keeps none from the others.
+type spool struct {
+	file  *os.File
+	named bool // the system does not let an open file be removed, so a crash would leave it behind
+	room  *semaphore.Weighted
+	taken int64
+}
+
+func (svc *Service) newSpool() (*spool, error) {
 	f, err := os.CreateTemp(svc.Scratch, "upload-")
 	if err != nil && !disk.Full(err) { // a node on PostgreSQL need have no folder of its own
 		f, err = os.CreateTemp("", "docket-upload-")
 	}
 	if err != nil {
-		svc.spooled.Release(size)
-		return nil, nil, err
+		return nil, err
 	}
-	named := os.Remove(f.Name()) != nil
-	return f, func() {
-		if _ = f.Close(); named {
-			_ = os.Remove(f.Name())
-		}
-		svc.spooled.Release(size)
-	}, nil
+	return &spool{file: f, named: os.Remove(f.Name()) != nil, room: svc.spooled}, nil
+}
+
+func (s *spool) Write(data []byte) (int, error) {
+	if !s.room.TryAcquire(int64(len(data))) {
+		return 0, errUploadsBusy
+	}
+	s.taken += int64(len(data))
+	return s.file.Write(data)
+}
+
+func (s *spool) discard() {
+	if _ = s.file.Close(); s.named {
+		_ = os.Remove(s.file.Name())
+	}
+	s.room.Release(s.taken)
 }
 
 // A fileScreen fails when a live token is written to it, even across two writes.

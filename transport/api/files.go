@@ -19,11 +19,15 @@ import (
 
 const octetStream = "application/octet-stream"
 
+// isUpload marks a request that may be refused with much of its body still to come.
+const isUpload = "upload"
+
 // uploading declares a PUT of a file under the digest in its path. It needs no Idempotency-Key to be safe to repeat.
 func uploading(s *server, rt route, serve func(*request, commands.Upload) (file.Ref, error)) {
 	rt.method, rt.files = http.MethodPut, []string{octetStream}
 	s.document(rt, http.StatusOK, nil, nil, reflect.TypeFor[file.Ref]())
 	handle(s, rt, http.StatusOK, func(r *request) (file.Ref, error) {
+		r.gin.Set(isUpload, true)
 		if err := s.Room(r.ctx); err != nil {
 			return file.Ref{}, err
 		} else if err := r.readTerms(nil); err != nil {

@@ -89,7 +89,7 @@ func send(c *gin.Context, p protocol.Problem) {
 		c.Header("Retry-After", "1")
 	}
 	p.Title = http.StatusText(p.Status)
-	if p.Status != http.StatusRequestEntityTooLarge {
+	if p.Status != http.StatusRequestEntityTooLarge && !c.GetBool(isUpload) {
 		writeJSON(c, p.Status, problemType, p)
 		return
 	}
