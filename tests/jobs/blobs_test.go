@@ -4,12 +4,16 @@ import (
 	"encoding/base64"
 	"fmt"
 	"net/http"
+	"net/url"
+	"path/filepath"
 	"strings"
 	"testing"
 
 	"docket/domain/file"
 	"docket/domain/lane"
+	"docket/tests/branchtest"
 	"docket/tests/cast"
+	"docket/tests/clitest"
 	"docket/tests/expect"
 	"docket/tests/harness"
 	"docket/tests/jobtest"
@@ -31,15 +35,11 @@ func newUploader(by cast.Actor) uploader {
 }
 
 func (u uploader) pathOf(content string) string {
-	return fmt.Sprintf("/jobs/%s/blobs/%s", u.attempt.Str("job_id"), file.RefTo([]byte(content)).Digest)
-}
-
-func (u uploader) underLease(content string) string {
-	return u.pathOf(content) + "?task_id=only&lease=" + u.attempt.Str("lease")
+	return branchtest.BlobPath(u.attempt.Str("job_id"), content)
 }
 
 func (u uploader) put(promised, sent string) harness.Reply {
-	return u.Do(http.MethodPut, u.underLease(promised), harness.File{Type: "application/octet-stream", Content: sent})
+	return u.Do(http.MethodPut, branchtest.UploadPath(u.attempt, promised), harness.File{Type: "application/octet-stream", Content: sent})
 }
 
 func TestAFileIsInTheLogAndNowhereElse(t *testing.T) {
@@ -92,10 +92,10 @@ func TestARefusedUploadStoresNothing(t *testing.T) {
 	host.put("one", "two").Problem(http.StatusUnprocessableEntity, "digest_mismatch")
 	host.put(large+"one", large+"two").Problem(http.StatusUnprocessableEntity, "digest_mismatch")
 	host.put(large+c.Viewer.Token, large+c.Viewer.Token).Problem(http.StatusUnprocessableEntity, "secret_in_text")
-	expect.Invalid(t, host.Do(http.MethodPut, strings.Replace(host.underLease(""), "sha256", "md5", 1), nil), "digest")
+	expect.Invalid(t, host.Do(http.MethodPut, strings.Replace(branchtest.UploadPath(host.attempt, ""), "sha256", "md5", 1), nil), "digest")
 
 	start := func(length int) harness.Upload {
-		return harness.StartSending(t, host.Client, http.MethodPut, host.underLease("one"), length, "Expect: 100-continue\r\n")
+		return harness.StartSending(t, host.Client, http.MethodPut, branchtest.UploadPath(host.attempt, "one"), length, "Expect: 100-continue\r\n")
 	}
 	expect.Equal(t, "a file past the limit, before any of it is sent", start(file.MaxSize+1).Status(), http.StatusRequestEntityTooLarge)
 	cut := start(3)
@@ -107,6 +107,44 @@ func TestARefusedUploadStoresNothing(t *testing.T) {
 	host.Post(jobtest.LeasePath(host.attempt, "release"), nil)
 	_, _ = held.Write([]byte("one"))
 	expect.Equal(t, "one that outlasts its lease", held.Status(), http.StatusConflict)
+	early := strings.Repeat(large, 8)
+	host.put(early, early).Problem(http.StatusConflict, "lease_lost")
 
 	expect.Equal(t, "events", len(c.Admin.All("/events?type=file.*")), 0)
+}
+
+func TestPeopleGetAJobsDiffsBundleAndArtifacts(t *testing.T) {
+	t.Parallel()
+	c := cast.New(t, harness.SQLite(t))
+	host := branchtest.NewHost(c.Builder)
+	id := c.Builder.Post("/jobs", jobtest.OneLane(nil)).ID()
+	job, artifact := "/jobs/"+id, "/lanes/only/artifacts?path="+url.QueryEscape(`docs/"é".html`)
+	expect.Equal(t, "the diffs before any change", c.Viewer.Get(job+"/diff").Text+c.Viewer.Get(job+"/lanes/only/diff").Text, "")
+	c.Viewer.Do(http.MethodGet, job+"/bundle", nil).Problem(http.StatusConflict, "no_branch")
+
+	a := host.Claim()
+	work := host.Attach(a, host.Work(a, "+lane\n"), `docs/"é".html`, "<b>")
+	host.Deliver(a, harness.Obj{"commit": work["commit"], "diff": file.RefTo([]byte("never sent"))}).Problem(http.StatusUnprocessableEntity, "file_missing")
+	host.Deliver(a, work).OK()
+	a = host.Claim()
+	host.Merge(a, host.Work(a, "+branch\n")).OK()
+
+	for path, want := range map[string][2]string{
+		"/diff": {"text/plain; charset=utf-8", "+branch\n"}, "/lanes/only/diff": {"text/plain; charset=utf-8", "+lane\n"},
+		"/bundle": {"application/octet-stream", "A bundle of " + branchtest.Commit("+branch\n")}, artifact: {"application/octet-stream", "<b>"},
+	} {
+		got := c.Viewer.Get(job + path)
+		expect.Equal(t, path, [2]string{got.Header.Get("Content-Type"), got.Text}, want)
+		c.Outsider.Do(http.MethodGet, job+path, nil).Problem(http.StatusNotFound, "not_found")
+	}
+	expect.Equal(t, "an artifact's name", c.Viewer.Get(job+artifact).Header.Get("Content-Disposition"), `attachment; filename="_.html"`)
+	c.Viewer.Do(http.MethodGet, job+"/lanes/only/artifacts?path=other", nil).Problem(http.StatusNotFound, "not_found")
+
+	folder, user := t.TempDir(), clitest.User{T: t, URL: c.Node.URL, Token: c.Viewer.Token}
+	for range 2 {
+		user.Run("job", "files", id, "--work", folder)
+	}
+	for path, want := range map[string]string{"branch.diff": "+branch\n", "diffs/only.diff": "+lane\n", `artifacts/only/docs/"é".html`: "<b>"} {
+		expect.Equal(t, path, harness.Read(t, filepath.Join(folder, ".guild", "runs", id, path)), want)
+	}
 }
