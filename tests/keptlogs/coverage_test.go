@@ -6,6 +6,7 @@ import (
 
 	"docket/domain/access"
 	"docket/domain/event"
+	"docket/domain/file"
 	"docket/projections"
 	"docket/tests/harness"
 )
@@ -36,8 +37,10 @@ func TestTheKeptLogsHoldEveryTypeOfEvent(t *testing.T) {
 			}
 		}
 	}
+	// No command names an audit's stream. An upload needs a lease, which no kept log has, so downloads read the other two.
+	uncommanded := []string{access.Audits.Name, file.Catalogs.Name, file.Files.Name}
 	for _, category := range projections.Categories {
-		if !commanded[category.Name] && category.Name != access.Audits.Name { // no command names an audit's stream
+		if !commanded[category.Name] && !slices.Contains(uncommanded, category.Name) {
 			t.Errorf("no kept command succeeds on a %s stream; see CONTRIBUTING.md", category.Name)
 		}
 		for e := range category.Events() {

@@ -47,12 +47,21 @@ func (s *studio) questions() []string {
 		{"/workspaces", []string{"", "/members"}}, {"/projects", []string{""}}, {"/bots", []string{""}}, {"/skills", []string{""}},
 		{"/documents", []string{"", "/markdown", "/blame", "/thread", "/proposals"}},
 		{"/conversations", []string{""}}, {"/runs", []string{""}}, {"/approvals", []string{""}},
-		{"/hosts", []string{""}}, {"/jobs", []string{"", "/files"}},
+		{"/hosts", []string{""}}, {"/jobs", []string{"", "/files", "/diff", "/bundle"}}, {"/learnings", nil},
 	} {
 		paths = append(paths, list.path+"?limit=1000")
 		for _, item := range s.Admin.All(list.path) {
 			for _, part := range list.parts {
 				paths = append(paths, list.path+"/"+item.ID()+part)
+			}
+		}
+	}
+	for _, job := range s.Admin.All("/jobs") {
+		for _, lane := range s.Admin.Get("/jobs/" + job.ID()).List("lanes") {
+			path := "/jobs/" + job.ID() + "/lanes/" + lane.Str("task_id")
+			paths = append(paths, path+"/diff")
+			for _, artifact := range lane.List("artifacts") {
+				paths = append(paths, path+"/artifacts?path="+url.QueryEscape(artifact.Str("path")))
 			}
 		}
 	}

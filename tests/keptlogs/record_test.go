@@ -43,6 +43,7 @@ var scenes = []struct {
 	{"buildouts", (*studio).buildouts},
 	{"lane-bounds", (*studio).laneBounds},
 	{"jobs", (*studio).jobs},
+	{"branches", (*studio).branches},
 	{"coworker-lanes", (*studio).coworkerLanes},
 	{"inbox", (*studio).inbox}, // last, as it pauses all work
 }

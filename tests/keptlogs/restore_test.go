@@ -88,6 +88,7 @@ func (r *revival) wantHistory(when string) {
 		for _, exportOnly := range []string{"seal", "request", "position"} {
 			delete(line, exportOnly)
 		}
+		logtest.ForgetContent(harness.JSON{Value: line})
 		wantKept(r.t, fmt.Sprintf("%s, %s:%d in the history", when, keptExport, i+1), "event", line, history[i].Value)
 	}
 }

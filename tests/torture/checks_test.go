@@ -26,6 +26,7 @@ func wantNone(t *testing.T, what string, found []string) {
 func eventsOf(t *testing.T, export string) (log []harness.JSON) {
 	for line := range strings.Lines(export) {
 		log = append(log, harness.Parse(t, line))
+		logtest.ForgetContent(log[len(log)-1])
 	}
 	return log[:len(log)-1] // the last line is the checkpoint
 }
@@ -73,6 +74,8 @@ var onceEach = map[string][]string{
 	"run.opened": nil, "run.briefed": nil, "run.succeeded": nil, "tool.returned": {"call_id"}, "step.finished": {"step"},
 	"turn.answered": {"turn_id"}, "approval.closed": {"approval_id"}, "case.graded": {"number", "result.case"}, "build.finished": {"number"},
 	"lane.leased": {"lease"}, "lane.succeeded": {"task_id"}, "job.succeeded": nil,
+	"job.base_pinned": nil, "job.planned": nil, "job.reported": nil, "lane.merged": {"task_id"},
+	"file.begun": {"digest"}, "file.chunk_added": {"offset"}, "file.stored": {"digest"},
 }
 
 func checkStepsAreTakenOnce(t *testing.T, log []harness.JSON) {

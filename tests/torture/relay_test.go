@@ -62,8 +62,8 @@ func (y *relay) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		method: r.Method, path: strings.TrimPrefix(r.RequestURI, "/api/v1"), token: strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer "),
 		body: harness.File{Type: r.Header.Get("Content-Type"), Content: string(body)},
 	}
-	// A claim whose answer is lost lapses, and a rebuild is no event.
-	if q.method != http.MethodGet && !strings.Contains(q.path, "/claim") && !strings.HasSuffix(q.path, "/rebuild") {
+	// A claim whose answer is lost lapses, a rebuild is no event, and an upload is safe to repeat with no key.
+	if q.method != http.MethodGet && !strings.Contains(q.path, "/claim") && !strings.HasSuffix(q.path, "/rebuild") && !strings.Contains(q.path, "/blobs/") {
 		q.key = fmt.Sprint("command-", y.keys.Add(1))
 	}
 	if q.method == http.MethodGet {

@@ -13,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"docket/tests/branchtest"
 	"docket/tests/cast"
 	"docket/tests/harness"
 	"docket/tests/jobtest"
@@ -71,18 +72,19 @@ func (x *torture) run() {
 	t, began := x.T, time.Now()
 	auditor := logtest.NewAuditor(t, x.Admin.Client)
 	hosts := []jobtest.Host{jobtest.NewHost(x.Builder, "claude", jobtest.FullSupport), jobtest.NewHost(x.Builder, "codex", jobtest.FullSupport)}
-	for _, a := range []*cast.Actor{&x.Admin, &x.Builder, &hosts[0].Actor, &hosts[1].Actor} {
+	clone := branchtest.NewHost(x.Builder).Host
+	for _, a := range []*cast.Actor{&x.Admin, &x.Builder, &hosts[0].Actor, &hosts[1].Actor, &clone.Actor} {
 		a.Client = &harness.Client{T: sideline{t}, URL: x.relay.URL, Token: a.Token}
 	}
 	for range 3 {
 		x.subscribers = append(x.subscribers, subscribe(t, x.fleet, x.Admin.Token))
 	}
 
-	first, second := x.workLanes(hosts[0]), x.workLanes(hosts[1])
-	stopHosts := x.repeat(first, first, second, second)
+	first, second, third := x.workLanes(hosts[0]), x.workLanes(hosts[1]), x.workLanes(clone)
+	stopHosts := x.repeat(first, first, second, second, third, third)
 	stopPeople := x.repeat(
 		x.editAtRandom, x.editAtRandom, x.interview, x.askGoldie, x.askGoldie, x.pay, x.pay, x.refund, x.refund, x.release, x.release,
-		func(r *rand.Rand) { x.runJob(r, hosts) }, x.runCoworkersJob, x.relay.repeatOne,
+		func(r *rand.Rand) { x.runJob(r, hosts) }, x.runBranchJob, x.runCoworkersJob, x.relay.repeatOne,
 	)
 	blows := x.dice()
 	x.torment(blows, *tortureKills/2, true)
@@ -130,6 +132,7 @@ func (x *torture) tally(log []harness.JSON, answersLost, effects int) {
 	for _, area := range []string{"roster", "folios", "lanes", "buildouts", "runs"} {
 		count(area, x.relay.acknowledgedIn(area))
 	}
+	count("files", len(harness.Where(log, "type", "file.stored")))
 	count("retries", int(x.relay.retries.Load()))
 	count("repeats", int(x.relay.repeats.Load()))
 	count("tool_effects", effects)

@@ -11,6 +11,7 @@ import (
 	"sync"
 	"time"
 
+	"docket/tests/branchtest"
 	"docket/tests/buildtest"
 	"docket/tests/cast"
 	"docket/tests/doctest"
@@ -165,10 +166,10 @@ lanes:
 }
 
 // seeJobThrough passes a job's gates, and lets its lanes go on however often they are interrupted.
-func (x *torture) seeJobThrough(spec string) {
+func (x *torture) seeJobThrough(spec string) (job harness.Reply) {
 	id := x.Builder.Post("/jobs", harness.YAML(spec)).ID()
 	harness.Eventually(x.Builder.T, "job "+id+" succeeds", func() bool {
-		job := x.Builder.Get("/jobs/" + id)
+		job = x.Builder.Get("/jobs/" + id)
 		must(x.Builder, !slices.Contains([]string{"failed", "cancelled"}, job.Str("state")), "a job did not succeed: %.3000s", job.Text)
 		if job.Str("state") == "waiting" {
 			for _, approval := range harness.Where(x.Builder.All("/approvals?state=pending"), "job_id", id) {
@@ -177,6 +178,7 @@ func (x *torture) seeJobThrough(spec string) {
 		}
 		return job.Str("state") == "succeeded"
 	})
+	return job
 }
 
 // workLanes returns a host's turn. Now and then it hands the lane back, or goes silent on it as a killed host would.
@@ -189,22 +191,17 @@ func (x *torture) workLanes(host jobtest.Host) func(*rand.Rand) {
 		_, taken := x.leases.LoadOrStore(jobtest.LeasePath(a, "lease"), true)
 		must(host.Actor, !taken, "%s was given out twice", jobtest.LeasePath(a, "lease"))
 		dawdle(r, 100*time.Millisecond)
-		okUnlessLate(host.Do(http.MethodPost, jobtest.LeasePath(a, "renew"), harness.Obj{}))
+		branchtest.OKUnlessLate(host.Do(http.MethodPost, jobtest.LeasePath(a, "renew"), harness.Obj{}))
 		switch fate := r.IntN(20); {
 		case fate == 0:
 		case fate == 1:
-			okUnlessLate(host.Do(http.MethodPost, jobtest.LeasePath(a, "release"), nil))
+			branchtest.OKUnlessLate(host.Do(http.MethodPost, jobtest.LeasePath(a, "release"), nil))
+		case a.Str("checkout.repository") != "":
+			branchtest.OKUnlessLate(reportInRepository(branchtest.Host{Host: host}, a, r))
 		case a.Str("role") == "review":
-			okUnlessLate(host.Do(http.MethodPost, jobtest.LeasePath(a, "review"), harness.Obj{"receipt_hash": a.Str("packet.receipt_hash"), "decision": "pass"}))
+			branchtest.OKUnlessLate(host.Do(http.MethodPost, jobtest.LeasePath(a, "review"), harness.Obj{"receipt_hash": a.Str("packet.receipt_hash"), "decision": "pass"}))
 		default:
-			okUnlessLate(host.Hand(a, "ok", "Done."))
+			branchtest.OKUnlessLate(host.Hand(a, "ok", "Done."))
 		}
-	}
-}
-
-// okUnlessLate allows for an outage that outlasts a lease.
-func okUnlessLate(reply harness.Reply) {
-	if reply.Str("code") != "lease_lost" {
-		reply.OK()
 	}
 }
