@@ -102,11 +102,34 @@ func (svc *Service) ClaimLane(ctx context.Context, by access.Principal, id lane.
 	if err != nil || len(jobs) == 0 {
 		return nil, err
 	}
+	if host.HasFolder {
+		// The folder spans jobs, so no one stream can guard it. The host's claims queue here instead.
+		queue, err := svc.streams.acquire(ctx, "claims-"+string(id))
+		if err != nil {
+			return nil, err
+		}
+		defer svc.streams.release(queue, true)
+		if host.FolderTaken, err = svc.folderTaken(ctx, id); err != nil {
+			return nil, err
+		}
+	}
 	for i := 0; i < len(jobs) && claimed == nil && err == nil; i++ {
-		_, err = svc.onJob(ctx, Call{By: by}, jobs[i], func(j *lane.Job) (events []event.Event, _ error) {
-			events, claimed = j.Offer(host, svc.clock())
-			return events, nil
+		_, err = svc.onJob(ctx, Call{By: by}, jobs[i], func(j *lane.Job) (events []event.Event, err error) {
+			events, claimed, err = svc.offer(ctx, j, host)
+			return events, err
 		})
 	}
-	return claimed, err
+	if err != nil {
+		return nil, err
+	}
+	return claimed, nil
+}
+
+// folderTaken reports whether a lane of any job is writing in a host's folder.
+func (svc *Service) folderTaken(ctx context.Context, id lane.HostID) (taken bool, _ error) {
+	jobs, err := svc.directory.JobsOn(ctx, id)
+	for i := 0; i < len(jobs) && !taken && err == nil; i++ {
+		taken, err = inspect(ctx, svc, on(lane.Jobs, jobs[i]), func(j *lane.Job) (bool, error) { return j.HoldsFolder(id), nil })
+	}
+	return taken, err
 }
