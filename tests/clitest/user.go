@@ -19,6 +19,7 @@ type User struct {
 	T                 *testing.T
 	URL, Token, Stdin string
 	Env               []string
+	Dir               string // in which commands are run
 }
 
 // Start makes a test parallel, starts a node, and returns its admin at the command line and at the API.
@@ -47,6 +48,7 @@ func (u User) Launch(args ...string) Process {
 	ctx, cancel := context.WithTimeout(u.T.Context(), time.Minute)
 	u.T.Cleanup(cancel)
 	p := Process{t: u.T, dir: u.T.TempDir(), Cmd: harness.Command(ctx, append([]string{"DOCKET_URL=" + u.URL, "DOCKET_TOKEN=" + u.Token}, u.Env...), args...)}
+	p.Cmd.Dir = u.Dir
 	stdout, err1 := os.Create(filepath.Join(p.dir, "stdout"))
 	stderr, err2 := os.Create(filepath.Join(p.dir, "stderr"))
 	p.Cmd.Stdin, p.Cmd.Stdout, p.Cmd.Stderr = strings.NewReader(u.Stdin), stdout, stderr
