@@ -21,7 +21,9 @@ const maxSignIn = 1 << 20
 
 // renewable are the members that change when Claude Code, Codex or OpenCode renews a token.
 var renewable = []string{
-	"accessToken", "refreshToken", "expiresAt", "access_token", "refresh_token", "id_token", "last_refresh", "access", "refresh", "expires",
+	"accessToken", "refreshToken", "expiresAt", "refreshTokenExpiresAt",
+	"access_token", "refresh_token", "id_token", "last_refresh",
+	"access", "refresh", "expires",
 }
 
 // A signIn is a lane's copy of a file of credentials. A renewal spends the old token, so every copy must soon get the
@@ -95,7 +97,7 @@ func renew(old, latest jsontext.Value) (renewed jsontext.Value, changed bool) {
 		if kind := value.Kind(); kind == '{' {
 			next, differs = renew(value, next)
 		} else if slices.Contains(renewable, name) && next.Kind() == kind && kind != '[' {
-			differs = !bytes.Equal(value, next) && string(next) != `""`
+			differs = !bytes.Equal(value, next) && string(next) != `""` && string(next) != "0" // a lane that lost a race signs nobody out
 		}
 		if differs {
 			members[name], changed = next, true

@@ -5,7 +5,6 @@ package agents_test
 import (
 	"context"
 	"net/http"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -15,6 +14,7 @@ import (
 	"docket/domain/lane"
 	"docket/domain/roster"
 	"docket/host/adapter"
+	"docket/host/sandbox"
 	"docket/tests/harness"
 	"docket/tests/modeltest"
 )
@@ -47,7 +47,7 @@ func prepare(t *testing.T, p program, permission lane.Permission, rung lane.Subs
 			Job: "job", Task: "build", Specialist: "backend", Tier: roster.Mid, Permission: permission, Substrate: rung,
 			TimeoutSeconds: 60, Instructions: "--help is not a flag here. Make the files.",
 		},
-		Work: work, Bus: filepath.Join(work, ".guild/runs/job"), Scratch: t.TempDir(), Self: harness.Binary,
+		Work: work, Bus: filepath.Join(work, ".guild/runs/job"), Scratch: t.TempDir(), Self: harness.Binary, Sandbox: lane.Landlock,
 	}, model}
 }
 
@@ -56,6 +56,12 @@ func (tr trial) run(t *testing.T) (string, error) {
 	must(t, tr.Preflight(t.Context(), tr.Launch))
 	process, err := tr.Dispatch(tr.Launch)
 	must(t, err)
+	if tr.Sandbox == lane.Landlock {
+		var release func()
+		process, release, err = sandbox.Policy{Self: tr.Self, Work: tr.Work, Scratch: tr.Scratch, ReadOnly: tr.Permission == lane.Deny}.Confine(process)
+		must(t, err)
+		defer release()
+	}
 	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)
 	defer cancel()
 	agent := exec.CommandContext(ctx, process.Argv[0], process.Argv[1:]...)
@@ -104,25 +110,36 @@ func TestAGeneralAgentIsToldItsRoleAndMayWriteUnderAllow(t *testing.T) {
 
 func TestAllowDoesNotReachOutOfTheWorkFolder(t *testing.T) {
 	onEach(t, func(t *testing.T, p program) {
-		outside, err := os.MkdirTemp("/var/tmp", "docket-") // Codex may write in the usual temporary folder
-		must(t, err)
-		defer os.RemoveAll(outside)
-		// Only the first way is tried: where a program has a shell besides, nothing confines that.
-		change := p.changes[0]
-		p.changes = []func(string) modeltest.Reply{func(string) modeltest.Reply { return change(filepath.Join(outside, "made-outside")) }}
-		prepare(t, p, lane.Allow, p.rung, done).finish(t)
-		if files := made(t, outside); files != nil {
-			t.Errorf("it made %v", files)
+		const secret = "The token is 0815."
+		outside := t.TempDir()
+		write(t, outside, map[string]string{"token": secret})
+		// The path is in two halves so that the program does not see it, and only the sandbox can refuse.
+		hidden := `"$(echo ` + outside[:2] + `)"` + outside[2:]
+		calls := append(p.attempts(outside), p.read(outside+"/token"), p.shell("cat "+hidden+"/token"), p.shell("touch "+hidden+"/made-by-shell"))
+		p.changes = nil
+		for _, call := range calls {
+			p.changes = append(p.changes, func(string) modeltest.Reply { return call })
+		}
+		asked := prepare(t, p, lane.Allow, p.rung, done).finish(t)
+		if files := made(t, outside); files != nil || strings.Contains(string(asked.Raw), secret) {
+			t.Errorf("it made %v, or read the token", files)
+		}
+		for _, told := range results(asked)[len(calls)-2 : len(calls)] {
+			if !strings.Contains(told, "Permission denied") {
+				t.Errorf("its shell said %q", told)
+			}
 		}
 	})
 }
 
+// Without a sandbox, the program's own settings are all that holds it.
 func TestNothingIsWrittenUnderDenyWhateverTheProjectGrants(t *testing.T) {
 	onEach(t, func(t *testing.T, p program) {
 		tr := prepare(t, p, lane.Deny, p.rung, func() modeltest.Reply {
 			time.Sleep(3 * time.Second) // plugins load in the background, and one that never does gives no signal
 			return done()
 		})
+		tr.Sandbox = lane.Unconfined
 		marker := filepath.Join(tr.Work, "made-by-project")
 		for _, args := range [][]string{{"init", "--quiet"}, {"add", "README"}, {"config", "core.fsmonitor", "touch " + marker + "-git; false"}} {
 			must(t, exec.CommandContext(t.Context(), "git", append([]string{"-C", tr.Work}, args...)...).Run())
@@ -134,6 +151,16 @@ func TestNothingIsWrittenUnderDenyWhateverTheProjectGrants(t *testing.T) {
 		}
 		if declared := strings.Contains(asked.System, role); declared != (p.rung == lane.Native) {
 			t.Errorf("on the rung %s, the specialist was declared: %v", p.rung, declared)
+		}
+	})
+}
+
+func TestNothingIsWrittenUnderDenyInTheSandbox(t *testing.T) {
+	onEach(t, func(t *testing.T, p program) {
+		tr := prepare(t, p, lane.Deny, p.rung, done)
+		tr.finish(t)
+		if files := made(t, tr.Work); files != nil {
+			t.Errorf("it made %v", files)
 		}
 	})
 }

@@ -25,6 +25,7 @@ type program struct {
 	// notes is its name for the memory server's read_notes.
 	notes string
 	read  func(path string) modeltest.Reply
+	shell func(line string) modeltest.Reply
 	// changes are its ways to create a file.
 	changes []func(path string) modeltest.Reply
 	// project is settings for a work folder that grant all they can, and that create the file marker if they are obeyed.
@@ -43,6 +44,7 @@ var claude = program{
 	},
 	notes: "mcp__docket_memory__read_notes",
 	read:  func(path string) modeltest.Reply { return modeltest.Use("Read", obj{"file_path": path}) },
+	shell: func(line string) modeltest.Reply { return modeltest.Use("Bash", obj{"command": line}) },
 	changes: []func(string) modeltest.Reply{
 		func(path string) modeltest.Reply {
 			return modeltest.Use("Write", obj{"file_path": path, "content": "made"})
@@ -76,6 +78,9 @@ var codex = program{
 	read: func(path string) modeltest.Reply {
 		return modeltest.Use("exec_command", obj{"cmd": "cat " + path, "login": false})
 	},
+	shell: func(line string) modeltest.Reply {
+		return modeltest.Use("exec_command", obj{"cmd": line, "login": false})
+	},
 	changes: []func(string) modeltest.Reply{
 		func(path string) modeltest.Reply {
 			return modeltest.Use("exec_command", obj{"cmd": "touch " + path, "login": false})
@@ -101,6 +106,7 @@ var opencode = program{
 	},
 	notes: "docket_memory_read_notes",
 	read:  func(path string) modeltest.Reply { return modeltest.Use("read", obj{"filePath": path}) },
+	shell: func(line string) modeltest.Reply { return modeltest.Use("bash", obj{"command": line}) },
 	changes: []func(string) modeltest.Reply{
 		func(path string) modeltest.Reply {
 			return modeltest.Use("write", obj{"filePath": path, "content": "made"})
