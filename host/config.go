@@ -3,6 +3,7 @@ package host
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -12,14 +13,32 @@ import (
 	"docket/domain/input"
 	"docket/domain/lane"
 	"docket/host/adapter"
+	"docket/host/sandbox"
+	"docket/host/wrapper"
 )
+
+const maxCheckSeconds = 24 * 60 * 60
 
 // A Config is what the host's operator decides. Nothing else names a program to run.
 type Config struct {
 	// Name is what the host registers as. By default, the machine's name and the kind of agent.
 	Name string `json:"name"`
-	// Work is the folder in which agents work. By default, the current one.
+	// Work is a repository, or a plain folder in which agents work. By default, the current folder.
 	Work string `json:"work"`
+	// Repositories are further clones, for the jobs that name them.
+	Repositories []string `json:"repositories"`
+	// State holds the worktrees, and lies outside every checkout. By default, it is in the user's state folder.
+	State string `json:"state"`
+	// CopyIgnored are ignored files and folders that a build needs, which each worktree gets a copy of. By default, none.
+	CopyIgnored []string `json:"copy_ignored"`
+	// Push names the remote to which a finished branch is sent. By default, it is sent nowhere.
+	Push string `json:"push"`
+
+	// Checks are the commands that lanes may ask for by name.
+	Checks map[lane.CheckName][]string `json:"checks"`
+	// CheckSeconds is how long each may take. By default, 15 minutes.
+	CheckSeconds int `json:"check_timeout_seconds"`
+
 	// TokenFile keeps the token of a host that registered itself. By default, it is in the user's configuration folder.
 	TokenFile string `json:"token_file"`
 	// Concurrency is how many lanes run at once, over all jobs. By default, 4.
@@ -33,7 +52,10 @@ type Config struct {
 	HighestRung lane.Substrate `json:"highest_rung"`
 
 	Agent   adapter.Settings `json:"agent"`
+	Sandbox sandbox.Settings `json:"sandbox"`
 	Routing []Route          `json:"routing"`
+
+	file string // that it was read from
 }
 
 // ReadConfig reads a YAML file. The host's own paths in it are relative to its folder, or start with ~/.
@@ -45,7 +67,15 @@ func ReadConfig(path string) (c Config, err error) {
 	if err := input.YAMLFile(file, &c); err != nil {
 		return c, fmt.Errorf("%s: %w", path, err)
 	}
-	paths := []*string{&c.Work, &c.TokenFile, &c.TmuxSocket}
+	if c.file, err = filepath.Abs(path); err != nil {
+		return c, err
+	}
+	paths := []*string{&c.Work, &c.State, &c.TokenFile, &c.TmuxSocket}
+	for _, list := range [][]string{c.Repositories, c.Sandbox.Read, c.Sandbox.Write} {
+		for i := range list {
+			paths = append(paths, &list[i])
+		}
+	}
 	for i := range c.Routing {
 		paths = append(paths, &c.Routing[i].SSHConfig)
 	}
@@ -78,6 +108,7 @@ func (c Config) complete() (_ Config, err error) {
 	machine, _ := os.Hostname()
 	c.Name = cmp.Or(c.Name, fmt.Sprintf("%s-%s", cmp.Or(machine, "host"), c.Agent.Kind))
 	c.Concurrency, c.HighestRung = cmp.Or(c.Concurrency, 4), cmp.Or(c.HighestRung, lane.Tmux)
+	c.State, c.CheckSeconds = cmp.Or(c.State, wrapper.DefaultState()), cmp.Or(c.CheckSeconds, 15*60)
 
 	var check fault.Check
 	if c.Agent.Kind == "" {
@@ -88,6 +119,7 @@ func (c Config) complete() (_ Config, err error) {
 	}
 	fault.OneOf(&check, "highest_rung", c.HighestRung, lane.Substrates...)
 	checkRoutes(&check, c.Routing)
+	c.checkDelivery(&check)
 	if c.Work, err = filepath.Abs(c.Work); err != nil {
 		return c, err
 	}
@@ -100,69 +132,33 @@ func (c Config) complete() (_ Config, err error) {
 	return c, check.Err()
 }
 
+func (c Config) checkDelivery(check *fault.Check) {
+	for _, name := range c.checkNames() {
+		if command := c.Checks[name]; !name.Valid() {
+			check.Fail("checks", "has the name %q; use at most 64 letters, digits, dots, underscores and hyphens", name)
+		} else if len(command) == 0 || command[0] == "" {
+			check.Fail("checks."+string(name), "is empty; give a program and its arguments, as in [go, test, ./...]")
+		}
+	}
+	if c.CheckSeconds < 1 || c.CheckSeconds > maxCheckSeconds {
+		check.Fail("check_timeout_seconds", "must be from 1 to %d", maxCheckSeconds)
+	}
+	for i, path := range c.CopyIgnored {
+		if !filepath.IsLocal(path) || filepath.Clean(path) == "." {
+			check.Fail(fmt.Sprintf("copy_ignored[%d]", i), "is %q, which is not a relative path inside the work folder", path)
+		}
+	}
+	if strings.HasPrefix(c.Push, "-") {
+		check.Fail("push", "must name a remote, such as origin")
+	}
+}
+
+func (c Config) checkNames() []lane.CheckName { return slices.Sorted(maps.Keys(c.Checks)) }
+
 func (c Config) wantsTmux() bool { return c.HighestRung == lane.Tmux && (c.Tmux == nil || *c.Tmux) }
 
 // limit takes the rungs that are turned off out of what the agent offers.
 func (c Config) limit(s *lane.ToolSupport) {
 	s.AgentTeam = s.AgentTeam && c.HighestRung != lane.Subagent && c.HighestRung != lane.Serial
 	s.Subagent = s.Subagent && c.HighestRung != lane.Serial
-}
-
-// A Route sends some of a host's lanes to another box.
-type Route struct {
-	Specialists []lane.Specialist `json:"specialists"`
-	Reviews     bool              `json:"reviews"`
-
-	// SSH is a destination as ssh takes it, and SSHConfig a file that it reads in place of the user's own.
-	SSH       string `json:"ssh"`
-	SSHConfig string `json:"ssh_config"`
-	// Docket is the binary on that box. By default, the one on its PATH.
-	Docket string `json:"docket"`
-	// Work is the work folder on that box.
-	Work string `json:"work"`
-	// Agent is the agent on that box. By default, it is set up as the host's is.
-	Agent *adapter.Settings `json:"agent"`
-}
-
-func checkRoutes(c *fault.Check, routes []Route) {
-	for i, r := range routes {
-		at := fmt.Sprintf("routing[%d].", i)
-		c.Required(at+"ssh", r.SSH)
-		c.Required(at+"work", r.Work)
-		if len(r.Specialists) == 0 && !r.Reviews {
-			c.Fail(at+"specialists", "is empty; name some, or set reviews")
-		}
-		if r.Agent != nil {
-			if _, err := adapter.New(*r.Agent); err != nil {
-				c.Fail(at+"agent", "cannot be used: %v", err)
-			}
-		}
-	}
-}
-
-// route returns the first route that takes an assignment, or nil if it stays here.
-func (c Config) route(a lane.Assignment) *Route {
-	for i, r := range c.Routing {
-		if a.Role == lane.Review && r.Reviews || a.Role == lane.Work && slices.Contains(r.Specialists, a.Specialist) {
-			return &c.Routing[i]
-		}
-	}
-	return nil
-}
-
-// command starts a wrapper on the box. Options given here win over any file's.
-func (r *Route) command() []string {
-	argv := []string{"ssh", "-T"}
-	for _, option := range []string{
-		"BatchMode=yes", "StrictHostKeyChecking=yes", "ForwardAgent=no", "ForwardX11=no", "ClearAllForwardings=yes",
-		"ConnectTimeout=15", "ServerAliveInterval=15",
-	} {
-		argv = append(argv, "-o", option)
-	}
-	if r.SSHConfig != "" {
-		argv = append(argv, "-F", r.SSHConfig)
-	}
-	// The box's shell reads this line, so all else travels in the order.
-	docket := "'" + strings.ReplaceAll(cmp.Or(r.Docket, "docket"), "'", `'\''`) + "'"
-	return append(argv, "--", r.SSH, docket+" host exec")
 }

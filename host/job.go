@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"slices"
 	"sync"
@@ -30,9 +29,10 @@ var errFilesRefused = errors.New("the server refuses them")
 // A job is what a host keeps from the first lane that it takes of one until the end: its files and its panes.
 type job struct {
 	*Host
-	id      lane.JobID
-	session *tmux.Session // nil on the lower rungs
-	moved   wait.Bell
+	id       lane.JobID
+	inFolder bool          // its bus is in the work folder, and not in each worktree
+	session  *tmux.Session // nil on the lower rungs
+	moved    wait.Bell
 
 	running int // under Host.mu, as are the turns
 	turns   map[lane.TaskID]*sync.Mutex
@@ -44,7 +44,7 @@ type job struct {
 
 func (h *Host) newJob(a lane.Assignment) *job {
 	j := &job{
-		Host: h, id: a.Job, moved: wait.NewBell(),
+		Host: h, id: a.Job, inFolder: a.Checkout == nil && h.manifest.Folder, moved: wait.NewBell(),
 		turns: map[lane.TaskID]*sync.Mutex{}, drafts: map[string]bool{}, boxes: map[*Route]bool{},
 	}
 	if a.Substrate == lane.Tmux && h.tmux != nil {
@@ -127,13 +127,16 @@ func (j *job) follow(ctx context.Context) {
 	}
 }
 
-// refresh writes the job's files from the log, and returns them. From then on it leaves the draft alone, if one is named.
+// refresh returns the job's files from the log, and in a plain folder writes them. From then on it leaves the draft alone, if one is named.
 func (j *job) refresh(ctx context.Context, draft string) (lane.Files, error) {
 	j.files.Lock()
 	defer j.files.Unlock()
 	files, err := j.server.Files(ctx, j.id)
 	if err != nil {
 		return files, cmp.Or(ctx.Err(), fmt.Errorf("%w: %w", errFilesRefused, err))
+	}
+	if !j.inFolder {
+		return files, nil
 	}
 	files.Items = slices.DeleteFunc(files.Items, func(f lane.File) bool { return j.drafts[f.Path] })
 	if draft != "" {
@@ -152,7 +155,8 @@ func (j *job) collected(draft string, box *Route) {
 	}
 }
 
-// copyToBoxes brings the bus up to date on each box that has just run a lane, and on all of them at the end.
+// copyToBoxes calls on each box that has just run a lane, and on all of them at the end. That brings the bus in a plain
+// folder up to date, and removes any worktree that a killed wrapper left.
 func (j *job) copyToBoxes(ctx context.Context, files lane.Files) {
 	j.files.Lock()
 	boxes := maps.Clone(j.boxes)
@@ -173,10 +177,11 @@ func (j *job) copyToBoxes(ctx context.Context, files lane.Files) {
 func (j *job) copyTo(ctx context.Context, box *Route, files []lane.File) error {
 	ctx, cancel := context.WithTimeout(ctx, syncTime)
 	defer cancel()
-	outcome, err := drive(ctx, box.command(), wrapper.Order{Work: box.Work, Job: j.id, Files: files}, nobodyToAsk, io.Discard)
-	if err == nil && outcome.Failure != nil {
-		return errors.New(outcome.Failure.Detail)
+	order := wrapper.Order{Work: box.Work, State: box.State, Job: j.id}
+	if j.inFolder {
+		order.Files = files
 	}
+	_, err := runOnce(ctx, box.command(), order)
 	return err
 }
 

@@ -1,67 +1,83 @@
 package host
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"strings"
+	"fmt"
+	"io"
 	"time"
-	"unicode"
 
 	"docket/domain/lane"
-	"docket/domain/run"
-	"docket/host/wrapper"
 )
 
-const (
-	// releaseTime is how long a host that is stopping tries to hand a lane back. After that, the lease lapses.
-	releaseTime = 5 * time.Second
-	maxDetail   = 4 << 10
-)
+// releaseTime is how long a host that is stopping tries to hand a lane back. After that, the lease lapses.
+const releaseTime = 5 * time.Second
 
 // take sees one assignment through to a report, a failure, its release or the loss of its lease.
 func (j *job) take(hostCtx context.Context, a lane.Assignment) {
-	until := deadline(a)
 	ctx, letGo := j.hold(hostCtx, a, j.where(a))
 	defer letGo()
+	inTime, cancel := withinTime(ctx, a)
+	defer cancel()
 	turn := j.turn(a.Task)
 	turn.Lock()
 	defer turn.Unlock()
+	defer j.sweep()
 	// What has been finished is sent even if the host is stopping, for as long as the lease could last.
-	send := func(request func(context.Context) error) error {
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), max(leaseTime(a), releaseTime))
-		defer cancel()
-		return request(ctx)
-	}
+	sending, giveUp := context.WithCancel(context.WithoutCancel(ctx))
+	defer giveUp()
+	defer context.AfterFunc(ctx, func() { time.AfterFunc(max(leaseTime(a), releaseTime), giveUp) })()
 
-	for round, repaired := a, false; ; repaired = true {
-		outcome := j.attempt(ctx, round, until)
-		if outcome.Failure != nil && ctx.Err() != nil {
-			j.abandon(ctx, a)
-			return
-		}
-		if outcome.Failure == nil {
-			err := send(func(ctx context.Context) error { return j.server.Report(ctx, a, outcome.Report, outcome.Fault) })
-			invalid, refused := errors.AsType[*invalidReport](err)
-			switch {
-			case err == nil:
-				j.announce(a, "handed over")
-				return
-			case refused && !repaired && j.mayMend(ctx, a):
-				j.announce(a, "to be mended: %s", invalid.Fault)
-				round = a.Repair(invalid.Fault, outcome.Report)
-				continue
-			case refused || errors.Is(err, errLeaseLost) || errors.Is(err, context.DeadlineExceeded):
-				j.announce(a, "not accepted: %v", err)
-				return
-			}
-			outcome = wrapper.Failed(lane.AgentFailed, "The server would not take the agent's report: %v", err)
-		}
-		failure := lane.Failure{Code: outcome.Failure.Code, Detail: run.Shorten(printable(outcome.Failure.Detail), maxDetail)}
+	carryOut := j.work
+	if a.Role == lane.Merge {
+		carryOut = j.merge
+	}
+	at := &attempt{job: j, Assignment: a, sending: sending}
+	defer at.close()
+	err := at.pinBase(inTime)
+	if err == nil {
+		err = carryOut(inTime, at)
+	}
+	unwanted, refused := errors.AsType[*unaccepted](err)
+	switch {
+	case err == nil:
+		j.announce(a, "handed over")
+	case refused && unwanted.final():
+		j.announce(a, "not accepted: %v", unwanted.cause)
+	case !refused && ctx.Err() != nil:
+		j.abandon(ctx, a)
+	default:
+		failure := failureOf(inTime, a, err)
 		j.announce(a, "failed: %s", failure.Detail)
-		if err := send(func(ctx context.Context) error { return j.server.Fail(ctx, a, failure) }); err != nil {
+		if err := j.server.Fail(sending, a, failure); err != nil {
 			j.announce(a, "its failure was not recorded: %v", err)
 		}
-		return
+	}
+}
+
+// work has an agent write its report, and mend it once if the server refuses it.
+func (j *job) work(ctx context.Context, at *attempt) error {
+	recorder := j.server.recorder(at.Assignment)
+	for round, repaired := at.Assignment, false; ; repaired = true {
+		files, err := j.refresh(ctx, at.draft())
+		if err != nil {
+			j.collected(at.draft(), nil)
+			return fmt.Errorf("writing the job's files: %w", err)
+		}
+		finish := recorder.start(ctx)
+		outcome, err := at.play(ctx, round, files.Items, j.asker(at.Assignment), recorder)
+		j.collected(at.draft(), j.config.route(round))
+		if finish(outcome.Usage); err != nil {
+			return err
+		}
+		err = j.server.Report(at.sending, at.Assignment, outcome)
+		invalid, refused := errors.AsType[*invalidReport](err)
+		if !refused || repaired || !j.mayMend(ctx, at.Assignment) {
+			return notAccepted(err)
+		}
+		j.announce(round, "to be mended: %s", invalid.Fault)
+		round = at.Repair(invalid.Fault, outcome.Report)
 	}
 }
 
@@ -86,46 +102,27 @@ func (j *job) abandon(interrupted context.Context, a lane.Assignment) {
 	j.announce(a, "handed back")
 }
 
-// printable mends a program's output, so that the server takes it as text.
-func printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) && r != '\n' && r != '\t' {
-			return -1
-		}
-		return r
-	}, text)
-}
-
-// attempt runs the agent once, with the job's files fresh from the log.
-func (j *job) attempt(ctx context.Context, a lane.Assignment, until time.Time) wrapper.Outcome {
-	var draft string
-	if a.Role == lane.Work {
-		draft = lane.HandoffPath(a.Specialist, a.Task)
-	}
-	box := j.config.route(a)
-	defer j.collected(draft, box)
-	files, err := j.refresh(ctx, draft)
-	if err != nil {
-		return wrapper.Failed(lane.HostUnavailable, "The host cannot write the job's files: %v", err)
-	}
-	return j.launch(ctx, a, until, box, files.Items, j.asker(a))
-}
-
 // Verify runs the manifest's probe on this machine as any lane would be run, and sends its receipt.
 func (h *Host) Verify(ctx context.Context) error {
 	probe := h.manifest.Probe()
-	j, until := h.newJob(probe), deadline(probe)
-	defer j.retire()
-	for round, repaired := probe, false; ; repaired = true {
-		outcome := j.launch(ctx, round, until, nil, nil, nobodyToAsk)
-		if err := ctx.Err(); err != nil {
+	if !h.manifest.Folder {
+		head, err := h.clones[0].Resolve(ctx, "")
+		if err != nil {
 			return err
 		}
-		if outcome.Failure != nil {
-			return errors.New(printable(outcome.Failure.Detail))
+		probe.Checkout = &lane.Checkout{Repository: h.clones[0].Name, BaseCommit: head}
+	}
+	at := &attempt{job: h.newJob(probe), Assignment: probe}
+	defer at.job.retire()
+	defer at.close()
+	inTime, cancel := withinTime(ctx, probe)
+	defer cancel()
+	for round, repaired := probe, false; ; repaired = true {
+		outcome, err := at.play(inTime, round, nil, nobodyToAsk, io.Discard)
+		if err != nil {
+			return cmp.Or(ctx.Err(), errors.New(failureOf(inTime, probe, err).Detail))
 		}
-		var err error = &invalidReport{Fault: outcome.Fault}
-		if outcome.Fault == "" {
+		if err = (&invalidReport{Fault: outcome.Fault}); outcome.Fault == "" {
 			err = h.server.Verify(ctx, outcome.Report)
 		}
 		invalid, refused := errors.AsType[*invalidReport](err)

@@ -2,91 +2,113 @@ package host
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os"
 	"slices"
 	"strings"
-	"time"
 
 	"docket/domain/lane"
 	"docket/host/wrapper"
 )
-
-var errTimeLimit = errors.New("time is up")
-
-// deadline is when an attempt that starts now must end. As on the server, its repair round gets no time of its own.
-func deadline(a lane.Assignment) time.Time {
-	return time.Now().Add(time.Duration(a.TimeoutSeconds) * time.Second)
-}
 
 // where says for the record where an assignment runs.
 func (j *job) where(a lane.Assignment) string {
 	if box := j.config.route(a); box != nil {
 		return "ssh " + box.SSH
 	}
-	if j.session != nil {
+	if j.session != nil && a.Role != lane.Merge {
 		return "tmux " + j.session.Name
 	}
 	return "process"
 }
 
-// launch has a wrapper run the agent until a deadline: on a box if there is one, or else in a pane or a plain process.
-func (j *job) launch(ctx context.Context, a lane.Assignment, until time.Time, box *Route, files []lane.File, ask wrapper.Asker) wrapper.Outcome {
-	if err := j.manifest.Offers(a); err != nil {
-		return wrapper.Failed(lane.HostUnavailable, "The host cannot start the lane: %v.", err)
+// play has a wrapper run one round of the agent. The first round launches the wrapper.
+func (at *attempt) play(ctx context.Context, round lane.Assignment, files []lane.File, ask wrapper.Asker, output io.Writer) (wrapper.Outcome, error) {
+	if at.run != nil {
+		at.run.Repair(round)
+	} else if err := at.launch(ctx, files, wrapper.Driver{Ask: ask, Supply: at.supply, Screen: output}); err != nil {
+		return wrapper.Outcome{}, err
 	}
-	var (
-		pane   wrapper.Link
-		screen = io.Discard
-		err    error
-	)
-	if j.session != nil {
-		team := make([]string, len(a.Team))
-		for i, specialist := range a.Team {
-			team[i] = string(specialist)
-		}
-		if pane, err = j.session.Take(ctx, team, string(a.Specialist)); err != nil {
-			return wrapper.Failed(lane.HostUnavailable, "The host cannot open a pane: %v", err)
-		}
-		defer pane.Close()
-		screen = wrapper.Screen(pane)
-		fmt.Fprintf(screen, "\n== %s, attempt %d ==\n", a.Task, a.Attempt)
+	outcome, err := at.run.Outcome()
+	if err != nil {
+		return outcome, fmt.Errorf("%s: %w", at.job.where(round), err)
 	}
-	j.announce(a, "started at tier %s, in %s", a.Tier, j.where(a))
-
-	ctx, cancel := context.WithDeadlineCause(ctx, until, errTimeLimit)
-	defer cancel()
-	var outcome wrapper.Outcome
-	switch order := (wrapper.Order{Work: j.config.Work, Job: a.Job, Assignment: &a, Agent: j.config.Agent}); {
-	case box != nil:
-		if order.Work, order.Files, order.Remote = box.Work, files, true; box.Agent != nil {
-			order.Agent = *box.Agent
-		}
-		outcome, err = drive(ctx, box.command(), order, ask, screen)
-	case pane != nil:
-		outcome, err = wrapper.Drive(ctx, pane, order, ask, io.Discard)
-	default:
-		outcome, err = drive(ctx, []string{j.self, "host", "exec"}, order, ask, io.Discard)
+	if at.order.Remote && outcome.Parcel != nil {
+		outcome = outcome.With(at.adopt(ctx, outcome))
 	}
-	switch {
-	case err == nil && outcome.Failure == nil:
-		return outcome
-	case errors.Is(context.Cause(ctx), errTimeLimit):
-		return wrapper.Failed(lane.TimeLimit, "The agent was stopped at its limit of %d seconds.", a.TimeoutSeconds)
-	case err != nil:
-		return wrapper.Failed(lane.HostUnavailable, "The lane could not be run in %s: %v", j.where(a), err)
+	if outcome.Failure != nil {
+		return outcome, reportedFailure{*outcome.Failure}
 	}
-	return outcome
+	return outcome, nil
 }
 
-func drive(ctx context.Context, command []string, order wrapper.Order, ask wrapper.Asker, screen io.Writer) (wrapper.Outcome, error) {
+// launch starts a wrapper: on a box if the lane is routed to one, or else in a pane or a plain process.
+func (at *attempt) launch(ctx context.Context, files []lane.File, driver wrapper.Driver) error {
+	j := at.job
+	if err := j.manifest.Offers(at.Assignment); err != nil {
+		return err
+	}
+	if err := at.prepare(); err != nil {
+		return err
+	}
+	at.order.Files = files
+	pane, err := at.takePane(ctx)
+	if err != nil {
+		return fmt.Errorf("opening a pane: %w", err)
+	}
+	j.announce(at.Assignment, "started at tier %s, in %s", at.Tier, j.where(at.Assignment))
+
+	link := pane
+	if box := j.config.route(at.Assignment); box != nil {
+		if box.direct(&at.order); pane != nil {
+			driver.Screen = io.MultiWriter(driver.Screen, wrapper.Screen(pane))
+		}
+		link, err = wrapper.Start(box.command(), environment())
+	} else if pane == nil {
+		link, err = wrapper.Start(j.wrapperCommand(), environment())
+	}
+	if err != nil {
+		return err
+	}
+	at.run = wrapper.Drive(ctx, link, at.order, driver)
+	at.cleanUps = append(at.cleanUps, at.run.Close)
+	return nil
+}
+
+// takePane returns nil on the lower rungs.
+func (at *attempt) takePane(ctx context.Context) (wrapper.Link, error) {
+	if at.job.session == nil {
+		return nil, nil
+	}
+	team := make([]string, len(at.Team))
+	for i, specialist := range at.Team {
+		team[i] = string(specialist)
+	}
+	pane, err := at.job.session.Take(ctx, team, string(at.Specialist))
+	if err != nil {
+		return nil, err
+	}
+	at.cleanUps = append(at.cleanUps, func() { _ = pane.Close() })
+	fmt.Fprintf(wrapper.Screen(pane), "\n== %s, attempt %d ==\n", at.Task, at.Attempt)
+	return pane, nil
+}
+
+func (h *Host) wrapperCommand() []string { return []string{h.self, "host", "exec"} }
+
+// runOnce has a new wrapper carry out an order in which no agent runs.
+func runOnce(ctx context.Context, command []string, order wrapper.Order) (wrapper.Outcome, error) {
 	link, err := wrapper.Start(command, environment())
 	if err != nil {
 		return wrapper.Outcome{}, err
 	}
-	return wrapper.Drive(ctx, link, order, ask, screen)
+	run := wrapper.Drive(ctx, link, order, wrapper.Driver{Ask: nobodyToAsk, Screen: io.Discard})
+	defer run.Close()
+	outcome, err := run.Outcome()
+	if err == nil && outcome.Failure != nil {
+		err = reportedFailure{*outcome.Failure}
+	}
+	return outcome, err
 }
 
 // environment is the host's own, less its way to the server and any tmux that it runs in.

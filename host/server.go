@@ -1,19 +1,24 @@
 package host
 
 import (
+	"bytes"
 	"context"
 	"crypto/rand"
 	"errors"
 	"log/slog"
 	"net/http"
 	"net/url"
+	"slices"
 	"time"
 
 	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"docket/domain/access"
 	"docket/domain/approval"
+	"docket/domain/file"
 	"docket/domain/lane"
+	"docket/host/wrapper"
 	"docket/platform/wait"
 	"docket/transport/client"
 )
@@ -28,7 +33,9 @@ const (
 // errLeaseLost says that a lane is no longer this host's: its lease lapsed, or its job was cancelled.
 var errLeaseLost = errors.New("the lease is lost")
 
-// An invalidReport is the refusal of a receipt or a review, with the exact fault.
+var invalidReports = []lane.FailureCode{lane.ReceiptInvalid, lane.ReviewInvalid, lane.PlanInvalid, lane.SummaryInvalid}
+
+// An invalidReport is the refusal of what an agent wrote, with the exact fault.
 type invalidReport struct{ Fault string }
 
 func (r *invalidReport) Error() string { return r.Fault }
@@ -47,41 +54,50 @@ func (s server) send(ctx context.Context, r client.Request) ([]byte, error) {
 	if err := strikeTokens(&r); err != nil {
 		return nil, err
 	}
-	for pause := firstRetry; ; pause = min(2*pause, latestRetry) {
+	var answer []byte
+	err := s.persist(ctx, func() (err error) {
 		try, cancel := context.WithTimeout(ctx, tryTime)
-		answer, err := s.api.Send(try, r)
-		cancel()
+		defer cancel()
+		answer, err = s.api.Send(try, r)
+		return err
+	})
+	return answer, err
+}
+
+func (s server) persist(ctx context.Context, try func() error) error {
+	for pause := firstRetry; ; pause = min(2*pause, latestRetry) {
+		err := try()
 		_, away := errors.AsType[*client.Unreachable](err)
 		refusal, refused := errors.AsType[*client.Refusal](err)
 		switch {
 		case refused && refusal.Code == lane.ErrLeaseLost.Code:
-			return nil, errLeaseLost
-		case refused && (refusal.Code == string(lane.ReceiptInvalid) || refusal.Code == string(lane.ReviewInvalid)):
-			return nil, &invalidReport{Fault: refusal.Detail}
+			return errLeaseLost
+		case refused && slices.Contains(invalidReports, lane.FailureCode(refusal.Code)):
+			return &invalidReport{Fault: refusal.Detail}
 		case refused && (refusal.Temporary() || refusal.Status >= http.StatusInternalServerError):
 		case !away && !errors.Is(err, context.DeadlineExceeded):
-			return answer, err
+			return err
 		}
 		if pause == firstRetry && ctx.Err() == nil {
 			s.log.Warn("waiting for the server", "error", err)
 		}
 		if !wait.Sleep(ctx, pause) {
-			return nil, ctx.Err()
+			return ctx.Err()
 		}
 	}
 }
 
 // strikeTokens takes out any token that an agent came upon and repeated, for which the server would refuse its whole report.
 func strikeTokens(r *client.Request) (err error) {
-	file, isFile := r.Body.(client.File)
+	body, isFile := r.Body.(client.File)
 	if r.Body == nil {
 		return nil
 	} else if !isFile {
-		file.MediaType = "application/json"
-		file.Content, err = json.Marshal(r.Body)
+		body.MediaType = "application/json"
+		body.Content, err = json.Marshal(r.Body, jsontext.AllowInvalidUTF8(true))
 	}
-	file.Content = access.StrikeTokens(file.Content, func(string) bool { return true })
-	r.Body = file
+	body.Content = access.StrikeTokens(body.Content, func(string) bool { return true })
+	r.Body = body
 	return err
 }
 
@@ -119,6 +135,12 @@ func (s server) Advertise(ctx context.Context, m lane.Manifest) error {
 	return s.command(ctx, s.own(http.MethodPut, "capability", m))
 }
 
+// Stop says that the host takes no more lanes.
+func (s server) Stop(ctx context.Context) error {
+	_, err := s.api.Send(ctx, s.own(http.MethodPost, "stop", nil))
+	return err
+}
+
 // Claim waits a while for a lane, and returns nil if none was ready.
 func (s server) Claim(ctx context.Context) (*lane.Assignment, error) {
 	r := s.own(http.MethodPost, "claim", struct{}{})
@@ -152,17 +174,58 @@ func (s server) Ask(ctx context.Context, a lane.Assignment, q lane.Question) (ap
 	return answer.ID, err
 }
 
-// Report sends a receipt or a review, with any fault that the host found in it. It may return an *invalidReport.
-func (s server) Report(ctx context.Context, a lane.Assignment, report, fault string) error {
-	verb := "receipt"
-	if a.Role == lane.Review {
-		verb = "review"
+// PinBase offers a commit as the job's base, and returns the one that was offered first.
+func (s server) PinBase(ctx context.Context, a lane.Assignment, commit lane.Commit) (lane.Commit, error) {
+	pinned, err := answerTo[struct {
+		ID lane.Commit `json:"id"`
+	}](ctx, s, leased(a, http.MethodPost, "base", lane.Revision{Commit: commit}))
+	return pinned.ID, err
+}
+
+// Download returns one of a job's files.
+func (s server) Download(ctx context.Context, job lane.JobID, ref file.Ref) ([]byte, error) {
+	var content bytes.Buffer
+	err := s.persist(ctx, func() error {
+		content.Reset()
+		return s.api.DownloadJobFile(ctx, job, ref, &content)
+	})
+	return content.Bytes(), err
+}
+
+// upload stores the files that a parcel names. The bundle goes last, as the server can refuse a secret only in the others.
+func (s server) upload(ctx context.Context, a lane.Assignment, p *wrapper.Parcel) error {
+	for _, ref := range slices.Backward(p.Delivery.Files()) {
+		if err := s.persist(ctx, func() error {
+			_, err := s.api.UploadJobFile(ctx, a.Job, lane.Attempt{Task: a.Task, Lease: a.Lease}, bytes.NewReader(p.Contents[ref.Digest]))
+			return err
+		}); err != nil {
+			return err
+		}
 	}
-	r := leased(a, http.MethodPost, verb, markdown(report))
-	if fault != "" {
-		r.Query.Set("fault", fault)
+	return nil
+}
+
+// Report sends what an agent wrote, with its work or with the fault that the host found. It may return an *invalidReport.
+func (s server) Report(ctx context.Context, a lane.Assignment, o wrapper.Outcome) error {
+	verb := string(a.Role)
+	if a.Role == lane.Work {
+		verb = "receipt"
+	}
+	r := leased(a, http.MethodPost, verb, markdown(o.Report))
+	if o.Fault != "" {
+		r.Query.Set("fault", string(access.StrikeTokens([]byte(o.Fault), func(string) bool { return true })))
+	} else if o.Parcel != nil {
+		if err := s.upload(ctx, a, o.Parcel); err != nil {
+			return err
+		}
+		r.Body = lane.Handover{Receipt: o.Report, Work: o.Parcel.Delivery}
 	}
 	return s.command(ctx, r)
+}
+
+// ReportMerge says what came of a merge, whose files have been uploaded.
+func (s server) ReportMerge(ctx context.Context, a lane.Assignment, result lane.MergeResult) error {
+	return s.command(ctx, leased(a, http.MethodPost, "merge", result))
 }
 
 // Fail says why a lane has no report.

@@ -19,21 +19,34 @@ type TokenFile string
 func (h *Host) TokenFile(server string) (TokenFile, error) {
 	path := h.config.TokenFile
 	if path == "" {
-		dir, err := os.UserConfigDir()
+		dir, err := tokenFolder()
 		if err != nil {
 			return "", fmt.Errorf("%w; set token_file", err)
 		}
 		sum := sha256.Sum256([]byte(server + "\n" + h.config.Name + "\n" + h.config.Work))
-		path = filepath.Join(dir, "docket", "hosts", fmt.Sprintf("%x.token", sum[:8]))
+		path = filepath.Join(dir, fmt.Sprintf("%x.token", sum[:8]))
 	}
 	path, err := filepath.Abs(path)
 	if err != nil {
 		return "", err
 	}
-	if within, err := filepath.Rel(resolve(h.config.Work), resolve(path)); err == nil && filepath.IsLocal(within) {
+	if inside(h.config.Work, path) {
 		return "", fmt.Errorf("the host's token would be kept at %s, in the work folder, which agents read; set token_file to a place outside it", path)
 	}
 	return TokenFile(path), nil
+}
+
+func tokenFolder() (string, error) {
+	dir, err := os.UserConfigDir()
+	if err != nil {
+		return "", err
+	}
+	return filepath.Join(dir, "docket", "hosts"), nil
+}
+
+func inside(folder, path string) bool {
+	within, err := filepath.Rel(resolve(folder), resolve(path))
+	return err == nil && filepath.IsLocal(within)
 }
 
 // resolve follows the links in as much of a path as exists.

@@ -2,15 +2,12 @@ package wrapper
 
 import (
 	"errors"
-	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 	"time"
 
 	"docket/domain/lane"
-	"docket/host/adapter"
 	"docket/host/bus"
 )
 
@@ -24,15 +21,14 @@ type ending struct {
 	unreadable error // it has no final message, which does not matter if it wrote its receipt
 }
 
+func handoffOf(a lane.Assignment) string {
+	return filepath.Join(bus.Folder(a.Job), lane.HandoffPath(a.Specialist, a.Task))
+}
+
 // collect runs an agent for its report: the handoff file if this attempt wrote it, and otherwise the final message.
-func collect(l adapter.Launch, run func() ending) Outcome {
-	root, err := os.OpenRoot(l.Work)
-	if err != nil {
-		return unready(err)
-	}
-	defer root.Close()
-	handoff := filepath.Join(bus.Folder(l.Job), lane.HandoffPath(l.Specialist, l.Task))
-	if l.Role == lane.Work {
+func collect(root *os.Root, a lane.Assignment, run func() ending) Outcome {
+	handoff := handoffOf(a)
+	if a.Role == lane.Work {
 		if err := root.MkdirAll(filepath.Dir(handoff), 0o755); err != nil {
 			return unready(err)
 		}
@@ -42,7 +38,7 @@ func collect(l adapter.Launch, run func() ending) Outcome {
 	}
 
 	end := run()
-	if info, missing := root.Lstat(handoff); l.Role == lane.Work && missing == nil && !info.ModTime().Equal(longAgo) {
+	if info, missing := root.Lstat(handoff); a.Role == lane.Work && missing == nil && !info.ModTime().Equal(longAgo) {
 		if written, err := bus.Read(root, handoff, lane.MaxReport+1); err == nil {
 			end.message, end.unreadable = written, nil
 		}
@@ -52,28 +48,10 @@ func collect(l adapter.Launch, run func() ending) Outcome {
 	if err := errors.Join(end.crash, end.unreadable); err != nil {
 		return Failed(lane.AgentFailed, "The agent failed: %v", err)
 	}
-	// One byte too many is enough for the server to say that it is too long.
-	report := end.message[:min(len(end.message), lane.MaxReport+1)]
-	if l.Role != lane.Work {
-		return Outcome{Report: report}
+	// A commit names its receipt by hash, so the text must be here what it will be on the server.
+	report := strings.ToValidUTF8(end.message, "\uFFFD")
+	if len(report) > lane.MaxReport {
+		return Outcome{Report: report[:lane.MaxReport+1]} // enough for the server to say that it is too long
 	}
-	return Outcome{Report: report, Fault: strayArtifact(root, l.Assignment, report)}
-}
-
-// strayArtifact says which artifact leaves the work folder through a link. The server finds every other fault.
-func strayArtifact(root *os.Root, a lane.Assignment, report string) string {
-	receipt, err := lane.ParseReceipt([]byte(strings.ToValidUTF8(report, "\uFFFD")), a.Task, a.Tier)
-	if err != nil {
-		return ""
-	}
-	for i, artifact := range receipt.Artifacts {
-		cleaned, _ := lane.ArtifactPath(artifact)
-		// Cleaning hides the link in "link/../file". An artifact that is missing may be a file that the lane deleted.
-		for _, path := range []string{cleaned, artifact} {
-			if _, err := root.Stat(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
-				return fmt.Sprintf("artifacts[%d] is %.200q, which cannot be reached without leaving the work folder", i, artifact)
-			}
-		}
-	}
-	return ""
+	return Outcome{Report: string(withoutTokens([]byte(report)))}
 }

@@ -31,43 +31,76 @@ type Link interface {
 // An Asker gets a question decided. It denies when its context ends.
 type Asker func(context.Context, lane.Question) Verdict
 
-// Drive has a wrapper carry out an order, and closes the link. If ctx ends first, it waits for the agent to be ended.
-// The output of a remote agent goes to screen.
-func Drive(ctx context.Context, link Link, order Order, ask Asker, screen io.Writer) (Outcome, error) {
-	var helpers sync.WaitGroup
-	defer helpers.Wait()
-	ctx, stop := context.WithCancel(ctx)
-	defer stop()
-	over, end := context.WithCancel(context.WithoutCancel(ctx))
-	defer end()
+// A Driver is what a wrapper may call upon.
+type Driver struct {
+	Ask    Asker
+	Supply func(context.Context, Want, io.Writer) error
+	Screen io.Writer // takes the agent's output
+}
 
-	w := newWire(link, link)
-	helpers.Go(func() {
-		<-ctx.Done()
+// A Run is an order that a wrapper is carrying out.
+type Run struct {
+	link    Link
+	wire    *wire
+	driver  Driver
+	helpers sync.WaitGroup
+
+	ctx       context.Context
+	stop, end context.CancelFunc
+}
+
+// Drive gives a wrapper an order. When ctx ends, the wrapper is told to stop. Close the run afterwards.
+func Drive(ctx context.Context, link Link, order Order, driver Driver) *Run {
+	r := &Run{link: link, wire: newWire(link, link), driver: driver}
+	over, end := context.WithCancel(context.WithoutCancel(ctx))
+	r.ctx, r.stop = context.WithCancel(ctx)
+	r.end = end
+	r.helpers.Go(func() {
+		<-r.ctx.Done()
 		_ = link.CloseWrite() // it fails only if the wrapper has gone already
 		if wait.Sleep(over, hangUpTime) {
 			_ = link.Close()
 		}
 	})
-	helpers.Go(func() {
-		// A send that fails shows below, as the link's end.
-		for err := w.send(frame{Order: &order}); err == nil && wait.Sleep(ctx, order.silence()/beats); {
-			err = w.send(frame{})
+	r.helpers.Go(func() {
+		// A send that fails shows in Outcome, as the link's end.
+		for err := r.wire.send(frame{Order: &order}); err == nil && wait.Sleep(r.ctx, order.silence()/beats); {
+			err = r.wire.send(frame{})
 		}
 	})
+	return r
+}
+
+// Outcome waits for the end of a round. If the run's context ends first, it waits for the agent to be ended.
+func (r *Run) Outcome() (Outcome, error) {
 	for {
-		switch f, err := w.receive(); {
+		switch f, err := r.wire.receive(); {
 		case err != nil:
-			return Outcome{}, cmp.Or(context.Cause(ctx), link.Close(), fmt.Errorf("the run wrapper went away: %w", err))
+			return Outcome{}, cmp.Or(context.Cause(r.ctx), r.link.Close(), fmt.Errorf("the run wrapper went away: %w", err))
 		case f.Outcome != nil:
-			_ = link.Close() // the outcome is whole, however the wrapper ends
 			return *f.Outcome, nil
 		case f.Question != nil:
-			helpers.Go(func() { _ = w.send(frame{Ask: f.Ask, Verdict: new(ask(ctx, *f.Question))}) })
+			r.helpers.Go(func() { _ = r.wire.send(frame{Ask: f.Ask, Verdict: new(r.driver.Ask(r.ctx, *f.Question))}) })
+		case f.Want != nil:
+			r.supply(*f.Want)
 		default:
-			_, _ = screen.Write(f.Text) // a lane does not depend on being watched
+			_, _ = r.driver.Screen.Write(f.Text) // a lane does not depend on being watched
 		}
 	}
+}
+
+// Repair starts another round, on the files as the last one left them.
+func (r *Run) Repair(a lane.Assignment) {
+	_ = r.wire.send(frame{Repair: &a}) // a failure shows in Outcome
+}
+
+// Close gives the wrapper time to remove its worktree, and closes the link.
+func (r *Run) Close() {
+	r.stop()
+	_, _ = io.Copy(io.Discard, r.link)
+	_ = r.link.Close() // the outcomes were whole, however the wrapper ends
+	r.end()
+	r.helpers.Wait()
 }
 
 // silence is how long a wrapper goes on without word from its host. It is a lease and one beat, so the lease

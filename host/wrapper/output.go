@@ -2,12 +2,19 @@ package wrapper
 
 import (
 	"bytes"
+	"context"
 	"io"
 	"slices"
+	"sync"
+	"time"
+
+	"docket/platform/wait"
 )
 
 const (
 	maxOutput    = 8 << 20 // of an agent's stdout, which ends with its final message
+	maxWaiting   = 1 << 20 // of output that the host has not yet taken
+	forwardEvery = 100 * time.Millisecond
 	maxComplaint = 2 << 10 // of stderr, for a failure's detail
 )
 
@@ -35,6 +42,39 @@ func (t *tail) String() string {
 		end = rest
 	}
 	return string(end)
+}
+
+// A forwarder sends output to the host. It drops what it must, so that a host that has stalled holds up no agent.
+type forwarder struct {
+	to      io.Writer
+	sending sync.Mutex
+
+	mu      sync.Mutex
+	waiting tail
+}
+
+func (f *forwarder) Write(text []byte) (int, error) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.waiting.Write(text)
+}
+
+func (f *forwarder) run(ctx context.Context) {
+	for wait.Sleep(ctx, forwardEvery) {
+		f.flush()
+	}
+}
+
+func (f *forwarder) flush() {
+	f.sending.Lock()
+	defer f.sending.Unlock()
+	f.mu.Lock()
+	text := f.waiting.String()
+	f.waiting.kept = nil
+	f.mu.Unlock()
+	if text != "" {
+		_, _ = io.WriteString(f.to, text) // a broken link shows when the outcome is sent
+	}
 }
 
 // inert writes text that a terminal only displays. It never fails, as a lane does not depend on being watched.

@@ -73,26 +73,61 @@ func serve(ctx context.Context, in io.ReadCloser, out, terminal io.Writer) error
 
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	asks := &relay{wire: w, waiting: map[int]chan Verdict{}}
+	var (
+		asks    = &relay{wire: w, waiting: map[int]chan Verdict{}}
+		supply  = &supplies{wire: w, chunks: make(chan chunk)}
+		repairs = make(chan lane.Assignment, 1)
+	)
 	listener.Go(func() {
 		defer stop()
 		silence := time.AfterFunc(order.silence(), stop)
 		defer silence.Stop()
 		for f, err := w.receive(); err == nil; f, err = w.receive() {
-			if silence.Reset(order.silence()); f.Verdict != nil {
+			switch silence.Reset(order.silence()); {
+			case f.Verdict != nil:
 				asks.answer(f.Ask, *f.Verdict)
+			case f.Chunk != nil:
+				pass(ctx, supply.chunks, *f.Chunk)
+			case f.Repair != nil:
+				pass(ctx, repairs, *f.Repair)
 			}
 		}
 	})
-	screen := io.Writer(inert{terminal})
-	if order.Remote {
-		screen = w
+	output := &forwarder{to: w, waiting: tail{limit: maxWaiting}}
+	listener.Go(func() { output.run(ctx) })
+	conclude := func(outcome Outcome) error {
+		if ctx.Err() != nil && outcome.Failure != nil {
+			outcome.Failure = Failed(lane.AgentFailed, "The agent was stopped: its pane was closed, or its wrapper was signalled or lost touch with the host.").Failure
+		}
+		output.flush()
+		return w.send(frame{Outcome: &outcome})
 	}
-	outcome := order.carryOut(ctx, asks.ask, screen)
-	if ctx.Err() != nil && outcome.Failure != nil {
-		outcome = Failed(lane.AgentFailed, "The agent was stopped: its pane was closed, or its wrapper was signalled or lost touch with the host.")
+
+	at := &attempt{Order: *order, ask: asks.ask, supply: supply, screen: io.MultiWriter(inert{terminal}, output)}
+	defer at.cleanUp()
+	if err := at.prepare(ctx); err != nil {
+		return conclude(unready(err))
+	} else if order.Assignment == nil {
+		return conclude(Outcome{})
 	}
-	return w.send(frame{Outcome: &outcome})
+	for round := *order.Assignment; ; {
+		outcome := at.play(ctx, round)
+		if err := conclude(outcome); err != nil || outcome.Failure != nil {
+			return err
+		}
+		select {
+		case round = <-repairs:
+		case <-ctx.Done():
+			return nil
+		}
+	}
+}
+
+func pass[T any](ctx context.Context, to chan<- T, value T) {
+	select {
+	case to <- value:
+	case <-ctx.Done():
+	}
 }
 
 func awaitOrder(w *wire, terminal io.Writer) (*Order, error) {

@@ -6,7 +6,6 @@ import (
 	"bufio"
 	"bytes"
 	"cmp"
-	"fmt"
 	"io"
 	"sync"
 
@@ -14,37 +13,9 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"docket/domain/lane"
-	"docket/host/adapter"
 )
 
-const maxFrame = 256 << 20 // an order may carry the whole bus of a large job
-
-// An Order is what a wrapper is to do.
-type Order struct {
-	Work string     `json:"work"`
-	Job  lane.JobID `json:"job_id"`
-	// Files are written to the job's bus first.
-	Files []lane.File `json:"files,omitempty"`
-
-	// Without an Assignment there is nothing more to do.
-	Assignment *lane.Assignment `json:"assignment,omitzero"`
-	Agent      adapter.Settings `json:"agent"`
-	// Remote says that the host's manifest does not speak for this box, and that its panes are elsewhere.
-	Remote bool `json:"remote,omitzero"`
-}
-
-// An Outcome is a report, or the failure to get one.
-type Outcome struct {
-	Report string `json:"report,omitempty"`
-	// Fault is what is wrong with the report that shows only in the work folder.
-	Fault   string        `json:"fault,omitempty"`
-	Failure *lane.Failure `json:"failure,omitzero"`
-}
-
-// Failed returns the outcome of an attempt that has no report.
-func Failed(code lane.FailureCode, format string, args ...any) Outcome {
-	return Outcome{Failure: &lane.Failure{Code: code, Detail: fmt.Sprintf(format, args...)}}
-}
+const maxFrame = 256 << 20 // an outcome carries the files of its delivery
 
 // A Verdict answers a question. Its zero value denies.
 type Verdict struct {
@@ -54,8 +25,12 @@ type Verdict struct {
 
 // A frame is one line on a link. An empty one says only that the host is still there.
 type frame struct {
-	Order   *Order   `json:"order,omitzero"`
-	Outcome *Outcome `json:"outcome,omitzero"`
+	Order   *Order           `json:"order,omitzero"`
+	Outcome *Outcome         `json:"outcome,omitzero"`
+	Repair  *lane.Assignment `json:"repair,omitzero"` // has the agent run again, on the files as it left them
+
+	Want  *Want  `json:"want,omitzero"`
+	Chunk *chunk `json:"chunk,omitzero"`
 
 	Ask      int            `json:"ask,omitzero"` // pairs a verdict with its question
 	Question *lane.Question `json:"question,omitzero"`

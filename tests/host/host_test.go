@@ -92,10 +92,11 @@ func TestAHostRoutesLanesAndReviewsOverSSH(t *testing.T) {
 	host := r.start()
 	id := r.submitFourLanes()
 	jobtest.Await(r.Actor, id, "succeeded")
-	for _, file := range []string{"built", "reviewed", ".guild/runs/" + id + "/handoffs/writer-notes.md"} {
+	for _, file := range []string{"built", ".guild/runs/" + id + "/handoffs/writer-notes.md"} {
 		awaitFile(t, there, file)
 	}
 	expect.Contains(t, r.Get("/events?limit=1000&correlation="+id).Text, "ssh box")
+	expect.Contains(t, r.Get("/jobs/"+id+"/lanes/build/output").Text, "reviewing in "+there)
 
 	_ = host.Cmd.Process.Signal(syscall.SIGTERM)
 	host.Exits(0)
@@ -134,7 +135,7 @@ func TestALaneThatIsClaimedAgainHasOneAgentAndOneRepairRound(t *testing.T) {
 	id := r.submit(r.work, "stubborn", `
 if [ ! -f runs ]; then echo first >runs
 elif [ ! -f stubborn.pid ]; then echo repair >>runs; linger
-elif kill -0 "$(cat stubborn.pid)"; then echo overlapping >>runs
+elif [ -d "/proc/$(cat stubborn.pid)" ]; then echo overlapping >>runs
 else echo again >>runs
 fi
 echo Done.; exit`, nil)
@@ -231,26 +232,27 @@ func TestAKilledHostLosesNothingAndLeavesNoOrphan(t *testing.T) {
 
 func TestAHostEndsEverythingThatALaneStarted(t *testing.T) {
 	t.Parallel()
-	r := newRig(t, harness.SQLite(t), "tmux")
+	r := newRepositoryRig(t, harness.SQLite(t), "tmux")
 	host := r.start()
-	late := r.submit(r.work, "late", "linger", harness.Obj{"timeout_seconds": 2})
-	slow := r.submit(r.work, "slow", `sleep 1.1; told "front matter is missing" || { echo Done.; exit; }`, harness.Obj{"timeout_seconds": 2})
-	unwanted := r.submit(r.work, "unwanted", "linger $(command -v setsid)", nil) // out of the group, where there is a way
-	parked := r.submit(r.work, "parked", "linger", nil)
-	awaitEnd := r.grandchild(r.work, "unwanted")
+	late := r.submit(r.desk, "late", "linger", harness.Obj{"timeout_seconds": 2})
+	slow := r.submit(r.desk, "slow", `sleep 1.1; told "front matter is missing" || { echo Done.; exit; }`, harness.Obj{"timeout_seconds": 2})
+	unwanted := r.submit(r.desk, "unwanted", "linger $(command -v setsid)", nil) // out of the group, where there is a way
+	parked := r.submit(r.desk, "parked", "linger", nil)
+	awaitEnd := r.grandchild(r.desk, "unwanted")
 	r.Post("/jobs/"+unwanted+"/cancel", nil)
 	awaitEnd()
 	expect.Contains(t, jobtest.Await(r.Actor, late, "failed").Text, "time_limit")
-	if _, err := os.Stat(filepath.Join(r.work, "late.pid")); err == nil { // on a busy machine, time may be up before it starts
-		r.grandchild(r.work, "late")()
+	if _, err := os.Stat(filepath.Join(r.desk, "late.pid")); err == nil { // on a busy machine, time may be up before it starts
+		r.grandchild(r.desk, "late")()
 	}
 	expect.Contains(t, jobtest.Await(r.Actor, slow, "failed").Text, "time_limit")
 
-	awaitEnd = r.grandchild(r.work, "parked")
+	awaitEnd = r.grandchild(r.desk, "parked")
 	_ = host.Cmd.Process.Signal(syscall.SIGTERM)
 	host.Exits(0)
 	awaitEnd()
 	expect.Equal(t, "a lane that was handed back", r.Get("/jobs/"+parked).Str("lanes.0.state"), "queued")
+	r.awaitNoWorktrees("state")
 	r.config["tmux"] = false
 	r.start()
 	expect.Contains(t, jobtest.Await(r.Actor, parked, "failed").Text, "host_unavailable", "tmux")
@@ -266,6 +268,8 @@ func TestAHostCollectsMendsAndRefusesReceipts(t *testing.T) {
 		"filed":   {`receipt "From the file" >"$DOCKET_BUS/handoffs/writer-filed.md"`, "succeeded", "From the file"},
 		"silent":  {`receipt "Only the file" >"$DOCKET_BUS/handoffs/writer-silent.md"; exit`, "succeeded", "Only the file"},
 		"linked":  {`ln -sfn "$HOME" out; receipt Linked '"out/agent.sh"'; exit`, "failed", "leaving the work folder"},
+		"claimed": {`receipt Claimed '"docs/none.md"'; exit`, "failed", "does not exist"},
+		"deleted": {`rm deleted.sh; receipt Deleted '"deleted.sh"'; exit`, "succeeded", "Deleted"},
 		"crashed": {`echo "out of ink" >&2; exit 3`, "failed", "out of ink"},
 		"chatty":  {`yes "a long line of chatter" | head -c 20000000 >&2`, "succeeded", "chatty on native"},
 	} {

@@ -19,23 +19,26 @@ import (
 	"docket/tests/pgtest"
 )
 
-// scriptedAgent does what TASK.sh in the work folder says, and then hands over a receipt. As a reviewer it passes.
+// scriptedAgent does what TASK.sh on its desk, or else in the work folder, says, and then hands over a receipt. As a reviewer it passes.
 const scriptedAgent = `
 prompt=$(cat)
+export DESK="${DESK:-.}"
 receipt() {
 	printf -- '---\nschema_version: guild.handoff_receipt.v1\ntask_id: %s\n---\n~~~guild.handoff.v2\n' "$DOCKET_TASK"
 	printf '{"schema_version":"guild.handoff.v2","task_id":"%s","tier":"%s","status":"ok","summary":"%s","artifacts":[%s]}\n~~~\n' \
 		"$DOCKET_TASK" "$DOCKET_TIER" "$1" "$2"
 }
 told() { case "$prompt" in *"$1"*) ;; *) return 1 ;; esac; }
-linger() { $1 sh -c 'trap "" HUP TERM; echo $$ >"$DOCKET_TASK.new"; mv "$DOCKET_TASK.new" "$DOCKET_TASK.pid"; exec sleep 90' & wait; }
+linger() { $1 sh -c 'trap "" HUP TERM; echo $$ >"$DESK/$DOCKET_TASK.new"; mv "$DESK/$DOCKET_TASK.new" "$DESK/$DOCKET_TASK.pid"; exec sleep 90' & wait; }
+await() { until [ -e "$DESK/$1" ]; do sleep 0.05; done; }
+[ "$DOCKET_ROLE" != work ] && [ -f "$DESK/$DOCKET_ROLE.sh" ] && . "$DESK/$DOCKET_ROLE.sh"
 if [ "$DOCKET_ROLE" = review ]; then
-	touch reviewed
+	echo "reviewing in $PWD" >&2
 	printf '~~~guild.review_result.v1\n{%s "decision":"pass","findings":[]}\n~~~\n' "$(echo "$prompt" | grep '"receipt_hash"')"
 	exit
 fi
 echo "working on $DOCKET_TASK" >&2
-[ -f "$DOCKET_TASK.sh" ] && . "./$DOCKET_TASK.sh"
+[ -f "$DESK/$DOCKET_TASK.sh" ] && . "$DESK/$DOCKET_TASK.sh"
 receipt "$DOCKET_TASK on $DOCKET_SUBSTRATE$DOCKET_TOKEN"
 `
 
@@ -45,6 +48,7 @@ type rig struct {
 	t          *testing.T
 	node       *harness.Node
 	home, work string
+	desk       string // in a repository, the folder that the test shares with its agents
 	config     harness.Obj
 }
 
@@ -60,7 +64,8 @@ func newRig(t *testing.T, d *harness.Deployment, rung string) *rig {
 	t.Cleanup(func() { _ = os.RemoveAll(home) })
 	r := &rig{t: t, node: d.Start(t), home: home, work: t.TempDir()}
 	r.Client = r.node.Admin()
-	r.config = harness.Obj{"work": r.work, "highest_rung": rung, "tmux_socket": "tmux", "token_file": "token", "agent": r.agent(true)}
+	r.config = harness.Obj{"work": r.work, "highest_rung": rung, "tmux_socket": "tmux", "token_file": "token", "state": "state", "agent": r.agent(true),
+		"sandbox": harness.Obj{"container": true}}
 	return r
 }
 
@@ -186,7 +191,8 @@ func (r *rig) route(specialist string) (route harness.Obj, work string) {
 		"KexAlgorithms curve25519-sha256\nUserKnownHostsFile %s\n", port, key, r.write(r.home, "known_hosts", "box "+harness.Read(r.t, key+".pub")))
 	work = r.t.TempDir()
 	route = harness.Obj{"specialists": []string{specialist}, "reviews": true, "ssh": "box",
-		"ssh_config": r.write(r.home, "ssh_config", config), "docket": harness.Binary, "work": work}
+		"ssh_config": r.write(r.home, "ssh_config", config), "docket": harness.Binary, "work": work,
+		"state": filepath.Join(r.home, "box"), "sandbox": r.config["sandbox"]}
 	r.config["routing"] = []any{route}
 	return route, work
 }

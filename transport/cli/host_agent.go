@@ -18,6 +18,7 @@ import (
 	"docket/domain/lane"
 	"docket/host"
 	"docket/host/memory"
+	"docket/host/sandbox"
 	"docket/host/wrapper"
 	"docket/transport/api"
 	"docket/transport/client"
@@ -31,7 +32,7 @@ const (
 
 var (
 	hostConfigFlag = flag{name: "config", help: "the host's YAML `FILE`"}
-	hostWorkFlag   = flag{name: "work", help: "the `DIR` in which agents work (default the file's, or the current one)"}
+	hostWorkFlag   = flag{name: "work", help: "the repository, or the plain `DIR`, in which agents work (default the file's, or the current one)"}
 	hostKindFlag   = flag{name: "kind", help: "the agent: claude, codex, opencode or command (default the file's)"}
 	hostPaneFlag   = flag{name: "pane", help: "take orders from a host's `SOCKET`, and not from stdin"}
 )
@@ -48,6 +49,9 @@ func addHostAgent(noun *cobra.Command) {
 	exec.Hidden = true
 	noun.AddCommand(
 		exec,
+		&cobra.Command{Use: "confine", Short: "Become a program, inside the sandbox", Hidden: true, DisableFlagParsing: true,
+			RunE: func(_ *cobra.Command, args []string) error { return sandbox.Enter(args) }},
+		command{name: "install", summary: "Put Docket's skill and commands for the agent program in the work folder", flags: flags, offline: true, run: installForAgent}.build(),
 		command{name: "verify", summary: "Run a probe lane on this machine, and send its receipt", flags: flags, offline: true, run: verifyHost}.build(),
 		command{name: "ask", summary: "From inside a lane, ask leave for the call on stdin; exit 0 allows and 2 denies", offline: true, run: askLeave}.build(),
 		command{name: "memory", summary: "Serve a job's receipts and notes over MCP, on stdio", args: []arg{{name: "DIR"}}, offline: true,
@@ -75,15 +79,31 @@ func verifyHost(c *call) error {
 	})
 }
 
-// asHost probes this machine and joins the server, before it acts.
-func (c *call) asHost(act func(*host.Host, lane.HostID) error) (err error) {
-	var config host.Config
+func installForAgent(c *call) error {
+	config, err := c.hostConfig()
+	if err == nil {
+		err = host.Install(config)
+	}
+	if err == nil {
+		c.printLine("The skill and the commands are in the work folder.")
+	}
+	return err
+}
+
+func (c *call) hostConfig() (config host.Config, err error) {
 	if file := c.text(hostConfigFlag); file != "" {
-		if config, err = host.ReadConfig(file); err != nil {
-			return err
-		}
+		config, err = host.ReadConfig(file)
 	}
 	config.Work, config.Agent.Kind = cmp.Or(c.text(hostWorkFlag), config.Work), cmp.Or(lane.Kind(c.text(hostKindFlag)), config.Agent.Kind)
+	return config, err
+}
+
+// asHost probes this machine and joins the server, before it acts.
+func (c *call) asHost(act func(*host.Host, lane.HostID) error) error {
+	config, err := c.hostConfig()
+	if err != nil {
+		return err
+	}
 	log := slog.New(slog.NewTextHandler(c.cmd.ErrOrStderr(), nil))
 	h, err := host.Probe(c.ctx, config, log)
 	if err != nil {
