@@ -23,7 +23,6 @@ type claudeTokens struct {
 	Input   int64 `json:"input_tokens"`
 	Written int64 `json:"cache_creation_input_tokens"`
 	Read    int64 `json:"cache_read_input_tokens"`
-	Output  int64 `json:"output_tokens"`
 }
 
 type claudeLine struct {
@@ -34,8 +33,14 @@ type claudeLine struct {
 		Content []claudeBlock `json:"content"`
 		Usage   claudeTokens  `json:"usage"`
 	} `json:"message"`
-	Usage claudeTokens `json:"usage"`
-	Cost  float64      `json:"total_cost_usd"`
+	// Models counts every call that the cost does. A result's usage leaves out those made aside, as to compact the context.
+	Models map[string]struct {
+		Input   int64 `json:"inputTokens"`
+		Written int64 `json:"cacheCreationInputTokens"`
+		Read    int64 `json:"cacheReadInputTokens"`
+		Output  int64 `json:"outputTokens"`
+	} `json:"modelUsage"`
+	Cost float64 `json:"total_cost_usd"`
 }
 
 type claudeBlock struct {
@@ -57,7 +62,11 @@ func (r *claudeReader) read(line []byte) string {
 			}
 			r.calls[e.Message.ID] = e.Message.Usage
 		case "result":
-			r.result = new(counted(e.Usage.Input+e.Usage.Written+e.Usage.Read, e.Usage.Read, e.Usage.Output, e.Cost))
+			var input, cached, output int64
+			for _, m := range e.Models {
+				input, cached, output = input+m.Input+m.Written+m.Read, cached+m.Read, output+m.Output
+			}
+			r.result = new(counted(input, cached, output, e.Cost))
 		}
 		return claudeText(e.Message.Content)
 	})

@@ -31,9 +31,10 @@ func TestAnObserverShowsAndCountsWhatEachProgramPrints(t *testing.T) {
 		stdout, stderr, shown, usage string
 	}{
 		"claude": {
-			kind:   lane.Claude,
-			stdout: claudeCall + `{"type":"result","total_cost_usd":0.5,"usage":{"input_tokens":1,"cache_creation_input_tokens":2,"cache_read_input_tokens":4,"output_tokens":9}}`,
-			shown:  "Looking.\n> Read a.go\n  package a\n", usage: `{"model":"m","input_tokens":7,"cached_tokens":4,"output_tokens":9,"cost_usd":0.5}`,
+			kind: lane.Claude,
+			stdout: claudeCall + `{"type":"result","total_cost_usd":0.5,"usage":{"input_tokens":1},"modelUsage":{"small":{"inputTokens":10,"outputTokens":10},` +
+				`"m":{"inputTokens":1,"cacheCreationInputTokens":2,"cacheReadInputTokens":4,"outputTokens":9}}}`,
+			shown: "Looking.\n> Read a.go\n  package a\n", usage: `{"model":"m","input_tokens":17,"cached_tokens":4,"output_tokens":19,"cost_usd":0.5}`,
 		},
 		"claude, stopped": {kind: lane.Claude, stdout: claudeCall, shown: "Looking.\n> Read a.go\n  package a\n", usage: `{"model":"m","input_tokens":5,"cached_tokens":4,"partial":true}`},
 		"codex, whose model counts nothing": {

@@ -202,13 +202,20 @@ lanes:
 
 func TestTheCLIRunsAndWatchesAJob(t *testing.T) {
 	u, admin := clitest.Start(t)
-	host := jobtest.NewHost(cast.Actor{Client: admin}, "command", harness.Obj{"pre_tool_use_ask": true})
+	support := harness.Obj{"pre_tool_use_ask": true}
+	host := jobtest.NewHost(cast.Actor{Client: admin}, "command", support)
+	host.Describe(harness.Obj{"host_kind": "command", "tool_support": support, "checks": []string{"test"}})
 	watching := u.Launch("job", "run", harness.Root("examples", "job.yaml"), "--watch")
 	var id string
 	for range 4 {
 		a := host.Claim()
 		id = a.Str("job_id")
-		host.Hand(a, "ok", "Finished \x1b[31m"+a.Str("task_id")).OK()
+		var work harness.Obj
+		if strings.Contains(a.Text, `"checks":["test"]`) {
+			work = harness.Obj{"checks": []harness.Obj{{"name": "test", "passed": true}}}
+		}
+		receipt := jobtest.ReceiptText(a.Str("task_id"), a.Str("tier"), "ok", "Finished \x1b[31m"+a.Str("task_id"))
+		host.Post(jobtest.LeasePath(a, "receipt"), harness.Obj{"receipt": receipt, "work": work})
 	}
 	out := watching.Exits(0).Stdout()
 	expect.Contains(t, out, id, "tmux -> serial", "succeeded", "Receipt: Finished")
