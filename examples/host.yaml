@@ -7,6 +7,9 @@ agent:
   pass_env: [ANTHROPIC_API_KEY]
   models: {cheap: haiku, mid: sonnet, powerful: opus}
 
+checks:
+  test: [go, test, ./...]
+
 # To run the tester's lanes, and every review, on another box. Codex has no native rung, so without tmux
 # this also needs `highest_rung: subagent`.
 #
@@ -14,5 +17,4 @@ agent:
 #   - specialists: [tester]
 #     reviews: true
 #     ssh: agent@test-box
-#     work: /srv/project
 #     agent: {kind: codex}

@@ -94,7 +94,7 @@ func TestAPlanIsHeldToWhatTheHostOffers(t *testing.T) {
 func TestACoworkerInALeadsPlanRunsAsThatCoworker(t *testing.T) {
 	s := beginInClone(t)
 	s.accepts(s.report(s.takes(LeadTask, Plan), strings.Replace(goodPlan, `"specialist": "s"`, `"specialist": "ada"`, 1)))
-	if preview := string(s.approvals.Last().Preview); !strings.Contains(preview, "neither read nor change") {
+	if preview := indented(s.plan.Proposal); !strings.Contains(preview, "neither read nor change") {
 		t.Fatalf("the person is not shown the drop: %s", preview)
 	}
 	s.decide(approval.Approved)

@@ -46,7 +46,7 @@ func parseRuling(file []byte, l *lane) (r Ruling, err error) {
 func (j *Job) packet(l *lane) Packet {
 	return Packet{
 		Job: j.ID, Task: l.ID, Round: len(l.reviews) + 1, Objective: j.Objective, Specialist: l.Specialist, Prompt: l.Prompt,
-		ReceiptHash: l.receipt.Hash, Receipt: l.receipt.Markdown, Delivery: l.work, LastRound: l.reworks >= *l.Review.MaxRework,
+		ReceiptHash: l.receipt.Hash, Receipt: l.receipt.Markdown, Delivery: l.work,
 	}
 }
 
@@ -60,7 +60,9 @@ func (j *Job) packets(l *lane) []Packet {
 
 func (d *draft) queueReview(l *lane, at Clock) {
 	if l.Review.Person != "" {
-		d.ask(l, approval.Request{Kind: approval.ReviewGate, Preview: d.packet(l), Approver: l.Review.Person}, at.Now.Add(at.ApprovalLife))
+		shown := d.packet(l)
+		shown.LastRound = l.reworks >= *l.Review.MaxRework
+		d.ask(l, approval.Request{Kind: approval.ReviewGate, Preview: shown, Approver: l.Review.Person}, at.Now.Add(at.ApprovalLife))
 		return
 	}
 	d.emit(Queued{Task: l.ID, Turn: d.turns + 1, Role: Review, Host: l.Review.host(), Tier: l.Review.Tier})

@@ -76,6 +76,6 @@ type Push struct {
 
 // A Handover is a receipt together with the work that it describes.
 type Handover struct {
-	Receipt string   `json:"receipt" doc:"The Markdown."`
+	Receipt string   `json:"receipt" doc:"The Markdown." example:"---\nschema_version: guild.handoff_receipt.v1\ntask_id: design\n---\n…"`
 	Work    Delivery `json:"work"`
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -13,6 +14,9 @@ import (
 
 // ErrBranchInUse says that a job's branch has been left where it is, because a person is working on it.
 var ErrBranchInUse = errors.New("the branch is in use")
+
+// inTheWay is git's word for a branch that is being worked on, or for another that is named docket.
+var inTheWay = regexp.MustCompile(`(?i)cannot force update|exists; cannot create`)
 
 // Publish gives a commit to the clone, and moves the job's branch to it.
 func (t *Tree) Publish(ctx context.Context, commit lane.Commit) error {
@@ -47,7 +51,7 @@ func (t *Tree) Publish(ctx context.Context, commit lane.Commit) error {
 	}
 	// Unlike update-ref, this refuses a branch that is being rebased or bisected.
 	err = user.with("LC_ALL=C").run(ctx, "branch", "--force", "--no-track", branch, string(commit))
-	if err != nil && strings.Contains(strings.ToLower(err.Error()), "cannot force update") {
+	if err != nil && inTheWay.MatchString(err.Error()) {
 		return fmt.Errorf("%w: %w", ErrBranchInUse, err)
 	}
 	return err
@@ -69,6 +73,9 @@ func (c *Clone) Switch(ctx context.Context, job lane.JobID, commit lane.Commit, 
 		return err
 	}
 	if err := c.obtain(ctx, commit, fetch); err != nil {
+		return err
+	}
+	if err := c.requireKinship(ctx, commit); err != nil {
 		return err
 	}
 	// These run the person's own hooks, as they would if typed.
@@ -127,4 +134,17 @@ func (c *Clone) obtain(ctx context.Context, commit lane.Commit, fetch func() ([]
 		return nil
 	}
 	return c.git.unbundle(ctx, bundle, commit)
+}
+
+// requireKinship refuses a commit whose history has nothing in common with the clone's own, if that has any.
+func (c *Clone) requireKinship(ctx context.Context, commit lane.Commit) error {
+	own, err := c.git.text(ctx, "rev-list", "--max-parents=0", "--all")
+	if err != nil || own == "" || len(shallowCommits(c.common)) > 0 {
+		return err
+	}
+	its, err := c.git.text(ctx, "rev-list", "--max-parents=0", string(commit))
+	if err == nil && !slices.ContainsFunc(strings.Fields(its), func(root string) bool { return strings.Contains(own, root) }) {
+		err = errors.New("the job's branch shares no history with this clone; is this a clone of the job's repository?")
+	}
+	return err
 }

@@ -28,8 +28,8 @@ type checkout struct {
 	root  string
 	index string // never written again, so that only files that were touched are read
 
-	submodules map[string]*checkout
-	large      map[string]file.Ref // files whose LFS pointers were replaced by their content
+	submodules map[string]*checkout // nil for one that is left empty
+	large      map[string]file.Ref  // files whose LFS pointers were replaced by their content
 	copied     []string
 }
 
@@ -39,10 +39,13 @@ func newCheckout(ctx context.Context, repo repository, tree, root string, from *
 	if err := os.MkdirAll(root, 0o750); err != nil {
 		return nil, err
 	}
-	if err := c.git().run(ctx, "read-tree", "--reset", "-u", tree); err != nil || from == nil {
+	if err := c.git().run(ctx, "read-tree", "--reset", "-u", tree); err != nil {
 		return c, err
 	}
-	return c, errors.Join(c.fillSubmodules(ctx, from), c.fillLargeFiles(ctx, from))
+	if err := c.fillSubmodules(ctx, from); err != nil || from == nil {
+		return c, err
+	}
+	return c, c.fillLargeFiles(ctx, from)
 }
 
 func (c *checkout) git() runner { return c.on(c.repo.with("GIT_INDEX_FILE=" + c.index)) }
@@ -62,7 +65,10 @@ func (c *checkout) fillSubmodules(ctx context.Context, from *Clone) error {
 	c.submodules = map[string]*checkout{}
 	for i, entry := range entries {
 		about, name, _ := strings.Cut(entry, "\t")
-		if !strings.HasPrefix(about, gitlinkMode) || !exists(filepath.Join(from.Top, name, ".git")) {
+		if !strings.HasPrefix(about, gitlinkMode) {
+			continue
+		}
+		if c.submodules[name] = nil; from == nil || !exists(filepath.Join(from.Top, name, ".git")) {
 			continue
 		}
 		sub, err := Find(ctx, filepath.Join(from.Top, name))
@@ -197,15 +203,11 @@ func (c *checkout) snapshot(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	for name, sub := range c.submodules {
-		if info, err := os.Lstat(sub.root); err != nil || !info.IsDir() || slices.Contains(written, name) {
+	for name := range c.submodules {
+		if info, err := os.Lstat(filepath.Join(c.root, name)); err != nil || !info.IsDir() || slices.Contains(written, name) {
 			continue // it was removed, replaced, or moved to another commit
 		}
-		now, err := sub.snapshot(ctx)
-		if err != nil {
-			return "", err
-		}
-		if same, err := sub.repo.holds(ctx, lane.Commit(sub.tree), now); err != nil {
+		if same, err := c.isSubmoduleIntact(ctx, name); err != nil {
 			return "", err
 		} else if !same {
 			return "", fmt.Errorf("%w: files were changed in the submodule %s, which is another repository; undo those changes", ErrUndeliverable, name)
@@ -221,6 +223,19 @@ func (c *checkout) snapshot(ctx context.Context) (string, error) {
 		}
 		return err
 	})
+}
+
+func (c *checkout) isSubmoduleIntact(ctx context.Context, name string) (bool, error) {
+	sub := c.submodules[name]
+	if sub == nil {
+		entries, err := os.ReadDir(filepath.Join(c.root, name))
+		return len(entries) == 0, err
+	}
+	now, err := sub.snapshot(ctx)
+	if err != nil {
+		return false, err
+	}
+	return sub.repo.holds(ctx, lane.Commit(sub.tree), now)
 }
 
 // holds says whether a commit's files are those of a tree.

@@ -55,6 +55,7 @@ func newRepository(dir string, like lane.Commit, ignored string, lenders ...stri
 	config := fmt.Sprintf(`[core]
 	fileMode = %t
 	quotePath = false
+	attributesFile = %s
 [checkout]
 	workers = 0
 [gc]
@@ -64,7 +65,7 @@ func newRepository(dir string, like lane.Commit, ignored string, lenders ...stri
 [user]
 	name = %s
 	email = %s
-`, runtime.GOOS != "windows", committerName, committerEmail)
+`, runtime.GOOS != "windows", os.DevNull, committerName, committerEmail)
 	if len(like) == sha256Digits {
 		config += "[core]\n\trepositoryFormatVersion = 1\n[extensions]\n\tobjectFormat = sha256\n"
 	}

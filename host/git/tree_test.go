@@ -78,7 +78,7 @@ func TestACommitHoldsTheFilesAsTheAgentLeftThem(t *testing.T) {
 			w := newHost(user).checkout(lane.Checkout{})
 			w.write(c.changes)
 			w.publish()
-			expect.List(t, "the changes", user.changed(), c.want...)
+			expect.List(t, "the changes", slices.Sorted(slices.Values(user.changed())), slices.Sorted(slices.Values(c.want))...)
 			expect.Lacks(t, user.git("show", branch), "A secret.")
 		})
 	}
@@ -244,7 +244,7 @@ func TestEveryKindOfCloneEndsInABranch(t *testing.T) {
 			return o.clone("--filter=blob:none", "--no-checkout")
 		},
 		"linked worktree": func(o folder) folder {
-			o.git("worktree", "add", "linked tree")
+			o.git("worktree", "add", "--detach", "linked tree")
 			return o.in("linked tree")
 		},
 		"SHA-256": func(o folder) folder {

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"docket/domain/file"
+	"docket/tests/branchtest"
 	"docket/tests/cast"
 	"docket/tests/expect"
 	"docket/tests/harness"
@@ -25,6 +27,18 @@ var everyLaneRoute = []struct{ statuses, request, body string }{
 	{"403 403 403 403 403 404 404 422 404", "PUT /hosts/$host/capability", `{}`},
 	{"403 403 403 403 403 404 404 422 404", "POST /hosts/$host/verification", ""},
 	{"403 403 403 403 403 404 404 204 404", "POST /hosts/$host/claim?wait=0", ""},
+	{"403 403 200 403 403 404 404 403 404", "PUT /hosts/$host/sharing", `{"shared":true}`},
+
+	{"200 200 200 200 200 404 404 200 404", "GET /jobs/$merged/diff", ""},
+	{"200 200 200 200 200 404 404 200 404", "GET /jobs/$merged/bundle", ""},
+	{"200 200 200 200 200 404 404 200 404", "GET /jobs/$merged/lanes/$task/diff", ""},
+	{"200 200 200 200 200 404 404 200 404", "GET /jobs/$merged/lanes/$task/artifacts?path=notes.md", ""},
+	{"200 200 200 200 200 404 404 200 404", "GET /jobs/$merged/blobs/$digest", ""},
+	{"409 403 409 403 403 404 404 404 404", "POST /jobs/$merged/retry", ""},
+	{"200 200 200 200 200 200 200 200 200", "GET /learnings", ""},
+	{"200 200 200 200 200 404 404 404 404", "GET /learnings/$learning", ""},
+	{"200 200 200 200 403 404 404 404 404", "POST /learnings/$learning/accept", ""},
+	{"200 200 200 200 403 404 404 404 404", "POST /learnings/$learning/reject", ""},
 
 	{"200 200 200 200 200 200 200 200 200", "GET /jobs", ""},
 	{"200 200 200 200 200 404 404 404 404", "GET /jobs/$job", ""},
@@ -35,17 +49,35 @@ var everyLaneRoute = []struct{ statuses, request, body string }{
 	{"200 403 200 403 403 404 404 404 404", "POST /approvals/$ask/approve", `{"hash":"$hash"}`},
 	{"403 403 403 403 403 404 404 422 404", "POST /jobs/$job/lanes/$task/receipt?lease=$lease", ""},
 	{"403 403 403 403 403 404 404 409 404", "POST /jobs/$job/lanes/$task/review?lease=$lease", ""},
+	{"403 403 403 403 403 404 404 409 404", "POST /jobs/$job/lanes/$task/plan?lease=$lease", ""},
+	{"403 403 403 403 403 404 404 409 404", "POST /jobs/$job/lanes/$task/summary?lease=$lease", ""},
+	{"403 403 403 403 403 404 404 409 404", "POST /jobs/$job/lanes/$task/merge?lease=$lease", `{}`},
+	{"403 403 403 403 403 404 404 200 404", "POST /jobs/$job/lanes/$task/base?lease=$lease", `{"commit":"$commit"}`},
+	{"403 403 403 403 403 404 404 200 404", "POST /jobs/$job/lanes/$task/usage?lease=$lease", `{"seconds":1}`},
+	{"403 403 403 403 403 404 404 200 404", "PUT /jobs/$job/lanes/$task/output?lease=$lease", ""},
+	{"200 200 200 200 200 404 404 404 404", "GET /jobs/$job/lanes/$task/output", ""},
+	{"403 403 403 403 403 404 404 422 404", "PUT /jobs/$job/blobs/$digest?task_id=$task&lease=$lease", ""},
+	{"409 409 409 409 403 404 404 404 404", "PUT /jobs/$job/plan", `{"hash":"none","lanes":[]}`},
 	{"403 403 403 403 403 404 404 422 404", "POST /jobs/$job/lanes/$task/failure?lease=$lease", `{}`},
 	{"403 403 403 403 403 404 404 200 404", "POST /jobs/$job/lanes/$task/release?lease=$lease", ""},
 	{"200 200 200 200 403 404 404 404 404", "POST /jobs/$job/cancel", ""},
 	{"201 201 201 201 403 404 403 403 403", "POST /jobs", `{"objective":"O","workspace_id":"$workspace","lanes":[{"task_id":"t","specialist":"s","prompt":"P"}]}`},
+	{"403 403 403 403 403 404 404 200 404", "POST /hosts/$host/stop", ""},
 }
 
 func TestEveryLaneRouteAnswersEachCallerByTheirRights(t *testing.T) {
 	t.Parallel()
 	s := newStage(t, harness.SQLite(t))
-	host, other := jobtest.NewHost(s.Builder, "command", jobtest.FullSupport), jobtest.NewHost(s.Admin, "command", nil)
-	s.Builder.Post("/jobs", jobtest.OneLane(harness.Obj{"permission": "ask"}))
+	host, other := branchtest.NewHost(s.Builder), branchtest.NewHost(s.Admin)
+	merged := s.Builder.Post("/jobs?host_id="+host.ID, jobtest.OneLane(nil)).ID()
+	work := host.Claim()
+	receipt := strings.Replace(jobtest.ReceiptText("only", "cheap", "ok", "Done."), `"status"`, `"learnings":["It builds."],"status"`, 1)
+	host.Post(jobtest.LeasePath(work, "receipt"), harness.Obj{"receipt": receipt, "work": host.Attach(work, host.Work(work, "+one\n"), "notes.md", "Notes.")})
+	merge := host.Claim()
+	host.Merge(merge, host.Work(merge, "+one\n")).OK()
+	s.props["merged"], s.props["learning"] = merged, merged+".1"
+	s.props["digest"], s.props["commit"] = string(file.RefTo([]byte("Notes.")).Digest), branchtest.Commit("base")
+	s.Builder.Post("/jobs?host_id="+host.ID, jobtest.OneLane(harness.Obj{"permission": "ask"}))
 	held := host.Claim()
 	s.props["host"], s.props["job"], s.props["task"], s.props["lease"] = host.ID, held.Str("job_id"), "only", held.Str("lease")
 	fill := func(template string) string {

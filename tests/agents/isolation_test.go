@@ -27,10 +27,11 @@ var manifest embed.FS
 const (
 	modulesVariable = "AGENTS_TEST_MODULES"
 	binaryVariable  = "AGENTS_TEST_BINARY"
+	libraryVariable = "AGENTS_TEST_LIBRARY"
 )
 
 // tools are all that is on PATH in the namespace, so no agent that the machine has can be found.
-var tools = []string{"sh", "bash", "sed", "cat", "touch", "git", "ip"}
+var tools = []string{"sh", "bash", "sed", "cat", "touch", "git", "go", "ip"}
 
 func TestMain(m *testing.M) {
 	if harness.Binary = os.Getenv(binaryVariable); harness.Binary == "" {
@@ -63,11 +64,13 @@ func isolated(t *testing.T, test func(t *testing.T)) {
 	}
 	self, err := os.Executable()
 	must(t, err)
+	library, err := exec.CommandContext(t.Context(), "go", "list", "-m", "-f", "{{.Dir}}", "github.com/google/uuid").Output()
+	must(t, err)
 	only := "^" + strings.ReplaceAll(t.Name(), "/", "$/^") + "$"
-	inner := exec.CommandContext(t.Context(), "unshare", append(unshare, self, "-test.v", "-test.timeout=3m", "-test.run="+only)...)
+	inner := exec.CommandContext(t.Context(), "unshare", append(unshare, self, "-test.v", "-test.timeout=10m", "-test.run="+only)...)
 	inner.SysProcAttr = pgtest.DieWithParent()
 	inner.Env = []string{
-		"PATH=" + toolbox(t), "HOME=" + t.TempDir(), binaryVariable + "=" + harness.Binary,
+		"PATH=" + toolbox(t), "HOME=" + t.TempDir(), binaryVariable + "=" + harness.Binary, libraryVariable + "=" + strings.TrimSpace(string(library)),
 		modulesVariable + "=" + filepath.Join(npmtest.Install(t, manifest), "node_modules"),
 	}
 	out, err := inner.CombinedOutput()

@@ -6,12 +6,14 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/go-json-experiment/json"
 
@@ -31,18 +33,19 @@ type site struct {
 
 func newSite(t *testing.T, p program, script func(r modeltest.Request, work string) modeltest.Reply) site {
 	t.Helper()
-	s := site{Client: harness.SQLite(t).Start(t).Admin(), t: t, work: t.TempDir(), config: filepath.Join(t.TempDir(), "host.yaml")}
+	d := harness.Configure(t, harness.SQLite(t), obj{"hosts": obj{"lease_seconds": 15}})
+	s := site{Client: d.Start(t).Admin(), t: t, work: t.TempDir(), config: filepath.Join(t.TempDir(), "host.yaml")}
 	s.model = modeltest.Start(t, func(r modeltest.Request) modeltest.Reply { return script(r, s.work) })
 	s.model.Tolerant = true
-	config, err := json.Marshal(obj{"work": s.work, "agent": p.settings(t, s.model, s.work)})
+	config, err := json.Marshal(obj{"work": s.work, "agent": p.settings(t, s.model, s.work), "checks": obj{"test": []string{"go", "test", "./..."}}})
 	must(t, err)
 	must(t, os.WriteFile(s.config, config, 0o600))
 	s.env = []string{"DOCKET_URL=" + s.URL, "DOCKET_TOKEN=" + s.Post("/hosts", obj{"name": "box"}).Str("token")}
 	return s
 }
 
-// submit starts the host, and gives it a job of one lane.
-func (s site) submit(task obj) (job string) {
+// start runs the host until the test ends.
+func (s site) start() *exec.Cmd {
 	t := s.t
 	t.Helper()
 	log, err := os.Create(filepath.Join(t.TempDir(), "host.log"))
@@ -57,16 +60,33 @@ func (s site) submit(task obj) (job string) {
 		t.Logf("the host's log:\n%s", harness.Read(t, log.Name()))
 	})
 	harness.Eventually(t, "the host takes lanes", func() bool { return strings.Contains(harness.Read(t, log.Name()), "is taking lanes") })
+	return host
+}
+
+// submit starts the host, and gives it a job of one lane.
+func (s site) submit(task obj) (job string) {
+	s.t.Helper()
+	s.start()
 	task["task_id"], task["specialist"], task["tier"], task["prompt"] = "build", "backend", "mid", "Make the files."
 	return s.Post("/jobs", obj{"objective": "Try a real agent.", "notes": notes, "lanes": []obj{task}}).ID()
 }
 
-func (s site) completed(id string) (job harness.Reply) {
+// await returns the job once it has ended, or has got as far as is wanted. Its checks may have all of Go's library to compile.
+func (s site) await(id string, reached func(job harness.Reply) bool) harness.Reply {
 	s.t.Helper()
-	harness.Eventually(s.t, "the job ends", func() bool {
-		job = s.Get("/jobs/" + id)
-		return slices.Contains([]string{"succeeded", "failed", "cancelled"}, job.Str("state"))
-	})
+	for deadline := time.Now().Add(8 * time.Minute); ; time.Sleep(100 * time.Millisecond) {
+		job := s.Get("/jobs/" + id)
+		if reached(job) || slices.Contains([]string{"succeeded", "failed", "cancelled"}, job.Str("state")) {
+			return job
+		} else if time.Now().After(deadline) {
+			s.t.Fatalf("the job is stuck: %s", job.Text)
+		}
+	}
+}
+
+func (s site) completed(id string) harness.Reply {
+	s.t.Helper()
+	job := s.await(id, func(harness.Reply) bool { return false })
 	if job.Str("state") != "succeeded" {
 		s.t.Fatalf("the job did not complete: %s", job.Text)
 	}
@@ -77,14 +97,18 @@ const notes = "The staging server is called heron."
 
 var taskID = regexp.MustCompile(`task_id: "(.+)"`)
 
-// receipt answers whichever lane the model's instructions name.
-func receipt(r modeltest.Request) modeltest.Reply {
-	var task string
+// taskOf returns the lane that the model's instructions name.
+func taskOf(r modeltest.Request) (task string) {
 	for _, message := range r.Messages {
-		if found := taskID.FindStringSubmatch(message.Text); found != nil {
+		for _, found := range taskID.FindAllStringSubmatch(message.Text, -1) {
 			task = found[1]
 		}
 	}
+	return task
+}
+
+func receipt(r modeltest.Request) modeltest.Reply {
+	task := taskOf(r)
 	handoff := obj{"schema_version": "guild.handoff.v2", "task_id": task, "tier": "mid", "status": "ok", "summary": "Made.", "artifacts": []string{}}
 	return modeltest.Say(fmt.Sprintf("---\nschema_version: guild.handoff_receipt.v1\ntask_id: %s\n---\n\n```guild.handoff.v2\n%s\n```\n", task, encode(handoff)))
 }

@@ -40,7 +40,8 @@ var benchmarks = []struct {
 }{
 	{"appends", measureAppends}, {"commands", measureCommands}, {"queries", measureQueries},
 	{"fanout", measureFanOut}, {"latency", measureLatency}, {"sockets", measureIdleSockets},
-	{"runs", measureRuns}, {"document", measureDocument}, {"stream", measureLongStream}, {"scale", measureScale},
+	{"runs", measureRuns}, {"lane", measureLane}, {"document", measureDocument},
+	{"stream", measureLongStream}, {"scale", measureScale},
 }
 
 func main() {

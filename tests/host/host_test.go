@@ -54,7 +54,7 @@ func TestAHostRunsAJobOnEachRung(t *testing.T) {
 				r.write(r.work, "notes.sh", "touch last; until [ -f go ]; do sleep 0.05; done; echo resumed >&2")
 			}
 			r.start()
-			id, drops := r.submitFourLanes(), []string{rung}
+			id, drops := r.submitFourLanes(), []string{rung, "shared_folder"}
 			if rung == "tmux" {
 				awaitFile(t, r.work, "last")
 				panes := map[string]string{}
@@ -69,7 +69,7 @@ func TestAHostRunsAJobOnEachRung(t *testing.T) {
 					expect.Contains(t, panes[title], shown)
 				}
 				r.write(r.work, "go", "")
-				drops = nil
+				drops = drops[1:]
 			}
 			job := jobtest.Await(r.Actor, id, "succeeded")
 			expect.List(t, "summaries", harness.Column(job.List("lanes"), "receipt.summary"), "design on "+rung, "build on "+rung, "guide on "+rung, "notes on "+rung)

@@ -25,12 +25,12 @@ func TestLanesEndInOneBranchAndADirtyCheckoutIsUntouched(t *testing.T) {
 	r.write(r.work, "build.local", "Needed.")
 	before := r.checkoutFiles()
 	r.config["push"], r.config["copy_ignored"] = "backup", []string{"build.local"}
-	r.write(r.desk, "review.sh", "grep -q first list.txt && ! touch list.txt || exit 9")
+	r.write(r.desk, "review.sh", "grep -q first list.txt && ! (echo >>list.txt) || exit 9")
 	r.start()
 
 	id := r.job(
 		r.lane("top", "touch $DESK/top; await bottom; "+setLine(1, "first")+`; receipt Top '"list.txt:1"'; exit`, "review", harness.Obj{"host_id": r.ID}),
-		r.lane("bottom", "touch $DESK/bottom; await top; "+setLine(9, "last")+`; git -c user.name=A -c user.email=a@example.com commit -qam Mine || exit 9`),
+		r.lane("bottom", "touch $DESK/bottom; await top; "+setLine(9, "last")+`; git -c user.name=A -c user.email=a@example.com commit -qam Mine || exit 9`, "specialist", "backend"),
 		r.lane("both", `grep -q first list.txt && grep -q last list.txt && [ -f build.local ] && [ -f "$DOCKET_BUS/handoffs/writer-top.md" ] || exit 9
 			[ -e staged.txt ] || cat `+r.work+`/list.txt || cat `+r.home+`/token || echo Both. >both.txt`, "depends_on", []string{"top", "bottom"}))
 	job := jobtest.Await(r.Actor, id, "succeeded")
@@ -169,7 +169,7 @@ func TestALeadReadsTheRepositoryPlansAndReports(t *testing.T) {
 	t.Parallel()
 	r := newRepositoryRig(t, harness.SQLite(t), "native")
 	r.lane("planned", setLine(1, "planned"))
-	r.write(r.desk, "plan.sh", `touch list.txt && exit 9
+	r.write(r.desk, "plan.sh", `(echo >>list.txt) && exit 9
 		printf '~~~docket.plan.v1\n{"lanes":[{"task_id":"planned","specialist":"writer","prompt":"Change line %s."}]}\n~~~\n' "$(head -1 list.txt)"; exit`)
 	r.write(r.desk, "summary.sh", `echo "The list begins with $(head -1 list.txt)."; exit`)
 	r.start()

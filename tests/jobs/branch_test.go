@@ -151,11 +151,11 @@ func TestACoworkerInAPlanRunsOnTheServerAndItsDropIsRecorded(t *testing.T) {
 		{"task_id": "advise", "specialist": "general-assistant", "prompt": "Advise."},
 		{"task_id": "build", "specialist": "backend", "prompt": "Build.", "depends_on": []string{"advise"}},
 	}})
-	expect.Equal(t, "the drop that is shown", cast.DecideOnly(c.Builder, "plan", "approve", "").Str("preview.drops.0.concern"), "files")
+	expect.Equal(t, "the drop that is shown", cast.DecideOnly(c.Builder, "plan", "approve", "").Str("preview.drops.1.concern"), "files")
 	expect.Contains(t, host.takes("build", "work").Str("instructions"), "Advised by the coworker.")
 	job := c.Viewer.Get("/jobs/" + id)
 	expect.List(t, "the hosts", harness.Column(job.List("lanes"), "host_id"), "docket", host.ID)
-	expect.List(t, "the drops", harness.Column(job.List("drops"), "task_id"), "advise")
+	expect.List(t, "the drops", harness.Column(job.List("drops"), "concern"), "substrate", "files")
 }
 
 func TestJobsEndWithTheirPersonsRightsAndCanBeRetriedOnceThoseAreBack(t *testing.T) {

@@ -7,6 +7,7 @@ import (
 
 	"docket/domain/access"
 	"docket/domain/lane"
+	"docket/tests/branchtest"
 	"docket/tests/cast"
 	"docket/tests/clitest"
 	"docket/tests/expect"
@@ -27,6 +28,14 @@ func hostOfShop(by cast.Actor) jobtest.Host {
 	return host
 }
 
+// readOnly hands over a receipt that has some learnings, from a lane that changed nothing.
+func readOnly(host jobtest.Host, learnings string) {
+	a, base := host.Claim(), harness.Obj{"commit": branchtest.Commit("base")}
+	host.Post(jobtest.LeasePath(a, "base"), base)
+	receipt := strings.Replace(jobtest.ReceiptText("only", "cheap", "ok", "Read."), `"status"`, `"learnings":[`+learnings+`],"status"`, 1)
+	host.Post(jobtest.LeasePath(a, "receipt"), harness.Obj{"receipt": receipt, "work": base})
+}
+
 func readingJob(repository string, more harness.Obj) harness.Obj {
 	more["permission"] = "deny"
 	job := jobtest.OneLane(more)
@@ -40,9 +49,7 @@ func TestOnlyAcceptedLearningsReachLaterJobsOnTheirRepository(t *testing.T) {
 		c := cast.New(t, d)
 		host, elsewhere := hostOfShop(c.Builder), hostOfShop(c.Outsider)
 		first := c.Builder.Post("/jobs", readingJob(shop, harness.Obj{"review": harness.Obj{"person_id": c.Builder.ID}})).ID()
-		learnt := `"learnings":["The tests\u001b[0m need\nPostgreSQL.", " ", "` + good + `", "` + bad + `"],"status"`
-		receipt := strings.Replace(jobtest.ReceiptText("only", "cheap", "ok", "Read."), `"status"`, learnt, 1)
-		host.Do(http.MethodPost, jobtest.LeasePath(host.Claim(), "receipt"), harness.Markdown(receipt)).OK()
+		readOnly(host, `"The tests\u001b[0m need\nPostgreSQL.", " ", "`+good+`", "`+bad+`"`)
 		expect.Equal(t, "learnings before the lane has succeeded", len(c.Viewer.All("/learnings")), 0)
 		cast.DecideOnly(c.Builder, "gate", "approve", "")
 		proposed := c.Viewer.All("/learnings?state=proposed&repository=" + shop + "&job_id=" + first)
@@ -134,15 +141,14 @@ func TestACoworkersLaneIsGivenLearningsAndTakesItsUsageFromItsRun(t *testing.T) 
 		"models": harness.Obj{"small": harness.Obj{"url": model.OpenAIURL(), "model": "small"}}, "tiers": harness.Obj{"cheap": "small", "mid": "small"},
 	}))
 	host := hostOfShop(c.Builder)
-	receipt := harness.Markdown(strings.Replace(jobtest.ReceiptText("only", "cheap", "ok", "Read."), `"status"`, `"learnings":["`+learning+`"],"status"`, 1))
 	first := c.Builder.Post("/jobs", readingJob(shop, harness.Obj{})).ID()
-	host.Do(http.MethodPost, jobtest.LeasePath(host.Claim(), "receipt"), receipt).OK()
+	readOnly(host, `"`+learning+`"`)
 	c.Builder.Post("/learnings/"+first+".1/accept", nil)
 
 	mixed := readingJob(shop, harness.Obj{})
 	mixed["lanes"] = append(mixed["lanes"].([]any), harness.Obj{"task_id": "second", "specialist": "general-assistant", "tier": "cheap", "permission": "deny", "prompt": "Read.", "depends_on": []string{"only"}})
 	id := c.Builder.Post("/jobs", mixed).ID()
-	host.Hand(host.Claim(), "ok", "Read.").OK()
+	readOnly(host, "")
 	usage := jobtest.Await(c.Viewer, id, "succeeded").At("attempts.1.usage")
 	expect.Equal(t, "tokens", [2]int{usage.Int("input_tokens"), usage.Int("output_tokens")}, [2]int{modeltest.InputTokens, modeltest.OutputTokens})
 	expect.Equal(t, "the model", usage.Str("model"), "small")

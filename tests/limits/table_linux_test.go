@@ -342,7 +342,7 @@ func jobLimits(n cappedNode) []limit {
 		return probe{method: http.MethodPost, path: jobtest.LeasePath(host.Claim(), "receipt"), body: harness.Markdown(text), by: host.Client}
 	}
 	return []limit{
-		{name: "lanes", most: 100, far: 20_000, status: 422, says: "to 100", request: func(n int) probe { return job(series(n, numbered)) }},
+		{name: "lanes", most: 100, far: 20_000, status: 422, says: "at most 100", request: func(n int) probe { return job(series(n, numbered)) }},
 		{name: "dependencies", most: 32, far: 100_000, status: 422, says: "at most 32", request: func(n int) probe {
 			return job(series(33, numbered) + `,{"task_id":"last","specialist":"s","prompt":"A","depends_on":[` + series(n, `"t#"`) + `]}`)
 		}},

@@ -21,7 +21,7 @@ type NewHost struct {
 
 // Sharing says whose jobs a host takes.
 type Sharing struct {
-	Shared bool `json:"shared" doc:"Those of everyone in its workspace, or else only its owner's."`
+	Shared *bool `json:"shared" nullable:"false" doc:"Those of everyone in its workspace, or else only its owner's."`
 }
 
 // How long a claim waits for a lane, in seconds. The longest is less than a server takes to drain.
@@ -42,7 +42,10 @@ func (s *server) hostRoutes() {
 	command(s, changing("retireHost", http.MethodDelete, "/hosts/{id}", "Retire a host, and end its tokens"), withID(s.Commands.RetireHost))
 	command(s, changing("shareHost", http.MethodPut, "/hosts/{id}/sharing", "Share a host with its workspace, or take that back"),
 		func(r *request, b Sharing) (commands.Answer, error) {
-			return s.Commands.ShareHost(r.ctx, r.call, id(r), b.Shared)
+			if b.Shared == nil {
+				return commands.Answer{}, fault.InField("shared", "is required; give true or false")
+			}
+			return s.Commands.ShareHost(r.ctx, r.call, id(r), *b.Shared)
 		})
 	command(s, changing("stopHost", http.MethodPost, "/hosts/{id}/stop", "Say that the host is going away"), withID(s.Commands.StopHost))
 	command(s, creating("issueHostToken", "/hosts/{id}/tokens", "Give a host a token"), withIDAndBody(s.Commands.IssueHostToken))

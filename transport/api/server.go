@@ -85,6 +85,7 @@ func newServer(config Config) *server {
 	s.hostRoutes()
 	s.jobRoutes()
 	s.jobFileRoutes()
+	s.memoryRoutes()
 	s.historyRoutes()
 	s.auditRoutes()
 	s.subscriptionRoutes()

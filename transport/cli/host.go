@@ -17,7 +17,7 @@ var hosts = listed("/hosts", func(h projections.Host) suggestion { return sugges
 
 func hostNoun() *cobra.Command {
 	named := []arg{{name: "HOST", complete: hosts}}
-	sharing := func(shared bool) preparer { return body(func(*call) api.Sharing { return api.Sharing{Shared: shared} }) }
+	sharing := func(shared bool) preparer { return body(func(*call) api.Sharing { return api.Sharing{Shared: &shared} }) }
 	host := noun("host", "Run an agent host on this machine, or look after the workspace's hosts",
 		changePrinting(command{name: "create", summary: "Add a host, and print its token", args: []arg{{name: "NAME"}}, flags: []flag{workspaceFlag}},
 			"POST /hosts", body(func(c *call) api.NewHost { return api.NewHost{Name: c.args[0], InWorkspace: inWorkspace(c)} }), printNewHost),

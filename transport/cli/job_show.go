@@ -57,7 +57,7 @@ func workOf(l projections.Lane) (lines []string) {
 	if l.Commit != "" {
 		lines = append(lines, "Commit: "+string(l.Commit))
 	}
-	lines = append(lines, each(l.Delivery.Checks, resultOf)...)
+	lines = append(lines, each(l.Checks, resultOf)...)
 	if l.Conflict != nil {
 		lines = append(lines, "Conflict in "+safeLine(commas(l.Conflict.Paths))+":"+beneath(l.Conflict.Hunks))
 	}

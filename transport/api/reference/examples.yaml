@@ -38,7 +38,6 @@ fields:
   skill_id: clause-review
   connector_id: crm
   task_id: design
-  digest: "sha256:9f86d081884c7d659a2feaa0c55ad015a3bf4f1b2b0b822cd15d6c15b0f00a08"
   call_id: call_1
   bot: *bot
   hash: &hash sha256:fb4d51a44378c5e3a9b6b05aae70d9ddf5d76c1e8a03b27f94d6e5c0a18b3f72
@@ -183,6 +182,13 @@ files:
       ```guild.review_result.v1
       {"receipt_hash": "sha256:fb4d51a44378c5e3a9b6b05aae70d9ddf5d76c1e8a03b27f94d6e5c0a18b3f72", "decision": "pass", "findings": []}
       ```
+  sendPlan:
+    application/json: {summary: One lane is enough., lanes: [{task_id: build, specialist: backend, prompt: Build the export.}]}
+    text/markdown: |
+      ```docket.plan.v1
+      {"summary": "One lane is enough.", "lanes": [{"task_id": "build", "specialist": "backend", "prompt": "Build the export."}]}
+      ```
+  sendSummary: {text/markdown: "The export is built, and its tests pass."}
   putJobBlob getJobBlob getArtifact: {application/octet-stream: test}
   getJobBundle: {application/octet-stream: "# v2 git bundle\n"}
   getJobDiff getLaneDiff: {text/plain: "diff --git a/VERSION b/VERSION\n--- a/VERSION\n+++ b/VERSION\n@@ -1 +1 @@\n-1.0\n+1.1\n"}
