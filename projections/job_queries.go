@@ -6,6 +6,7 @@ import (
 
 	"docket/domain/access"
 	"docket/domain/approval"
+	"docket/domain/file"
 	"docket/domain/lane"
 	"docket/domain/run"
 	"docket/projections/projector"
@@ -58,11 +59,14 @@ type Lane struct {
 	Run      run.ID        `json:"run_id,omitempty" doc:"Of a coworker's latest attempt."`
 	Approval approval.ID   `json:"approval_id,omitempty" doc:"The oldest that it is waiting for."`
 	Receipt  *lane.Receipt `json:"receipt,omitzero" doc:"The latest valid one."`
-	// The commit, diff and artifacts that came with that receipt, and any conflict that it has yet to settle.
-	lane.Delivery
-	// Task and Delivery both have Checks, which these two stand for.
+
+	// What came with that receipt. Checks hides the task's, which AskedChecks gives.
+	lane.Revision
+	Diff        file.Ref           `json:"diff,omitzero" doc:"Of the commit against what it builds on."`
+	Artifacts   []lane.Artifact    `json:"artifacts,omitempty"`
 	AskedChecks []lane.CheckName   `json:"asked_checks,omitempty" doc:"Those that its work must pass."`
 	Checks      []lane.CheckResult `json:"checks,omitempty" doc:"How they went on its commit."`
+	Conflict    *lane.Conflict     `json:"conflict,omitzero" doc:"What it has yet to settle."`
 
 	Merged    lane.Commit      `json:"merged_as,omitempty" doc:"The commit by which its work came onto the job's branch."`
 	Feedback  string           `json:"feedback,omitempty" doc:"Why it was last run again."`
@@ -107,10 +111,14 @@ func lanesWith(long string) source[Lane] {
 			coalesce((SELECT id FROM {pending} WHERE job = t.job AND task = t.task ORDER BY position LIMIT 1), ''), ` + long,
 		from: `{lanes} t`,
 		fields: func(l *Lane) ([]any, func() int) {
+			var work lane.Delivery
 			return []any{
-				&l.job, asJSON(&l.Task), &l.Tier, &l.State, &l.Role, &l.Host, &l.Attempts, &l.Where, &l.Run, &l.ErrorCode, &l.Error, &l.Merged,
-				&l.Approval, &l.Prompt, asJSON(&l.Receipt), asJSON(&l.Delivery), asJSON(&l.Conflict), &l.Feedback, asJSON(&l.Reviews),
-			}, nil
+					&l.job, asJSON(&l.Task), &l.Tier, &l.State, &l.Role, &l.Host, &l.Attempts, &l.Where, &l.Run, &l.ErrorCode, &l.Error, &l.Merged,
+					&l.Approval, &l.Prompt, asJSON(&l.Receipt), asJSON(&work), asJSON(&l.Conflict), &l.Feedback, asJSON(&l.Reviews),
+				}, func() int {
+					l.Revision, l.Diff, l.Artifacts, l.AskedChecks, l.Checks = work.Revision, work.Diff, work.Artifacts, l.Task.Checks, work.Checks
+					return 0
+				}
 		},
 	}
 }
@@ -124,7 +132,6 @@ var (
 )
 
 func (j *Job) add(l Lane) {
-	l.AskedChecks, l.Checks = l.Task.Checks, l.Delivery.Checks
 	if l.ID == lane.LeadTask {
 		j.Lead = &l
 	} else {

@@ -37,7 +37,10 @@ func newSite(t *testing.T, p program, script func(r modeltest.Request, work stri
 	s := site{Client: d.Start(t).Admin(), t: t, work: t.TempDir(), config: filepath.Join(t.TempDir(), "host.yaml")}
 	s.model = modeltest.Start(t, func(r modeltest.Request) modeltest.Reply { return script(r, s.work) })
 	s.model.Tolerant = true
-	config, err := json.Marshal(obj{"work": s.work, "agent": p.settings(t, s.model, s.work), "checks": obj{"test": []string{"go", "test", "./..."}}})
+	config, err := json.Marshal(obj{
+		"work": s.work, "agent": p.settings(t, s.model, s.work), "checks": obj{"test": []string{"go", "test", "-vet=off", "./..."}},
+		"concurrency": 1, // or else two checks compile Go's library at once
+	})
 	must(t, err)
 	must(t, os.WriteFile(s.config, config, 0o600))
 	s.env = []string{"DOCKET_URL=" + s.URL, "DOCKET_TOKEN=" + s.Post("/hosts", obj{"name": "box"}).Str("token")}

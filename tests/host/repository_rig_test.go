@@ -98,7 +98,7 @@ func (r *rig) checkoutFiles() string {
 	r.t.Helper()
 	var all strings.Builder
 	err := filepath.WalkDir(r.work, func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() && !strings.Contains(path, "/.git/objects/") && !strings.Contains(path, "/refs/heads/docket/") {
+		if err == nil && !entry.IsDir() && !strings.Contains(path, "/.git/objects/") && !strings.Contains(path, "/docket/") {
 			fmt.Fprintf(&all, "%s %x\n", path, sha256.Sum256([]byte(harness.Read(r.t, path))))
 		}
 		return err

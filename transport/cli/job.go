@@ -32,6 +32,7 @@ func jobNoun() *cobra.Command {
 		outputCommand(job),
 		jobDiff(job),
 		jobArtifact(job),
+		jobCheckout(job),
 		change(command{name: "cancel", summary: "Cancel a job", args: named}, "POST /jobs/{}/cancel", noBody),
 		changePrinting(command{name: "retry", summary: "Run again the lanes that failed or were cancelled", args: named, flags: []flag{watchJobFlag}},
 			"POST /jobs/{}/retry", mayWatch, startedJob),

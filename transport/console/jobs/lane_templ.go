@@ -128,12 +128,12 @@ func lanePage(j projections.Job, l projections.Lane, d diff, waits []projections
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if len(l.Delivery.Checks) > 0 {
+		if len(l.Checks) > 0 {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 7, "<section id=\"checks\" class=\"stack\"><h2>Checks</h2>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = checks("Checks on the lane's commit", l.Delivery.Checks).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = checks("Checks on the lane's commit", l.Checks).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
