@@ -26,7 +26,9 @@ func (j *job) merge(ctx context.Context, at *attempt) error {
 		return err
 	}
 	j.announce(at.Assignment, "merging into %s", lane.Branch(at.Job))
-	tree, conflict, err := j.store(c).Merge(ctx, at.order.Plan(at.fetch))
+	plan := at.order.Plan(at.fetch)
+	plan.NoFiles = len(at.Checks) == 0
+	tree, conflict, err := j.store(c).Merge(ctx, plan)
 	if err != nil {
 		return err
 	}

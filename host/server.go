@@ -194,7 +194,7 @@ func (s server) Download(ctx context.Context, job lane.JobID, ref file.Ref) ([]b
 
 // upload stores the files that a parcel names. The bundle goes last, as the server can refuse a secret only in the others.
 func (s server) upload(ctx context.Context, a lane.Assignment, p *wrapper.Parcel) error {
-	for _, ref := range slices.Backward(p.Delivery.Files()) {
+	for _, ref := range slices.Backward(p.Files()) {
 		if err := s.persist(ctx, func() error {
 			_, err := s.api.UploadJobFile(ctx, a.Job, lane.Attempt{Task: a.Task, Lease: a.Lease}, bytes.NewReader(p.Contents[ref.Digest]))
 			return err

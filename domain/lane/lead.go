@@ -184,9 +184,9 @@ func (d *draft) takeSummary(l *lane, r Report, _ Clock) error {
 
 // outcome is one line on how a lane has ended, for the lead.
 func (l *lane) outcome() string {
-	text := fmt.Sprintf("%s (%s): %s.", l.ID, l.Specialist, l.ended)
+	said := []string{fmt.Sprintf("%s (%s): %s.", l.ID, l.Specialist, l.ended)}
 	for _, c := range l.work.Checks {
-		text += fmt.Sprintf(" The check %s %s.", c.Name, map[bool]string{true: "passed", false: "failed"}[c.Passed])
+		said = append(said, fmt.Sprintf("The check %s %s.", c.Name, map[bool]string{true: "passed", false: "failed"}[c.Passed]))
 	}
-	return strings.TrimSpace(text + " " + run.Shorten(cmp.Or(l.failure.Detail, l.receipt.Summary), 1<<10))
+	return strings.TrimSpace(strings.Join(append(said, run.Shorten(cmp.Or(l.failure.Detail, l.receipt.Summary), 1<<10)), " "))
 }

@@ -66,9 +66,10 @@ func act() error {
 	if err != nil {
 		return err
 	}
-	if a.Role == lane.Plan {
+	switch a.Role {
+	case lane.Plan:
 		return printBlock("docket.plan.v1", plan)
-	} else if a.Role == lane.Summary {
+	case lane.Summary:
 		_, err := fmt.Print("The lanes found this:\n\n", findings(a))
 		return err
 	}

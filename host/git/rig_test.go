@@ -21,10 +21,11 @@ import (
 	"docket/host/git"
 )
 
+const job lane.JobID = "job_1"
+
 const (
-	job    lane.JobID = "job_1"
-	branch            = "docket/job_1"
-	nine              = "1\n2\n3\n4\n5\n6\n7\n8\n9\n"
+	branch = "docket/job_1"
+	nine   = "1\n2\n3\n4\n5\n6\n7\n8\n9\n"
 )
 
 // files are contents by name. One that starts with "-> " is a link, and one that starts with "#!" is a program.

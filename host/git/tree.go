@@ -22,6 +22,8 @@ type Attempt struct {
 	Copy []string
 	// Prefix stands in for the clone's, where there is no clone.
 	Prefix string
+	// NoFiles leaves the worktree empty, for a merge that nothing will run in.
+	NoFiles bool
 }
 
 // A Tree is the worktree of one attempt.
@@ -107,6 +109,8 @@ func (s Store) build(ctx context.Context, a Attempt, choose func(*Tree) (string,
 	files, err := choose(t)
 	if err != nil {
 		return nil, err
+	} else if a.NoFiles {
+		return t, nil
 	}
 	if t.files, err = newCheckout(ctx, t.repo, files, t.Root, s.Clone); err != nil {
 		return nil, err

@@ -28,10 +28,10 @@ func TestADirtyCheckoutIsUntouchedAndItsHooksAreNotRun(t *testing.T) {
 	user.git("add", ".")
 	user.write(files{"list.txt": "Half an edit.", "untracked.txt": "New."})
 	program := trap(t)
-	for _, hook := range strings.Fields("post-checkout pre-commit commit-msg post-commit post-merge post-index-change reference-transaction pre-push pre-auto-gc") {
+	for hook := range strings.FieldsSeq("post-checkout pre-commit commit-msg post-commit post-merge post-index-change reference-transaction pre-push pre-auto-gc") {
 		user.write(files{".git/hooks/" + hook: "-> " + program})
 	}
-	for _, setting := range strings.Fields("core.fsmonitor filter.mine.clean filter.mine.smudge merge.mine.driver diff.mine.textconv diff.mine.command") {
+	for setting := range strings.FieldsSeq("core.fsmonitor filter.mine.clean filter.mine.smudge merge.mine.driver diff.mine.textconv diff.mine.command") {
 		user.git("config", setting, program)
 	}
 	before, h := user.fingerprint(), newHost(user)

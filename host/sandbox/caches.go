@@ -60,6 +60,7 @@ func (h *home) shareCaches(p Policy) error {
 		return err
 	}
 	defer shared.Close()
+	files := namesIn(p.Work, 2)
 	for _, c := range caches {
 		// A cache that a lane has spoilt only makes a build slower.
 		if shared.MkdirAll(c.folder, 0o700) != nil {
@@ -68,7 +69,7 @@ func (h *home) shareCaches(p Policy) error {
 		if err := h.link(filepath.Join(h.cache, c.folder), c.folder); err != nil {
 			return err
 		}
-		if downloads := filepath.Join(h.usersCache(c), c.downloads); c.usedIn(p.Work) && isFolder(downloads) {
+		if downloads := filepath.Join(h.usersCache(c), c.downloads); isFolder(downloads) && c.usedWith(files) {
 			h.borrowed = append(h.borrowed, downloads)
 			seed(shared, filepath.Join(c.folder, c.downloads), resolve(downloads))
 		}
@@ -92,14 +93,24 @@ func (h *home) usersCache(c cache) string {
 	return filepath.Join(h.user, c.folder)
 }
 
-// usedIn looks in a work folder, and two levels down.
-func (c cache) usedIn(work string) bool {
-	return slices.ContainsFunc([]string{"", "*/", "*/*/"}, func(depth string) bool {
-		return slices.ContainsFunc(c.manifests, func(manifest string) bool {
-			found, _ := fs.Glob(os.DirFS(work), depth+manifest)
-			return found != nil
-		})
+// usedWith says whether a project that has some files uses the cache.
+func (c cache) usedWith(files []string) bool {
+	return slices.ContainsFunc(c.manifests, func(manifest string) bool {
+		return slices.ContainsFunc(files, func(name string) bool { matches, _ := filepath.Match(manifest, name); return matches })
 	})
+}
+
+// namesIn returns those of the files in a folder, and some levels down.
+func namesIn(folder string, levels int) (names []string) {
+	entries, _ := os.ReadDir(folder)
+	for _, entry := range entries {
+		if !entry.IsDir() {
+			names = append(names, entry.Name())
+		} else if levels > 0 {
+			names = append(names, namesIn(filepath.Join(folder, entry.Name()), levels-1)...)
+		}
+	}
+	return names
 }
 
 // maxCopied is above the size of the indexes that tools rewrite in place. A larger file is linked.

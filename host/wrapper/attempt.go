@@ -151,7 +151,7 @@ func (at *attempt) runAgent(ctx context.Context, a lane.Assignment, root *os.Roo
 	if err != nil {
 		return unready(err)
 	}
-	defer sandbox.RemoveAll(policy.Scratch)
+	defer func() { _ = sandbox.RemoveAll(policy.Scratch) }()
 	launch := adapter.Launch{
 		Assignment: a, Work: policy.Work, Bus: filepath.Join(policy.Work, bus.Folder(a.Job)),
 		Scratch: policy.Scratch, Self: at.self, Sandbox: at.Sandbox.Kind(),

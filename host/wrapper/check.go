@@ -42,7 +42,7 @@ func (at *attempt) runCheck(ctx context.Context, c Check, p Place) (lane.CheckRe
 	if err != nil {
 		return lane.CheckResult{}, err
 	}
-	defer sandbox.RemoveAll(policy.Scratch)
+	defer func() { _ = sandbox.RemoveAll(policy.Scratch) }()
 	// A check runs what an agent wrote, so it gets none of the variables that the operator gave the agent.
 	command, release, err := policy.Confine(sandbox.Command{Argv: c.Command, Env: append(adapter.Settings{}.Environment(), "PWD="+p.Work)})
 	if err != nil {

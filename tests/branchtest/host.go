@@ -13,7 +13,10 @@ import (
 )
 
 // Repository is the one that every Host has, and Check is the one that it can run.
-const Repository, Check = "example.com/acme/shop", "test"
+const (
+	Repository = "example.com/acme/shop"
+	Check      = "test"
+)
 
 // A Host lets an attempt go on after its lease is lost, so that the answer to its report is the one that says so.
 type Host struct{ jobtest.Host }

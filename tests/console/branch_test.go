@@ -83,9 +83,9 @@ func (h gitHost) revision(a harness.Reply) lane.Revision {
 }
 
 // deliver hands over a commit. The receipt's JSON has the given members in place of its empty artifacts.
-func (h gitHost) deliver(a harness.Reply, summary, members, diff string, work lane.Delivery) lane.Commit {
+func (h gitHost) deliver(a harness.Reply, summary, members string, work lane.Delivery) lane.Commit {
 	h.T.Helper()
-	work.Revision, work.Diff = h.revision(a), h.upload(a, diff)
+	work.Revision, work.Diff = h.revision(a), h.upload(a, exportDiff)
 	receipt := strings.Replace(jobtest.ReceiptText(a.Str("task_id"), a.Str("tier"), "ok", summary), `"artifacts":[]`, cmp.Or(members, `"artifacts":[]`), 1)
 	h.Post(jobtest.LeasePath(a, "usage"), lane.Usage{Model: "sonnet", Seconds: 84, InputTokens: new(int64(41200)), OutputTokens: new(int64(1900)), CostUSD: new(0.15)})
 	h.Post(jobtest.LeasePath(a, "receipt"), lane.Handover{Receipt: receipt, Work: work})
@@ -157,7 +157,7 @@ func TestInChromiumAnObjectiveBecomesAPlanAndThenAReviewedBranch(t *testing.T) {
 		host.Do(http.MethodPut, jobtest.LeasePath(attempt, "output"), harness.File{Type: "text/plain", Content: output}).OK()
 		tab.See("#output", output)
 	}
-	host.deliver(attempt, "Written.", "", exportDiff, lane.Delivery{Checks: []lane.CheckResult{{Name: "test", Seconds: 3, Output: "--- FAIL: TestExport\n    export_test.go:18: got 0 rows, want 2\n"}}})
+	host.deliver(attempt, "Written.", "", lane.Delivery{Checks: []lane.CheckResult{{Name: "test", Seconds: 3, Output: "--- FAIL: TestExport\n    export_test.go:18: got 0 rows, want 2\n"}}})
 	tab.See("#checks", "got 0 rows, want 2")
 	wantInert(t, tab)
 	tab.Look("lane-failed-check")
@@ -165,7 +165,7 @@ func TestInChromiumAnObjectiveBecomesAPlanAndThenAReviewedBranch(t *testing.T) {
 	// The inbox leads the reviewer to the diff, where the verdict is given.
 	work := func() lane.Commit {
 		a := host.take("export")
-		return host.deliver(a, "The export streams one row for each order.", `"artifacts":["docs/export.md"],"learnings":["The tests need TZ=UTC."]`, exportDiff,
+		return host.deliver(a, "The export streams one row for each order.", `"artifacts":["docs/export.md"],"learnings":["The tests need TZ=UTC."]`,
 			lane.Delivery{Checks: testsPass, Artifacts: []lane.Artifact{{Path: "docs/export.md", Ref: host.upload(a, "# Export")}}})
 	}
 	first := work()
@@ -193,16 +193,16 @@ func TestInChromiumAnObjectiveBecomesAPlanAndThenAReviewedBranch(t *testing.T) {
 
 	// A conflict that its agent leaves goes to a person.
 	clash := &lane.Conflict{Paths: []string{"orders/routes.go"}, Hunks: "<<<<<<< ours\n\tmux.Handle(\"GET /orders.csv\", export(store))\n=======\n\tmux.Handle(\"GET /orders/export\", button(store))\n>>>>>>> theirs\n"}
-	host.deliver(host.take("button"), "The button is there.", "", exportDiff, lane.Delivery{})
+	host.deliver(host.take("button"), "The button is there.", "", lane.Delivery{})
 	host.merge("button", "", lane.MergeResult{Conflict: clash})
-	host.deliver(host.take("button"), "The button is there.", "", exportDiff, lane.Delivery{Conflict: clash})
+	host.deliver(host.take("button"), "The button is there.", "", lane.Delivery{Conflict: clash})
 	tab.Click(".rail a", "Inbox")
 	tab.Click("a", "See the lane's changes")
 	tab.See("h1", "button")
 	tab.See(".conflict .marker", "=======")
 	tab.Look("lane-conflict")
 	tab.Click("button", "Run it again")
-	host.deliver(host.take("button"), "The button uses the export's route.", "", exportDiff, lane.Delivery{})
+	host.deliver(host.take("button"), "The button uses the export's route.", "", lane.Delivery{})
 	huge := exportDiff + "diff --git a/rows.csv b/rows.csv\nnew file mode 100644\n--- /dev/null\n+++ b/rows.csv\n@@ -0,0 +1,700 @@\n" + strings.Repeat("+1,2\n", 699) + "+the,last\n"
 	host.merge("button", huge, lane.MergeResult{Checks: testsPass, Push: &lane.Push{Remote: "origin"}})
 	host.Post(jobtest.LeasePath(host.take("_lead"), "summary"), harness.Markdown("The export and its button are built, and `test` passes on the branch.\n\n"+hostile))

@@ -67,9 +67,9 @@ func (r *rig) list(job string) string {
 	return strings.Join(strings.Fields(r.git("show", "docket/"+job+":list.txt")), " ")
 }
 
-func (r *rig) awaitLane(job string, index int, state string) {
+func (r *rig) awaitLane(job string, index int) {
 	r.t.Helper()
-	harness.Eventually(r.t, "the lane is "+state, func() bool { return r.Get("/jobs/"+job).Str(fmt.Sprintf("lanes.%d.state", index)) == state })
+	harness.Eventually(r.t, "the lane has succeeded", func() bool { return r.Get("/jobs/"+job).Str(fmt.Sprintf("lanes.%d.state", index)) == "succeeded" })
 }
 
 func (r *rig) awaitApproval() (approval harness.JSON) {

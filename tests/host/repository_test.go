@@ -63,9 +63,9 @@ func TestAConflictGoesBackToTheLaterLaneAndThenToAPerson(t *testing.T) {
 		r.lane("settles", `if grep -q '^<<<<<<<' list.txt; then told early || exit 9; printf 'early\nand\nlate\n' >list.txt
 			else await go; `+setLine(5, "late")+"; fi"),
 		r.lane("leaves", `grep -q '^<<<<<<<' list.txt || { await go-on; `+setLine(5, "stubborn")+"; }"))
-	r.awaitLane(id, 0, "succeeded")
+	r.awaitLane(id, 0)
 	r.write(r.desk, "go", "")
-	r.awaitLane(id, 1, "succeeded")
+	r.awaitLane(id, 1)
 	r.write(r.desk, "go-on", "")
 	asked := r.awaitApproval()
 	expect.Contains(t, asked.String(), "list.txt", "stubborn", "early")
@@ -84,7 +84,7 @@ func TestChecksSendALaneBackAndRunAgainOnTheMerge(t *testing.T) {
 	id := r.job(
 		r.lane("first", `touch cheat.local; if told "there are 11 lines"; then [ -f a.txt ] && echo a >a.txt; else printf 'a\na\n' >a.txt; fi`, "checks", short),
 		r.lane("second", `await go; if told "there are 11 lines"; then [ -f a.txt ] && mv b.txt b.md; else echo b >b.txt; fi`, "checks", short))
-	r.awaitLane(id, 0, "succeeded")
+	r.awaitLane(id, 0)
 	r.write(r.desk, "go", "")
 	job := jobtest.Await(r.Actor, id, "succeeded")
 	expect.List(t, "the files", strings.Fields(r.git("ls-tree", "--name-only", "docket/"+id)), ".gitignore", "a.txt", "b.md", "list.txt")
@@ -139,7 +139,7 @@ func TestAJobOutlivesItsHostAndARetryRunsOnlyWhatFailed(t *testing.T) {
 
 	r.write(r.desk, "mended", "")
 	r.Post("/jobs/"+id+"/retry", harness.Obj{})
-	r.awaitLane(id, 2, "succeeded")
+	r.awaitLane(id, 2)
 	expect.Equal(t, "what had been merged", jobtest.Await(r.Actor, id, "succeeded").Str("lanes.1.commit"), merged)
 	expect.Equal(t, "the list", r.list(id), "1 2 3 4 5 6 7 8 9 done halfway flaky")
 	expect.Equal(t, "commits", r.git("rev-list", "--count", "main..docket/"+id), "3")

@@ -47,8 +47,8 @@ func (h cloneHost) deliver(a harness.Reply, work harness.Obj) harness.Reply {
 	return h.Do(http.MethodPost, jobtest.LeasePath(a, "receipt"), harness.Obj{"receipt": receipt, "work": work})
 }
 
-func checked(passed bool) []harness.Obj {
-	return []harness.Obj{{"name": "test", "passed": passed, "seconds": 1, "output": "TestExport"}}
+func checked() []harness.Obj {
+	return []harness.Obj{{"name": "test", "passed": true, "seconds": 1, "output": "TestExport"}}
 }
 
 // withModel starts a server whose coworkers answer by a script.
@@ -76,9 +76,9 @@ func TestAPlannedJobEndsInABranch(t *testing.T) {
 		expect.Equal(t, "what is approved", cast.DecideOnly(c.Builder, "plan", "approve", "").Str("preview.lanes.1.task_id"), "two")
 
 		one, two := host.takes("one", "work"), host.takes("two", "work")
-		host.deliver(one, harness.Obj{"commit": commitID(1), "checks": checked(true), "diff": file.RefTo([]byte("never sent"))}).Problem(422, "file_missing")
-		host.deliver(one, harness.Obj{"commit": commitID(1), "checks": checked(true)}).OK()
-		host.Post(jobtest.LeasePath(host.takes("one", "merge"), "merge"), harness.Obj{"commit": commitID(11), "checks": checked(true)})
+		host.deliver(one, harness.Obj{"commit": commitID(1), "checks": checked(), "diff": file.RefTo([]byte("never sent"))}).Problem(422, "file_missing")
+		host.deliver(one, harness.Obj{"commit": commitID(1), "checks": checked()}).OK()
+		host.Post(jobtest.LeasePath(host.takes("one", "merge"), "merge"), harness.Obj{"commit": commitID(11), "checks": checked()})
 
 		pass := func(work harness.Reply, commit int) {
 			notes := host.store(work, "The notes.")
@@ -98,7 +98,7 @@ func TestAPlannedJobEndsInABranch(t *testing.T) {
 		expect.List(t, "after the retry", append(harness.Column(retried.List("lanes"), "state"), retried.Str("state"), retried.Str("commit")), "succeeded", "queued", "running", commitID(11))
 		pass(host.takes("two", "work"), 3)
 		last := host.takes("two", "merge")
-		host.Post(jobtest.LeasePath(last, "merge"), harness.Obj{"commit": commitID(12), "checks": checked(true), "diff": host.store(last, "+both lines"), "push": harness.Obj{"remote": "origin"}})
+		host.Post(jobtest.LeasePath(last, "merge"), harness.Obj{"commit": commitID(12), "checks": checked(), "diff": host.store(last, "+both lines"), "push": harness.Obj{"remote": "origin"}})
 		host.Post(jobtest.LeasePath(host.takes("_lead", "summary"), "summary"), harness.Markdown("It is **done**."))
 
 		done := jobtest.Await(c.Viewer, id, "succeeded")

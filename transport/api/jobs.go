@@ -3,6 +3,7 @@ package api
 import (
 	"cmp"
 	"net/http"
+	"slices"
 
 	"docket/commands"
 	"docket/domain/lane"
@@ -83,7 +84,7 @@ func (s *server) jobRoutes() {
 	command(s, underLease("sendMerge", "merge", "Say what came of merging a lane's commit"), func(r *request, b lane.MergeResult) (commands.Answer, error) {
 		return s.Commands.MergeLane(r.ctx, r.call, id(r), attemptOf(r), b)
 	})
-	markdownOrJSON := append(markdownTypes, "application/json")
+	markdownOrJSON := append(slices.Clone(markdownTypes), "application/json")
 	command(s, underLease("sendReview", "review", "Hand over a reviewer's decision").taking(markdownOrJSON, reportLimit, "lease", "fault"), report(lane.Review))
 	command(s, underLease("sendPlan", "plan", "Hand over the lead's plan").taking(markdownOrJSON, reportLimit, "lease", "fault"), report(lane.Plan))
 	command(s, underLease("sendSummary", "summary", "Hand over the lead's report").taking(markdownTypes, reportLimit, "lease", "fault"), report(lane.Summary))

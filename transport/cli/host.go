@@ -17,7 +17,9 @@ var hosts = listed("/hosts", func(h projections.Host) suggestion { return sugges
 
 func hostNoun() *cobra.Command {
 	named := []arg{{name: "HOST", complete: hosts}}
-	sharing := func(shared bool) preparer { return body(func(*call) api.Sharing { return api.Sharing{Shared: &shared} }) }
+	sharing := func(shared bool) preparer {
+		return body(func(*call) api.Sharing { return api.Sharing{Shared: &shared} })
+	}
 	host := noun("host", "Run an agent host on this machine, or look after the workspace's hosts",
 		changePrinting(command{name: "create", summary: "Add a host, and print its token", args: []arg{{name: "NAME"}}, flags: []flag{workspaceFlag}},
 			"POST /hosts", body(func(c *call) api.NewHost { return api.NewHost{Name: c.args[0], InWorkspace: inWorkspace(c)} }), printNewHost),
@@ -46,17 +48,17 @@ func printNewHost(c *call, a commands.Answer) error {
 
 func printHost(c *call, h projections.Host) error {
 	about := record{
-{"ID", h.ID}, {"Name", h.Name}, {"Owner", h.Owner}, {"Shared", h.Shared},
-{"Kind", h.Kind}, {"Label", h.Label}, {"Public state", h.PublicState}, {"Live", h.Live}, {"Rung", h.Substrate},
-}
+		{"ID", h.ID}, {"Name", h.Name}, {"Owner", h.Owner}, {"Shared", h.Shared},
+		{"Kind", h.Kind}, {"Label", h.Label}, {"Public state", h.PublicState}, {"Live", h.Live}, {"Rung", h.Substrate},
+	}
 	if h.Evidence != nil {
 		about = append(about, record{{"Last verified", h.Evidence.Time}, {"Evidence", "event " + h.Evidence.Event}}...)
 	}
 	m := cmp.Or(h.Manifest, new(lane.Manifest))
 	c.printRecord(append(about, record{
-{"Version", m.Version}, {"Tiers", commas(m.Tiers)}, {"Permissions", commas(m.Permissions)},
-{"Sandbox", m.Sandbox}, {"Repositories", commas(m.RepositoryNames())}, {"Checks", commas(m.Checks)},
-}...))
+		{"Version", m.Version}, {"Tiers", commas(m.Tiers)}, {"Permissions", commas(m.Permissions)},
+		{"Sandbox", m.Sandbox}, {"Repositories", commas(m.RepositoryNames())}, {"Checks", commas(m.Checks)},
+	}...))
 	var surfaces []string
 	for _, concern := range lane.Concerns {
 		if rung := m.Surfaces[concern]; rung != "" {

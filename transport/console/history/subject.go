@@ -102,9 +102,10 @@ func (n narrator) subject(stream string) subject {
 }
 
 func kindOf(category string) string {
-	if category == roster.Bots.Name {
+	switch category {
+	case roster.Bots.Name:
 		return "coworker"
-	} else if category == file.Catalogs.Name {
+	case file.Catalogs.Name:
 		return "list of files"
 	}
 	return category
