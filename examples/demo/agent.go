@@ -72,6 +72,7 @@ func act() error {
 	case lane.Summary:
 		_, err := fmt.Print("The lanes found this:\n\n", findings(a))
 		return err
+	case lane.Work, lane.Review, lane.Merge:
 	}
 	h, err := work(a)
 	if err != nil {
