@@ -74,11 +74,12 @@ func (at *attempt) land(ctx context.Context, c clone, tree *git.Tree) (result la
 
 	// A branch that a person is using stays theirs. The job has the commit all the same, and `docket job checkout` gets it.
 	if err := tree.Publish(ctx, result.Commit); errors.Is(err, git.ErrBranchInUse) {
+		result.NotMoved = run.Shorten(printable(err.Error()), maxDetail)
 		j.announce(at.Assignment, "%s was left as it is: %v", lane.Branch(at.Job), err)
 	} else if err != nil {
 		return result, err
 	}
-	if at.Last && j.config.Push != "" {
+	if at.Last && j.config.Push != "" && result.Commit != at.Checkout.BaseCommit {
 		result.Push = &lane.Push{Remote: j.config.Push}
 		if err := c.Push(ctx, j.config.Push, at.Job, result.Commit); err != nil {
 			result.Push.Error = run.Shorten(printable(err.Error()), maxDetail)

@@ -4,12 +4,13 @@ import (
 	"docket/domain/access"
 	"docket/domain/event"
 	"docket/domain/lane"
+	"docket/domain/tool"
 	"docket/projections/projector"
 )
 
 var memoryProjection = projector.Definition{
 	Name:    "memory",
-	Version: 1,
+	Version: 2,
 	Follows: []event.Category{lane.Jobs},
 	Tables: []projector.Table{
 		{Name: "jobs", Columns: audienceColumns + `, PRIMARY KEY (resource)`},
@@ -17,8 +18,8 @@ var memoryProjection = projector.Definition{
 			// Its audience is its job's.
 			Name: "learnings",
 			Columns: audienceColumns + `, id TEXT NOT NULL, position TEXT NOT NULL, created_at BIGINT NOT NULL, task TEXT NOT NULL, repository TEXT NOT NULL,
-				words TEXT NOT NULL, state TEXT NOT NULL, decided_by TEXT NOT NULL, decided_at BIGINT NOT NULL, PRIMARY KEY (id)`,
-			Indexes: listed("resource, position", "repository, state, position", "state, position"),
+				words TEXT NOT NULL, digest TEXT NOT NULL, state TEXT NOT NULL, decided_by TEXT NOT NULL, decided_at BIGINT NOT NULL, PRIMARY KEY (id)`,
+			Indexes: listed("resource, position", "repository, state, position", "state, position", "digest, position"),
 		},
 		{Name: "given", Columns: `learning TEXT NOT NULL, job TEXT NOT NULL, position TEXT NOT NULL, PRIMARY KEY (learning, job)`, Indexes: []string{"job"}},
 		{Name: "turns", Columns: `job TEXT NOT NULL, turn BIGINT NOT NULL, host TEXT NOT NULL, tier TEXT NOT NULL, PRIMARY KEY (job, turn)`},
@@ -35,7 +36,7 @@ var memoryProjection = projector.Definition{
 		case lane.LearningProposed:
 			w.InsertFrom("{learnings}", withSameAudience(projector.Row{
 				"id": body.ID, "position": e.Position, "created_at": e.Time.UnixMicro(), "task": body.Task, "repository": body.Repository,
-				"words": body.Text, "state": lane.Proposed, "decided_by": "", "decided_at": 0,
+				"words": body.Text, "digest": tool.Digest([]string{e.WorkspaceID, string(body.Repository), body.Text}), "state": lane.Proposed, "decided_by": "", "decided_at": 0,
 			}), `FROM {jobs} WHERE resource = ?`, e.Resource)
 		case lane.LearningAccepted:
 			decided(body.ID, lane.Accepted, body.By)

@@ -43,12 +43,13 @@ type LearningQuery struct {
 	Scope
 }
 
-// Learnings lists learnings.
+// Learnings lists learnings, but for proposals that repeat an earlier one on their repository.
 func (v *Views) Learnings(ctx context.Context, by access.Principal, q LearningQuery) (List[Learning], error) {
 	if err := optionalEnum("state", q.State, lane.LearningStates...); err != nil {
 		return List[Learning]{}, err
 	}
 	f := q.filter(by).andIf("t.repository", string(q.Repository)).andIf("t.state", string(q.State)).andIf("t.resource", string(q.Job))
+	f = f.and("(t.state <> ? OR NOT EXISTS (SELECT 1 FROM {learnings} older WHERE older.digest = t.digest AND older.position < t.position))", lane.Proposed)
 	if q.GivenTo != "" {
 		f = f.and("t.id IN (SELECT learning FROM {given} WHERE job = ?)", q.GivenTo)
 	}

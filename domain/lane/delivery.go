@@ -116,14 +116,14 @@ func (c *Conflict) kept() *Conflict {
 
 // failChecks sends a lane back with the output of the checks that failed on some commit, unless it cannot mend them.
 func (d *draft) failChecks(l *lane, checks []CheckResult, on string) {
-	final, room := l.Permission == Deny || l.failedChecks > maxCheckRounds, maxFeedback
-	if final {
-		room = maxDetail
+	final, room, framed := l.Permission == Deny || l.failedChecks > maxCheckRounds, maxFeedback, "<output>\n%s\n</output>"
+	if final { // this is for a person
+		room, framed = maxDetail, "%s"
 	}
 	room = room * 3 / 4 / len(checks)
 	var told []string
 	for _, c := range checks {
-		told = append(told, fmt.Sprintf("The check %s failed on %s. The end of its output:\n\n<output>\n%s\n</output>", c.Name, on, ending(c.Output, room)))
+		told = append(told, fmt.Sprintf("The check %s failed on %s. The end of its output:\n\n"+framed, c.Name, on, ending(c.Output, room)))
 	}
 	if why := strings.Join(told, "\n\n"); final {
 		d.fail(l, CheckFailed, why)

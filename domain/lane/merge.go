@@ -125,17 +125,17 @@ func (j *Job) nextMerge() (first *lane) {
 	return first
 }
 
-// mergeTerms says whether a lane's merge completes the branch, and which checks it must pass: its own, or then everyone's.
+// mergeTerms says whether a lane's merge completes the branch, and which checks it must pass: its own, and those of the lanes
+// that have succeeded, so that whoever breaks a check answers for it. The last merge must pass everyone's.
 func (j *Job) mergeTerms(l *lane) (last bool, checks []CheckName) {
-	for i := range j.lanes {
-		other := &j.lanes[i]
-		if other != l && j.merges(other) && other.ended != run.Succeeded {
-			return false, l.Checks
+	last = !slices.ContainsFunc(j.lanes, func(other lane) bool { return other.ID != l.ID && j.merges(&other) && other.ended != run.Succeeded })
+	for _, other := range j.lanes {
+		if last || other.ID == l.ID || other.ended == run.Succeeded && j.merges(&other) {
+			checks = append(checks, other.Checks...)
 		}
-		checks = append(checks, other.Checks...)
 	}
 	slices.Sort(checks)
-	return true, slices.Compact(checks)
+	return last, slices.Compact(checks)
 }
 
 // Merge takes what came of merging a lane's commit into the job's branch.
@@ -180,6 +180,7 @@ func (j *Job) admitMerge(l *lane, m MergeResult) (MergeResult, error) {
 	}
 	_, asked := j.mergeTerms(l)
 	requireChecks(&c, "checks", m.Checks, asked)
+	m.NotMoved = ending(m.NotMoved, maxDetail)
 	if m.Checks = keptChecks(m.Checks); m.Push != nil {
 		c.Line("push.remote", m.Push.Remote)
 		m.Push = &Push{m.Push.Remote, ending(m.Push.Error, maxDetail)}

@@ -66,6 +66,7 @@ type MergeResult struct {
 	Checks   []CheckResult `json:"checks,omitempty" doc:"If one failed, the branch has not moved."`
 	Conflict *Conflict     `json:"conflict,omitzero" doc:"If there is one, there is no commit."`
 	Push     *Push         `json:"push,omitzero"`
+	NotMoved string        `json:"not_moved,omitempty" doc:"Why the branch in the host's own clone is not at this commit, if it is not."`
 }
 
 // A Push is a host's attempt to send a job's branch to a remote.

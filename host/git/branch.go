@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -81,6 +82,11 @@ func (c *Clone) Switch(ctx context.Context, job lane.JobID, commit lane.Commit, 
 	// These run the person's own hooks, as they would if typed.
 	attended := func(args ...string) error { return c.git.exec(ctx, nil, nil, nil, args) }
 	branch := lane.Branch(job)
+	if folder, err := c.git.commit(ctx, "refs/heads/"+path.Dir(branch)); err != nil {
+		return err
+	} else if folder != "" {
+		return fmt.Errorf("git cannot make %s beside your branch %s; rename that with `git branch --move %[2]s NAME`", branch, path.Dir(branch))
+	}
 	tip, err := c.git.commit(ctx, "refs/heads/"+branch)
 	if err != nil {
 		return err

@@ -31,6 +31,7 @@ type checkout struct {
 	submodules map[string]*checkout // nil for one that is left empty
 	large      map[string]file.Ref  // files whose LFS pointers were replaced by their content
 	copied     []string
+	forced     []string // ignored files that the agent has added to its own index
 }
 
 // newCheckout writes a tree's files, with whatever a clone has of their submodules and large files.
@@ -156,6 +157,11 @@ func (c *checkout) changes(ctx context.Context) (written, gone []string, err err
 	untracked, err := c.git().list(ctx, "ls-files", "-z", "--others", "--exclude-standard")
 	if err != nil {
 		return nil, nil, err
+	}
+	for _, name := range c.forced {
+		if info, err := root.Lstat(name); err == nil && !info.IsDir() && !c.isLargeFileIntact(root, name) {
+			untracked = append(untracked, name)
+		}
 	}
 	var nested []string
 	for entry := range slices.Chunk(tracked, 2) {

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"path/filepath"
 	"strings"
 
@@ -34,6 +35,7 @@ func (m Message) text(job lane.JobID) string {
 // Commit makes one commit of the files as they are, whatever the agent has staged or committed. Its parent is Start,
 // which is returned itself if nothing has changed. The conflict is what is still marked in the files.
 func (t *Tree) Commit(ctx context.Context, m Message) (lane.Commit, *lane.Conflict, error) {
+	t.files.forced = t.forced(ctx)
 	tree, err := t.files.snapshot(ctx)
 	if err != nil {
 		return "", nil, err
@@ -48,6 +50,27 @@ func (t *Tree) Commit(ctx context.Context, m Message) (lane.Commit, *lane.Confli
 	marked, err := t.marked(ctx, t.Start, tree)
 	return lane.Commit(commit), marked.conflict(), err
 }
+
+// forced returns the ignored files that the agent has added all the same. Its index is read as a copy, and only for
+// its names. One that cannot be read has none.
+func (t *Tree) forced(ctx context.Context) []string {
+	own, err := os.OpenRoot(t.path("agent", "worktrees", "tree"))
+	if err != nil {
+		return nil
+	}
+	defer own.Close()
+	if info, err := own.Lstat("index"); err != nil || !info.Mode().IsRegular() || info.Size() > maxIndex {
+		return nil
+	}
+	index, err := own.ReadFile("index")
+	if err != nil || writeFiles(t.repo.dir, map[string]string{"agents-index": string(index)}) != nil {
+		return nil
+	}
+	names, _ := t.files.on(t.repo.with("GIT_INDEX_FILE="+filepath.Join(t.repo.dir, "agents-index"))).list(ctx, "ls-files", "-z", "--cached", "--ignored", "--exclude-standard")
+	return names
+}
+
+const maxIndex = 256 << 20
 
 // Diff returns the changes between two commits as a patch. One that exceeds the limit is cut, and its last line says so.
 func (t *Tree) Diff(ctx context.Context, from, to lane.Commit, limit int) ([]byte, error) {

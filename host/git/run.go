@@ -2,7 +2,7 @@
 // It runs the system's git.
 //
 // A worktree is not registered in the user's clone. It has two git folders, which borrow the clone's objects: one for the
-// agent, which this package never reads, and a private one. Commands on the private one read no configuration but their
+// agent, in which this package never runs git, and a private one. Commands on the private one read no configuration but their
 // own, so nothing that an agent writes can name a hook, a filter or a merge driver.
 package git
 

@@ -298,3 +298,13 @@ func TestWorktreesAreMadeAtOnceAndOnlyAbandonedOnesAreSwept(t *testing.T) {
 	must(t, err)
 	expect.Equal(t, "what is left", fmt.Sprint(left), "[]")
 }
+
+func TestAnIgnoredFileThatTheAgentAddedIsCommitted(t *testing.T) {
+	t.Parallel()
+	user := newRepository(t, files{"list.txt": nine, ".gitignore": "*.log\n"})
+	w := newHost(user).checkout(lane.Checkout{})
+	w.write(files{"wanted.log": "Kept.", "litter.log": "", ".guild/notes.md": ""})
+	w.git("add", "--force", "wanted.log", ".guild")
+	w.publish()
+	expect.List(t, "the changes", user.changed(), "A wanted.log")
+}

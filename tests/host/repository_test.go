@@ -179,3 +179,16 @@ func TestALeadReadsTheRepositoryPlansAndReports(t *testing.T) {
 	r.Post("/approvals/"+plan.ID()+"/approve", harness.Obj{"hash": plan.Str("hash")})
 	expect.Contains(t, jobtest.Await(r.Actor, id, "succeeded").Text, "The list begins with planned.")
 }
+
+func TestTheLaneThatBreaksAnothersCheckIsSentBack(t *testing.T) {
+	t.Parallel()
+	r := newRepositoryRig(t, harness.SQLite(t), "native")
+	r.config["checks"] = harness.Obj{"clean": []string{"sh", "-c", "[ ! -e bad ]"}}
+	r.git("branch", "docket")
+	r.start()
+	id := r.job(r.lane("careful", "touch good", "checks", []string{"clean"}),
+		r.lane("careless", `if told "check clean failed"; then mv bad mended; else touch bad; fi`, "depends_on", []string{"careful"}),
+		r.lane("bystander", `told "check clean failed" && exit 9; touch more`, "depends_on", []string{"careless"}))
+	expect.Contains(t, jobtest.Await(r.Actor, id, "succeeded").Str("not_moved"), "refs/heads/docket")
+	expect.Contains(t, r.Get("/jobs/"+id+"/diff").Text, "b/mended")
+}

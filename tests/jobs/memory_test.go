@@ -56,6 +56,10 @@ func TestOnlyAcceptedLearningsReachLaterJobsOnTheirRepository(t *testing.T) {
 		expect.List(t, "proposals", harness.Column(proposed, "text"), good, bad)
 		expect.Equal(t, "an outsider's", len(c.Outsider.All("/learnings")), 0)
 
+		c.Builder.Post("/jobs", readingJob(shop, harness.Obj{}))
+		readOnly(host, `"`+good+`"`)
+		expect.Equal(t, "proposals, once one is repeated", len(c.Viewer.All("/learnings")), 2)
+
 		// later returns a new job, and all that its agent is given.
 		later := func(by cast.Actor, host jobtest.Host, job harness.Obj) (id, given string) {
 			id = by.Post("/jobs", job).ID()

@@ -54,6 +54,9 @@ func workOf(l projections.Lane) (lines []string) {
 			lines = append(lines, "Artifact: "+safeLine(artifact))
 		}
 	}
+	if _, rest, _ := strings.Cut(l.Error, "\n"); strings.TrimSpace(rest) != "" {
+		lines = append(lines, "Failure:"+beneath(strings.Trim(rest, "\n")))
+	}
 	if l.Commit != "" {
 		lines = append(lines, "Commit: "+string(l.Commit))
 	}
@@ -92,10 +95,16 @@ func printBranch(c *call, j projections.Job) {
 		return
 	}
 	c.printLine("")
-	if j.State == run.Succeeded {
+	if j.Commit == j.BaseCommit {
+		c.printLine("No lane has changed any file.")
+		return
+	} else if j.State == run.Succeeded {
 		c.printLine(fmt.Sprintf("The work is on the branch %s.", j.Branch))
 	} else {
 		c.printLine(fmt.Sprintf("The work of the lanes that have succeeded is on the branch %s.", j.Branch))
+	}
+	if j.NotMoved != "" {
+		c.printLine(fmt.Sprintf("The host's own clone does not have all of it, because %s.", safeLine(j.NotMoved)))
 	}
 	if j.Push != nil && j.Push.Error != "" {
 		c.printLine(fmt.Sprintf("The host could not push it to %s: %s", j.Push.Remote, j.Push.Error))

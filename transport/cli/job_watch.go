@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"strings"
 
 	"docket/commands"
 	"docket/domain/lane"
@@ -35,7 +36,8 @@ func progressOf(j projections.Job, l projections.Lane) string {
 	words := string(l.State)
 	switch {
 	case l.Error != "":
-		words += ": " + l.Error
+		first, _, _ := strings.Cut(l.Error, "\n")
+		words += ": " + first
 	case l.ID == lane.LeadTask && planWaits(j):
 		words = fmt.Sprintf("its plan waits for a person: docket job plan %s", j.ID)
 	case l.Approval != "":
