@@ -50,9 +50,15 @@ func ActingFor(p access.Principal, b *roster.Bot) access.Principal {
 	return p
 }
 
+// onOwnKeys lets an auditor, who changes nothing else, sign in and out and look after their own tokens.
+func (c Call) onOwnKeys() Call {
+	c.By.Auditor = false
+	return c
+}
+
 // IssuePersonToken gives a person a new token.
 func (svc *Service) IssuePersonToken(ctx context.Context, call Call, id access.PersonID, terms access.TokenTerms) (Answer, error) {
-	return issueToken[access.Person](ctx, svc, call, on(access.People, id), "", terms)
+	return issueToken[access.Person](ctx, svc, call.onOwnKeys(), on(access.People, id), "", terms)
 }
 
 // IssueBotToken gives a coworker a new token.
@@ -84,7 +90,7 @@ func issueToken[S any, P tokenHolder[S]](ctx context.Context, svc *Service, call
 
 // RevokeToken ends a token.
 func (svc *Service) RevokeToken(ctx context.Context, call Call, id access.TokenID) (Answer, error) {
-	return execute(ctx, svc, call, on(access.Tokens, id), func(t *access.Token) (outcome, error) {
+	return execute(ctx, svc, call.onOwnKeys(), on(access.Tokens, id), func(t *access.Token) (outcome, error) {
 		return decided(t.Revoke(call.By))
 	})
 }
@@ -97,7 +103,7 @@ func (svc *Service) Person(ctx context.Context, id access.PersonID) (access.Prin
 // IssueLink makes the secret of a link that signs a person in, once.
 func (svc *Service) IssueLink(ctx context.Context, call Call, id access.PersonID, name string) (Answer, error) {
 	terms := access.TokenTerms{Name: name, Expires: svc.now().Add(access.LinkLife)}
-	return issueToken[access.Person](ctx, svc, call, on(access.People, id), access.Link, terms)
+	return issueToken[access.Person](ctx, svc, call.onOwnKeys(), on(access.People, id), access.Link, terms)
 }
 
 // FirstLink returns a link for the first admin, to the one start that first asks for it.
@@ -124,7 +130,7 @@ func (svc *Service) SignIn(ctx context.Context, secret string) (string, error) {
 		return secret, err
 	}
 	secret = NewToken()
-	_, err = execute(ctx, svc, Call{By: by}, on(access.Tokens, by.Token), func(t *access.Token) (outcome, error) {
+	_, err = execute(ctx, svc, Call{By: by}.onOwnKeys(), on(access.Tokens, by.Token), func(t *access.Token) (outcome, error) {
 		return decided(t.Redeem(hash, access.HashToken(secret), svc.now()))
 	})
 	return secret, err

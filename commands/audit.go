@@ -52,7 +52,7 @@ func (a *Auditor) RecordReading(ctx context.Context, by access.Principal, at tim
 
 // record gives decide the time of the read if its record is late, and otherwise zero.
 func (a *Auditor) record(ctx context.Context, call Call, at time.Time, what slog.Attr, decide func(_ *access.Audit, late time.Time) []event.Event) error {
-	call.By.ReadOnly = false // the record is Docket's doing, and a token that can only read leaves one too
+	call.By.ReadOnly, call.By.Auditor = false, false // the record is Docket's doing, and a caller who can only read leaves one too
 	period := at.UTC().Truncate(access.AuditPeriod).Format(time.RFC3339)
 	try := func(ctx context.Context, late time.Time) error {
 		// An event that fitted into the log and not into the projections would stop everyone's queries.

@@ -27,7 +27,7 @@ func (s *Stamp) before(fields ...any) []any {
 type Person struct {
 	ID       access.PersonID       `json:"id"`
 	Name     string                `json:"name"`
-	Role     access.DeploymentRole `json:"role" enum:"admin,member"`
+	Role     access.DeploymentRole `json:"role" enum:"admin,member,auditor"`
 	Email    access.Email          `json:"email,omitempty" doc:"By which single sign-on may find them."`
 	Disabled bool                  `json:"disabled,omitzero"`
 	Stamp
@@ -40,8 +40,11 @@ var people = source[Person]{
 	},
 }
 
-// People lists everyone for an admin, and for anyone else themselves.
+// People lists everyone for an admin or an auditor, and for anyone else themselves.
 func (v *Views) People(ctx context.Context, by access.Principal, page Page) (List[Person], error) {
+	if by.Audits() {
+		return people.list(ctx, v, v.access, filter{}, page)
+	}
 	return people.list(ctx, v, v.access, visibleTo(by, "t"), page)
 }
 
@@ -58,7 +61,7 @@ func (v *Views) PeopleLinkedTo(ctx context.Context, identity access.Identity) ([
 // Colleague returns the name of someone who shares a workspace with the caller, or "".
 func (v *Views) Colleague(ctx context.Context, by access.Principal, id access.PersonID) (string, error) {
 	f := filter{}.and("p.resource = ?", id)
-	if !by.Admin && id != by.Person {
+	if !by.Admin && !by.Audits() && id != by.Person {
 		f = f.and("EXISTS (SELECT 1 FROM {members} m WHERE m.person = p.resource AND m.workspace IN list(?))", asJSON(audienceKeys(by)))
 	}
 	names, err := column[string](ctx, v, v.access, `SELECT p.name FROM {people} p`+f.String(), f.args...)
@@ -235,7 +238,10 @@ func readPrincipal(r projector.Reader, columns, from, key string, value any) (ac
 			role           access.Role
 		)
 		err := row.Scan(&p.Token, &p.Purpose, (*micros)(&p.Expires), &p.ReadOnly, &p.ID, &p.Kind, &p.Person, &p.Name, &deploymentRole, &workspace, &role)
-		if p.Admin = deploymentRole == access.Admin; workspace != "" {
+		if p.Admin, p.Auditor = deploymentRole == access.Admin, deploymentRole == access.Auditor; p.Auditor {
+			role = access.Viewer
+		}
+		if workspace != "" {
 			p.Roles[workspace] = role
 		}
 		return err

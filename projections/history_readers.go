@@ -22,12 +22,12 @@ import (
 //   - A coworker is a party to the events of its own proposals, and sees no other event of a document.
 //     The others hold what people said, and text that may since have been removed.
 //
-// keysOf has the rule in SQL, for the history, and Readers has it in Go, for the live feed.
+// Admins and auditors see every event. keysOf has the rule in SQL, for the history, and Readers has it in Go, for the live feed.
 
 // keysOf returns what confines a caller to the events that they may see.
 func keysOf(by access.Principal) (ks keys) {
 	if !by.Confined() {
-		if by.Admin {
+		if by.Audits() {
 			return nil
 		}
 		return keys{{{"t.audience", audienceKeys(by)}, {"t.party", personalKeys(by)}}}
@@ -56,7 +56,7 @@ func (r Readers) Include(by access.Principal) bool {
 	if by.Confined() {
 		return by.Sees(r.Audience) && (r.Resource == by.ID || r.Party == by.ID)
 	}
-	return by.Sees(r.Audience) || r.Party != "" && slices.Contains(personalKeys(by), r.Party)
+	return by.Audits() || by.Sees(r.Audience) || r.Party != "" && slices.Contains(personalKeys(by), r.Party)
 }
 
 // A Disclosure is what the live feed must know of an event.
@@ -153,7 +153,7 @@ func (c ViewChange) Affects(by access.Principal) bool {
 	switch {
 	case c.bot != "":
 		return c.bot == by.ID
-	case by.Admin:
+	case by.Admin, by.Audits():
 		return false
 	case c.workspace != "":
 		return !by.Confined() && by.Person != c.person && by.Holds(access.Viewer, c.workspace)

@@ -11,7 +11,7 @@ import (
 	"docket/eventstore"
 )
 
-// A Recorder puts on record that an admin is being shown other people's conversations.
+// A Recorder puts on record that an admin or an auditor is being shown other people's conversations.
 type Recorder func(ctx context.Context, by access.Principal, at time.Time, conversations []string) error
 
 // A reading is one admin's, of one thread, in one period.
@@ -24,14 +24,14 @@ type reading struct {
 const rememberedReadings = 100_000
 
 // NoteReading is called before a caller is shown anything of some threads. If any is a conversation that they see only
-// as an admin, that goes to the Recorder first, and if this fails, they must not be shown it.
+// as an admin or an auditor, that goes to the Recorder first, and if this fails, they must not be shown it.
 func (v *Views) NoteReading(ctx context.Context, by access.Principal, threads ...string) error {
 	_, err := v.noteReading(ctx, by, threads)
 	return err
 }
 
 func (v *Views) noteReading(ctx context.Context, by access.Principal, threads []string) (recorded bool, _ error) {
-	if !by.Admin || by.Kind != access.KindPerson || v.Record == nil {
+	if !by.Audits() || by.Kind != access.KindPerson || v.Record == nil {
 		return false, nil
 	}
 	now := time.Now()
@@ -106,7 +106,7 @@ func (l List[T]) threads() (threads []string) {
 func noted[T any](ctx context.Context, v *Views, by access.Principal, query func() (T, error)) (none T, _ error) {
 	for again := false; ; again = true {
 		answer, err := query()
-		if err != nil || !by.Admin {
+		if err != nil || !by.Audits() {
 			return answer, err
 		}
 		if recorded, err := v.noteReading(ctx, by, threadsIn(answer)); err != nil {

@@ -34,7 +34,12 @@ type DeploymentRole string
 const (
 	Admin  DeploymentRole = "admin"
 	Member DeploymentRole = "member"
+	// An Auditor reads and exports the whole history. In any workspace they are at most a viewer.
+	Auditor DeploymentRole = "auditor"
 )
+
+// DeploymentRoles lists them.
+var DeploymentRoles = []DeploymentRole{Member, Admin, Auditor}
 
 // An Email is an address in lower case.
 type Email string
@@ -44,7 +49,7 @@ type (
 	PersonCreated struct {
 		ID    PersonID       `json:"person_id"`
 		Name  string         `json:"name"`
-		Role  DeploymentRole `json:"role" enum:"admin,member"`
+		Role  DeploymentRole `json:"role" enum:"admin,member,auditor"`
 		Email Email          `json:"email,omitempty"`
 	}
 	// EmailSet says by which address single sign-on may find a person.
@@ -106,7 +111,7 @@ func CreatePerson(by Principal, p PersonCreated) ([]event.Event, error) {
 	var c fault.Check
 	p.Role, p.Email = cmp.Or(p.Role, Member), p.Email.checked(&c)
 	c.Line("name", p.Name)
-	fault.OneOf(&c, "role", p.Role, Admin, Member)
+	fault.OneOf(&c, "role", p.Role, DeploymentRoles...)
 	if err := c.Err(); err != nil {
 		return nil, err
 	}

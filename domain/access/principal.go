@@ -32,22 +32,51 @@ type Principal struct {
 	// Via says how a caller with no token comes to act: in a run, say, or by an approval.
 	Via string
 
-	// Person is the caller or, for a bot or a host, the person who answers for it. Admin and Roles are that person's.
-	Person PersonID
-	Admin  bool
-	Roles  map[WorkspaceID]Role
+	// Person is the caller or, for a bot or a host, the person who answers for it. Admin, Auditor and Roles are that person's.
+	Person  PersonID
+	Admin   bool
+	Auditor bool
+	Roles   map[WorkspaceID]Role
 
 	// Folios are those that a bot was granted, and Readable the ids of what it may therefore read.
 	Folios   []string
 	Readable []string
 }
 
-// RequireWriter refuses a token that is read-only.
+// RequireWriter refuses a token that is read-only, and an auditor.
 func (p Principal) RequireWriter() error {
-	if p.ReadOnly {
+	switch {
+	case p.ReadOnly:
 		return fault.Denied("This token is read-only.")
+	case p.Auditor && !p.Confined():
+		return fault.Denied("An auditor reads the history, and changes nothing.")
 	}
 	return nil
+}
+
+// Audits reports whether the principal is a person who may read and export the whole history: an admin or an auditor.
+func (p Principal) Audits() bool { return !p.Confined() && (p.Admin || p.Auditor) }
+
+// RequireAuditor refuses anyone but a person who is an admin or an auditor.
+func (p Principal) RequireAuditor() error {
+	if p.Confined() {
+		return ErrPeopleOnly
+	}
+	if !p.Audits() {
+		return fault.Denied("Only an admin or an auditor may do this.")
+	}
+	return nil
+}
+
+// DeploymentRole returns the role of the principal's person.
+func (p Principal) DeploymentRole() DeploymentRole {
+	switch {
+	case p.Admin:
+		return Admin
+	case p.Auditor:
+		return Auditor
+	}
+	return Member
 }
 
 // Expired reports whether the principal's token has run out.
@@ -150,5 +179,5 @@ func (p Principal) Lost(before Principal) bool {
 			return true
 		}
 	}
-	return before.Admin && !p.Admin
+	return before.Admin && !p.Admin || before.Audits() && !p.Audits()
 }

@@ -30,7 +30,7 @@ type Role string
 
 // Each role includes the ones before it.
 const (
-	Viewer  Role = "viewer"  // reads
+	Viewer  Role = "viewer"  // reads and comments
 	Builder Role = "builder" // makes, changes and decides
 	Owner   Role = "owner"   // manages the members
 )

@@ -50,22 +50,22 @@ func (d *Document) Focus(by access.Principal, selected ID, seen int64) ([]event.
 
 // SendTurn asks the document's coworker for something at an anchor. Sending a turn is moving on.
 func (d *Document) SendTurn(by access.Principal, id TurnID, anchor ID, text string, seen int64) ([]event.Event, error) {
-	if err := d.mayRemark(by, anchor, text); err != nil {
+	if err := d.mayRemark(by, access.Builder, anchor, text); err != nil {
 		return nil, err
 	}
 	return append(d.moveOn(by.Person, seen, "", Change{}).events, TurnSent{ID: id, Builder: by.Person, Anchor: anchor, Text: text}), nil
 }
 
-// Comment adds a remark to the thread. It accepts nothing.
+// Comment adds a remark to the thread. It accepts nothing, so a viewer may.
 func (d *Document) Comment(by access.Principal, id CommentID, anchor ID, text string) ([]event.Event, error) {
-	if err := d.mayRemark(by, anchor, text); err != nil {
+	if err := d.mayRemark(by, access.Viewer, anchor, text); err != nil {
 		return nil, err
 	}
 	return []event.Event{CommentAdded{ID: id, Anchor: anchor, Text: text}}, nil
 }
 
-func (d *Document) mayRemark(by access.Principal, anchor ID, text string) error {
-	if err := d.buildableBy(by); err != nil {
+func (d *Document) mayRemark(by access.Principal, role access.Role, anchor ID, text string) error {
+	if err := by.May(role, "document", d.audience); err != nil {
 		return err
 	}
 	var c fault.Check

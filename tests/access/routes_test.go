@@ -77,7 +77,7 @@ var everyRoute = []struct{ statuses, request, body string }{
 	{"200 200 200 200 404 403 404", "GET /documents/$document/blame", ""},
 	{"200 200 200 403 404 403 404", "POST /documents/$document/changes", `{"change":` + newWording + `}`},
 	{"200 200 200 403 404 403 404", "POST /documents/$document/focus", `{"folio_id":"$block"}`},
-	{"201 201 201 403 404 403 404", "POST /documents/$document/comments", `{"anchor_id":"$block","text":"Why?"}`},
+	{"201 201 201 201 404 403 404", "POST /documents/$document/comments", `{"anchor_id":"$block","text":"Why?"}`},
 	{"200 200 200 200 404 200 404", "GET /documents/$document/thread", ""},
 	{"200 200 200 200 404 200 404", "GET /documents/$document/proposals", ""},
 	{"201 201 201 403 404 201 404", "POST /documents/$document/proposals", `{"anchor_id":"$block","change":` + newWording + `}`},

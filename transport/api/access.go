@@ -11,7 +11,7 @@ import (
 type Me struct {
 	ID         string                             `json:"id"`
 	Name       string                             `json:"name"`
-	Role       string                             `json:"role" enum:"admin,member,bot,host"`
+	Role       string                             `json:"role" enum:"admin,member,auditor,bot,host"`
 	Kind       access.ActorKind                   `json:"kind" enum:"person,bot,host"`
 	Token      access.TokenID                     `json:"token_id"`
 	ReadOnly   bool                               `json:"read_only,omitzero"`
@@ -21,7 +21,7 @@ type Me struct {
 // NewPerson asks for a person.
 type NewPerson struct {
 	Name  string                `json:"name" example:"Legal Lead"`
-	Role  access.DeploymentRole `json:"role,omitempty" enum:"admin,member" doc:"By default, member." example:"member"`
+	Role  access.DeploymentRole `json:"role,omitempty" enum:"admin,member,auditor" doc:"By default, member." example:"member"`
 	Email access.Email          `json:"email,omitempty" doc:"By which single sign-on may find them."`
 }
 
@@ -47,11 +47,9 @@ type NewProject struct {
 
 func (s *server) accessRoutes() {
 	query(s, "getMe", "/me", "Say who the token belongs to", func(r *request, _ none) (Me, error) {
-		me := Me{ID: r.by.ID, Name: r.by.Name, Role: string(access.Member), Kind: r.by.Kind, Token: r.by.Token, ReadOnly: r.by.ReadOnly, Workspaces: r.by.Roles}
+		me := Me{ID: r.by.ID, Name: r.by.Name, Role: string(r.by.DeploymentRole()), Kind: r.by.Kind, Token: r.by.Token, ReadOnly: r.by.ReadOnly, Workspaces: r.by.Roles}
 		if r.by.Confined() {
 			me.Role, me.Workspaces = string(r.by.Kind), nil
-		} else if r.by.Admin {
-			me.Role = string(access.Admin)
 		}
 		return me, nil
 	})
@@ -69,8 +67,8 @@ func (s *server) accessRoutes() {
 		withID(s.Commands.EnablePerson))
 
 	query(s, "listTokens", "/tokens", "List tokens", byQuery(s.Views.Tokens))
-	command(s, creating("issuePersonToken", "/people/{id}/tokens", "Give a person a token"), withIDAndBody(s.Commands.IssuePersonToken))
-	command(s, changing("revokeToken", http.MethodDelete, "/tokens/{id}", "Revoke a token"), withID(s.Commands.RevokeToken))
+	command(s, creating("issuePersonToken", "/people/{id}/tokens", "Give a person a token").forAuditorsToo(), withIDAndBody(s.Commands.IssuePersonToken))
+	command(s, changing("revokeToken", http.MethodDelete, "/tokens/{id}", "Revoke a token").forAuditorsToo(), withID(s.Commands.RevokeToken))
 
 	s.workspaceRoutes()
 	s.projectRoutes()

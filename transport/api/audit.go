@@ -48,10 +48,10 @@ func (s *server) auditRoutes() {
 		return s.Seal.Prove(r.ctx, e.Stream, e.Version)
 	})
 	query(s, "getSealStatus", "/audit/status", "Say whether the log still matches its seal", func(r *request, _ none) (seal.Report, error) {
-		return s.Seal.Status(), r.by.RequireAdmin()
+		return s.Seal.Status(), r.by.RequireAuditor()
 	})
 	query(s, "exportAudit", "/audit/export", "Download the whole log, closed by a checkpoint", func(r *request, _ none) (auditExport, error) {
-		if err := r.by.RequireAdmin(); err != nil {
+		if err := r.by.RequireAuditor(); err != nil {
 			return auditExport{}, err
 		}
 		if err := s.limits.exports.Allow(r.by.ID); err != nil {

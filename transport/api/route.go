@@ -24,6 +24,7 @@ type route struct {
 	summary string
 
 	harmless bool     // a read-only token may call it, though it is no GET
+	ownKeys  bool     // it is about the caller's own credentials, so an auditor may call it
 	creates  bool     // it answers 201
 	files    []string // the media types in which it takes a file, beside JSON
 	params   []string // query parameters that a command reads itself
@@ -50,6 +51,11 @@ func creating(name, path, summary string) route {
 
 func changing(name, method, path, summary string) route {
 	return route{name: name, method: method, path: path, summary: summary}
+}
+
+func (rt route) forAuditorsToo() route {
+	rt.ownKeys = true
+	return rt
 }
 
 // taking has a command take a file as well as JSON, with query parameters in place of the body's fields.
@@ -83,7 +89,9 @@ func handle[R any](s *server, rt route, status int, serve func(*request) (R, err
 		r, err := s.admit(c, known...)
 		var answer R
 		if err == nil && rt.method != http.MethodGet && !rt.harmless { // some act before, or without, any append
-			err = r.by.RequireWriter()
+			by := r.by
+			by.Auditor = by.Auditor && !rt.ownKeys
+			err = by.RequireWriter()
 		}
 		if err == nil {
 			answer, err = serve(r)

@@ -59,7 +59,7 @@ func (s *server) documentSingleSignOn() {
 
 func (s *server) sessionRoutes() {
 	s.documentSingleSignOn()
-	command(s, creating("issueLink", "/people/{id}/sign-in-links", "Make the secret of a link, /sign-in#SECRET, that signs a person in once"),
+	command(s, creating("issueLink", "/people/{id}/sign-in-links", "Make the secret of a link, /sign-in#SECRET, that signs a person in once").forAuditorsToo(),
 		func(r *request, b NewLink) (commands.Answer, error) {
 			return s.Commands.IssueLink(r.ctx, r.call, path[access.PersonID](r, "id"), b.Name)
 		})

@@ -29,7 +29,7 @@ func meCommand() command {
 }
 
 func personNoun() *cobra.Command {
-	role := flag{name: "role", help: "their `ROLE`: admin or member (default member)", complete: choices(access.Admin, access.Member)}
+	role := flag{name: "role", help: "their `ROLE`: admin, member or auditor (default member)", complete: choices(access.DeploymentRoles...)}
 	email := flag{name: "email", help: "the `ADDRESS` by which single sign-on may find them"}
 	return noun("person", "Add, list and disable people",
 		change(command{name: "email", summary: "Say by which address single sign-on may find a person", args: []arg{personArg, {name: "ADDRESS", optional: true}}},

@@ -219,7 +219,7 @@ func (s *socket) reauthenticate(ctx context.Context) error {
 		return nil
 	}
 	now, err := s.hub.commands.Authenticate(ctx, s.token)
-	if errors.Is(err, commands.ErrUnauthenticated) || err == nil && now.Lost(s.by) && len(now.Roles) == 0 && !now.Admin {
+	if errors.Is(err, commands.ErrUnauthenticated) || err == nil && now.Lost(s.by) && len(now.Roles) == 0 && !now.Admin && !now.Audits() {
 		return errAccessEnded
 	}
 	s.by, s.checked = now, changes

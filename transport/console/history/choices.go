@@ -58,7 +58,7 @@ func (n narrator) coworkers() map[string]string {
 func (n narrator) actors(chosen string, shown []eventstore.Event) []ui.Option {
 	names := n.coworkers()
 	names[access.System.ID], names[n.By.ID] = access.System.Name, n.By.Name
-	if n.By.Admin {
+	if n.By.Audits() {
 		people, _ := n.Views.People(n.Ctx, n.By, ui.Everything())
 		for _, p := range people.Items {
 			names[string(p.ID)] = p.Name

@@ -281,7 +281,7 @@ func people(list projections.List[projections.Person]) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = choice("role", "Role", access.Member, access.Member, access.Admin).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = choice("role", "Role", access.Member, access.DeploymentRoles...).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
