@@ -7,6 +7,7 @@ import (
 
 	"docket/domain/fault"
 	"docket/domain/roster"
+	"docket/domain/secret"
 	"docket/domain/tool"
 )
 
@@ -39,6 +40,9 @@ func (svc *Service) AddConnector(ctx context.Context, call Call, a tool.Address)
 
 // toolsAt tries an address that someone has just given.
 func (svc *Service) toolsAt(ctx context.Context, a tool.Address) ([]tool.Definition, error) {
+	if err := svc.Secrets.Check(ctx, "secret", a.Secret, secret.Destination(a.URL)); err != nil {
+		return nil, err
+	}
 	listed, err := svc.Tools(ctx, a)
 	if err != nil {
 		return nil, fault.InField("url", "cannot be used: %.400s", strings.ToValidUTF8(err.Error(), "?"))

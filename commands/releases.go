@@ -26,8 +26,12 @@ func (svc *Service) Gate(ctx context.Context, by access.Principal, v VersionRef)
 }
 
 func (svc *Service) conditions(ctx context.Context, b *buildout.Buildout) (buildout.Conditions, error) {
+	lineup, err := svc.Lineup(ctx)
+	if err != nil {
+		return buildout.Conditions{}, err
+	}
 	return inspect(ctx, svc, on(access.Workspaces, b.Audience().Workspace), func(w *access.Workspace) (buildout.Conditions, error) {
-		return buildout.Conditions{Models: svc.Models, SeparatePromoter: w.Rules.SeparatePromoter, AttemptOf: svc.attemptOf(ctx)}, nil
+		return buildout.Conditions{Models: lineup.Names(), SeparatePromoter: w.Rules.SeparatePromoter, AttemptOf: svc.attemptOf(ctx)}, nil
 	})
 }
 

@@ -14,7 +14,11 @@ import (
 // CreateBot puts a coworker on the roster.
 func (svc *Service) CreateBot(ctx context.Context, call Call, in access.WorkspaceID, profile roster.Profile) (Answer, error) {
 	return createIn[roster.Bot](ctx, svc, call, roster.Bots, in, func(id roster.BotID, in access.WorkspaceID) (outcome, error) {
-		return decided(roster.Create(call.By, id, in, profile))
+		events, err := roster.Create(call.By, id, in, profile)
+		if err != nil {
+			return outcome{}, err
+		}
+		return outcome{events: events}.unless(svc.checkLent(ctx, profile.Secret, profile.Endpoint))
 	})
 }
 
@@ -40,7 +44,14 @@ func (svc *Service) DuplicateBot(ctx context.Context, call Call, id roster.BotID
 
 // EditBot changes a coworker's profile. Making it private ends other people's runs.
 func (svc *Service) EditBot(ctx context.Context, call Call, id roster.BotID, edit roster.ProfileEdit) (Answer, error) {
-	return svc.changeBot(ctx, call, id, func(b *roster.Bot) (outcome, error) { return decided(b.Edit(call.By, edit)) })
+	return svc.changeBot(ctx, call, id, func(b *roster.Bot) (outcome, error) {
+		events, err := b.Edit(call.By, edit)
+		name, endpoint := *cmp.Or(edit.Secret, &b.Secret), *cmp.Or(edit.Endpoint, &b.Endpoint)
+		if err == nil && (name != b.Secret || endpoint != b.Endpoint) {
+			err = svc.checkLent(ctx, name, endpoint)
+		}
+		return outcome{events: events}.unless(err)
+	})
 }
 
 // RetireBot takes a coworker off the roster, and ends its runs.

@@ -32,8 +32,12 @@ func (svc *Service) SubmitJob(ctx context.Context, call Call, spec lane.Spec) (A
 
 // field looks up everyone who could take part in a job.
 func (svc *Service) field(ctx context.Context, by access.Principal, spec lane.Spec) (lane.Field, error) {
+	lineup, err := svc.Lineup(ctx)
+	if err != nil {
+		return lane.Field{}, err
+	}
 	f := lane.Field{
-		Runtime:   lane.Candidate{ID: lane.RuntimeID, Manifest: lane.RuntimeManifest(svc.Models)},
+		Runtime:   lane.Candidate{ID: lane.RuntimeID, Manifest: lane.RuntimeManifest(lineup.Names())},
 		Coworkers: map[roster.BotID]roster.Kind{}, Members: map[access.PersonID]bool{},
 	}
 	hosts, err := svc.directory.LiveHosts(ctx, spec.Workspace, svc.now())

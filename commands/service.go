@@ -10,8 +10,10 @@ import (
 	"github.com/google/uuid"
 	"golang.org/x/sync/semaphore"
 
+	"docket/commands/secrets"
 	"docket/domain/access"
 	"docket/domain/lane"
+	"docket/domain/llm"
 	"docket/domain/roster"
 	"docket/domain/run"
 	"docket/domain/tool"
@@ -52,15 +54,19 @@ type Directory interface {
 
 // Surroundings are what a few commands must know of the world outside the log. Set them before the first command.
 type Surroundings struct {
-	// Models names the model of each tier, if any is configured.
-	Models map[roster.Tier]string
+	// Secrets knows only the environment's, until it is given storage.
+	Secrets *secrets.Store
+	// Configured are the operator's models. MayCallModel says why an admin's could not be at an address, or nil, and Try calls one.
+	Configured   llm.Lineup
+	MayCallModel func(address string) error
+	Try          func(context.Context, llm.Model) Trial
 	// Jobs are the terms on which lanes are run.
 	Jobs lane.Terms
 	// Tools asks a connector's server what it offers.
 	Tools func(context.Context, tool.Address) ([]tool.Definition, error)
-	// EventTypes are all that there are, and CanSign says why a variable holds no secret to sign deliveries with, or nil.
+	// EventTypes are all that there are, and CanSign says why a secret cannot sign the deliveries to a URL, or nil.
 	EventTypes []string
-	CanSign    func(variable string) error
+	CanSign    func(ctx context.Context, name, url string) error
 	// OperatorToken is the admin's token, if the operator chose it: no shape would give it away in a text.
 	OperatorToken string
 	// Scratch is a folder in which large uploads wait to be checked.
@@ -81,7 +87,7 @@ type Service struct {
 
 // New returns a service that writes to a log.
 func New(log eventstore.Log, directory Directory) *Service {
-	return &Service{log: log, directory: directory, streams: newCache(cacheStreams, cacheBytes), spooled: semaphore.NewWeighted(maxSpooled), now: time.Now}
+	return &Service{Surroundings: Surroundings{Secrets: new(secrets.Store)}, log: log, directory: directory, streams: newCache(cacheStreams, cacheBytes), spooled: semaphore.NewWeighted(maxSpooled), now: time.Now}
 }
 
 // A Call is who issues a command, and on what terms.

@@ -3,9 +3,9 @@ package commands
 import (
 	"context"
 
+	"docket/commands/secrets"
 	"docket/domain/access"
 	"docket/domain/delivery"
-	"docket/domain/fault"
 )
 
 // Subscribe has later events sent to a URL.
@@ -16,10 +16,18 @@ func (svc *Service) Subscribe(ctx context.Context, call Call, terms delivery.Ter
 		if err != nil {
 			return outcome{}, err
 		}
-		if err := svc.CanSign(terms.Secret); err != nil {
-			return outcome{}, fault.InField("secret", "cannot be used: %v", err)
+		return outcome{events: events}.unless(secrets.InField("secret", svc.CanSign(ctx, terms.Secret, terms.URL)))
+	})
+}
+
+// RotateSubscription has a subscription's deliveries signed with another key.
+func (svc *Service) RotateSubscription(ctx context.Context, call Call, id delivery.ID, r delivery.Rotation) (Answer, error) {
+	return execute(ctx, svc, call, on(delivery.Subscriptions, id), func(s *delivery.Subscription) (outcome, error) {
+		events, err := s.Rotate(call.By, r, svc.now())
+		if err != nil {
+			return outcome{}, err
 		}
-		return outcome{events: events}, nil
+		return outcome{events: events}.unless(secrets.InField("secret", svc.CanSign(ctx, r.Secret, s.URL)))
 	})
 }
 

@@ -21,7 +21,8 @@ const maxUnanswered = 100
 
 // ErrNoModel refuses a turn that nothing could answer.
 var ErrNoModel = fault.New(fault.Conflict, "no_model",
-	"No model is set. Start the server with DOCKET_MODEL_URL (ending in /v1) and DOCKET_MODEL, or list models in its configuration file.")
+	"No model is set. An admin can add one in the console, under Settings and then Models, or with docket model set. "+
+		"Or start the server with DOCKET_MODEL_URL (ending in /v1) and DOCKET_MODEL.")
 
 func newRunID(thread string) run.ID { return run.NewID(thread, strings.ToLower(rand.Text()[:12])) }
 
@@ -67,8 +68,10 @@ func (svc *Service) readyForTurn(ctx context.Context, id roster.BotID, turn run.
 		}
 		needsModel = version.Bundle.Body.NeedsModel()
 	}
-	if needsModel && len(svc.Models) == 0 {
-		return ErrNoModel
+	if needsModel {
+		if has, err := svc.HasModel(ctx); !has {
+			return cmp.Or(err, error(ErrNoModel))
+		}
 	}
 	waiting, err := svc.directory.Unanswered(ctx, turn.Thread())
 	if waiting >= maxUnanswered {

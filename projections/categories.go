@@ -10,8 +10,10 @@ import (
 	"docket/domain/file"
 	"docket/domain/folio"
 	"docket/domain/lane"
+	"docket/domain/llm"
 	"docket/domain/roster"
 	"docket/domain/run"
+	"docket/domain/secret"
 	"docket/domain/tool"
 )
 
@@ -19,7 +21,7 @@ import (
 var Categories = []event.Category{
 	access.Deployments, access.People, access.Tokens, access.Workspaces, access.Projects, access.Audits,
 	roster.Bots, roster.Skills, folio.Documents, buildout.Buildouts, tool.Connectors, run.Conversations, run.Runs,
-	lane.Hosts, lane.Jobs, delivery.Subscriptions, file.Catalogs, file.Files,
+	lane.Hosts, lane.Jobs, delivery.Subscriptions, secret.Registries, llm.Catalogs, file.Catalogs, file.Files,
 }
 
 // CategoryNamed finds one. A later release may have more.

@@ -1,6 +1,7 @@
 package projections
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -13,18 +14,21 @@ import (
 
 var subscriptionsProjection = projector.Definition{
 	Name:    "subscriptions",
-	Version: 2,
+	Version: 3,
 	Follows: []event.Category{delivery.Subscriptions},
 	Tables: []projector.Table{
 		{Name: "subscriptions", Columns: `id TEXT PRIMARY KEY, position TEXT NOT NULL, version BIGINT NOT NULL, created_at BIGINT NOT NULL, terms TEXT NOT NULL,
-			ended_at BIGINT NOT NULL`},
+			ended_at BIGINT NOT NULL, rotated TEXT NOT NULL`},
 	},
 	Apply: func(w *projector.Writer, e projector.Event) error {
 		switch body := e.Body.(type) {
 		case delivery.Subscribed:
 			w.Insert("{subscriptions}", projector.Row{
 				"id": body.ID, "position": e.Position, "version": e.Version, "created_at": e.Time.UnixMicro(), "terms": asJSON(body.Terms), "ended_at": 0,
+				"rotated": "{}",
 			})
+		case delivery.Rotated:
+			w.Exec(`UPDATE {subscriptions} SET version = ?, rotated = ? WHERE id = ?`, e.Version, asJSON(body), e.Resource)
 		case delivery.Ended:
 			w.Exec(`UPDATE {subscriptions} SET version = ?, ended_at = ? WHERE id = ?`, e.Version, e.Time.UnixMicro(), e.Resource)
 		case delivery.Unsubscribed:
@@ -38,15 +42,20 @@ var subscriptionsProjection = projector.Definition{
 type Subscription struct {
 	ID delivery.ID `json:"id"`
 	delivery.Terms
+	delivery.Overlap
 	Since   eventstore.Position `json:"since" doc:"It is sent what follows this position."`
 	EndedAt time.Time           `json:"ended_at,omitzero" doc:"When its receiver answered 410 Gone."`
 	Stamp
 }
 
 var subscriptions = source[Subscription]{
-	what: "subscription", columns: stampColumns + `, t.id, t.terms, t.position, t.ended_at`, from: `{subscriptions} t`,
+	what: "subscription", columns: stampColumns + `, t.id, t.terms, t.position, t.ended_at, t.rotated`, from: `{subscriptions} t`,
 	fields: func(s *Subscription) ([]any, func() int) {
-		return s.before(&s.ID, asJSON(&s.Terms), &s.Since, (*micros)(&s.EndedAt)), nil
+		var last delivery.Rotated
+		return s.before(&s.ID, asJSON(&s.Terms), &s.Since, (*micros)(&s.EndedAt), asJSON(&last)), func() int {
+			s.Secret, s.Overlap = cmp.Or(last.Secret, s.Secret), last.At(time.Now())
+			return 0
+		}
 	},
 }
 

@@ -3,12 +3,12 @@ package main
 import (
 	"cmp"
 	"fmt"
-	"os"
 	"slices"
-	"strings"
 	"time"
 
+	"docket/commands/secrets"
 	"docket/domain/lane"
+	"docket/domain/llm"
 	"docket/domain/roster"
 	"docket/domain/run"
 	"docket/domain/tool"
@@ -60,8 +60,19 @@ const (
 	maxRunSetting           = 1_000_000_000
 )
 
-// prepareWork checks the settings for runs, and returns as much of the workers' configuration as follows from them.
-func (s *settings) prepareWork() (c runs.Config, err error) {
+// prepared is as much of the workers' configuration as follows from the settings.
+type prepared struct {
+	runs.Config
+	configured llm.Lineup
+	// modelGuard checks the addresses of admins' models.
+	modelGuard *guard.Guard
+}
+
+// useSecrets must come before any call.
+func (p prepared) useSecrets(r *secrets.Resolver) { p.Connectors.Secrets, p.Models.Secrets = r, r }
+
+// prepareWork checks the settings for runs.
+func (s *settings) prepareWork() (c prepared, err error) {
 	r := s.Runs
 	if all := []int{r.MaxSteps, r.MaxTokens, r.MaxSeconds, r.SilenceSeconds, r.ApprovalSeconds, r.LeaseSeconds, r.Concurrency, s.Hosts.LeaseSeconds, s.Hosts.SilenceSeconds}; slices.Min(all) < 0 || slices.Max(all) > maxRunSetting {
 		return c, fmt.Errorf("each setting under runs and hosts must be from 1 to %d", maxRunSetting)
@@ -75,7 +86,8 @@ func (s *settings) prepareWork() (c runs.Config, err error) {
 			return c, fmt.Errorf("connectors.%s needs a name of letters, digits and hyphens, and a command: the program and its arguments, as a list", name)
 		}
 	}
-	c = runs.Config{
+	c.modelGuard = addresses.WithLoopback()
+	c.Config = runs.Config{
 		Limits: run.Limits{
 			Steps: cmp.Or(r.MaxSteps, run.DefaultLimits.Steps), Tokens: cmp.Or(r.MaxTokens, run.DefaultLimits.Tokens),
 			Seconds: cmp.Or(r.MaxSeconds, run.DefaultLimits.Seconds),
@@ -85,20 +97,9 @@ func (s *settings) prepareWork() (c runs.Config, err error) {
 		Concurrency:  cmp.Or(r.Concurrency, defaultConcurrency),
 		Alone:        s.DB == "",
 		Connectors:   connector.NewPool(addresses.Client(), s.Connectors),
-		Models:       runs.Models{Remote: addresses.Client(), Silence: s.silence()},
+		Models:       &runs.Models{Connect: connectModel, Remote: addresses.Client(), Guarded: c.modelGuard.Client().Transport, Silence: s.silence()},
 	}
 	c.Connectors.Silence = cmp.Or(s.silence(), connector.DefaultSilence)
-	c.Models.Tiers, err = s.tiers()
+	c.configured, err = s.lineup()
 	return c, err
-}
-
-// secretIn returns the value of the variable that a setting names, if it names one.
-func secretIn(setting, variable, what string) (string, error) {
-	value := os.Getenv(variable)
-	if variable != "" && !strings.HasPrefix(variable, tool.SecretPrefix) {
-		return "", fmt.Errorf("%s must be the name of a %s* variable, and not the %s itself", setting, tool.SecretPrefix, what)
-	} else if variable != "" && value == "" {
-		return "", fmt.Errorf("%s names %s, which is not set", setting, variable)
-	}
-	return value, nil
 }

@@ -11,6 +11,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"cmp"
+
 	"docket/commands/packages"
 )
 
@@ -43,13 +45,27 @@ It changes nothing, and works before the first start or beside a running server.
 func (s *settings) examine(ctx context.Context) []finding {
 	findings := []finding{fine("configuration", "every setting is known and valid")}
 	work, err := s.prepareWork()
-	if err != nil {
-		findings[0] = wrong("configuration", err, "Correct that and run this again: models and connectors may have gone unchecked.")
-	}
 	if work.Connectors != nil {
 		defer work.Connectors.Close()
 	}
+	set := s.peekAdminSettings(ctx, work.configured)
+	if set.read {
+		shipped, _ := packages.Load(s.Package) // a fault in it is another finding
+		err = cmp.Or(s.checkSecretNames(set.registry, shipped), err)
+	}
+	var models []probe
+	if err != nil {
+		findings[0] = wrong("configuration", err, "Correct that and run this again: models and connectors may have gone unchecked.")
+	} else {
+		models = modelProbes(work.Models, set.lineup)
+	}
+	if work.Connectors != nil {
+		work.useSecrets(set.resolver)
+	}
 	storage, log := s.examineStorage(ctx)
+	if set.read {
+		storage = append(storage, s.examineSecrets(ctx, set.resolver))
+	}
 	// This finds only what would stop a start. It sends the collector nothing.
 	if stop, err := startTraces(ctx); err != nil {
 		findings = append(findings, wrong("traces", err, "Correct that variable, or unset it."))
@@ -63,7 +79,7 @@ func (s *settings) examine(ctx context.Context) []finding {
 	if s.TLSCert != "" {
 		findings = append(findings, s.examineTLS(time.Now()))
 	}
-	return slices.Concat(findings, storage, atOnce(ctx, slices.Concat(s.modelProbes(), s.connectorProbes(work.Connectors, log), s.providerProbes())))
+	return slices.Concat(findings, storage, atOnce(ctx, slices.Concat(models, s.connectorProbes(work.Connectors, log), s.providerProbes())))
 }
 
 func (s *settings) examinePackage() finding {

@@ -41,8 +41,7 @@ func (f *front) check() error {
 	if f.OIDC.Issuer == "" || f.OIDC.ClientID == "" {
 		return errors.New("oidc needs issuer and client_id")
 	}
-	_, err := secretIn("oidc.client_secret", f.OIDC.ClientSecret, "secret")
-	return err
+	return nil
 }
 
 // listen returns a listener, and its own address as a URL.

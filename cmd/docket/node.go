@@ -60,11 +60,21 @@ func (n *node) assemble(ctx context.Context, s *settings) error {
 		return err
 	}
 	n.opened = append(n.opened, work.Connectors)
+	if err := s.checkSecretsKey(); err != nil {
+		return err
+	}
 	if err := n.openStorage(ctx, s, work.Models.Remote); err != nil {
 		return err
 	}
 
-	n.commands.Models, n.commands.Tools, n.commands.Jobs = work.Models.Names(), listTools(work.Connectors), s.Hosts.terms(work.ApprovalLife)
+	if registry, err := n.commands.SecretRegistry(ctx); err != nil {
+		return err
+	} else if err := s.checkSecretNames(registry, shipped); err != nil {
+		return err
+	}
+	work.useSecrets(&n.commands.Secrets.Resolver)
+	n.commands.Configured, n.commands.MayCallModel, n.commands.Try = work.configured, work.modelGuard.Check, work.Models.Try
+	n.commands.Tools, n.commands.Jobs = listTools(work.Connectors), s.Hosts.terms(work.ApprovalLife)
 	if n.tokenFile, err = found(ctx, n.commands, s.Data); err != nil {
 		return fmt.Errorf("create the first admin: %w", err)
 	}
@@ -86,7 +96,7 @@ func (n *node) assemble(ctx context.Context, s *settings) error {
 	work.Worker = loop.NewWorker()
 	sweeping, swept := sweep.Kind(n.commands, work.Worker)
 	work.Swept = swept
-	n.workers = loop.New(runs.Kind(work), builds.Kind(n.commands, n.views, work.Worker), jobs.Kind(n.commands, n.views, work.Worker), n.webhooks.Kind(), sweeping)
+	n.workers = loop.New(runs.Kind(work.Config), builds.Kind(n.commands, n.views, work.Worker), jobs.Kind(n.commands, n.views, work.Worker), n.webhooks.Kind(), sweeping)
 	n.handlers = append(n.views.Handlers(), n.seal.Handler(), n.hub.Handler(), n.workers.Handler(head))
 	return nil
 }
@@ -166,9 +176,11 @@ func (n *node) openStorage(ctx context.Context, s *settings, guarded *http.Clien
 	n.storage = func(ctx context.Context) error { return n.checkStorage(ctx, sealDB, stateDB) }
 	n.commands = commands.New(n.tail, n.views)
 	n.commands.Scratch = s.Data
-	n.commands.EventTypes, n.commands.CanSign, n.commands.RestoredAt = projections.EventTypes(), webhooks.CanSign, st.restoredAt
+	n.commands.EventTypes, n.commands.RestoredAt = projections.EventTypes(), st.restoredAt
 	n.webhooks = webhooks.New(webhooks.Config{Log: n.tail, Views: n.views, Commands: n.commands, DB: stateDB, Client: *guarded, Encode: eventformat.CloudEvent})
-	return nil
+	n.commands.CanSign = n.webhooks.CanSign
+	n.commands.Secrets, err = s.openSecrets(ctx, stateDB, n.commands)
+	return err
 }
 
 func (n *node) open(ctx context.Context, s *settings, p part) (sqldb.DB, error) {

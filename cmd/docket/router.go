@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"net/http"
-	"os"
 	"strings"
 
 	"docket/commands"
@@ -23,7 +22,7 @@ func (n *node) routes(stopping context.Context, s *settings, public string) http
 		door       = theAPI
 	)
 	if s.OIDC != nil {
-		door = sso.New(*s.OIDC, os.Getenv(s.OIDC.ClientSecret), public, s.RateLimit, n.commands)
+		door = sso.New(*s.OIDC, public, s.RateLimit, n.commands)
 	}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch path := r.URL.Path; {

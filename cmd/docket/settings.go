@@ -29,6 +29,7 @@ type settings struct {
 	RateLimit    int      `json:"rate_limit"`
 	LogLevel     string   `json:"log_level"`
 	AuditKey     string   `json:"audit_key"`
+	SecretsKey   string   `json:"secrets_key"`
 
 	AllowHosts []string `json:"allow_hosts"`
 	agents
@@ -48,6 +49,7 @@ func (s *settings) declare(flags *pflag.FlagSet) {
 	flags.IntVar(&s.RateLimit, "rate-limit", 1000, "requests a second for each token; 0 turns the limit off")
 	flags.StringVar(&s.LogLevel, "log-level", "info", "debug, info, warn or error")
 	flags.StringVar(&s.AuditKey, "audit-key", "", "file of the key that signs checkpoints (default DATA/audit.key, made if absent)")
+	flags.StringVar(&s.SecretsKey, "secrets-key", "", "file of the key that encrypts stored secrets (default DATA/secrets.key, made if absent)")
 	flags.StringVar(&s.PublicURL, "public-url", "", "the address at which people reach the server, if a proxy or a name stands before it")
 	flags.StringVar(&s.TLSCert, "tls-cert", "", "PEM file of the certificate chain, to serve HTTPS")
 	flags.StringVar(&s.TLSKey, "tls-key", "", "PEM file of its private key")
@@ -118,7 +120,7 @@ func (s *settings) readFile(flags *pflag.FlagSet) error {
 	for name, value := range map[string]string{
 		"listen": file.Listen, "data": beside(file.Data), "db": file.DB, "log": file.Log, "package": beside(file.Package), "log-level": file.LogLevel,
 		"allow-origin": strings.Join(file.AllowOrigins, ","), "rate-limit": strconv.Itoa(file.RateLimit),
-		"audit-key": beside(file.AuditKey), "allow-host": strings.Join(file.AllowHosts, ","),
+		"audit-key": beside(file.AuditKey), "secrets-key": beside(file.SecretsKey), "allow-host": strings.Join(file.AllowHosts, ","),
 		"public-url": file.PublicURL, "tls-cert": beside(file.TLSCert), "tls-key": beside(file.TLSKey),
 	} {
 		if value != "" && !flags.Changed(name) {

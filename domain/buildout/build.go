@@ -77,7 +77,7 @@ func (b Bundle) obstacle(means Means) string {
 		return fmt.Sprintf("The suite uses what Docket cannot run: %.1000s. Replace or remove it.", strings.Join(unsupported, ", "))
 	}
 	if len(means.Models) == 0 && b.needsModel() {
-		return "It needs a model, and no model is set. Start the server with DOCKET_MODEL_URL and DOCKET_MODEL."
+		return "It needs a model, and no model is set. An admin can add one, with docket model set or in the console."
 	}
 	for _, source := range b.Manifest.Sources {
 		if !means.Readable[source.Document] {

@@ -10,12 +10,13 @@ import (
 	"docket/domain/event"
 	"docket/domain/fault"
 	"docket/domain/prose"
-	"docket/domain/tool"
+	"docket/domain/secret"
 )
 
 // Subscriptions is the category of subscriptions' streams. Only admins see them.
 var Subscriptions = event.NewCategory("subscription", event.On(event.NoTopic),
 	event.Of(Subscribed{}, func(e Subscribed) string { return "Subscribed a receiver to " + prose.Count(len(e.Types), "type") }),
+	event.Of(Rotated{Secret: "hook-2", Overlap: Overlap{Previous: "hook"}}, func(e Rotated) string { return "Changed the signing key to the secret " + e.Secret }),
 	event.Of(Ended{}, "Ended the subscription, as its receiver answered 410 Gone"),
 	event.Of(Unsubscribed{}, "Ended the subscription"),
 )
@@ -27,7 +28,7 @@ type ID string
 type Terms struct {
 	URL    string   `json:"url" example:"https://hooks.example.com/docket"`
 	Types  []string `json:"types" doc:"Each an event's type, a family such as proposal.*, or * for all." example:"proposal.filed"`
-	Secret string   `json:"secret" doc:"The name of the server's DOCKET_SECRET_* variable that holds the signing secret, whsec_ and base64." example:"DOCKET_SECRET_HOOK"`
+	Secret string   `json:"secret" doc:"The name of the stored secret, or of the server's DOCKET_SECRET_* variable, that holds the signing key: whsec_ and base64." example:"DOCKET_SECRET_HOOK"`
 }
 
 // Wants reports whether events of a type are to be sent.
@@ -44,6 +45,11 @@ type (
 		ID ID `json:"subscription_id"`
 		Terms
 	}
+	// Rotated has deliveries signed with another key and, for a while, with the one before as well.
+	Rotated struct {
+		Secret string `json:"secret"`
+		Overlap
+	}
 	// Ended says that the receiver answered an event with 410 Gone. It is sent nothing more.
 	Ended struct {
 		Event string `json:"event_id"`
@@ -53,17 +59,24 @@ type (
 )
 
 func (Subscribed) EventType() string   { return "subscription.created" }
+func (Rotated) EventType() string      { return "subscription.rotated" }
 func (Ended) EventType() string        { return "subscription.ended" }
 func (Unsubscribed) EventType() string { return "subscription.removed" }
 
 // A Subscription is one receiver.
-type Subscription struct{ exists, ended bool }
+type Subscription struct {
+	Terms
+	overlap       Overlap
+	exists, ended bool
+}
 
 // Evolve implements event.State.
 func (s *Subscription) Evolve(e event.Event, _ int64) {
-	switch e.(type) {
+	switch e := e.(type) {
 	case Subscribed:
-		s.exists = true
+		s.Terms, s.exists = e.Terms, true
+	case Rotated:
+		s.Secret, s.overlap = e.Secret, e.Overlap
 	case Ended:
 		s.ended = true
 	case Unsubscribed:
@@ -80,8 +93,8 @@ func Subscribe(by access.Principal, id ID, t Terms, known []string) ([]event.Eve
 	}
 	var c fault.Check
 	c.URL("url", t.URL)
-	if !tool.IsSecretName(t.Secret) {
-		c.Fail("secret", "must be the name of a %s* variable, and not the secret itself", tool.SecretPrefix)
+	if !secret.IsName(t.Secret) {
+		c.Fail("secret", secret.NameRule)
 	}
 	if len(t.Types) < 1 || len(t.Types) > maxTypes {
 		c.Fail("types", "must name from 1 to %d; give * for all", maxTypes)

@@ -243,7 +243,7 @@ func (f Field) objection(c Candidate, t Task) string {
 	case c.ID == RuntimeID && kind == "":
 		return fmt.Sprintf("runs coworkers, and %q is the id of none that you may use", t.Specialist)
 	case c.ID == RuntimeID && kind == roster.BuiltIn && len(c.Manifest.TierModels) == 0:
-		return "has no model; set DOCKET_MODEL_URL and DOCKET_MODEL"
+		return "has no model; an admin can add one with docket model set"
 	case !slices.Contains(c.Manifest.tiers(), t.Tier):
 		return fmt.Sprintf("does not run the tier %s", t.Tier)
 	case lacking >= 0:

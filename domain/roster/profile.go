@@ -5,7 +5,7 @@ import (
 
 	"docket/domain/access"
 	"docket/domain/fault"
-	"docket/domain/tool"
+	"docket/domain/secret"
 )
 
 // A Visibility says whether a coworker is seen beyond its owner.
@@ -47,7 +47,7 @@ type Profile struct {
 	RoleDescription string     `json:"role_description" doc:"For a built-in coworker, also the instruction that it runs on." example:"You review payment clauses."`
 	Visibility      Visibility `json:"visibility,omitempty" enum:"private,public"`
 	Endpoint        string     `json:"endpoint,omitempty" doc:"The address of a remote coworker."`
-	Secret          string     `json:"secret,omitempty" doc:"The name of a DOCKET_SECRET_* variable on the server, whose value is sent to the endpoint in the Authorization header. Only an admin sets it."`
+	Secret          string     `json:"secret,omitempty" doc:"The name of a stored secret or of a DOCKET_SECRET_* variable on the server, whose value is sent to the endpoint in the Authorization header. Only an admin sets it."`
 	Tier            Tier       `json:"tier,omitempty" enum:"cheap,mid,powerful" doc:"By default, mid."`
 }
 
@@ -80,8 +80,8 @@ func (p Profile) check(c *fault.Check, prefix string) {
 	}
 	switch {
 	case p.Secret == "":
-	case !tool.IsSecretName(p.Secret):
-		c.Fail(prefix+"secret", "must be the name of a %s* variable on the server, and never the secret itself", tool.SecretPrefix)
+	case !secret.IsName(p.Secret):
+		c.Fail(prefix+"secret", secret.NameRule)
 	case p.Endpoint == "":
 		c.Fail(prefix+"secret", "needs an endpoint to be sent to")
 	}

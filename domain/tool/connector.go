@@ -10,6 +10,7 @@ import (
 	"docket/domain/event"
 	"docket/domain/fault"
 	"docket/domain/prose"
+	"docket/domain/secret"
 )
 
 // Connectors is the category of connectors' streams. They belong to the deployment, and only admins see them.
@@ -47,19 +48,10 @@ func (ToolsListed) EventType() string      { return "connector.tools_listed" }
 func (PolicySet) EventType() string        { return "connector.policy_set" }
 func (ConnectorRemoved) EventType() string { return "connector.removed" }
 
-// SecretPrefix begins the name of every variable that Docket may send a secret from.
-const SecretPrefix = "DOCKET_SECRET_"
-
-var (
-	connectorName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_-]{0,39}$`)
-	secretName    = regexp.MustCompile(`^` + SecretPrefix + `\w{1,100}$`)
-)
+var connectorName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_-]{0,39}$`)
 
 // IsConnectorName reports whether a name can be a connector's.
 func IsConnectorName(name string) bool { return connectorName.MatchString(name) }
-
-// IsSecretName reports whether a name can be that of a variable which admins may use.
-func IsSecretName(name string) bool { return secretName.MatchString(name) }
 
 // ConnectorOf splits a tool's name into its connector's, and the name that the server knows it by.
 func ConnectorOf(name string) (connector, own string) {
@@ -132,16 +124,14 @@ func (a Address) check(by access.Principal) error {
 	if by.Kind != access.KindSystem {
 		check.URL("url", a.URL)
 	}
-	if a.Secret != "" && !IsSecretName(a.Secret) {
-		check.Fail("secret", "must be the name of a %s* variable on the server, and never the secret itself", SecretPrefix)
-	}
+	secret.CheckName(&check, "secret", a.Secret)
 	return check.Err()
 }
 
 // An AddressEdit changes only what it gives.
 type AddressEdit struct {
 	URL    *string `json:"url,omitzero" example:"https://crm.example.com/v2/mcp"`
-	Secret *string `json:"secret,omitzero" doc:"The name of a DOCKET_SECRET_* variable, or empty for none."`
+	Secret *string `json:"secret,omitzero" doc:"The name of a secret, or empty for none."`
 }
 
 // Edited returns the address that an admin's edit would give the connector.

@@ -35,7 +35,7 @@ type Address struct {
 	// Name is the connector's. The operator's configuration says which program, if any, it stands for.
 	Name string `json:"name" example:"crm"`
 	URL  string `json:"url,omitempty" example:"https://crm.example.com/mcp"`
-	// Secret names the DOCKET_SECRET_* variable that holds a bearer token for it.
+	// Secret names the stored secret, or the DOCKET_SECRET_* variable, that holds a bearer token for it.
 	Secret string `json:"secret,omitempty"`
 }
 

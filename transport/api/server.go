@@ -78,6 +78,8 @@ func newServer(config Config) *server {
 	s.runRoutes()
 	s.approvalRoutes()
 	s.connectorRoutes()
+	s.secretRoutes()
+	s.modelRoutes()
 	s.buildoutRoutes()
 	s.authoringRoutes()
 	s.releaseRoutes()

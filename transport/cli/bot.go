@@ -23,7 +23,7 @@ func botNoun() *cobra.Command {
 		role       = flag{name: "role", kind: proseFlag, help: "the `TEXT` that describes its role, and that a built-in coworker runs on"}
 		visibility = flag{name: "visibility", help: "`WHO` sees it: private or public", complete: choices(roster.Private, roster.Public)}
 		endpoint   = flag{name: "endpoint", help: "the `URL` of a remote coworker"}
-		secret     = flag{name: "secret", help: "the `NAME` of a DOCKET_SECRET_* variable on the server, to authorize calls of the endpoint; for admins"}
+		secret     = secretFlag("authorizes calls of the endpoint; for admins")
 		tier       = flag{name: "tier", help: "the `TIER` of model that it runs on: cheap, mid or powerful", complete: choices(roster.Tiers...)}
 		kind       = arg{name: "KIND", complete: choices(roster.GrantSkill, roster.GrantTool, roster.GrantFolio)}
 	)

@@ -14,7 +14,7 @@ func AddCommands(root *cobra.Command) {
 	declareCommonFlags(root.Flags())
 	for _, cmd := range []*cobra.Command{
 		meCommand().build(), signInCommand().build(), mcpCommand().build(), subscriptionNoun(), botNoun(), skillNoun(), docNoun(), proposalNoun(), buildoutNoun(), boardCommand("board").build(),
-		conversationNoun(), runNoun(), approvalNoun(), connectorNoun(), workNoun(), jobNoun(), learningNoun(), hostNoun(),
+		conversationNoun(), runNoun(), approvalNoun(), connectorNoun(), secretNoun(), modelNoun(), workNoun(), jobNoun(), learningNoun(), hostNoun(),
 		eventsNoun(), auditNoun(), projectionNoun(), personNoun(), tokenNoun(), workspaceNoun(), projectNoun(),
 	} {
 		declareCommonFlags(cmd.PersistentFlags())

@@ -22,7 +22,7 @@ var (
 
 func connectorNoun() *cobra.Command {
 	var (
-		secret     = flag{name: "secret", help: "the name of the server's " + tool.SecretPrefix + "* `VARIABLE` that holds its bearer token"}
+		secret     = secretFlag("holds its bearer token")
 		address    = flag{name: "address", help: "the MCP server's new `URL`"}
 		repeatable = flag{name: "repeatable", kind: switchFlag, help: "a call that was interrupted may be made again without asking"}
 		named      = []arg{{name: "NAME", complete: connectors}}

@@ -34,7 +34,7 @@ const (
 type Settings struct {
 	Issuer       string `json:"issuer"`
 	ClientID     string `json:"client_id"`
-	ClientSecret string `json:"client_secret"` // the name of a DOCKET_SECRET_* variable
+	ClientSecret string `json:"client_secret"` // the name of a secret
 	// OpenDomains are those whose verified addresses need no admin to add them.
 	OpenDomains []string `json:"open_domains"`
 	// TrustEmails is for a provider that hands out every address itself, and so sends no email_verified.
@@ -45,7 +45,6 @@ type Settings struct {
 type Door struct {
 	*http.ServeMux
 	settings Settings
-	secret   string
 	origin   string
 	commands *commands.Service
 	provider atomic.Pointer[oidc.Provider]
@@ -57,11 +56,11 @@ var rate = ratelimit.Rate{PerSecond: 5, Burst: 30}
 
 // New returns the door of a server that browsers reach at an origin. It does not yet call the provider, which may be down.
 // Its limits are within rateLimit, the operator's.
-func New(s Settings, secret, origin string, rateLimit int, svc *commands.Service) *Door {
+func New(s Settings, origin string, rateLimit int, svc *commands.Service) *Door {
 	limiter := func() *ratelimit.ByAddress {
 		return ratelimit.NewByAddress(rate.Within(rateLimit), "An address may try single sign-on %d times a second. This page will try again by itself.")
 	}
-	d := &Door{ServeMux: http.NewServeMux(), settings: s, secret: secret, origin: origin, commands: svc, starts: limiter(), finishes: limiter(), strays: limiter()}
+	d := &Door{ServeMux: http.NewServeMux(), settings: s, origin: origin, commands: svc, starts: limiter(), finishes: limiter(), strays: limiter()}
 	d.Handle("GET "+StartPath, d.step(d.start))
 	d.Handle("GET "+CallbackPath, d.step(d.finish))
 	return d
@@ -107,7 +106,7 @@ func (d *Door) step(take func(http.ResponseWriter, *http.Request, flow) (next st
 		if err == nil {
 			d.provider.Store(provider)
 			next, err = take(w, r.WithContext(oidc.ClientContext(r.Context(), client)), flow{oauth2.Config{
-				ClientID: d.settings.ClientID, ClientSecret: d.secret, Endpoint: provider.Endpoint(), RedirectURL: d.origin + CallbackPath,
+				ClientID: d.settings.ClientID, Endpoint: provider.Endpoint(), RedirectURL: d.origin + CallbackPath,
 				Scopes: []string{oidc.ScopeOpenID, "email", "profile"},
 			}, provider})
 		}
@@ -173,7 +172,7 @@ type claims struct {
 }
 
 func (d *Door) identify(ctx context.Context, f flow, code string, attempt url.Values) (a access.Arrival, _ error) {
-	tokens, err := f.Exchange(ctx, code, oauth2.VerifierOption(attempt.Get("verifier")))
+	tokens, err := d.exchange(ctx, f, code, attempt.Get("verifier"))
 	if err != nil {
 		return a, err
 	}

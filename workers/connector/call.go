@@ -20,6 +20,11 @@ var ErrOutcomeUnknown = errors.New("the tool may or may not have run")
 func (p *Pool) Call(ctx context.Context, at tool.Address, name string, args jsontext.Value) (tool.Result, error) {
 	ctx, release := wait.Within(ctx, p.life)
 	defer release()
+	// It is read ahead, so that nothing can fail between a result and its being struck.
+	striker, err := p.Secrets.Striker(ctx)
+	if err != nil {
+		return tool.Result{}, err
+	}
 	s, reused, err := p.session(ctx, at)
 	// A call cannot be repeated on a new session, so it must not be what finds the old one gone.
 	if reused && !s.alive(ctx) {
@@ -28,14 +33,14 @@ func (p *Pool) Call(ctx context.Context, at tool.Address, name string, args json
 	if err != nil {
 		return tool.Result{}, fmt.Errorf("connector %s: %w", at.Name, err)
 	}
-	result, err := s.call(ctx, name, args)
+	result, err := s.call(ctx, name, args, s.cleaner(striker))
 	if err != nil {
-		return tool.Result{}, s.redact(fmt.Errorf("connector %s: calling %s: %w", at.Name, name, err))
+		return tool.Result{}, s.redact(striker, fmt.Errorf("connector %s: calling %s: %w", at.Name, name, err))
 	}
 	return result, nil
 }
 
-func (s *session) call(ctx context.Context, name string, args jsontext.Value) (tool.Result, error) {
+func (s *session) call(ctx context.Context, name string, args jsontext.Value, clean cleaner) (tool.Result, error) {
 	params := &mcp.CallToolParams{Name: name}
 	if len(args) > 0 {
 		if !args.IsValid() {
@@ -55,7 +60,7 @@ func (s *session) call(ctx context.Context, name string, args jsontext.Value) (t
 		}
 		return tool.Result{}, err
 	}
-	result, err := readResult(raw)
+	result, err := readResult(raw, clean)
 	if err != nil {
 		return tool.Result{}, fmt.Errorf("%w: its answer is unreadable: %w", ErrOutcomeUnknown, err)
 	}

@@ -19,14 +19,9 @@ func (s *session) overHTTP(client *http.Client, at tool.Address) error {
 	if err != nil || (origin.Scheme != "http" && origin.Scheme != "https") || origin.Host == "" {
 		return errors.New("its URL must be http or https, with a host")
 	}
-	c := &carrier{session: s, next: client.Transport, origin: origin}
+	c := &carrier{session: s, next: client.Transport, origin: origin, token: s.secrets[at.Secret]}
 	if c.next == nil {
 		c.next = http.DefaultTransport
-	}
-	if at.Secret != "" {
-		if c.token, err = s.secret(at.Secret); err != nil {
-			return err
-		}
 	}
 	own := *client
 	own.Transport = c

@@ -25,12 +25,16 @@ const (
 func (p *Pool) Tools(ctx context.Context, at tool.Address) ([]tool.Definition, error) {
 	ctx, release := wait.Within(ctx, p.life)
 	defer release()
+	striker, err := p.Secrets.Striker(ctx)
+	if err != nil {
+		return nil, err
+	}
 	for retried := false; ; retried = true {
 		s, reused, err := p.session(ctx, at)
 		if err != nil {
 			return nil, fmt.Errorf("connector %s: %w", at.Name, err)
 		}
-		tools, err := s.list(ctx)
+		tools, err := s.list(ctx, s.cleaner(striker))
 		if err == nil {
 			return tools, nil
 		}
@@ -39,12 +43,12 @@ func (p *Pool) Tools(ctx context.Context, at tool.Address) ([]tool.Definition, e
 		}
 		// Only using a session shows that its server has restarted, and listing is safe to repeat.
 		if retried || !reused || !s.broken.Load() || ctx.Err() != nil {
-			return nil, s.redact(fmt.Errorf("connector %s: listing tools: %w", at.Name, err))
+			return nil, s.redact(striker, fmt.Errorf("connector %s: listing tools: %w", at.Name, err))
 		}
 	}
 }
 
-func (s *session) list(ctx context.Context) ([]tool.Definition, error) {
+func (s *session) list(ctx context.Context, clean cleaner) ([]tool.Definition, error) {
 	var (
 		tools  []tool.Definition
 		size   int
@@ -61,7 +65,7 @@ func (s *session) list(ctx context.Context) ([]tool.Definition, error) {
 			return nil, err
 		}
 		for _, listed := range page.Tools {
-			d, err := listed.definition()
+			d, err := listed.definition(clean)
 			if err != nil {
 				return nil, fmt.Errorf("tool %q: %w", listed.Name, err)
 			}
@@ -110,14 +114,14 @@ type listedTool struct {
 	Output      jsontext.Value `json:"outputSchema"`
 }
 
-func (t listedTool) definition() (d tool.Definition, err error) {
-	d.Name, d.Description = run.Storable(t.Name), run.Storable(t.Description)
-	if d.Arguments, err = cleanJSON(t.Input); err != nil {
+func (t listedTool) definition(clean cleaner) (d tool.Definition, err error) {
+	d.Name, d.Description = run.Storable(t.Name), clean(t.Description)
+	if d.Arguments, err = clean.json(t.Input); err != nil {
 		return d, err
 	}
 	if d.Arguments == nil {
 		d.Arguments = jsontext.Value(`{"type":"object"}`)
 	}
-	d.Result, err = cleanJSON(t.Output)
+	d.Result, err = clean.json(t.Output)
 	return d, err
 }

@@ -10,6 +10,11 @@ import (
 	"sync"
 	"time"
 
+	"maps"
+	"slices"
+
+	"docket/commands/secrets"
+	"docket/domain/secret"
 	"docket/domain/tool"
 )
 
@@ -19,6 +24,9 @@ var errClosed = errors.New("the connectors have been shut down")
 type Pool struct {
 	// Silence is how long a server may go without answering a request or reporting progress on it. Set it before the first use.
 	Silence time.Duration
+
+	// Secrets knows only the environment's, unless it is set before the first use.
+	Secrets *secrets.Resolver
 
 	client   *http.Client
 	programs map[string]Program
@@ -40,7 +48,7 @@ type slot struct {
 // NewPool reaches URLs through client, and any other connector by running the program that has its name.
 func NewPool(client *http.Client, programs map[string]Program) *Pool {
 	life, end := context.WithCancel(context.Background())
-	return &Pool{Silence: DefaultSilence, client: client, programs: programs, life: life, end: end, slots: map[tool.Address]*slot{}}
+	return &Pool{Silence: DefaultSilence, Secrets: new(secrets.Resolver), client: client, programs: programs, life: life, end: end, slots: map[tool.Address]*slot{}}
 }
 
 // Close interrupts the calls in flight, and ends every session and program.
@@ -107,12 +115,34 @@ func (p *Pool) session(ctx context.Context, at tool.Address) (s *session, reused
 	if p.life.Err() != nil {
 		return nil, false, errClosed
 	}
-	if held.session != nil && !held.session.broken.Load() {
+	// A session lasts only while its secrets are what they were.
+	lent, err := p.secretsOf(ctx, at)
+	if err == nil && held.session != nil && !held.session.broken.Load() && maps.Equal(lent, held.session.secrets) {
 		return held.session, true, nil
 	}
-	p.empty(held)
-	held.session, err = p.open(ctx, at)
+	if p.empty(held); err != nil {
+		return nil, false, err
+	}
+	held.session, err = p.open(ctx, at, lent)
 	return held.session, false, err
+}
+
+// secretsOf returns the values, by name, that a connector is to be given.
+func (p *Pool) secretsOf(ctx context.Context, at tool.Address) (_ map[string]string, err error) {
+	var names []string
+	to := secret.Destination(at.URL)
+	if at.URL == "" {
+		names, to = slices.Sorted(maps.Values(p.programs[at.Name].secretNames())), secret.Program(at.Name)
+	} else if at.Secret != "" {
+		names = []string{at.Secret}
+	}
+	lent := map[string]string{}
+	for _, name := range names {
+		if lent[name], err = p.Secrets.Value(ctx, name, to); err != nil {
+			return nil, err
+		}
+	}
+	return lent, nil
 }
 
 // empty closes a slot's session in the background, as that waits for the calls that are still using it.
@@ -123,9 +153,12 @@ func (p *Pool) empty(slot *slot) {
 	}
 }
 
-func (p *Pool) open(ctx context.Context, at tool.Address) (*session, error) {
-	s := &session{name: at.Name, silence: p.Silence}
-	var err error
+func (p *Pool) open(ctx context.Context, at tool.Address, lent map[string]string) (*session, error) {
+	s := &session{name: at.Name, silence: p.Silence, secrets: lent}
+	striker, err := p.Secrets.Striker(ctx)
+	if err != nil {
+		return nil, err
+	}
 	if at.URL != "" {
 		err = s.overHTTP(p.client, at)
 	} else if program, ok := p.programs[at.Name]; ok {
@@ -137,7 +170,7 @@ func (p *Pool) open(ctx context.Context, at tool.Address) (*session, error) {
 		err = s.greet(ctx)
 	}
 	if err != nil {
-		return nil, s.redact(fmt.Errorf("connecting: %w", err))
+		return nil, s.redact(striker, fmt.Errorf("connecting: %w", err))
 	}
 	return s, nil
 }

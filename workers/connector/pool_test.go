@@ -188,7 +188,7 @@ func TestARedirectIsGuardedAndLosesTheToken(t *testing.T) {
 
 	c.at.Secret = "HOME"
 	_, err = c.try("a", `{}`)
-	contains(t, fmt.Sprint(err), "DOCKET_SECRET_*")
+	contains(t, fmt.Sprint(err), "No secret has that name")
 }
 
 // A client is a pool and the one address that a test uses.

@@ -13,11 +13,15 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"maps"
+	"slices"
+
 	"docket/domain/run"
+	"docket/domain/secret"
 	"docket/domain/tool"
 )
 
-func readResult(raw []byte) (tool.Result, error) {
+func readResult(raw []byte, clean cleaner) (tool.Result, error) {
 	var answer struct {
 		Type       string         `json:"resultType"`
 		Content    []part         `json:"content"`
@@ -34,8 +38,8 @@ func readResult(raw []byte) (tool.Result, error) {
 	for i, p := range answer.Content {
 		lines[i] = p.text()
 	}
-	structured, err := cleanJSON(answer.Structured)
-	return tool.Result{Text: run.Storable(strings.Join(lines, "\n")), Structured: structured, Failed: answer.IsError}, err
+	structured, err := clean.json(answer.Structured)
+	return tool.Result{Text: clean(strings.Join(lines, "\n")), Structured: structured, Failed: answer.IsError}, err
 }
 
 // A part is one item of a result's content.
@@ -89,11 +93,20 @@ func label(kind string, facts ...string) string {
 	return fmt.Sprintf("[%s: %.2000s]", kind, strings.Join(strings.Fields(strings.Join(facts, " ")), " "))
 }
 
-// lenient reads what a server sent; run.Storable and cleanJSON then make it safe to store.
+// lenient reads what a server sent; a cleaner then makes it safe to store.
 var lenient = jsontext.AllowInvalidUTF8(true)
 
-// cleanJSON cleans every string in a value, and leaves its numbers as they were written. It returns nil for null.
-func cleanJSON(v jsontext.Value) (jsontext.Value, error) {
+// A cleaner makes a server's text fit to store, and to show to a model.
+type cleaner func(string) string
+
+// cleaner also knows the session's own secrets, which may have been replaced since the striker was read.
+func (s *session) cleaner(striker secret.Striker) cleaner {
+	striker = striker.With(slices.Collect(maps.Values(s.secrets))...)
+	return func(text string) string { return run.Storable(striker.Strike(text)) }
+}
+
+// json cleans every string in a value, and leaves its numbers as they were written, unless they hold a secret. It returns nil for null.
+func (clean cleaner) json(v jsontext.Value) (jsontext.Value, error) {
 	if len(v) == 0 || v.Kind() == 'n' {
 		return nil, nil
 	}
@@ -107,8 +120,8 @@ func cleanJSON(v jsontext.Value) (jsontext.Value, error) {
 		if err != nil {
 			return nil, err
 		}
-		if token.Kind() == '"' {
-			token = jsontext.String(run.Storable(token.String()))
+		if kind := token.Kind(); kind == '"' || kind == '0' && clean(token.String()) != token.String() {
+			token = jsontext.String(clean(token.String()))
 		}
 		if err := enc.WriteToken(token); err != nil {
 			return nil, err

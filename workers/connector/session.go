@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -13,7 +12,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"docket/domain/run"
-	"docket/domain/tool"
+	"docket/domain/secret"
 	"docket/platform/version"
 )
 
@@ -29,7 +28,7 @@ type session struct {
 	silence   time.Duration
 	transport mcp.Transport
 	client    *mcp.ClientSession
-	secrets   []string
+	secrets   map[string]string // the values that it was opened with, by name
 	stdio     bool
 
 	version atomic.Pointer[string] // of the protocol, once agreed
@@ -77,24 +76,12 @@ func (s *session) alive(ctx context.Context) bool {
 
 const maxErrorRunes = 2000
 
-// secret reads a variable that the operator has set aside for connectors, and remembers to keep it out of errors.
-func (s *session) secret(name string) (string, error) {
-	if !strings.HasPrefix(name, tool.SecretPrefix) {
-		return "", fmt.Errorf("a secret must be the name of a %s* variable", tool.SecretPrefix)
-	}
-	value := os.Getenv(name)
-	if value == "" {
-		return "", fmt.Errorf("%s is not set", name)
-	}
-	s.secrets = append(s.secrets, value)
-	return value, nil
-}
-
-// redact makes an error fit to record. It may quote the server, which may quote a secret.
-func (s *session) redact(err error) error {
-	text := err.Error()
-	for _, secret := range s.secrets {
-		text = strings.ReplaceAll(text, secret, "[secret]")
+// redact makes an error fit to record. It may quote the server, which may quote a secret. The session's own are
+// struck even if they are short, or have just been replaced.
+func (s *session) redact(striker secret.Striker, err error) error {
+	text := striker.Strike(err.Error())
+	for _, value := range s.secrets {
+		text = strings.ReplaceAll(text, value, secret.Struck)
 	}
 	return redacted{fmt.Sprintf("%.*s", maxErrorRunes, run.Storable(text)), err}
 }

@@ -2,12 +2,14 @@
 package guard
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"net"
 	"net/http"
 	"net/netip"
+	"net/url"
 	"regexp"
 	"strconv"
 	"strings"
@@ -25,8 +27,9 @@ const (
 
 // A Guard makes HTTP requests to public addresses, and to the private ones that the operator has allowed.
 type Guard struct {
-	allowed map[endpoint]bool
-	client  *http.Client
+	allowed  map[endpoint]bool
+	loopback bool
+	client   *http.Client
 }
 
 // New returns a guard that also lets through each allowed HOST:PORT. A name allows whatever it resolves to, when it is
@@ -44,7 +47,19 @@ func New(allowed []string) (*Guard, error) {
 		}
 		g.allowed[e] = true
 	}
-	g.client = &http.Client{
+	g.client = g.newClient()
+	return g, nil
+}
+
+// WithLoopback returns a guard that also lets through this machine's own loopback addresses, where local models listen.
+func (g *Guard) WithLoopback() *Guard {
+	wider := &Guard{allowed: g.allowed, loopback: true}
+	wider.client = wider.newClient()
+	return wider
+}
+
+func (g *Guard) newClient() *http.Client {
+	return &http.Client{
 		// No proxy: the guard would check the proxy's address, and the proxy would dial anything.
 		Transport: &http.Transport{
 			DialContext:            g.dial,
@@ -61,11 +76,23 @@ func New(allowed []string) (*Guard, error) {
 			return nil
 		},
 	}
-	return g, nil
 }
 
 // Client returns the client whose every dial is checked. Answers may be long streams, so it has no overall timeout.
 func (g *Guard) Client() *http.Client { return g.client }
+
+// Check says ahead of any call that a URL's IP would be refused. It dials nothing, and leaves a name to be checked when it is dialled.
+func (g *Guard) Check(address string) error {
+	u, err := url.Parse(address)
+	if err != nil {
+		return err
+	}
+	asked := net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), map[string]string{"http": "80", "https": "443"}[u.Scheme]))
+	if to, err := netip.ParseAddrPort(asked); err == nil {
+		return g.verdict(asked, to)
+	}
+	return nil
+}
 
 // dial checks each IP as its socket is about to connect, which leaves no time for a name to resolve differently.
 func (g *Guard) dial(ctx context.Context, network, asked string) (net.Conn, error) {
@@ -89,6 +116,7 @@ func (g *Guard) verdict(asked string, to netip.AddrPort) error {
 	switch reach := classify(to.Addr()); {
 	case reach == forbidden:
 		return fmt.Errorf("%w: %s is a link-local or cloud metadata address, which even --allow-host cannot allow", ErrRefused, asked)
+	case g.loopback && to.Addr().Unmap().IsLoopback():
 	case reach == private && !g.allowed[byName] && !g.allowed[byIP]:
 		return fmt.Errorf("%w: %s is not a public address; the operator can allow it with --allow-host %[2]s", ErrRefused, asked)
 	}

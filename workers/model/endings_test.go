@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"docket/domain/llm"
 	"docket/domain/run"
 	"docket/tests/modeltest"
 	"docket/workers/model"
@@ -206,7 +207,7 @@ func TestASilentCallIsEndedWithWhatItHadSaid(t *testing.T) {
 			}
 			<-r.Context().Done()
 		})
-		m := openai.New(model.Settings{URL: root, Model: "m", Silence: time.Second}, openai.ChatCompletions)
+		m := openai.New(model.Settings{URL: root, Model: "m", Silence: time.Second}, llm.ChatCompletions)
 		reply, err := m.Answer(t.Context(), hello(), nil)
 		same(t, errors.Is(err, model.ErrSilent) && strings.Contains(err.Error(), "sent nothing for 1s"), true)
 		same(t, []any{reply.Text, asked.Load()}, []any{said, int64(1)})

@@ -6,6 +6,9 @@ import (
 	"errors"
 	"time"
 
+	"net/http"
+
+	"docket/domain/llm"
 	"docket/domain/run"
 	"docket/domain/tool"
 )
@@ -28,6 +31,8 @@ type Request struct {
 	Instruction, Context string
 	Messages             []run.Message
 	Tools                []tool.Definition
+	// Once asks for no retry after a failure, as someone is waiting to hear of it.
+	Once bool
 }
 
 // Size is the request's length in bytes.
@@ -45,19 +50,12 @@ type Settings struct {
 	// Window bounds a request, and MaxOutput a reply, in tokens.
 	Window, MaxOutput int
 	// Effort is empty to leave it to the model.
-	Effort Effort
+	Effort llm.Effort
+	// Transport is nil for an address that the operator gave, which is trusted.
+	Transport http.RoundTripper
 	// Silence is how long a call may go without a byte. Zero sets a limit that grows with the request.
 	Silence time.Duration
 }
-
-// An Effort is how much a model should reason before it answers.
-type Effort string
-
-// NoEffort turns reasoning off.
-const NoEffort Effort = "none"
-
-// Efforts lists them, least first. No model takes them all.
-var Efforts = []Effort{NoEffort, "minimal", "low", "medium", "high", "xhigh", "max"}
 
 // MaxReplySize bounds the text, arguments and opaque parts of one reply, in bytes. A provider stops reading past it.
 const MaxReplySize = 300 << 10

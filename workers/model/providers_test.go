@@ -13,6 +13,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"docket/domain/llm"
 	"docket/domain/run"
 	"docket/domain/tool"
 	"docket/tests/modeltest"
@@ -46,12 +47,12 @@ func connect(format, root, key string) model.Model {
 	settings := model.Settings{URL: root + "/v1", Model: "m", Key: key, Window: 32_000}
 	switch format {
 	case modeltest.OpenAI:
-		return openai.New(settings, openai.ChatCompletions)
+		return openai.New(settings, llm.ChatCompletions)
 	case modeltest.Responses:
-		return openai.New(settings, openai.Responses)
+		return openai.New(settings, llm.Responses)
 	case modeltest.Ollama:
 		settings.URL = root + "/ollama/v1"
-		return openai.New(settings, openai.ChatCompletions)
+		return openai.New(settings, llm.ChatCompletions)
 	case modeltest.Anthropic:
 		return anthropic.New(settings)
 	default:

@@ -10,6 +10,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"docket/domain/llm"
 	"docket/domain/run"
 	"docket/domain/tool"
 	"docket/tests/modeltest"
@@ -30,12 +31,12 @@ func always(t *testing.T, reply modeltest.Reply) *modeltest.Server {
 
 func TestResponsesIsTheDefaultOnlyAtOpenAIsOwnAddress(t *testing.T) {
 	t.Parallel()
-	for address, want := range map[string]openai.API{
-		"https://api.openai.com/v1": openai.Responses, "https://EU.api.openai.com:443/v1/": openai.Responses,
-		"https://team.openai.azure.com/openai/responses?api-version=1": openai.Responses,
-		"https://team.openai.azure.com/openai/deployments/a":           openai.ChatCompletions,
-		"https://api.openai.com.example.com/v1":                        openai.ChatCompletions,
-		"http://127.0.0.1:11434/v1":                                    openai.ChatCompletions,
+	for address, want := range map[string]llm.API{
+		"https://api.openai.com/v1": llm.Responses, "https://EU.api.openai.com:443/v1/": llm.Responses,
+		"https://team.openai.azure.com/openai/responses?api-version=1": llm.Responses,
+		"https://team.openai.azure.com/openai/deployments/a":           llm.ChatCompletions,
+		"https://api.openai.com.example.com/v1":                        llm.ChatCompletions,
+		"http://127.0.0.1:11434/v1":                                    llm.ChatCompletions,
 	} {
 		same(t, openai.DefaultAPI(address), want)
 	}
@@ -45,13 +46,13 @@ func TestOpenAIsModelsAreAskedAsTheyDemand(t *testing.T) {
 	t.Parallel()
 	server, request := always(t, modeltest.Use("find", nil)), hello()
 	settings := model.Settings{URL: server.OpenAIURL(), Model: "gpt-6", MaxOutput: 900, Effort: "high"}
-	answer(t, openai.New(settings, openai.ChatCompletions), request)
+	answer(t, openai.New(settings, llm.ChatCompletions), request)
 	same(t, lastHas(server, `"max_completion_tokens":900`)+lastHas(server, `"reasoning_effort":"high"`), 2)
 
 	request.Tools = tools("find")
-	_, err := openai.New(settings, openai.ChatCompletions).Answer(t.Context(), request, nil)
+	_, err := openai.New(settings, llm.ChatCompletions).Answer(t.Context(), request, nil)
 	same(t, err != nil && strings.Contains(err.Error(), "/v1/responses"), true)
-	m := openai.New(settings, openai.Responses)
+	m := openai.New(settings, llm.Responses)
 	reply := answer(t, m, request)
 	answer(t, m, answered(request, reply))
 	for _, field := range []string{`"effort":"high"`, `"store":false`, `"strict":false`, `"max_output_tokens":900`, `"prompt_cache_key":"t"`, `"encrypted_content"`} {
@@ -59,14 +60,14 @@ func TestOpenAIsModelsAreAskedAsTheyDemand(t *testing.T) {
 	}
 
 	settings.Model, settings.Effort = "gpt-4.1", "" // it does not reason
-	answer(t, openai.New(settings, openai.Responses), request)
+	answer(t, openai.New(settings, llm.Responses), request)
 }
 
 func TestAzureGetsItsVersionAndItsKey(t *testing.T) {
 	t.Parallel()
 	server := always(t, modeltest.Say("Hi"))
 	for _, address := range []string{server.AzureURL(), strings.Replace(server.AzureURL(), "?", "/chat/completions?", 1)} {
-		answer(t, openai.New(model.Settings{URL: address, Model: "older", Key: "k", MaxOutput: 900}, openai.ChatCompletions), hello())
+		answer(t, openai.New(model.Settings{URL: address, Model: "older", Key: "k", MaxOutput: 900}, llm.ChatCompletions), hello())
 		same(t, lastHas(server, `"max_tokens":900`), 1) // older deployments refuse its new name
 	}
 	same(t, server.Refusals(), nil)
@@ -76,7 +77,7 @@ func TestOllamaIsNeverLeftToCutAPrompt(t *testing.T) {
 	t.Parallel()
 	server, request := always(t, modeltest.Say("Hi")), hello()
 	request.Messages[0].Text = "The code is 7. " + strings.Repeat("and so on ", 4000)
-	m := openai.New(model.Settings{URL: server.OllamaURL(), Model: "m", Window: 32_000}, openai.ChatCompletions)
+	m := openai.New(model.Settings{URL: server.OllamaURL(), Model: "m", Window: 32_000}, llm.ChatCompletions)
 	for range 2 {
 		_, heard := heardFrom(t, m)
 		same(t, heard, "Hi")
@@ -86,7 +87,7 @@ func TestOllamaIsNeverLeftToCutAPrompt(t *testing.T) {
 	same(t, server.Requests()[4].Messages[0].Text, request.Messages[0].Text)
 
 	for address, window := range map[string]int{server.OllamaURL(): 1, server.ProxiedOllamaURL(): 32_000} {
-		m := openai.New(model.Settings{URL: address, Model: "m", Window: window}, openai.ChatCompletions)
+		m := openai.New(model.Settings{URL: address, Model: "m", Window: window}, llm.ChatCompletions)
 		answer(t, m, hello())
 		_, err := m.Answer(t.Context(), request, nil)
 		same(t, errors.Is(err, model.ErrOverflow), true)

@@ -56,8 +56,11 @@ func (w *worker) brief(ctx context.Context, s snapshot, a run.Brief) error {
 			return err
 		}
 	}
-	m, _ := w.Models.of(s.facts.Coworker, a.Tier)
-	text := reach + "\n\n" + subject.Write(min(maxBriefing, m.Window*run.BytesPerToken/2))
+	window, err := w.windowOf(ctx, s.facts.Coworker, a.Tier)
+	if err != nil {
+		return err
+	}
+	text := reach + "\n\n" + subject.Write(min(maxBriefing, window*run.BytesPerToken/2))
 	return w.record(ctx, s.Pin(run.Briefed{Instruction: instruction, Briefing: text, DocumentVersion: subject.Document.Version, Limits: s.facts.Limits}))
 }
 

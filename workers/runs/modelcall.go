@@ -4,23 +4,24 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"time"
 
 	"docket/commands"
 	"docket/domain/roster"
 	"docket/domain/run"
+	"docket/domain/secret"
 	"docket/workers/model"
 )
 
 func (w *worker) callModel(ctx context.Context, s snapshot, a run.CallModel) error {
-	m, found := w.Models.of(s.facts.Coworker, a.Tier)
-	if !found {
-		return w.record(ctx, s.Fail(run.NoModel, "%s", commands.ErrNoModel.Detail))
-	}
-	if secret := s.facts.Coworker.Secret; secret != "" && os.Getenv(secret) == "" {
-		return w.record(ctx, s.Fail(run.ModelError, "The coworker was not called, as its secret %s is not set on the server.", secret))
+	m, err := w.modelOf(ctx, s.facts.Coworker, a.Tier)
+	if errors.Is(err, commands.ErrNoModel) {
+		return w.record(ctx, s.Fail(run.NoModel, "%v", err))
+	} else if errors.Is(err, secret.ErrUnusable) {
+		return w.record(ctx, s.Fail(run.ModelError, "The model was not called. %v", err))
+	} else if err != nil {
+		return err
 	}
 	p, err := w.prompt(ctx, s, a, m)
 	if err != nil {
@@ -54,9 +55,9 @@ func (w *worker) callModel(ctx context.Context, s snapshot, a run.CallModel) err
 		result = s.FailModelCall(reply, p.Size(), took, s.OutOfTime())
 	case overflows(err):
 		result = s.Fail(run.ModelError, "This turn does not fit the context of the model %s, even with no earlier one. "+
-			"Say less at once, give the model a larger context, or set its context_tokens to what it has: %v", m.Name, err)
+			"Say less at once, give the model a larger context, or set its context_tokens to what it has: %s", m.Name, w.Models.strike(ctx, err))
 	case calling.Err() == nil:
-		result = s.FailModelCall(reply, p.Size(), took, s.Fail(run.ModelError, "The model %s did not answer: %v", m.Name, err))
+		result = s.FailModelCall(reply, p.Size(), took, s.Fail(run.ModelError, "The model %s did not answer: %s", m.Name, w.Models.strike(ctx, err)))
 	}
 	w.invocation.endChat(span, result)
 	if result == nil {

@@ -25,7 +25,7 @@ import (
 type Config struct {
 	Commands   *commands.Service
 	Views      *projections.Views
-	Models     Models
+	Models     *Models
 	Connectors *connector.Pool
 	// Say hears a model's words as they come.
 	Say func(run.Ticket, string)

@@ -36,6 +36,10 @@ func (w *worker) callTool(ctx context.Context, s snapshot, a run.CallTool) error
 		return w.refuseCall(ctx, s, t.Name, refusal, time.Since(began))
 	}
 
+	striker, err := w.Commands.Secrets.Striker(ctx)
+	if err != nil {
+		return err
+	}
 	cause, err := w.begin(ctx, call.Gate)
 	if cause == "" {
 		return err
@@ -48,6 +52,10 @@ func (w *worker) callTool(ctx context.Context, s snapshot, a run.CallTool) error
 		}
 	} else if err != nil {
 		return err
+	}
+	// A connector's result was struck before it could be cut short. Docket's own tools read what people wrote.
+	if _, own := a.Target.(run.BuiltInTool); own {
+		result.Content = striker.Strike(result.Content)
 	}
 	return w.record(ctx, s.Return(result, time.Since(began)))
 }

@@ -11,43 +11,68 @@ import (
 	"io"
 	"net/http"
 	"net/url"
-	"os"
 	"strconv"
 	"strings"
 	"time"
 
-	"docket/domain/delivery"
 	"docket/domain/file"
+	"docket/domain/secret"
 	"docket/eventstore"
 	"docket/platform/retryafter"
+	"docket/projections"
 )
 
 // signingKey reads a secret in the form that Standard Webhooks gives it.
-func signingKey(variable string) ([]byte, error) {
+func (c *Sender) signingKey(ctx context.Context, name, address string) ([]byte, error) {
 	const shortest = 24 // bytes
-	value := strings.TrimSpace(os.Getenv(variable))
-	if value == "" {
-		return nil, fmt.Errorf("%s is not set on the server", variable)
+	value, err := c.Commands.Secrets.Value(ctx, name, secret.Destination(address))
+	if err != nil {
+		return nil, err
 	}
-	key, err := base64.StdEncoding.DecodeString(strings.TrimPrefix(value, "whsec_"))
+	key, err := base64.StdEncoding.DecodeString(strings.TrimPrefix(strings.TrimSpace(value), "whsec_"))
 	if err != nil || len(key) < shortest {
-		return nil, fmt.Errorf("%s must hold whsec_ and the base64 of at least %d random bytes", variable, shortest)
+		return nil, secret.Unusable("%s must hold whsec_ and the base64 of at least %d random bytes.", name, shortest)
 	}
 	return key, nil
 }
 
-// CanSign says why a variable holds no signing secret, or nil.
-func CanSign(variable string) error {
-	_, err := signingKey(variable)
+// CanSign says why a secret cannot sign the deliveries to a URL, or nil.
+func (c *Sender) CanSign(ctx context.Context, name, address string) error {
+	_, err := c.signingKey(ctx, name, address)
 	return err
+}
+
+// signingKeys returns a subscription's key and, during an overlap, the one before. That may have been removed, if it leaked.
+func (c *Sender) signingKeys(ctx context.Context, to projections.Subscription) ([][]byte, error) {
+	key, err := c.signingKey(ctx, to.Secret, to.URL)
+	previous := to.At(time.Now()).Previous
+	if err != nil || previous == "" {
+		return [][]byte{key}, err
+	}
+	old, err := c.signingKey(ctx, previous, to.URL)
+	if errors.Is(err, secret.ErrUnusable) {
+		return [][]byte{key}, nil
+	}
+	return [][]byte{key, old}, err
+}
+
+// sign returns a signature by each key. A receiver takes a delivery if any one of them is right.
+func sign(keys [][]byte, id, timestamp string, body []byte) string {
+	signatures := make([]string, len(keys))
+	for i, key := range keys {
+		mac := hmac.New(sha256.New, key)
+		fmt.Fprintf(mac, "%s.%s.%s", id, timestamp, body)
+		signatures[i] = "v1," + base64.StdEncoding.EncodeToString(mac.Sum(nil))
+	}
+	return strings.Join(signatures, " ")
 }
 
 // errGone is how a receiver asks to be sent nothing more.
 var errGone = errors.New("the receiver answered 410 Gone")
 
 // post sends one event. If the receiver refuses it, it may say how long to wait.
-func (c *Sender) post(ctx context.Context, to delivery.Terms, e *eventstore.Event) (wait time.Duration, _ error) {
-	key, err := signingKey(to.Secret)
+func (c *Sender) post(ctx context.Context, to projections.Subscription, e *eventstore.Event) (wait time.Duration, _ error) {
+	keys, err := c.signingKeys(ctx, to)
 	if err != nil {
 		return 0, err
 	}
@@ -63,11 +88,10 @@ func (c *Sender) post(ctx context.Context, to delivery.Terms, e *eventstore.Even
 	if err != nil {
 		return 0, err
 	}
-	now, mac := strconv.FormatInt(time.Now().Unix(), 10), hmac.New(sha256.New, key)
-	fmt.Fprintf(mac, "%s.%s.%s", e.ID, now, body)
+	now := strconv.FormatInt(time.Now().Unix(), 10)
 	request.Header = http.Header{
 		"Content-Type": {"application/cloudevents+json"},
-		"Webhook-Id":   {e.ID}, "Webhook-Timestamp": {now}, "Webhook-Signature": {"v1," + base64.StdEncoding.EncodeToString(mac.Sum(nil))},
+		"Webhook-Id":   {e.ID}, "Webhook-Timestamp": {now}, "Webhook-Signature": {sign(keys, e.ID, now, body)},
 	}
 	response, err := c.Client.Do(request)
 	if failed, ok := errors.AsType[*url.Error](err); ok {

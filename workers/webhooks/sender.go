@@ -14,6 +14,7 @@ import (
 
 	"docket/commands"
 	"docket/domain/access"
+	"docket/domain/delivery"
 	"docket/domain/run"
 	"docket/eventstore"
 	"docket/platform/sqldb"
@@ -163,11 +164,15 @@ func (c *Sender) round(ctx context.Context, d Delivery) error {
 			return err
 		}
 		for i := 0; i < len(events) && time.Now().Before(end) && ctx.Err() == nil; i++ {
-			if e := &events[i]; d.Wants(e.Type) {
+			e := &events[i]
+			if e.Type == (delivery.Rotated{}).EventType() && e.Stream == delivery.Subscriptions.Stream(string(d.ID)) && e.Version > d.Version {
+				return save("", 0) // the next round has the new key
+			}
+			if d.Wants(e.Type) {
 				if err := save(c.name, leaseTerm); err != nil {
 					return err
 				}
-				asked, err := c.post(ctx, d.Terms, e)
+				asked, err := c.post(ctx, d.Subscription, e)
 				if ctx.Err() != nil {
 					return save("", 0)
 				} else if err != nil {

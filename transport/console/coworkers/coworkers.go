@@ -86,7 +86,7 @@ func (c coworker) interviews() bool {
 
 // lacksModel reports that nothing could answer for it. Whether a buildout needs a model is left to the API to say.
 func (c coworker) lacksModel(v *ui.Visit) bool {
-	return c.Kind == roster.BuiltIn && len(v.Commands.Models) == 0
+	return c.Kind == roster.BuiltIn && v.LacksModel()
 }
 
 // workspaceName is empty if the visitor cannot see it.

@@ -103,7 +103,7 @@ func panel(c canvas) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = composer(c.ID, len(ui.From(ctx).Commands.Models) > 0).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = composer(c.ID, !ui.From(ctx).LacksModel()).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

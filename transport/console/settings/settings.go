@@ -1,4 +1,4 @@
-// Package settings is the console's area for people, tokens, members, connectors and models.
+// Package settings is the console's area for people, tokens, members, connectors, models and secrets.
 package settings
 
 import (
@@ -18,7 +18,12 @@ type entry struct {
 	body         func(*ui.Visit) (templ.Component, error)
 }
 
-const deliveriesTitle = "Deliveries" // they move without any event
+const (
+	deliveriesTitle = "Deliveries" // they move without any event
+	modelsTitle     = "Models"
+)
+
+var scripts = map[string][]string{modelsTitle: {"settings-models.js"}}
 
 var entries = []entry{
 	{"Tokens", "A token is shown once. Revoking one ends its requests and its websockets at once.", nil, false, func(v *ui.Visit) (templ.Component, error) {
@@ -38,9 +43,10 @@ var entries = []entry{
 		list, err := v.Webhooks.Deliveries(v.Ctx, v.By, v.Oldest())
 		return deliveries(list), err
 	}},
-	{"Models", "What answers each tier. Only the server's own configuration can change this.", []any{"models"}, true, func(v *ui.Visit) (templ.Component, error) {
-		pauses, err := v.Commands.Pauses(v.Ctx)
-		return models(v.Commands.Models, pauses), err
+	{modelsTitle, "The language models that answer coworkers. A change holds from the next call, on every node.", []any{"models"}, true, modelsOf},
+	{"Secrets", "Tokens and keys, kept encrypted and outside the log. Nobody can read one again.", []any{"secrets"}, true, func(v *ui.Visit) (templ.Component, error) {
+		list, err := v.Commands.StoredSecrets(v.Ctx, v.By)
+		return storedSecrets(list), err
 	}},
 }
 
@@ -59,7 +65,7 @@ func Pages(site *ui.Site) {
 			}
 			body, err := e.body(v)
 			return ui.Page{
-				Title: e.title, Section: ui.Settings, Topics: []string{"settings"}, Poll: e.title == deliveriesTitle,
+				Title: e.title, Section: ui.Settings, Topics: []string{"settings"}, Poll: e.title == deliveriesTitle, Scripts: scripts[e.title],
 				Body: templ.Join(ui.Heading(e.title, e.about), ui.Tabs(tabs...), body),
 			}, err
 		})

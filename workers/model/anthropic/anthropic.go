@@ -39,7 +39,7 @@ type client struct {
 // New returns the model at settings.URL, with or without /v1, or at Anthropic if that is empty.
 // A MaxOutput of 0 means 32,000, or the model's own limit if that is lower.
 func New(settings model.Settings) model.Model {
-	transport, base := wire.NewClient(settings.URL)
+	transport, base := wire.NewClient(settings)
 	options := []option.RequestOption{
 		option.WithoutEnvironmentDefaults(),
 		option.WithHTTPClient(transport),

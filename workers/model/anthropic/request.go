@@ -10,6 +10,7 @@ import (
 	sdk "github.com/anthropics/anthropic-sdk-go/v2"
 	"github.com/anthropics/anthropic-sdk-go/v2/packages/param"
 
+	"docket/domain/llm"
 	"docket/domain/run"
 	"docket/workers/model"
 	"docket/workers/model/internal/wire"
@@ -20,7 +21,7 @@ type block = sdk.ContentBlockParamUnion
 // params returns the request, and the digest to which the reply's thinking will be bound.
 func (c *client) params(request model.Request, afresh bool) (sdk.MessageNewParams, string) {
 	params := sdk.MessageNewParams{Model: c.settings.Model, MaxTokens: c.maxOutput.Load()}
-	if c.settings.Effort == model.NoEffort {
+	if c.settings.Effort == llm.NoEffort {
 		params.Thinking.OfDisabled = &sdk.ThinkingConfigDisabledParam{}
 	} else {
 		params.OutputConfig.Effort = sdk.OutputConfigEffort(c.settings.Effort)

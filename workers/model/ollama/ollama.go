@@ -41,7 +41,7 @@ type Route struct {
 
 // NewRoute returns the route beside settings.URL.
 func NewRoute(settings model.Settings) *Route {
-	client, base := wire.NewClient(settings.URL)
+	client, base := wire.NewClient(settings)
 	root, _, _ := strings.Cut(strings.TrimRight(base.Path, "/")+"/", "/v1/")
 	base.Path = strings.TrimRight(root, "/")
 	header := http.Header{}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"docket/domain/llm"
 	"docket/domain/run"
 	"docket/workers/model"
 	"docket/workers/model/internal/wire"
@@ -57,7 +58,7 @@ type function struct {
 func newChat(settings model.Settings, request model.Request) chat {
 	c := chat{Model: settings.Model}
 	c.Options.Context, c.Options.MaxOutput = settings.Window+cmp.Or(settings.MaxOutput, replyRoom), settings.MaxOutput
-	if settings.Effort == model.NoEffort {
+	if settings.Effort == llm.NoEffort {
 		c.Think = false
 	} else if settings.Effort != "" {
 		c.Think = settings.Effort

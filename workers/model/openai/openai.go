@@ -11,27 +11,19 @@ import (
 	"github.com/openai/openai-go/v3/packages/ssestream"
 	"github.com/openai/openai-go/v3/responses"
 
+	"docket/domain/llm"
 	"docket/workers/model"
 	"docket/workers/model/internal/wire"
 	"docket/workers/model/ollama"
 )
 
-// An API is one of the two.
-type API string
-
-// The APIs.
-const (
-	ChatCompletions API = "chat_completions"
-	Responses       API = "responses"
-)
-
 // DefaultAPI is Responses at OpenAI's own address, whose current models take tools nowhere else, and at an address
 // that names it. Any other server is likelier to know Chat Completions.
-func DefaultAPI(address string) API {
+func DefaultAPI(address string) llm.API {
 	if u, err := url.Parse(address); err == nil && (atOpenAI(u) || strings.HasSuffix(strings.TrimRight(u.Path, "/"), "/responses")) {
-		return Responses
+		return llm.Responses
 	}
-	return ChatCompletions
+	return llm.ChatCompletions
 }
 
 // atOpenAI also knows its regional hosts, such as eu.api.openai.com.
@@ -40,8 +32,8 @@ func atOpenAI(u *url.URL) bool {
 }
 
 // New returns the model at settings.URL, which commonly ends in /v1. The key may be empty, and a MaxOutput of 0 sets no limit.
-func New(settings model.Settings, api API) model.Model {
-	client, base := wire.NewClient(settings.URL)
+func New(settings model.Settings, api llm.API) model.Model {
+	client, base := wire.NewClient(settings)
 	base.Path = strings.TrimSuffix(strings.TrimSuffix(strings.TrimRight(base.Path, "/"), "/chat/completions"), "/responses")
 	// A service made from these, unlike the SDK's client, takes nothing from the environment.
 	options := []option.RequestOption{
@@ -54,7 +46,7 @@ func New(settings model.Settings, api API) model.Model {
 	if azure && settings.Key != "" {
 		options = append(options, option.WithHeader("Api-Key", settings.Key))
 	}
-	if api == Responses {
+	if api == llm.Responses {
 		return &responder{settings: settings, caller: wire.NewCaller(settings), service: responses.NewResponseService(options...)}
 	}
 	return &chat{

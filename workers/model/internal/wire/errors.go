@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"docket/workers/guard"
 	"docket/workers/model"
 )
 
@@ -82,6 +83,6 @@ func Transient(err error) bool {
 		return !errors.Is(e, model.ErrOverflow) && (busy || e.Status == 0 && !lastingKinds.MatchString(e.Kind))
 	}
 	var network *net.OpError
-	return errors.As(err, &network) || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) ||
+	return errors.As(err, &network) && !errors.Is(err, guard.ErrRefused) || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) ||
 		errors.Is(err, model.ErrUnfinished)
 }

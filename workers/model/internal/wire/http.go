@@ -30,14 +30,15 @@ type Client struct {
 
 // NewClient returns a client for a configured address, and that address without its query. The SDKs would drop the query,
 // so the client adds it. It follows no redirect, so that a key goes only where it was meant to.
-func NewClient(address string) (Client, *url.URL) {
-	base, err := url.Parse(address)
+func NewClient(settings model.Settings) (Client, *url.URL) {
+	base, err := url.Parse(settings.URL)
 	if err != nil {
-		base = &url.URL{Path: address} // every call then fails, and says why
+		base = &url.URL{Path: settings.URL} // every call then fails, and says why
 	}
 	query := base.Query()
 	base.RawQuery = ""
-	return Client{&http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}, query}, base
+	stay := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+	return Client{&http.Client{Transport: settings.Transport, CheckRedirect: stay}, query}, base
 }
 
 // Do sends a request.

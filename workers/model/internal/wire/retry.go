@@ -67,7 +67,7 @@ func (c *Caller) Answer(ctx context.Context, request model.Request, words func(s
 			adapted++
 			continue
 		}
-		if failed++; failed < attempts && c.Retryable(err) && waitToRetry(ctx, pause(failed, err)) {
+		if failed++; failed < attempts && !request.Once && c.Retryable(err) && waitToRetry(ctx, pause(failed, err)) {
 			continue
 		}
 		if ctx.Err() != nil {
