@@ -69,6 +69,11 @@ func (c Call) creating(category event.Category) target {
 // A cached state is trusted only as far as the log confirms it: an append confirms it by its expected
 // version, and an answer without an append by a read. So the usual command costs no read at all.
 func execute[S any, P state[S]](ctx context.Context, svc *Service, call Call, t target, decide func(P) (outcome, error)) (Answer, error) {
+	return executeOn(ctx, svc, call, t, func(_ *stream, current P) (outcome, error) { return decide(current) })
+}
+
+// executeOn is execute for a decision that goes by what the loop itself knows of the stream.
+func executeOn[S any, P state[S]](ctx context.Context, svc *Service, call Call, t target, decide func(*stream, P) (outcome, error)) (Answer, error) {
 	if err := call.By.RequireWriter(); err != nil {
 		return Answer{}, err
 	}
@@ -83,7 +88,7 @@ func execute[S any, P state[S]](ctx context.Context, svc *Service, call Call, t 
 			if version, ok := s.keys.versions[call.Key]; ok {
 				return svc.replay(ctx, s, version, call)
 			}
-			out, refusal := decide(current)
+			out, refusal := decide(s, current)
 			out, refusal = s.hold(call, out, refusal)
 			out.id = cmp.Or(out.id, t.id)
 
@@ -115,6 +120,9 @@ func (s *stream) hold(call Call, out outcome, refusal error) (outcome, error) {
 	// A caller who may not act learns nothing of the version.
 	f, _ := errors.AsType[*fault.Error](refusal)
 	entitled := refusal == nil || f != nil && f.Kind != fault.Missing && f.Kind != fault.Forbidden
+	if err := s.admits(call, out); entitled && err != nil {
+		return outcome{}, err
+	}
 	if entitled && call.IfMatch != nil && *call.IfMatch != s.version {
 		return outcome{}, fault.New(fault.Outdated, "version_mismatch",
 			"If-Match names version %d, but this is now at version %d. Read it again, then retry.", *call.IfMatch, s.version)

@@ -25,6 +25,7 @@ type folded struct {
 	version     int64
 	position    eventstore.Position
 	workspace   string
+	archived    bool
 	lastEvent   string // its id
 	traceparent string // of that event
 	keys        keyring
@@ -57,6 +58,9 @@ func (s *stream) evolve(e event.Event, stored *eventstore.Event, now time.Time) 
 	s.position, s.workspace, s.lastEvent = stored.Position, stored.WorkspaceID, stored.ID
 	s.traceparent = stored.Traceparent
 	s.payload += len(stored.Data)
+	if archived, does := event.Archiving(e); does {
+		s.archived = archived
+	}
 	if e, ok := e.(event.Labelled); ok {
 		if s.labelled == nil {
 			s.labelled = map[event.Label]string{}

@@ -19,7 +19,7 @@ const coverColumns = resourceColumns + `, name TEXT NOT NULL, guide TEXT NOT NUL
 
 var accessProjection = projector.Definition{
 	Name:    "access",
-	Version: 5,
+	Version: 6,
 	Follows: []event.Category{access.People, access.Tokens, access.Workspaces, access.Projects},
 	Tables: []projector.Table{
 		{
@@ -35,6 +35,7 @@ var accessProjection = projector.Definition{
 			Indexes: listed("hash"),
 		},
 		{Name: "workspaces", Columns: coverColumns, Indexes: listed()},
+		archivesTable,
 		{Name: "rules", Columns: `workspace TEXT PRIMARY KEY, rules TEXT NOT NULL`},
 		{Name: "projects", Columns: coverColumns, Indexes: listed()},
 		{
@@ -50,6 +51,10 @@ func applyAccess(w *projector.Writer, e projector.Event) error {
 	switch body := e.Body.(type) {
 	case access.PersonCreated:
 		w.Insert("{people}", withResource(e, body.Audience(), projector.Row{"name": body.Name, "role": body.Role, "email": body.Email, "identity": "", "disabled": 0}))
+	case access.PersonRenamed:
+		w.Exec(`UPDATE {people} SET name = ? WHERE resource = ?`, body.Name, e.Resource)
+	case access.RoleChanged:
+		w.Exec(`UPDATE {people} SET role = ? WHERE resource = ?`, body.Role, e.Resource)
 	case access.EmailSet:
 		w.Exec(`UPDATE {people} SET email = ? WHERE resource = ?`, body.Email, e.Resource)
 	case access.IdentityUnlinked:
@@ -87,6 +92,7 @@ func applyAccess(w *projector.Writer, e projector.Event) error {
 	case access.ProjectEdited:
 		w.Exec(`UPDATE {projects} SET name = ?, guide = ? WHERE resource = ?`, body.Name, body.Guide, e.Resource)
 	}
+	applyArchives(w, e)
 	switch category, _ := e.Subject(); category {
 	case access.People.Name:
 		setVersion(w, e, "{people}")

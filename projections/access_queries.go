@@ -96,6 +96,7 @@ type Workspace struct {
 	ID access.WorkspaceID `json:"id"`
 	access.Cover
 	Rules access.Rules `json:"rules"`
+	Archival
 	Stamp
 }
 
@@ -106,9 +107,14 @@ var workspaces = source[Workspace]{
 	},
 }
 
-// Workspaces lists workspaces.
+// Workspaces lists those that are not archived.
 func (v *Views) Workspaces(ctx context.Context, by access.Principal, page Page) (List[Workspace], error) {
-	return workspaces.list(ctx, v, v.access, visibleTo(by, "t"), page)
+	return v.ChosenWorkspaces(ctx, by, ArchivePage{Page: page})
+}
+
+// ChosenWorkspaces lists workspaces, archived or not.
+func (v *Views) ChosenWorkspaces(ctx context.Context, by access.Principal, q ArchivePage) (List[Workspace], error) {
+	return workspaces.list(ctx, v, v.access, visibleTo(by, "t").with(q.Archived.filter(by, "t")), q.Page)
 }
 
 // Workspace returns one workspace.
@@ -141,6 +147,7 @@ type Project struct {
 	ID        access.ProjectID   `json:"id"`
 	Workspace access.WorkspaceID `json:"workspace_id"`
 	access.Cover
+	Archival
 	Stamp
 }
 
@@ -154,11 +161,17 @@ var projects = source[Project]{
 // A Scope asks for a page of a list, perhaps of one workspace only.
 type Scope struct {
 	Workspace access.WorkspaceID `query:"workspace_id"`
+	Archived  ArchiveChoice      `query:"archived" enum:"false,true,all" doc:"true lists only what is archived, and all lists both. By default, false."`
 	Page
 }
 
-// filter keeps what belongs to the whole deployment, which is in every workspace.
-func (s Scope) filter(by access.Principal) filter {
+// filter is given the ways in which a row can be archived, other than with its workspace.
+func (s Scope) filter(by access.Principal, archived ...filter) filter {
+	return s.visible(by).with(s.Archived.filter(by, "t", archived...))
+}
+
+// visible keeps what belongs to the whole deployment, which is in every workspace.
+func (s Scope) visible(by access.Principal) filter {
 	if s.Workspace == "" {
 		return visibleTo(by, "t")
 	}
@@ -176,7 +189,7 @@ func (s Scope) narrow(by access.Principal) access.Principal {
 
 // Projects lists projects.
 func (v *Views) Projects(ctx context.Context, by access.Principal, scope Scope) (List[Project], error) {
-	return projects.list(ctx, v, v.access, scope.filter(by), scope.Page)
+	return projects.list(ctx, v, v.access, scope.filter(by, withItsProject(by, "t.resource")), scope.Page)
 }
 
 // Project returns one project.
@@ -186,7 +199,8 @@ func (v *Views) Project(ctx context.Context, by access.Principal, id access.Proj
 
 // ProjectsIn implements the commands' directory.
 func (v *Views) ProjectsIn(ctx context.Context, id access.WorkspaceID) ([]access.ProjectID, error) {
-	return firstOfColumn[access.ProjectID](ctx, v, v.access, 2, `SELECT resource FROM {projects} WHERE workspace = ? ORDER BY position`, id)
+	return firstOfColumn[access.ProjectID](ctx, v, v.access, 2, `SELECT resource FROM {projects} WHERE workspace = ?
+		AND resource NOT IN (SELECT resource FROM {archives} WHERE archived = 1) ORDER BY position`, id)
 }
 
 const cachedPrincipals = 10_000
@@ -211,7 +225,7 @@ func (v *Views) Principal(ctx context.Context, token access.TokenHash) (p access
 		return cached.Principal, true, nil
 	}
 	err = v.access.Read(ctx, head, func(r projector.Reader) (err error) {
-		p, err = readPrincipal(r, `t.resource, t.purpose, t.expires_at, t.read_only = 1, t.holder, t.kind`, `{tokens} t JOIN {people} p ON p.resource = t.owner`, `t.hash`, token)
+		p, err = v.readPrincipal(r, `t.resource, t.purpose, t.expires_at, t.read_only = 1, t.holder, t.kind`, `{tokens} t JOIN {people} p ON p.resource = t.owner`, `t.hash`, token)
 		return err
 	})
 	if found = err == nil && p.ID != ""; found {
@@ -223,21 +237,22 @@ func (v *Views) Principal(ctx context.Context, token access.TokenHash) (p access
 // Person implements the commands' directory.
 func (v *Views) Person(ctx context.Context, id access.PersonID) (access.Principal, error) {
 	return fetch(ctx, v, v.access.Lookup, func(r projector.Reader) (access.Principal, error) {
-		return readPrincipal(r, `'', '', CAST(0 AS BIGINT), FALSE, p.resource, 'person'`, `{people} p`, `p.resource`, id)
+		return v.readPrincipal(r, `'', '', CAST(0 AS BIGINT), FALSE, p.resource, 'person'`, `{people} p`, `p.resource`, id)
 	})
 }
 
 // readPrincipal reads a token's id and terms, a holder's id and kind, and the rights of the person p.
-func readPrincipal(r projector.Reader, columns, from, key string, value any) (access.Principal, error) {
+func (v *Views) readPrincipal(r projector.Reader, columns, from, key string, value any) (access.Principal, error) {
 	p := access.Principal{Roles: map[access.WorkspaceID]access.Role{}}
-	err := r.Each(`SELECT `+columns+`, p.resource, p.name, p.role, coalesce(m.workspace, ''), coalesce(m.role, '')
+	var archivesChanged string
+	err := r.Each(`SELECT `+columns+`, p.resource, p.name, p.role, coalesce(m.workspace, ''), coalesce(m.role, ''), `+lastArchiving+`
 		FROM `+from+` LEFT JOIN {members} m ON m.person = p.resource WHERE p.disabled = 0 AND `+key+` = ?`, []any{value}, func(row sqldb.Row) error {
 		var (
 			deploymentRole access.DeploymentRole
 			workspace      access.WorkspaceID
 			role           access.Role
 		)
-		err := row.Scan(&p.Token, &p.Purpose, (*micros)(&p.Expires), &p.ReadOnly, &p.ID, &p.Kind, &p.Person, &p.Name, &deploymentRole, &workspace, &role)
+		err := row.Scan(&p.Token, &p.Purpose, (*micros)(&p.Expires), &p.ReadOnly, &p.ID, &p.Kind, &p.Person, &p.Name, &deploymentRole, &workspace, &role, &archivesChanged)
 		if p.Admin, p.Auditor = deploymentRole == access.Admin, deploymentRole == access.Auditor; p.Auditor {
 			role = access.Viewer
 		}
@@ -246,5 +261,8 @@ func readPrincipal(r projector.Reader, columns, from, key string, value any) (ac
 		}
 		return err
 	})
+	if err == nil {
+		p.Archives, err = v.archivesAt(r, archivesChanged)
+	}
 	return p, err
 }

@@ -72,7 +72,14 @@ func (v *Views) BotAsOf(ctx context.Context, by access.Principal, id roster.BotI
 		b.Evolve(e, stored.Version)
 		stamp.follow(e, stored)
 	})
-	if err == nil && (!b.Active || !by.Sees(b.Audience())) { // what it was while private stays its owner's
+	then := b.Audience()
+	if err == nil && !by.Sees(then) { // what it was while private stays its owner's, whoever that is now
+		var now Bot
+		if now, err = v.Bot(ctx, by, id); err == nil {
+			then.Owner = now.Owner
+		}
+	}
+	if err == nil && (!b.Active || !by.Sees(then)) {
 		err = notThen(bots.what)
 	}
 	view := Bot{
@@ -164,7 +171,7 @@ func (v *Views) VersionAsOf(ctx context.Context, by access.Principal, id buildou
 	if err != nil {
 		return view, notThen(cards.what)
 	}
-	view.Bundle, view.Results, view.Failure, view.Release = version.Bundle, version.Tally(), version.Failure, releaseOf(version.Listed, version.Deprecated)
+	view.Bundle, view.Results, view.Failure, view.Release = version.Bundle, version.Tally(), version.Failure, releaseOf(version)
 	view.Progress = BuildProgress{Total: view.Results.Total, Graded: len(view.Results.Cases), Passed: view.Results.Passed}
 	view.Buildout, view.Name, view.Number, view.Workspace = id, view.Bundle.Name, number, b.Audience().Workspace
 	view.Stage, view.Owner, view.Digest = version.Stage, version.Owner, version.Digest

@@ -8,14 +8,14 @@ import (
 
 var boardProjection = projector.Definition{
 	Name:    "board",
-	Version: 4,
+	Version: 5,
 	Follows: []event.Category{buildout.Buildouts},
 	Tables: []projector.Table{
 		{Name: "buildouts", Columns: resourceColumns + `, PRIMARY KEY (resource)`},
 		{
 			// transitions is the items of a JSON array, each after a comma, so that one can be added without reading.
 			Name: "cards",
-			Columns: audienceColumns + `,
+			Columns: audienceColumns + archivedColumn + `,
 				buildout TEXT NOT NULL, number BIGINT NOT NULL, position TEXT NOT NULL, name TEXT NOT NULL, author TEXT NOT NULL, digest TEXT NOT NULL,
 				stage TEXT NOT NULL DEFAULT '', transitions TEXT NOT NULL DEFAULT '', updated_at BIGINT NOT NULL DEFAULT 0, release TEXT NOT NULL DEFAULT '',
 				total BIGINT NOT NULL DEFAULT 0, graded BIGINT NOT NULL DEFAULT 0, passed BIGINT NOT NULL DEFAULT 0, failure TEXT NOT NULL DEFAULT '',
@@ -31,6 +31,9 @@ var boardProjection = projector.Definition{
 			w.Insert("{buildouts}", withResource(e, body.Audience(), projector.Row{}))
 		case interface{ VersionNumber() int }:
 			applyToCard(w, e, body.VersionNumber())
+		}
+		if archived, does := event.Archiving(e.Body); does {
+			w.Exec(`UPDATE {cards} SET archived = ? WHERE buildout = ?`, map[bool]int{true: 1}[archived], e.Resource)
 		}
 		setVersion(w, e, "{buildouts}")
 		return nil
@@ -63,8 +66,12 @@ func applyToCard(w *projector.Writer, e projector.Event, number int) {
 		startOver(0, body.Reason)
 	case buildout.BuildCancelled:
 		startOver(0, buildout.Cancelled)
+	case buildout.VersionDiscarded:
+		change(`UPDATE {cards} SET release = ?`, Discarded)
+	case buildout.VersionHandedOver:
+		change(`UPDATE {cards} SET author = ?`, body.Owner)
 	case buildout.ListingSet:
-		change(`UPDATE {cards} SET release = ?`, releaseOf(body.Listed, false))
+		change(`UPDATE {cards} SET release = ?`, releaseOf(buildout.Version{Listed: body.Listed}))
 	case buildout.VersionDeprecated:
 		change(`UPDATE {cards} SET release = ?`, Deprecated)
 	}
@@ -74,19 +81,23 @@ func applyToCard(w *projector.Writer, e projector.Event, number int) {
 	change(`UPDATE {cards} SET updated_at = ?`, e.Time.UnixMicro())
 }
 
-// A Release is what has been said of a published version.
+// A Release is what has been said of a published version, or that an unpublished one never will be.
 type Release string
 
 // What can be said.
 const (
 	Listed     Release = "listed"
 	Deprecated Release = "deprecated"
+	Discarded  Release = "discarded"
 )
 
-func releaseOf(listed, deprecated bool) Release {
-	if deprecated {
+func releaseOf(v buildout.Version) Release {
+	switch {
+	case v.Discarded:
+		return Discarded
+	case v.Deprecated:
 		return Deprecated
-	} else if listed {
+	case v.Listed:
 		return Listed
 	}
 	return ""

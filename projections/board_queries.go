@@ -1,6 +1,7 @@
 package projections
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -23,7 +24,8 @@ type Card struct {
 	UpdatedAt   time.Time          `json:"updated_at"`
 	Progress    BuildProgress      `json:"progress,omitzero"`
 	Failure     string             `json:"failure,omitempty" doc:"Why its last build did not finish."`
-	Release     Release            `json:"release,omitempty" enum:"listed,deprecated"`
+	Release     Release            `json:"release,omitempty" enum:"listed,deprecated,discarded"`
+	Archival
 }
 
 // BuildProgress counts a build's cases.
@@ -50,12 +52,12 @@ type Version struct {
 var cards = source[Card]{
 	what: "version",
 	columns: `t.buildout, t.name, t.number, t.stage, t.author, '[' || substr(t.transitions, 2) || ']', t.digest, t.workspace, t.updated_at,
-		t.total, t.graded, t.passed, t.failure, t.release`,
+		t.total, t.graded, t.passed, t.failure, t.release, t.archived = 1`,
 	from: `{cards} t`,
 	fields: func(c *Card) ([]any, func() int) {
 		return []any{
 			&c.Buildout, &c.Name, &c.Number, &c.Stage, &c.Owner, asJSON(&c.Transitions), &c.Digest, &c.Workspace, (*micros)(&c.UpdatedAt),
-			&c.Progress.Total, &c.Progress.Graded, &c.Progress.Passed, &c.Failure, &c.Release,
+			&c.Progress.Total, &c.Progress.Graded, &c.Progress.Passed, &c.Failure, &c.Release, &c.Archived,
 		}, nil
 	},
 }
@@ -77,7 +79,7 @@ var versions = source[Version]{
 // A BoardQuery asks for a page of cards.
 type BoardQuery struct {
 	Stage    buildout.Stage `query:"stage" enum:"planning,building,qa,publishing"`
-	Buildout buildout.ID    `query:"buildout_id"`
+	Buildout buildout.ID    `query:"buildout_id" doc:"Only this buildout's cards, even if it is archived."`
 	Scope
 }
 
@@ -86,7 +88,10 @@ func (v *Views) Board(ctx context.Context, by access.Principal, q BoardQuery) (L
 	if err := optionalEnum("stage", q.Stage, buildout.Planning, buildout.Building, buildout.QA, buildout.Publishing); err != nil {
 		return List[Card]{}, err
 	}
-	return cards.list(ctx, v, v.board, q.filter(by).andIf("t.stage", string(q.Stage)).andIf("t.buildout", string(q.Buildout)), q.Page)
+	if q.Buildout != "" {
+		q.Archived = cmp.Or(q.Archived, ArchivedToo)
+	}
+	return cards.list(ctx, v, v.board, q.filter(by, byItself("t")).and("t.release <> ?", Discarded).andIf("t.stage", string(q.Stage)).andIf("t.buildout", string(q.Buildout)), q.Page)
 }
 
 // Version returns one version of a buildout.
@@ -134,7 +139,7 @@ func (v *Views) Marketplace(ctx context.Context, by access.Principal, page Page)
 	if by.Kind != access.KindPerson {
 		return List[Listing]{}, access.ErrPeopleOnly
 	}
-	return listings.list(ctx, v, v.board, filter{}.and("t.stage = ? AND t.release = ?", buildout.Publishing, Listed), page)
+	return listings.list(ctx, v, v.board, notArchived.filter(by, "t", byItself("t")).and("t.stage = ? AND t.release = ?", buildout.Publishing, Listed), page)
 }
 
 // Listing returns one version that is in the marketplace, for any person.
@@ -142,5 +147,5 @@ func (v *Views) Listing(ctx context.Context, by access.Principal, id buildout.ID
 	if by.Kind != access.KindPerson {
 		return Listing{}, access.ErrPeopleOnly
 	}
-	return listings.get(ctx, v, v.board, filter{}.and("t.buildout = ? AND t.number = ? AND t.stage = ? AND t.release = ?", id, number, buildout.Publishing, Listed))
+	return listings.get(ctx, v, v.board, notArchived.filter(by, "t", byItself("t")).and("t.buildout = ? AND t.number = ? AND t.stage = ? AND t.release = ?", id, number, buildout.Publishing, Listed))
 }

@@ -33,9 +33,9 @@ var conversationCovers = source[ConversationCover]{
 }
 
 // ConversationCovers lists the conversations with one coworker or, with none named, with any.
-func (v *Views) ConversationCovers(ctx context.Context, by access.Principal, with roster.BotID, page Page) (List[ConversationCover], error) {
+func (v *Views) ConversationCovers(ctx context.Context, by access.Principal, with roster.BotID, q ArchivePage) (List[ConversationCover], error) {
 	return noted(ctx, v, by, func() (List[ConversationCover], error) {
-		return conversationCovers.list(ctx, v, v.runs, visibleTo(by, "t").andIf("t.bot", string(with)), page)
+		return conversationCovers.list(ctx, v, v.runs, visibleTo(by, "t").with(q.Archived.filter(by, "t", byItself("t"))).andIf("t.bot", string(with)), q.Page)
 	})
 }
 

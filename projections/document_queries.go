@@ -20,6 +20,7 @@ type DocumentCover struct {
 	Title     string             `json:"title"`
 	Workspace access.WorkspaceID `json:"workspace_id"`
 	Project   access.ProjectID   `json:"project_id,omitempty"`
+	Archival
 	Stamp
 }
 
@@ -79,9 +80,9 @@ func (d Document) Markdown() string {
 }
 
 var documents = source[DocumentCover]{
-	what: "document", columns: stampColumns + `, t.resource, t.title, t.workspace, t.project`, from: `{documents} t`,
+	what: "document", columns: stampColumns + `, t.resource, t.title, t.workspace, t.project, t.archived = 1`, from: `{documents} t`,
 	fields: func(d *DocumentCover) ([]any, func() int) {
-		return d.before(&d.ID, &d.Title, &d.Workspace, &d.Project), func() int { return len(d.Title) }
+		return d.before(&d.ID, &d.Title, &d.Workspace, &d.Project, &d.Archived), func() int { return len(d.Title) }
 	},
 }
 
@@ -104,7 +105,7 @@ type Shelf struct {
 
 // Documents lists documents.
 func (v *Views) Documents(ctx context.Context, by access.Principal, shelf Shelf) (List[DocumentCover], error) {
-	return documents.list(ctx, v, v.threads, shelf.filter(by).andIf("t.project", string(shelf.Project)), shelf.Page)
+	return documents.list(ctx, v, v.threads, shelf.visible(by).with(shelf.Archived.documents(by, "t")).andIf("t.project", string(shelf.Project)), shelf.Page)
 }
 
 // DocumentCover returns a document without its folios.

@@ -3,6 +3,8 @@ package projections
 import (
 	"slices"
 	"strings"
+
+	"docket/domain/access"
 )
 
 // A filter is the conditions of a query.
@@ -11,6 +13,8 @@ type filter struct {
 	args       []any
 	// walks are keys, with indexes in the order of positions, that between them have every row that matches.
 	walks []key
+	// archives are the caller's, by which the rows that are found are marked.
+	archives access.Archives
 }
 
 // A key is an indexed column, and the values that it may have.
@@ -20,11 +24,11 @@ type key struct {
 }
 
 func (f filter) and(condition string, args ...any) filter {
-	return filter{append(slices.Clip(f.conditions), condition), append(slices.Clip(f.args), args...), f.walks}
+	return filter{append(slices.Clip(f.conditions), condition), append(slices.Clip(f.args), args...), f.walks, f.archives}
 }
 
 func (f filter) with(other filter) filter {
-	return filter{slices.Concat(f.conditions, other.conditions), slices.Concat(f.args, other.args), f.walks}
+	return filter{slices.Concat(f.conditions, other.conditions), slices.Concat(f.args, other.args), f.walks, f.archives}
 }
 
 // among holds a table's column to some values. The check cannot use the column's index, which is left for a walk

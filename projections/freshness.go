@@ -102,5 +102,5 @@ func (v *Views) edition(ctx context.Context, p *projector.Projector, by access.P
 	}
 	mark, err := p.Changed(ctx, head)
 	visible := visibleTo(by, "t")
-	return Edition{mark, fmt.Sprintf("%q %q", visible.conditions, visible.args)}, head, err
+	return Edition{mark, fmt.Sprintf("%q %q %q", visible.conditions, visible.args, by.Archives.Workspaces)}, head, err
 }

@@ -9,13 +9,14 @@ import (
 	"docket/domain/event"
 	"docket/domain/file"
 	"docket/domain/folio"
+	"docket/domain/lane"
 	"docket/domain/roster"
 	"docket/projections/projector"
 )
 
 var historyProjection = projector.Definition{
 	Name:    "history",
-	Version: 5,
+	Version: 6,
 	Tables: []projector.Table{
 		{
 			// audience is the key of who may see the event now, and is empty for what only admins see. Readers explains party and private.
@@ -97,6 +98,7 @@ var bearingOnReaders = func() map[string]event.Category {
 		for e := range category.Events() {
 			switch e.(type) {
 			case access.Founding, access.MemberSet, access.MemberRemoved, roster.ConfigurationChanged,
+				access.RoleChanged, event.Archived, event.Unarchived, roster.BotHandedOver, lane.HostHandedOver, approval.Reassigned,
 				folio.ProposalFiled, folio.ProposalRefused, folio.ProposalAccepted, folio.ProposalRejected, folio.ProposalsOutdated,
 				approval.Requested, approval.Given, approval.Closed:
 				types[e.EventType()] = category
@@ -110,6 +112,11 @@ func applyAudience(w *projector.Writer, e projector.Event) {
 	switch body := e.Body.(type) {
 	case access.Founding:
 		w.Upsert("{audiences}", withAudience(body.Audience(), projector.Row{"stream": e.Stream}), `DO NOTHING`)
+	case lane.HostHandedOver:
+		w.Exec(`UPDATE {audiences} SET owner = ? WHERE stream = ?`, body.To, e.Stream)
+	case roster.BotHandedOver:
+		w.Exec(`UPDATE {audiences} SET owner = ? WHERE stream = ?`, body.To, e.Stream)
+		w.Exec(`UPDATE {events} SET audience = CASE private WHEN 1 THEN `+ownerAudience+` ELSE `+streamAudience+` END WHERE stream = ?`, e.Stream, e.Stream, e.Stream)
 	case roster.ConfigurationChanged:
 		if body.Change == roster.Edited {
 			w.Exec(`UPDATE {audiences} SET `+setReach+` WHERE stream = ?`, body.Profile.Visibility.Reach(), e.Stream)

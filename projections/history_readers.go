@@ -134,6 +134,12 @@ func applyParty(w *projector.Writer, e projector.Event) {
 		if body.Approver != "" {
 			begin(string(body.ID), personalKey(access.WorkspaceID(e.WorkspaceID), body.Approver))
 		}
+	case approval.Reassigned: // a run waits for one approval at a time, so its events are those since the last request
+		party := personalKey(access.WorkspaceID(e.WorkspaceID), body.To)
+		w.Exec(`UPDATE {parties} SET party = ? WHERE stream = ? AND matter = ?`, party, e.Stream, body.ID)
+		w.Exec(`UPDATE {events} SET party = ? WHERE stream = ? AND party <> ''
+			AND position >= (SELECT max(position) FROM {events} WHERE stream = ? AND type = ?)`, party, e.Stream, e.Stream, approval.Requested{}.EventType())
+		follow([]approval.ID{body.ID}, 1)
 	case approval.Given:
 		follow([]approval.ID{body.ID}, 1)
 	case approval.Closed:
@@ -144,15 +150,17 @@ func applyParty(w *projector.Writer, e projector.Event) {
 // A ViewChange says whose view an event changed: things came into their lists, or left them, with no event of their own.
 type ViewChange struct {
 	person    access.PersonID    // who joined or left a workspace or, with a workspace, whose coworker it was
-	bot       string             // that was granted a folio, or lost one
-	workspace access.WorkspaceID // in which a coworker became public or private
+	bot       string             // that was granted a folio, or lost one; or a person who was given a role or a coworker
+	workspace access.WorkspaceID // in which a coworker became public or private or, with no person, that was archived or unarchived in whole or part
 }
 
 // Affects reports whether it is a principal's view that changed.
 func (c ViewChange) Affects(by access.Principal) bool {
 	switch {
-	case c.bot != "":
-		return c.bot == by.ID
+	case c.bot != "" && c.bot == by.ID:
+		return true
+	case c.workspace != "" && c.person == "":
+		return !by.Confined() && by.Holds(access.Viewer, c.workspace)
 	case by.Admin, by.Audits():
 		return false
 	case c.workspace != "":
@@ -171,6 +179,16 @@ func applyViewChange(w *projector.Writer, e projector.Event) {
 		member := personalKey(access.WorkspaceID(e.Resource), body.Person)
 		w.InsertFrom("{changes}", change(body.Person, "", ""), `WHERE NOT EXISTS (SELECT 1 FROM {members} WHERE audience = ?)`, member)
 		w.Upsert("{members}", projector.Row{"audience": member}, `DO NOTHING`)
+	case access.RoleChanged:
+		w.Insert("{changes}", change(e.Resource, e.Resource, ""))
+	case roster.BotHandedOver:
+		w.Insert("{changes}", change(body.From, body.To, ""))
+	case approval.Reassigned:
+		w.Insert("{changes}", change(body.From, "", ""))
+	case event.Archived, event.Unarchived:
+		if category, _ := e.Subject(); category == access.Workspaces.Name || category == access.Projects.Name {
+			w.Insert("{changes}", change("", "", e.WorkspaceID))
+		}
 	case access.MemberRemoved:
 		w.Insert("{changes}", change(body.Person, "", ""))
 		w.Exec(`DELETE FROM {members} WHERE audience = ?`, personalKey(access.WorkspaceID(e.Resource), body.Person))

@@ -12,7 +12,7 @@ import (
 
 var hostsProjection = projector.Definition{
 	Name:    "hosts",
-	Version: 3,
+	Version: 4,
 	Follows: []event.Category{lane.Hosts},
 	Tables: []projector.Table{{
 		Name: "hosts",
@@ -32,6 +32,8 @@ var hostsProjection = projector.Definition{
 			w.Exec(`UPDATE {hosts} SET stopped = 1 WHERE resource = ?`, e.Resource)
 		case lane.HostShared:
 			w.Exec(`UPDATE {hosts} SET shared = ? WHERE resource = ?`, map[bool]int{true: 1}[body.Shared], e.Resource)
+		case lane.HostHandedOver:
+			w.Exec(`UPDATE {hosts} SET owner = ?, shared = 0, stopped = 1 WHERE resource = ?`, body.To, e.Resource)
 		case lane.HostVerified:
 			w.Exec(`UPDATE {hosts} SET evidence = ? WHERE resource = ?`,
 				asJSON(Evidence{Event: e.ID, Time: e.Time, Digest: body.Digest, Receipt: body.Receipt.Hash}), e.Resource)

@@ -1,6 +1,7 @@
 package projections
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -17,7 +18,7 @@ import (
 
 var inboxProjection = projector.Definition{
 	Name:    "inbox",
-	Version: 4,
+	Version: 5,
 	Follows: []event.Category{run.Runs, lane.Jobs},
 	Tables: []projector.Table{
 		{Name: "runs", Columns: resourceColumns + `, bot TEXT NOT NULL, PRIMARY KEY (resource)`},
@@ -50,6 +51,8 @@ var inboxProjection = projector.Definition{
 			open(body, "")
 		case approval.Given:
 			give(body.ID, body.By)
+		case approval.Reassigned:
+			w.Exec(`UPDATE {approvals} SET approver = ? WHERE id = ?`, body.To, body.ID)
 		case approval.Closed:
 			end(body)
 
@@ -129,7 +132,10 @@ func (v *Views) Approvals(ctx context.Context, by access.Principal, q InboxQuery
 		return List[Approval]{}, err
 	}
 	f := inboxOf(q.narrow(by)).andIf("t.state", string(q.State)).andIf("t.run", string(q.Run))
-	if q.Workspace != "" {
+	if q.Run != "" {
+		q.Archived = cmp.Or(q.Archived, ArchivedToo)
+	}
+	if f = f.with(q.Archived.filter(by, "t")); q.Workspace != "" {
 		f = f.among("t", "t.workspace", []string{string(q.Workspace)})
 	}
 	if q.State == approval.Pending || q.Run != "" {

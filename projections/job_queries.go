@@ -192,7 +192,7 @@ func (v *Views) JobsFor(ctx context.Context, host lane.HostID) ([]lane.JobID, er
 
 // Unfinished implements the commands' directory.
 func (v *Views) Unfinished(ctx context.Context, id access.PersonID) ([]lane.JobID, []run.ID, error) {
-	jobs, err := column[lane.JobID](ctx, v, v.jobs, `SELECT resource FROM {jobs} WHERE state IN ('queued', 'running', 'waiting') AND owner = ?`, id)
+	jobs, err := column[lane.JobID](ctx, v, v.jobs, `SELECT resource FROM {jobs} WHERE `+jobIsOpen+` AND owner = ?`, id)
 	if err != nil {
 		return nil, nil, err
 	}

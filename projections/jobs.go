@@ -12,7 +12,7 @@ import (
 
 var jobsProjection = projector.Definition{
 	Name:    "jobs",
-	Version: 3,
+	Version: 4,
 	Follows: []event.Category{lane.Jobs},
 	Also:    map[string]event.Category{lane.HostRetired{}.EventType(): lane.Hosts},
 	Tables: []projector.Table{
@@ -64,6 +64,10 @@ var jobsProjection = projector.Definition{
 		case lane.JobRetried:
 			setJob(w, e, `state = ?, report = ''`, run.Queued)
 			w.Exec(`UPDATE {lanes} SET state = ?, error_code = '', error = '' WHERE job = ? AND task IN list(?)`, run.Queued, e.Resource, asJSON(body.Tasks))
+		case lane.ReviewerReplaced: // a quote within a text is escaped, so only a reviewer can match
+			from, to := `"person_id":"`+string(body.From)+`"`, `"person_id":"`+string(body.To)+`"`
+			setJob(w, e, `plan = CASE plan_state WHEN 'pending' THEN replace(plan, ?, ?) ELSE plan END`, from, to)
+			w.Exec(`UPDATE {lanes} SET spec = replace(spec, ?, ?) WHERE job = ? AND state <> ?`, from, to, e.Resource, run.Succeeded)
 		case lane.HostRetired:
 			w.Insert("{retired}", projector.Row{"host": e.Resource})
 		case lane.Degraded:

@@ -48,6 +48,9 @@ func (v *Views) Learnings(ctx context.Context, by access.Principal, q LearningQu
 	if err := optionalEnum("state", q.State, lane.LearningStates...); err != nil {
 		return List[Learning]{}, err
 	}
+	if q.Job != "" || q.GivenTo != "" {
+		q.Archived = cmp.Or(q.Archived, ArchivedToo)
+	}
 	f := q.filter(by).andIf("t.repository", string(q.Repository)).andIf("t.state", string(q.State)).andIf("t.resource", string(q.Job))
 	f = f.and("(t.state <> ? OR NOT EXISTS (SELECT 1 FROM {learnings} older WHERE older.digest = t.digest AND older.position < t.position))", lane.Proposed)
 	if q.GivenTo != "" {

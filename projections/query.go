@@ -89,10 +89,13 @@ type source[T any] struct {
 	fields func(*T) (into []any, finish func() (size int))
 }
 
-func (s source[T]) scan(row sqldb.Row, first ...any) (item T, size int, err error) {
+func (s source[T]) scan(row sqldb.Row, f filter, first ...any) (item T, size int, err error) {
 	into, finish := s.fields(&item)
 	if err = row.Scan(append(first, into...)...); err == nil && finish != nil {
 		size = finish()
+	}
+	if view, ok := any(&item).(housed); ok {
+		view.inherit(f.archives)
 	}
 	return item, size, err
 }
@@ -100,7 +103,7 @@ func (s source[T]) scan(row sqldb.Row, first ...any) (item T, size int, err erro
 // all returns every item that matches, for filters that are narrow by nature.
 func (s source[T]) all(r projector.Reader, f filter) (items []T, err error) {
 	err = r.Each(`SELECT `+s.columns+` FROM `+s.from+f.String(), f.args, func(row sqldb.Row) error {
-		item, _, err := s.scan(row)
+		item, _, err := s.scan(row, f)
 		items = append(items, item)
 		return err
 	})
@@ -148,7 +151,7 @@ func (s source[T]) page(r projector.Reader, f filter, page Page) (list List[T], 
 				list.Next = last
 				return sqldb.ErrEnough
 			}
-			item, size, err := s.scan(row, &last)
+			item, size, err := s.scan(row, f, &last)
 			list.Items, total = append(list.Items, item), total+size
 			return err
 		})

@@ -9,7 +9,7 @@ import (
 
 var rosterProjection = projector.Definition{
 	Name:    "roster",
-	Version: 5,
+	Version: 6,
 	Follows: []event.Category{roster.Bots, roster.Skills, tool.Connectors},
 	Tables: []projector.Table{
 		{
@@ -22,7 +22,7 @@ var rosterProjection = projector.Definition{
 		{Name: "grants", Columns: `bot TEXT NOT NULL, item TEXT NOT NULL, version BIGINT NOT NULL, PRIMARY KEY (bot, item)`},
 		{
 			Name: "skills",
-			Columns: resourceColumns + `, slug TEXT NOT NULL, name TEXT NOT NULL, description TEXT NOT NULL, instructions TEXT NOT NULL,
+			Columns: resourceColumns + archivedColumn + `, slug TEXT NOT NULL, name TEXT NOT NULL, description TEXT NOT NULL, instructions TEXT NOT NULL,
 				editor TEXT NOT NULL, PRIMARY KEY (resource)`,
 			Indexes: listed("slug"),
 		},
@@ -68,6 +68,8 @@ func applyBot(w *projector.Writer, e projector.Event) {
 		case roster.Revoked:
 			w.Exec(`DELETE FROM {grants} WHERE bot = ? AND item = ?`, e.Resource, asJSON(body.Grant))
 		}
+	case roster.BotHandedOver:
+		w.Exec(`UPDATE {bots} SET owner = ? WHERE resource = ?`, body.To, e.Resource)
 	case roster.BotRetired:
 		w.Exec(`DELETE FROM {bots} WHERE resource = ?`, e.Resource)
 		w.Exec(`DELETE FROM {grants} WHERE bot = ?`, e.Resource)
@@ -91,5 +93,6 @@ func applySkill(w *projector.Writer, e projector.Event) {
 	case roster.SkillWithdrawn:
 		w.Exec(`DELETE FROM {skills} WHERE resource = ?`, e.Resource)
 	}
+	applyArchiving(w, e, "{skills}")
 	setVersion(w, e, "{skills}")
 }

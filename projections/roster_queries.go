@@ -69,13 +69,14 @@ type Skill struct {
 	Workspace access.WorkspaceID `json:"workspace_id,omitempty"`
 	Author    access.PersonID    `json:"author_id,omitempty"`
 	Editor    access.PersonID    `json:"edited_by,omitempty" doc:"Who saved its present text, if not its author."`
+	Archival
 	Stamp
 }
 
 var skills = source[Skill]{
-	what: "skill", columns: stampColumns + `, t.slug, t.name, t.description, t.instructions, t.workspace, t.owner, t.editor`, from: `{skills} t`,
+	what: "skill", columns: stampColumns + `, t.slug, t.name, t.description, t.instructions, t.workspace, t.owner, t.editor, t.archived = 1`, from: `{skills} t`,
 	fields: func(s *Skill) ([]any, func() int) {
-		return s.before(&s.ID, &s.Name, &s.Description, &s.Instructions, &s.Workspace, &s.Author, &s.Editor), func() int {
+		return s.before(&s.ID, &s.Name, &s.Description, &s.Instructions, &s.Workspace, &s.Author, &s.Editor, &s.Archived), func() int {
 			s.Protected = s.Workspace == ""
 			return len(s.Description) + len(s.Instructions)
 		}
@@ -84,12 +85,12 @@ var skills = source[Skill]{
 
 // Skills lists skills.
 func (v *Views) Skills(ctx context.Context, by access.Principal, scope Scope) (List[Skill], error) {
-	return skills.list(ctx, v, v.roster, scope.filter(by), scope.Page)
+	return skills.list(ctx, v, v.roster, scope.filter(by, byItself("t")), scope.Page)
 }
 
 // Skill returns one skill: a workspace's own, or else the package's.
 func (v *Views) Skill(ctx context.Context, by access.Principal, in access.WorkspaceID, slug roster.Slug) (Skill, error) {
-	list, err := skills.list(ctx, v, v.roster, Scope{Workspace: in}.filter(by).and("t.slug = ?", slug), Page{Limit: new(3)})
+	list, err := skills.list(ctx, v, v.roster, Scope{Workspace: in}.visible(by).and("t.slug = ?", slug), Page{Limit: new(3)})
 	if len(list.Items) > 1 {
 		list.Items = slices.DeleteFunc(list.Items, func(s Skill) bool { return s.Protected })
 	}

@@ -125,19 +125,20 @@ type Conversation struct {
 	Bot       roster.BotID       `json:"bot_id"`
 	Person    access.PersonID    `json:"person_id"`
 	Workspace access.WorkspaceID `json:"workspace_id"`
+	Archival
 	Stamp
 }
 
 var conversations = source[Conversation]{
-	what: "conversation", columns: stampColumns + `, t.resource, t.bot, t.owner, t.workspace`, from: `{conversations} t`,
+	what: "conversation", columns: stampColumns + `, t.resource, t.bot, t.owner, t.workspace, t.archived = 1`, from: `{conversations} t`,
 	fields: func(c *Conversation) ([]any, func() int) {
-		return c.before(&c.ID, &c.Bot, &c.Person, &c.Workspace), nil
+		return c.before(&c.ID, &c.Bot, &c.Person, &c.Workspace, &c.Archived), nil
 	},
 }
 
 // Conversations lists conversations.
 func (v *Views) Conversations(ctx context.Context, by access.Principal, scope Scope) (List[Conversation], error) {
-	return conversations.list(ctx, v, v.runs, scope.filter(by), scope.Page)
+	return conversations.list(ctx, v, v.runs, scope.filter(by, byItself("t")), scope.Page)
 }
 
 // A Transcript is a conversation and a page of its turns, each with everything that its run did.

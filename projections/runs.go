@@ -15,13 +15,13 @@ import (
 
 var runsProjection = projector.Definition{
 	Name:    "runs",
-	Version: 8,
+	Version: 9,
 	Follows: []event.Category{run.Conversations, run.Runs},
 	Also: map[string]event.Category{
 		folio.TurnSent{}.EventType(): folio.Documents, buildout.BuildStarted{}.EventType(): buildout.Buildouts, lane.Leased{}.EventType(): lane.Jobs,
 	},
 	Tables: []projector.Table{
-		{Name: "conversations", Columns: resourceColumns + `, bot TEXT NOT NULL, PRIMARY KEY (resource)`, Indexes: listed("bot, position")},
+		{Name: "conversations", Columns: resourceColumns + archivedColumn + `, bot TEXT NOT NULL, PRIMARY KEY (resource)`, Indexes: listed("bot, position")},
 		{
 			Name: "runs",
 			Columns: resourceColumns + `, thread TEXT NOT NULL, bot TEXT NOT NULL, kind TEXT NOT NULL, work TEXT NOT NULL, state TEXT NOT NULL, digest TEXT NOT NULL,
@@ -41,6 +41,7 @@ var runsProjection = projector.Definition{
 		}
 		switch category, _ := e.Subject(); category {
 		case run.Conversations.Name:
+			applyArchiving(w, e, "{conversations}")
 			setVersion(w, e, "{conversations}")
 		case run.Runs.Name:
 			applyToRun(w, e)

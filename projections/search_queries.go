@@ -69,10 +69,10 @@ type Hits struct {
 	Documents map[folio.DocumentID]DocumentCover
 }
 
-// Search returns up to limit folios that have any of a query's words, best first, from every document that the caller may read.
+// Search returns up to limit folios that have any of a query's words, best first, from every document that the caller may read and that is not archived.
 // If the index has none of the words, it returns those that contain the query: part of a word, or a phrase such as "as is".
 func (v *Views) Search(ctx context.Context, by access.Principal, query string, limit int) (hits Hits, err error) {
-	readable := visibleTo(by, "t")
+	readable := visibleTo(by, "t").with(notArchived.documents(by, "t"))
 	ids, err := column[folio.DocumentID](ctx, v, v.threads, `SELECT t.resource FROM {documents} t`+readable.String(), readable.args...)
 	if err != nil || len(ids) == 0 {
 		return hits, err

@@ -132,7 +132,7 @@ func (v *Views) Proposals(ctx context.Context, by access.Principal, id folio.Doc
 
 // PendingProposals lists those of every document that the caller could decide.
 func (v *Views) PendingProposals(ctx context.Context, by access.Principal, page Page) (List[Entry], error) {
-	f := visibleTo(by, "d").with(entriesFor(by)).and("t.state = ?", folio.Pending)
+	f := visibleTo(by, "d").with(entriesFor(by)).with(notArchived.documents(by, "d")).and("t.state = ?", folio.Pending)
 	if !by.Admin {
 		f = f.and("d.workspace IN list(?)", asJSON(by.BuildsIn()))
 	}

@@ -8,10 +8,10 @@ import (
 
 var threadsProjection = projector.Definition{
 	Name:    "threads",
-	Version: 7,
+	Version: 8,
 	Follows: []event.Category{folio.Documents},
 	Tables: []projector.Table{
-		{Name: "documents", Columns: resourceColumns + `, title TEXT NOT NULL, project TEXT NOT NULL, PRIMARY KEY (resource)`, Indexes: listed("project, position")},
+		{Name: "documents", Columns: resourceColumns + archivedColumn + `, title TEXT NOT NULL, project TEXT NOT NULL, PRIMARY KEY (resource)`, Indexes: listed("project, position")},
 		{
 			// Siblings are a linked list, so that an insertion or a move touches three rows however long the document.
 			// Renamed is the revision that last gave it a name, if any has, and written the last that changed what it says.
@@ -41,6 +41,7 @@ var threadsProjection = projector.Definition{
 		applyToTree(w, e)
 		applyToBlame(w, e)
 		applyToThread(w, e)
+		applyArchiving(w, e, "{documents}")
 		setVersion(w, e, "{documents}")
 		return nil
 	},

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"sync/atomic"
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
@@ -34,6 +35,7 @@ type Views struct {
 	access, roster, threads, board, runs, inbox, history, search, hosts, jobs, memory, subscriptions *projector.Projector
 
 	principals *lru.Cache[access.TokenHash, cachedPrincipal]
+	archives   atomic.Pointer[knownArchives]
 	readings   *lru.Cache[reading, struct{}] // that need no further record
 }
 

@@ -62,6 +62,7 @@ func personalKey(in access.WorkspaceID, person access.PersonID) string {
 }
 
 func visibleTo(p access.Principal, table string) (f filter) {
+	f.archives = p.Archives
 	if p.Confined() {
 		f = f.and(table+".resource IN list(?)", asJSON(p.Readable))
 	}

@@ -14,6 +14,9 @@ var Deployments = event.NewCategory("deployment", event.On(event.SettingsTopic),
 	event.Of(PackageListed{Bots: []string{"general-assistant"}, Skills: []string{"clause-review"}}, func(e PackageListed) string {
 		return "Listed the package's " + prose.Count(len(e.Bots), "coworker") + " and " + prose.Count(len(e.Skills), "skill")
 	}),
+	event.Of(AdminRemovalCleared{}, func(e AdminRemovalCleared, name event.Namer) string {
+		return "Found that an admin would remain without " + name(string(e.Person))
+	}),
 	event.Of(WorkPaused{}, func(e WorkPaused, name event.Namer) string { return "Paused " + runsOf(e.Bot, name) }),
 	event.Of(WorkResumed{}, func(e WorkResumed, name event.Namer) string { return "Resumed " + runsOf(e.Bot, name) }),
 )
@@ -42,15 +45,18 @@ type Deployment struct {
 	Founding DeploymentFounded
 	Package  PackageListed
 
-	paused    map[string]bool // by coworker, and "" for all
-	resumedAt int64           // the version at which all were last resumed
+	paused    map[string]bool    // by coworker, and "" for all
+	resumedAt int64              // the version at which all were last resumed
+	removals  map[PersonID]int64 // the version of each person's stream at which their removal as an admin was last cleared
 }
 
 // Evolve implements event.State.
 func (d *Deployment) Evolve(e event.Event, version int64) {
 	switch e := e.(type) {
 	case DeploymentFounded:
-		d.Founding, d.paused = e, map[string]bool{}
+		d.Founding, d.paused, d.removals = e, map[string]bool{}, map[PersonID]int64{}
+	case AdminRemovalCleared:
+		d.removals[e.Person] = e.Version
 	case WorkPaused:
 		d.paused[e.Bot] = true
 	case WorkResumed:

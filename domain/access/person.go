@@ -20,6 +20,11 @@ var People = event.NewCategory("person", event.On(event.SettingsTopic),
 		return "Signed in for the first time through " + prose.Short(e.Issuer)
 	}),
 	event.Of(IdentityUnlinked{}, "Unlinked the person's account"),
+	event.Of(PersonRenamed{Name: "Head of Legal"}, func(e PersonRenamed) string { return "Renamed the person to " + prose.Short(e.Name) }),
+	event.Of(RoleChanged{Role: Auditor}, func(e RoleChanged) string { return "Gave the person the role of " + string(e.Role) }),
+	event.Of(SuccessorNamed{}, func(e SuccessorNamed, name event.Namer) string {
+		return "Handed the person's work to " + name(string(e.To))
+	}),
 	event.Of(PersonDisabled{}, "Disabled the person"),
 	event.Of(PersonEnabled{}, "Enabled the person again"),
 )
@@ -81,13 +86,24 @@ func (e PersonCreated) Audience() Audience {
 // A Person is someone who can hold tokens and decide things.
 type Person struct {
 	PersonCreated
+	// Successor is who was last handed their work, unless they have been enabled since.
+	Successor PersonID
+
 	identity Identity
 	disabled bool
+	version  int64
 }
 
 // Evolve implements event.State.
-func (p *Person) Evolve(e event.Event, _ int64) {
+func (p *Person) Evolve(e event.Event, version int64) {
+	p.version = version
 	switch e := e.(type) {
+	case PersonRenamed:
+		p.Name = e.Name
+	case RoleChanged:
+		p.Role = e.Role
+	case SuccessorNamed:
+		p.Successor = e.To
 	case PersonCreated:
 		p.PersonCreated = e
 	case EmailSet:
@@ -99,7 +115,7 @@ func (p *Person) Evolve(e event.Event, _ int64) {
 	case PersonDisabled:
 		p.disabled = true
 	case PersonEnabled:
-		p.disabled = false
+		p.disabled, p.Successor = false, ""
 	}
 }
 

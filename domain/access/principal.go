@@ -38,6 +38,9 @@ type Principal struct {
 	Auditor bool
 	Roles   map[WorkspaceID]Role
 
+	// Archives come with the caller's rights, so that no command has to look them up.
+	Archives Archives
+
 	// Folios are those that a bot was granted, and Readable the ids of what it may therefore read.
 	Folios   []string
 	Readable []string

@@ -9,7 +9,7 @@ import (
 var Projects = event.NewCategory("project", event.On(event.SettingsTopic),
 	event.Of(ProjectCreated{Cover: Cover{Name: "Supplier contracts"}}, func(e ProjectCreated) string { return "Made the project " + prose.Quoted(e.Name) }),
 	event.Of(ProjectEdited{Cover{Name: "Supplier contracts"}}, "Edited the project"),
-)
+).WithArchiving()
 
 // A ProjectID identifies a project.
 type ProjectID string

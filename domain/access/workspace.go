@@ -2,6 +2,7 @@ package access
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"docket/domain/event"
@@ -20,7 +21,7 @@ var Workspaces = event.NewCategory("workspace", event.On(event.SettingsTopic),
 	event.Of(MemberRemoved{}, func(e MemberRemoved, name event.Namer) string {
 		return "Removed " + name(string(e.Person)) + " from the workspace"
 	}),
-)
+).WithArchiving()
 
 // A WorkspaceID identifies a workspace.
 type WorkspaceID string
@@ -201,7 +202,7 @@ func (w *Workspace) lastOwner(person PersonID) bool {
 	return true
 }
 
-// Workspace returns the one that a person named or, if they named none, the only one they belong to.
+// Workspace returns the one that a person named or, if they named none, the only one they belong to, apart from archived ones.
 func (p Principal) Workspace(named WorkspaceID) (WorkspaceID, error) {
 	switch {
 	case p.Confined():
@@ -210,10 +211,13 @@ func (p Principal) Workspace(named WorkspaceID) (WorkspaceID, error) {
 		return named, nil
 	case len(p.Roles) == 0 && !p.Admin:
 		return "", fault.Denied("You belong to no workspace. Ask a workspace's owner to add you.")
-	case len(p.Roles) == 1:
-		for only := range p.Roles {
-			return only, nil
-		}
+	}
+	own := slices.Collect(maps.Keys(p.Roles))
+	if len(own) > 1 {
+		own = slices.DeleteFunc(own, func(w WorkspaceID) bool { return p.Archives.Hold(w, "") })
+	}
+	if len(own) == 1 {
+		return own[0], nil
 	}
 	return "", fault.InField("workspace_id", "is required, as you belong to %d workspaces; GET /workspaces lists them", len(p.Roles))
 }

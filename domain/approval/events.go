@@ -28,6 +28,11 @@ type (
 		Hash   string `json:"hash"`
 		Reason string `json:"reason,omitempty"`
 	}
+	// Reassigned puts a waiting approval to another approver. What it covers, and when it expires, stay as they were.
+	Reassigned struct {
+		ID ID `json:"approval_id"`
+		access.Handover
+	}
 	// Closed ends the wait, one way or another.
 	Closed struct {
 		ID     ID     `json:"approval_id"`
@@ -36,10 +41,17 @@ type (
 	}
 )
 
-func (Requested) EventType() string { return "approval.requested" }
-func (Given) EventType() string     { return "approval.given" }
-func (Closed) EventType() string    { return "approval.closed" }
+func (Requested) EventType() string  { return "approval.requested" }
+func (Given) EventType() string      { return "approval.given" }
+func (Reassigned) EventType() string { return "approval.reassigned" }
+func (Closed) EventType() string     { return "approval.closed" }
 
-func (Requested) Cause() event.Label { return event.Preceding }
-func (Given) Cause() event.Label     { return event.Preceding }
-func (Closed) Cause() event.Label    { return event.Preceding }
+func (Requested) Cause() event.Label  { return event.Preceding }
+func (Given) Cause() event.Label      { return event.Preceding }
+func (Reassigned) Cause() event.Label { return event.Preceding }
+func (Closed) Cause() event.Label     { return event.Preceding }
+
+// Reassignments declares Reassigned, for runs and jobs alike.
+var Reassignments = event.Of(Reassigned{}, func(e Reassigned, name event.Namer) string {
+	return "Handed an approval to " + name(string(e.To))
+}).AlsoOn(event.ApprovalsTopic)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"docket/domain/access"
 	"docket/domain/event"
 	"docket/domain/fault"
 	"docket/domain/tool"
@@ -24,6 +25,8 @@ func (l *List) Evolve(e event.Event) {
 	case Given:
 		a := &(*l)[l.Index(e.ID)]
 		a.ApprovedBy = append(slices.Clip(a.ApprovedBy), e.By)
+	case Reassigned:
+		(*l)[l.Index(e.ID)].Approver = e.To
 	case Closed:
 		a := &(*l)[l.Index(e.ID)]
 		a.State, a.Reason = e.State, e.Reason
@@ -44,6 +47,16 @@ func (l List) Ask(asker string, r Request, expires time.Time) Requested {
 		ID: ID(asker + "." + strconv.Itoa(len(l)+1)), Kind: r.Kind, Preview: preview, Hash: tool.Digest(r.Preview),
 		Needs: r.Needs, Approver: r.Approver, Expires: expires,
 	}
+}
+
+// HandOver reassigns those that wait for the leaver.
+func (l List) HandOver(h access.Handover) (events []event.Event) {
+	for _, a := range l.Pending() {
+		if a.Approver == h.From {
+			events = append(events, Reassigned{a.ID, h})
+		}
+	}
+	return events
 }
 
 // Index returns an approval's place in the list, or -1.

@@ -56,6 +56,7 @@ type Version struct {
 	Failure    string       // why that build did not finish
 	Listed     bool
 	Deprecated bool
+	Discarded  bool
 
 	authors  []access.PersonID
 	findings []filed
@@ -151,6 +152,10 @@ func (v *Version) evolve(e event.Event) {
 		v.findings = slices.Clone(v.findings) // a copy of the version may be in use
 		f := &v.findings[v.finding(e.ID)]
 		f.Resolved, f.Note, f.resolver = true, e.Note, e.Person
+	case VersionDiscarded:
+		v.Discarded = true
+	case VersionHandedOver:
+		v.Owner = e.Owner
 	case ListingSet:
 		v.Listed = e.Listed
 	case VersionDeprecated:
@@ -190,6 +195,8 @@ func (b *Buildout) buildable(by access.Principal, number int, stages ...Stage) (
 	}
 	v, err := b.Version(number)
 	switch {
+	case v.Discarded:
+		return v, fault.New(fault.Conflict, "version_discarded", "Version %d has been discarded. Start a new version.", number)
 	case err != nil || len(stages) == 0 || slices.Contains(stages, v.Stage):
 		return v, err
 	case stages[0] == Planning:
@@ -249,7 +256,7 @@ func (b *Buildout) SetEvals(by access.Principal, number int, cases []suite.Case)
 
 // AddCase gives the next version one more case, and returns that version's number. If the latest version is frozen, it starts the next from it.
 func (b *Buildout) AddCase(by access.Principal, c suite.Case) (int, []event.Event, error) {
-	latest, err := b.buildable(by, len(b.versions))
+	latest, err := b.buildable(by, b.latest())
 	if err != nil {
 		return 0, nil, err
 	}
@@ -264,10 +271,13 @@ func (b *Buildout) AddCase(by access.Principal, c suite.Case) (int, []event.Even
 // next starts the version after the latest. One that is still under review cannot be rid of its reviewers' findings
 // that way, nor, by being copied, of its authors.
 func (b *Buildout) next(by access.Principal, bundle Bundle, copied bool) (int, []event.Event, error) {
-	v := b.versions[len(b.versions)-1]
-	created, err := newVersion(by, v.Number+1, bundle)
+	created, err := newVersion(by, len(b.versions)+1, bundle)
 	if err != nil {
 		return 0, nil, err
+	}
+	v := b.versions[len(b.versions)-1]
+	if copied || created.Digest != v.Digest {
+		v = b.versions[b.latest()-1]
 	}
 	if v.Stage != Publishing && (copied || created.Digest == v.Digest) {
 		created.Continues = v.Number

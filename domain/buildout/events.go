@@ -14,6 +14,10 @@ var Buildouts = event.NewCategory("buildout", event.On(event.BoardTopic),
 	event.Of(Created{}, "Made the buildout"),
 	event.Of(VersionCreated{}, func(e VersionCreated) string { return fmt.Sprint("Started version ", e.Number) }),
 	event.Of(VersionRevised{}, func(e VersionRevised) string { return fmt.Sprint("Revised version ", e.Number) }),
+	event.Of(VersionDiscarded{}, func(e VersionDiscarded) string { return fmt.Sprint("Discarded version ", e.Number) }),
+	event.Of(VersionHandedOver{}, func(e VersionHandedOver, name event.Namer) string {
+		return fmt.Sprintf("Handed version %d to %s", e.Number, name(string(e.Owner)))
+	}),
 
 	event.Of(BuildStarted{}, func(e BuildStarted) string {
 		return fmt.Sprintf("Began to build version %d, with %s", e.Number, prose.Count(len(e.Attempts), "case"))
@@ -45,7 +49,7 @@ var Buildouts = event.NewCategory("buildout", event.On(event.BoardTopic),
 	event.Of(VersionDeprecated{}, func(e VersionDeprecated) string {
 		return fmt.Sprintf("Deprecated version %d%s", e.Number, prose.Because(e.Reason))
 	}),
-)
+).WithArchiving()
 
 // About names the version that an event concerns.
 type About struct {

@@ -100,6 +100,9 @@ func (b *Buildout) ResolveFinding(by access.Principal, number int, id, note stri
 // review opens the findings that a version should have and lacks, and returns the version.
 func (d *draft) review(number int) Version {
 	v := d.versions[number-1]
+	if v.Discarded {
+		return v
+	}
 	if v.Stage != Publishing {
 		for _, f := range d.inherited(number) {
 			d.open(number, f.Finding)

@@ -78,6 +78,12 @@ func (d *Document) Walk(visit func(f Folio, revision int64)) {
 	d.root.walk(func(n *node) { visit(n.folio(), n.revision) })
 }
 
+// ArchivableBy admits builders.
+func (d *Document) ArchivableBy(by access.Principal) error { return d.buildableBy(by) }
+
+// FiledIn returns the document's project, if it has one.
+func (d *Document) FiledIn() access.ProjectID { return d.Project }
+
 func (d *Document) buildableBy(p access.Principal) error {
 	return p.May(access.Builder, "document", d.audience)
 }

@@ -45,7 +45,7 @@ var Documents = event.NewCategory("document", event.OnItsOwn("document"),
 	event.Of(ProposalsOutdated{}, func(e ProposalsOutdated) string {
 		return prose.Count(len(e.IDs), "proposal") + " went stale"
 	}).AlsoOn(event.ProposalsTopic),
-)
+).WithArchiving()
 
 // The making of a document.
 type (

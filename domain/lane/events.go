@@ -70,6 +70,10 @@ var Jobs = event.NewCategory("job", event.On(event.JobsTopic),
 	event.Of(Answered{Closed: approval.Closed{State: approval.Approved}}, func(e Answered) string {
 		return fmt.Sprintf("The approval of lane %s closed as %s%s", e.Task, e.State, prose.Because(e.Reason))
 	}).AlsoOn(event.ApprovalsTopic),
+	event.Of(ReviewerReplaced{}, func(e ReviewerReplaced, name event.Namer) string {
+		return "Handed the reviews of " + name(string(e.From)) + " to " + name(string(e.To))
+	}),
+	approval.Reassignments,
 
 	event.Of(UsageReported{}, func(e UsageReported) string { return fmt.Sprintf("Lane %s reported what its agent took", e.Task) }),
 	event.Of(LearningProposed{}, LearningProposed.sentence),

@@ -22,6 +22,7 @@ var Hosts = event.NewCategory("host", event.On(event.JobsTopic),
 		}
 		return "Stopped sharing the host"
 	}),
+	event.Of(HostHandedOver{}, func(e HostHandedOver, name event.Namer) string { return "Handed the host to " + name(string(e.To)) }),
 	event.Of(HostStopped{}, "The host stopped"),
 	event.Of(HostRetired{}, "Retired the host"),
 )
@@ -52,6 +53,8 @@ type (
 	HostShared struct {
 		Shared bool `json:"shared"`
 	}
+	// HostHandedOver gives a host a new owner. Its earlier tokens end, and so does its sharing, which is for an owner to offer.
+	HostHandedOver struct{ access.Handover }
 	// HostStopped is a host's word that it is going away, until its next sign of life.
 	HostStopped struct{}
 	// HostRetired ends a host, and its tokens.
@@ -63,6 +66,7 @@ func (HostAdvertised) EventType() string { return "host.advertised" }
 func (HostSeen) EventType() string       { return "host.seen" }
 func (HostVerified) EventType() string   { return "host.verified" }
 func (HostShared) EventType() string     { return "host.sharing_changed" }
+func (HostHandedOver) EventType() string { return "host.handed_over" }
 func (HostStopped) EventType() string    { return "host.stopped" }
 func (HostRetired) EventType() string    { return "host.retired" }
 
@@ -120,6 +124,8 @@ func (h *Host) Evolve(e event.Event, _ int64) {
 		h.stopped = true
 	case HostShared:
 		h.shared, h.withdrawn = e.Shared, !e.Shared
+	case HostHandedOver:
+		h.Owner, h.shared, h.withdrawn, h.stopped = e.To, false, true, true
 	case HostVerified:
 		h.verified = e.Digest
 	case HostRetired:

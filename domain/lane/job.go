@@ -172,6 +172,10 @@ func (j *Job) Evolve(e event.Event, _ int64) {
 		if e.Decision == Rework {
 			l.reworks++
 		}
+	case ReviewerReplaced:
+		j.replaceReviewer(e.Handover)
+	case approval.Reassigned:
+		j.approvals.Evolve(e)
 	case Asked, Answered:
 		j.evolveApproval(e)
 	}

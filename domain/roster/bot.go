@@ -45,6 +45,8 @@ func (b *Bot) Evolve(e event.Event, _ int64) {
 		case Revoked:
 			b.Grants = slices.DeleteFunc(b.Grants, func(g Grant) bool { return g == e.Grant })
 		}
+	case BotHandedOver:
+		b.Owner = e.To
 	case BotRetired:
 		b.Active = false
 	}
@@ -142,6 +144,14 @@ func (b *Bot) Retire(by access.Principal) ([]event.Event, error) {
 		return nil, err
 	}
 	return []event.Event{BotRetired{}}, nil
+}
+
+// HandOver gives the coworker to another, if it is still the leaver's.
+func (b *Bot) HandOver(h access.Handover) []event.Event {
+	if !b.Active || b.Owner != h.From {
+		return nil
+	}
+	return []event.Event{BotHandedOver{h}}
 }
 
 // Holder returns the coworker as the holder of a new token.

@@ -12,6 +12,7 @@ import (
 var Bots = event.NewCategory("bot", event.On(event.RosterTopic),
 	event.Of(BotCreated{}, func(e BotCreated) string { return "Made the coworker " + prose.Quoted(e.Name) }),
 	event.Of(ConfigurationChanged{Change: Granted, Grant: Grant{Kind: GrantSkill, Ref: "clause-review"}}, ConfigurationChanged.sentence),
+	event.Of(BotHandedOver{}, func(e BotHandedOver, name event.Namer) string { return "Handed the coworker to " + name(string(e.To)) }),
 	event.Of(BotRetired{}, "Retired the coworker"),
 )
 
@@ -60,12 +61,15 @@ type (
 		Grant        Grant         `json:"grant,omitzero"`
 		Installation *Installation `json:"installation,omitzero"`
 	}
+	// BotHandedOver gives a coworker a new owner. It keeps its grants, and its earlier tokens end.
+	BotHandedOver struct{ access.Handover }
 	// BotRetired takes a coworker off the roster. Its tokens end with it; its history stays.
 	BotRetired struct{}
 )
 
 func (BotCreated) EventType() string           { return "bot.created" }
 func (ConfigurationChanged) EventType() string { return "configuration.changed" }
+func (BotHandedOver) EventType() string        { return "bot.handed_over" }
 func (BotRetired) EventType() string           { return "bot.retired" }
 
 func (e ConfigurationChanged) sentence() string {

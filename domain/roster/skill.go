@@ -17,7 +17,7 @@ import (
 var Skills = event.NewCategory("skill", event.On(event.RosterTopic),
 	event.Of(SkillSaved{Slug: "clause-review"}, func(e SkillSaved) string { return "Saved the skill " + string(e.Slug) }),
 	event.Of(SkillWithdrawn{}, "Withdrew the skill"),
-)
+).WithArchiving()
 
 // A Slug is a skill's id within its workspace, or within the package.
 type Slug string
@@ -158,6 +158,19 @@ func (s *Skill) Save(by access.Principal, slug Slug, upload SkillUpload) ([]even
 		return nil, fault.New(fault.Conflict, "name_taken", "Someone else's skill is called %s. Choose another name, or ask to replace theirs.", s.Slug)
 	}
 	return []event.Event{saved}, nil
+}
+
+// ArchivableBy admits whoever could replace the skill.
+func (s *Skill) ArchivableBy(by access.Principal) error {
+	switch {
+	case !s.Active || !by.Sees(s.Audience()):
+		return fault.NotFound("skill")
+	case s.Workspace == "":
+		return ErrProtected
+	case by.Person == s.Author:
+		return by.Require(access.Builder, s.Workspace)
+	}
+	return by.Require(access.Owner, s.Workspace)
 }
 
 // Ship brings a skill into line with the package.

@@ -92,6 +92,9 @@ func (r *Run) Decide(d approval.Decision, now time.Time) ([]event.Event, error) 
 	return events, nil
 }
 
+// HandOver passes the run's approval to another, if it waits for the leaver.
+func (r *Run) HandOver(h access.Handover) []event.Event { return r.approvals.HandOver(h) }
+
 const declined = "A person declined this, and it was not done."
 
 func (r *Run) refuse(state approval.State, reason string) []event.Event {

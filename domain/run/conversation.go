@@ -24,7 +24,7 @@ var Conversations = event.NewCategory("conversation", event.OnItsOwn("conversati
 		}
 		return "Said " + prose.Quoted(e.Turn.Text)
 	}),
-)
+).WithArchiving()
 
 // A ConversationID identifies a conversation.
 type ConversationID string
@@ -85,6 +85,14 @@ func (c *Conversation) Say(by access.Principal, id ID, text string) ([]event.Eve
 		return nil, err
 	}
 	return []event.Event{TurnAdded{Ticket{ID: id, Bot: c.Bot, Person: c.Person, Workspace: c.Workspace, StoredKind: ChatTurn, Text: text}}}, nil
+}
+
+// ArchivableBy admits the conversation's person, and admins.
+func (c *Conversation) ArchivableBy(by access.Principal) error {
+	if c.ID == "" {
+		return fault.NotFound("conversation")
+	}
+	return by.May(access.Viewer, "conversation", c.Audience())
 }
 
 // Before returns the runs that came before one, oldest first.

@@ -38,6 +38,7 @@ var Runs = event.NewCategory("run", func(id string) event.Topic { return Convers
 	event.Of(approval.Closed{State: approval.Approved}, func(e approval.Closed) string {
 		return "The approval closed as " + string(e.State) + prose.Because(e.Reason)
 	}).AlsoOn(event.ApprovalsTopic),
+	approval.Reassignments,
 )
 
 // Callee names what a call is of: its tool, or a person for the question that a human step puts in the same way.

@@ -119,6 +119,8 @@ func (r *Run) Evolve(e event.Event, _ int64) {
 
 	case approval.Requested, approval.Given, approval.Closed:
 		r.evolveApproval(e)
+	case approval.Reassigned:
+		r.approvals.Evolve(e)
 
 	case RunSucceeded:
 		r.State, r.Answer = Succeeded, e.Output

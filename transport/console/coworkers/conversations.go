@@ -12,12 +12,12 @@ import (
 // A list of conversations follows the whole log, since a new one has a topic that nobody could yet have named.
 
 func conversationsPage(v *ui.Visit) (ui.Page, error) {
-	covers, err := v.Views.ConversationCovers(v.Ctx, v.By, "", v.Newest())
+	covers, err := v.Views.ConversationCovers(v.Ctx, v.By, "", v.Chosen(v.Newest()))
 	return page("Conversations", allConversations(covers), "all"), err
 }
 
 func coworkersConversationsPage(v *ui.Visit, c coworker) (ui.Page, error) {
-	covers, err := v.Views.ConversationCovers(v.Ctx, v.By, c.ID, v.Newest())
+	covers, err := v.Views.ConversationCovers(v.Ctx, v.By, c.ID, v.Chosen(v.Newest()))
 	return page("Conversations with "+c.Name, conversationsWith(c, covers), "all"), err
 }
 
