@@ -32,7 +32,7 @@ func (svc *Service) Authenticate(ctx context.Context, token access.TokenHash) (a
 		return p, nil
 	}
 	return inspect(ctx, svc, on(roster.Bots, p.ID), func(b *roster.Bot) (access.Principal, error) {
-		if !b.Active {
+		if !b.Active || b.Owner != p.Person { // whoever had it before a handover knows its tokens
 			return p, ErrUnauthenticated
 		}
 		return ActingFor(p, b), nil

@@ -51,6 +51,11 @@ func (svc *Service) ReviseVersion(ctx context.Context, call Call, v VersionRef, 
 	return svc.onVersion(ctx, call, v, func(b *buildout.Buildout) ([]event.Event, error) { return b.Revise(call.By, v.Number, bundle) })
 }
 
+// DiscardVersion takes an unpublished version off the board.
+func (svc *Service) DiscardVersion(ctx context.Context, call Call, v VersionRef) (Answer, error) {
+	return svc.onVersion(ctx, call, v, func(b *buildout.Buildout) ([]event.Event, error) { return b.Discard(call.By, v.Number) })
+}
+
 // SetEvals replaces the suite of a version in Planning, apart from the cases that were saved from runs.
 func (svc *Service) SetEvals(ctx context.Context, call Call, v VersionRef, cases []suite.Case) (Answer, error) {
 	answer, err := svc.onVersion(ctx, call, v, func(b *buildout.Buildout) ([]event.Event, error) { return b.SetEvals(call.By, v.Number, cases) })

@@ -110,7 +110,7 @@ func (svc *Service) RevokeLapsedGrants(ctx context.Context, call Call) error {
 func (svc *Service) revokeLapsed(ctx context.Context, call Call, replaced string) error {
 	lapsed, err := svc.directory.LapsedGrants(ctx, replaced)
 	for id, grants := range lapsed {
-		_, failure := execute(ctx, svc, Call{By: call.By, Correlation: call.Correlation}, on(roster.Bots, id), func(b *roster.Bot) (outcome, error) {
+		_, failure := execute(ctx, svc, Call{By: call.By, Correlation: call.Correlation}.despiteArchiving(), on(roster.Bots, id), func(b *roster.Bot) (outcome, error) {
 			return outcome{events: b.Lose(grants)}, nil
 		})
 		err = cmp.Or(err, failure)

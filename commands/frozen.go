@@ -19,7 +19,7 @@ var frozenByArchiving = []string{
 
 // admits refuses a decision on what is archived. Docket's own workers and hosts may still wind their work up.
 func (s *stream) admits(call Call, out outcome) error {
-	if call.By.Kind == access.KindSystem || call.By.Kind == access.KindHost || !slices.Contains(frozenByArchiving, s.category.Name) {
+	if call.inArchivesToo || call.By.Kind == access.KindSystem || call.By.Kind == access.KindHost || !slices.Contains(frozenByArchiving, s.category.Name) {
 		return nil
 	}
 	workspace := s.workspace

@@ -13,7 +13,7 @@ func (svc *Service) clock() lane.Clock { return lane.Clock{Now: svc.now(), Terms
 // asHost returns the rights of a host's token: to read the host itself, and no more.
 func (svc *Service) asHost(ctx context.Context, p access.Principal) (access.Principal, error) {
 	return inspect(ctx, svc, on(lane.Hosts, p.ID), func(h *lane.Host) (access.Principal, error) {
-		if p.Name, p.Readable = h.Name, []string{p.ID}; !h.Active {
+		if p.Name, p.Readable = h.Name, []string{p.ID}; !h.Active || h.Owner != p.Person {
 			return p, ErrUnauthenticated
 		}
 		return p, nil
@@ -47,7 +47,7 @@ func (svc *Service) onHost(ctx context.Context, call Call, id lane.HostID, decid
 
 // RetireHost ends a host and its tokens.
 func (svc *Service) RetireHost(ctx context.Context, call Call, id lane.HostID) (Answer, error) {
-	return svc.onHost(ctx, call, id, func(h *lane.Host) ([]event.Event, error) { return h.Retire(call.By) })
+	return svc.onHost(ctx, call.despiteArchiving(), id, func(h *lane.Host) ([]event.Event, error) { return h.Retire(call.By) })
 }
 
 // Advertise takes a host's manifest.

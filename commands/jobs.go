@@ -33,7 +33,7 @@ func (svc *Service) GiveUpJob(ctx context.Context, call Call, id lane.JobID, cau
 
 func (svc *Service) endJob(ctx context.Context, call Call, id lane.JobID, end func(*lane.Job) ([]event.Event, error)) (Answer, error) {
 	var runs []run.ID
-	answer, err := svc.onJob(ctx, call, id, func(j *lane.Job) ([]event.Event, error) {
+	answer, err := svc.onJob(ctx, call.despiteArchiving(), id, func(j *lane.Job) ([]event.Event, error) {
 		runs = j.Runs()
 		return end(j)
 	})

@@ -6,6 +6,7 @@ import (
 	"errors"
 
 	"docket/domain/access"
+	"docket/domain/event"
 	"docket/domain/fault"
 )
 
@@ -44,24 +45,58 @@ func (svc *Service) EnablePerson(ctx context.Context, call Call, id access.Perso
 // DisablePerson shuts a person out, and cancels their jobs and runs. If it is cut short, sending it again finishes it;
 // meanwhile no run of theirs takes another step.
 func (svc *Service) DisablePerson(ctx context.Context, call Call, id access.PersonID) (Answer, error) {
-	answer, err := execute(ctx, svc, call, on(access.People, id), func(p *access.Person) (outcome, error) { return decided(p.Disable(call.By, true)) })
+	answer, err := svc.changeStanding(ctx, call, id, func(p *access.Person) ([]event.Event, error) { return p.Disable(call.By, true) })
 	if err != nil {
 		return answer, err
 	}
 	jobs, runs, err := svc.directory.Unfinished(ctx, id)
-	unlessOver := func(_ Answer, failure error) {
-		if f, refused := errors.AsType[*fault.Error](failure); !refused || f.Kind != fault.Conflict {
-			err = cmp.Or(err, failure)
-		}
-	}
 	sequel := Call{By: call.By, Correlation: call.Correlation}
 	for _, job := range jobs {
-		unlessOver(svc.CancelJob(ctx, sequel, job))
+		err = cmp.Or(err, unlessOver(svc.CancelJob(ctx, sequel, job)))
 	}
 	for _, run := range runs {
-		unlessOver(svc.CancelRun(ctx, sequel, run))
+		err = cmp.Or(err, unlessOver(svc.CancelRun(ctx, sequel, run)))
 	}
 	return answer, err
+}
+
+// unlessOver passes on why some work could not be cancelled, unless it had ended by itself.
+func unlessOver(_ Answer, failure error) error {
+	if f, refused := errors.AsType[*fault.Error](failure); refused && f.Kind == fault.Conflict {
+		return nil
+	}
+	return failure
+}
+
+// EditPerson renames a person, or changes their role. It ends the jobs and the runs that the new role does not allow.
+func (svc *Service) EditPerson(ctx context.Context, call Call, id access.PersonID, edit access.PersonEdit) (Answer, error) {
+	answer, err := svc.changeStanding(ctx, call, id, func(p *access.Person) ([]event.Event, error) { return p.Edit(call.By, edit) })
+	if err != nil || edit.Role == nil {
+		return answer, err
+	}
+	return answer, cmp.Or(svc.endOrphanedJobs(ctx, call, id), svc.EndUnentitledRuns(ctx, call, "", id))
+}
+
+// changeStanding runs a decision that may take an admin away, and sees to it that the caller remains one.
+func (svc *Service) changeStanding(ctx context.Context, call Call, id access.PersonID, decide func(*access.Person) ([]event.Event, error)) (Answer, error) {
+	caller, err := svc.personAsStored(ctx, call.By.Person) // before the other is held, who may be doing the same
+	if err != nil {
+		return Answer{}, err
+	}
+	return executeOn(ctx, svc, call, on(access.People, id), func(s *stream, p *access.Person) (outcome, error) {
+		events, err := decide(p)
+		outdated := call.IfMatch != nil && *call.IfMatch != s.version // the loop will refuse it, so nothing is to be cleared
+		if err == nil && !outdated && p.CeasesToAdminister(events) {
+			_, err = execute(ctx, svc, Call{By: call.By, Correlation: call.Correlation}, theDeployment, func(d *access.Deployment) (outcome, error) {
+				return decided(d.ClearAdminRemoval(caller, *p))
+			})
+		}
+		return outcome{events: events}.unless(err)
+	})
+}
+
+func (svc *Service) personAsStored(ctx context.Context, id access.PersonID) (access.Person, error) {
+	return inspect(ctx, svc, on(access.People, id), func(p *access.Person) (access.Person, error) { return *p, nil })
 }
 
 // Arrive lets in someone for whom the identity provider vouches, and returns the secret of their session.

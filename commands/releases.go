@@ -95,7 +95,7 @@ func (svc *Service) Install(ctx context.Context, call Call, v VersionRef, in acc
 			return outcome{}, err
 		}
 		workspace, err := svc.buildIn(ctx, call.By, in)
-		if err != nil {
+		if err = cmp.Or(err, requireOpen[buildout.Buildout](ctx, svc, call.By, on(buildout.Buildouts, v.Buildout))); err != nil {
 			return outcome{}, err
 		}
 		pin, err := version.Install(v.Buildout, nil, bindings)
@@ -128,9 +128,9 @@ func (svc *Service) Upgrade(ctx context.Context, call Call, id roster.BotID, num
 
 // installable returns a version of an installed coworker's buildout, if its workspace could install that now.
 func (svc *Service) installable(ctx context.Context, by access.Principal, bot *roster.Bot, number int) (buildout.Version, error) {
-	return inspect(ctx, svc, on(buildout.Buildouts, bot.Installation.Buildout), func(b *buildout.Buildout) (buildout.Version, error) {
-		return b.Installable(by, bot.Workspace, number)
-	})
+	t := on(buildout.Buildouts, bot.Installation.Buildout)
+	version, err := inspect(ctx, svc, t, func(b *buildout.Buildout) (buildout.Version, error) { return b.Installable(by, bot.Workspace, number) })
+	return version, cmp.Or(err, requireOpen[buildout.Buildout](ctx, svc, by, t))
 }
 
 // RollBack undoes an installed coworker's last upgrade.

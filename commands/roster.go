@@ -56,7 +56,7 @@ func (svc *Service) EditBot(ctx context.Context, call Call, id roster.BotID, edi
 
 // RetireBot takes a coworker off the roster, and ends its runs.
 func (svc *Service) RetireBot(ctx context.Context, call Call, id roster.BotID) (Answer, error) {
-	return svc.changeBot(ctx, call, id, func(b *roster.Bot) (outcome, error) { return decided(b.Retire(call.By)) })
+	return svc.changeBot(ctx, call.despiteArchiving(), id, func(b *roster.Bot) (outcome, error) { return decided(b.Retire(call.By)) })
 }
 
 // changeBot also ends the runs of those who may no longer use the coworker.
@@ -74,7 +74,7 @@ func (svc *Service) Grant(ctx context.Context, call Call, id roster.BotID, g ros
 		if err := b.MayGrant(call.By, g); err != nil {
 			return outcome{}, err
 		}
-		if found, err := svc.grantable(ctx, b.Workspace, g); err != nil {
+		if found, err := svc.grantable(ctx, call.By, b.Workspace, g); err != nil {
 			return outcome{}, err
 		} else if !found {
 			return outcome{}, fault.InField("ref", "is not a %s in the coworker's workspace; check it against the list of them", g.Kind)
@@ -83,11 +83,14 @@ func (svc *Service) Grant(ctx context.Context, call Call, id roster.BotID, g ros
 	})
 }
 
-func (svc *Service) grantable(ctx context.Context, in access.WorkspaceID, g roster.Grant) (bool, error) {
+func (svc *Service) grantable(ctx context.Context, by access.Principal, in access.WorkspaceID, g roster.Grant) (bool, error) {
 	switch g.Kind {
 	case roster.GrantSkill:
 		skill, err := svc.Skill(ctx, in, roster.Slug(g.Ref))
-		return skill.Active, err
+		if err != nil || !skill.Active {
+			return false, err
+		}
+		return true, requireOpen[roster.Skill](ctx, svc, by, on(roster.Skills, roster.SkillID(skill.Workspace, skill.Slug)))
 	case roster.GrantFolio:
 		id := folio.ID(g.Ref)
 		return inspect(ctx, svc, on(folio.Documents, id.Document()), func(d *folio.Document) (bool, error) {
@@ -100,7 +103,7 @@ func (svc *Service) grantable(ctx context.Context, in access.WorkspaceID, g rost
 
 // Revoke takes a grant back.
 func (svc *Service) Revoke(ctx context.Context, call Call, id roster.BotID, g roster.Grant) (Answer, error) {
-	return execute(ctx, svc, call, on(roster.Bots, id), func(b *roster.Bot) (outcome, error) {
+	return execute(ctx, svc, call.despiteArchiving(), on(roster.Bots, id), func(b *roster.Bot) (outcome, error) {
 		return decided(b.Revoke(call.By, g))
 	})
 }

@@ -51,7 +51,7 @@ func (svc *Service) field(ctx context.Context, by access.Principal, spec lane.Sp
 		hosts, bots = append(hosts, review.Host), append(bots, roster.BotID(t.Specialist), review.Bot)
 		if review.Person != "" {
 			person, err := svc.Person(ctx, review.Person)
-			if f.Members[review.Person] = person.Holds(access.Viewer, spec.Workspace); err != nil {
+			if f.Members[review.Person] = person.Holds(access.Viewer, spec.Workspace) && !person.Auditor; err != nil {
 				return f, err
 			}
 		}

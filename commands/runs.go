@@ -91,7 +91,7 @@ func (svc *Service) ResumeRun(ctx context.Context, call Call, id run.ID) (Answer
 			return nil, err
 		}
 		bot, err := svc.Coworker(ctx, o.Bot)
-		if err = cmp.Or(err, bot.VisibleTo(call.By), svc.readyForTurn(ctx, o.Bot, id)); err != nil {
+		if err = cmp.Or(err, bot.VisibleTo(call.By), svc.requireOpenThread(ctx, call.By, o.Ticket), svc.readyForTurn(ctx, o.Bot, id)); err != nil {
 			return nil, err
 		}
 		return events, nil

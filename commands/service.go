@@ -24,7 +24,7 @@ import (
 type Directory interface {
 	// Principal returns who holds a token, less a bot's grants, or false if nobody does.
 	Principal(ctx context.Context, token access.TokenHash) (access.Principal, bool, error)
-	// ProjectsIn returns up to two of a workspace's projects: enough to tell whether it has just one.
+	// ProjectsIn returns up to two of a workspace's projects that are not archived: enough to tell whether it has just one.
 	ProjectsIn(ctx context.Context, workspace access.WorkspaceID) ([]access.ProjectID, error)
 	// NamedBy returns the id of the skill or connector that a keyed request was about, or "".
 	NamedBy(ctx context.Context, key string) (string, error)
@@ -50,6 +50,8 @@ type Directory interface {
 	// JobsOn returns those in which it is running a lane.
 	JobsOn(ctx context.Context, host lane.HostID) ([]lane.JobID, error)
 	JobMemory
+	ArchiveDirectory
+	HandoverDirectory
 }
 
 // Surroundings are what a few commands must know of the world outside the log. Set them before the first command.
@@ -103,6 +105,8 @@ type Call struct {
 	Causation string
 	// Sequel says that the command only carries on from its stream's last event, and so belongs with that event's trace.
 	Sequel bool
+
+	inArchivesToo bool
 }
 
 // An Answer says what a command made or changed.

@@ -42,7 +42,7 @@ func (svc *Service) RemoveMember(ctx context.Context, call Call, id access.Works
 
 // changeMember also ends the jobs and the runs of a member who has ceased to be a builder.
 func (svc *Service) changeMember(ctx context.Context, call Call, id access.WorkspaceID, member access.PersonID, decide func(*access.Workspace) (outcome, error)) (Answer, error) {
-	answer, err := execute(ctx, svc, call, on(access.Workspaces, id), decide)
+	answer, err := execute(ctx, svc, call.despiteArchiving(), on(access.Workspaces, id), decide)
 	if err != nil {
 		return answer, err
 	}
@@ -84,10 +84,10 @@ func (svc *Service) buildIn(ctx context.Context, by access.Principal, named acce
 		return "", err
 	}
 	if _, member := by.Roles[id]; member {
-		return id, by.Require(access.Builder, id)
+		return id, cmp.Or(by.Require(access.Builder, id), by.Archives.Refuse(id, ""))
 	}
 	return inspect(ctx, svc, on(access.Workspaces, id), func(w *access.Workspace) (access.WorkspaceID, error) {
-		return id, by.May(access.Builder, "workspace", w.Audience())
+		return id, cmp.Or(by.May(access.Builder, "workspace", w.Audience()), by.Archives.Refuse(id, ""))
 	})
 }
 
@@ -101,7 +101,7 @@ type Shelf struct {
 func (svc *Service) shelve(ctx context.Context, by access.Principal, shelf Shelf) (_ Shelf, err error) {
 	if shelf.Project != "" {
 		return inspect(ctx, svc, on(access.Projects, shelf.Project), func(p *access.Project) (Shelf, error) {
-			if err := by.May(access.Builder, "project", p.Audience()); err != nil {
+			if err := cmp.Or(by.May(access.Builder, "project", p.Audience()), by.Archives.Refuse(p.Audience().Workspace, shelf.Project)); err != nil {
 				return shelf, err
 			}
 			if shelf.Workspace != "" && shelf.Workspace != p.Audience().Workspace {

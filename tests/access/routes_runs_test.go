@@ -22,6 +22,8 @@ var everyWorkRoute = []struct{ statuses, request, body string }{
 	{"200 200 200 200 200 200 200", "GET /conversations", ""},
 	{"200 404 200 404 404 404 404", "GET /conversations/$conversation", ""},
 	{"403 404 201 404 404 404 404", "POST /conversations/$conversation/turns", `{"text":"Hello"}`},
+	{"200 404 200 404 404 404 404", "POST /conversations/$conversation/archive", ""},
+	{"200 404 200 404 404 404 404", "POST /conversations/$conversation/unarchive", ""},
 	{"201 201 201 403 404 403 404", "POST /documents/$document/turns", `{"anchor_id":"$block","text":"Shorter"}`},
 	{"200 200 200 200 200 200 200", "GET /runs", ""},
 	{"200 404 200 404 404 404 404", "GET /runs/$waitingRun", ""},

@@ -28,6 +28,8 @@ var everyRoute = []struct{ statuses, request, body string }{
 	{"201 404 201 404 404 404 404", "POST /people/$builder/tokens", `{"name":"laptop"}`},
 	{"201 404 201 404 404 404 404", "POST /people/$builder/sign-in-links", ""},
 	{"200 404 403 404 404 404 404", "PUT /people/$builder/email", `{"email":"$unique@example.com"}`},
+	{"200 404 403 404 404 404 404", "PATCH /people/$builder", `{"name":"$unique"}`},
+	{"200 404 404 404 404 404 404", "POST /people/$spare/handover", `{"to":"$builder"}`},
 	{"200 404 404 404 404 404 404", "POST /people/$spare/disable", ""},
 	{"200 404 404 404 404 404 404", "POST /people/$spare/enable", ""},
 	{"204 204 204 204 204 403 403", "POST /session", ""},
@@ -92,6 +94,18 @@ var everyRoute = []struct{ statuses, request, body string }{
 	{"200 200 200 200 404 404 404", "GET /buildouts/$buildout/versions/$number", ""},
 	{"200 200 200 200 404 404 404", "GET /buildouts/$buildout/versions/$number?as_of=2999-01-01", ""},
 	{"200 200 200 403 404 404 404", "PUT /buildouts/$buildout/versions/$number", `{` + buildtest.SmallBundle + `}`},
+	{"200 200 200 403 404 404 404", "POST /buildouts/$buildout/versions/$second/discard", ""},
+
+	{"200 200 200 403 404 403 404", "POST /documents/$document/archive", ""},
+	{"200 200 200 403 404 403 404", "POST /documents/$document/unarchive", ""},
+	{"200 200 200 403 404 404 404", "POST /skills/$skill/archive", ""},
+	{"200 200 200 403 404 404 404", "POST /skills/$skill/unarchive", ""},
+	{"200 200 200 403 404 404 404", "POST /buildouts/$buildout/archive", ""},
+	{"200 200 200 403 404 404 404", "POST /buildouts/$buildout/unarchive", ""},
+	{"200 200 200 403 404 404 404", "POST /projects/$project/archive", ""},
+	{"200 200 200 403 404 404 404", "POST /projects/$project/unarchive", ""},
+	{"200 200 403 403 404 404 404", "POST /workspaces/$workspace/archive", ""},
+	{"200 200 403 403 404 404 404", "POST /workspaces/$workspace/unarchive", ""},
 
 	{"200 200 200 200 200 200 200", "GET /events", ""},
 	{"200 200 200 200 404 404 404", "GET /events/$event", ""},
@@ -126,7 +140,7 @@ func newStage(t *testing.T, d *harness.Deployment) *stage {
 	s.granted, s.bare = s.Coworker(by, s.lease.Rent), s.Coworker(by)
 	s.props = map[string]string{
 		"workspace": s.Workspace, "builder": by.ID, "granted": s.granted.ID, "document": s.lease.ID, "block": s.lease.Due,
-		"shipped": "goldie", "number": "1", "projection": "board",
+		"shipped": "goldie", "number": "1", "second": "2", "projection": "board",
 		"spare":         s.Admin.Post("/people", harness.Obj{"name": "Test spare"}).ID(),
 		"project":       by.Get("/projects").Str("items.0.id"),
 		"public":        by.Post("/bots", cast.BotProfile("public")).ID(),

@@ -25,6 +25,11 @@ type NewPerson struct {
 	Email access.Email          `json:"email,omitempty" doc:"By which single sign-on may find them."`
 }
 
+// Successor is who takes over a person's work.
+type Successor struct {
+	To access.PersonID `json:"to" doc:"A builder wherever there is something to own, and a member wherever there is something to approve." example:"0199c3a2-5b1e-7c40-9d2a-6f3b8e1a4c57"`
+}
+
 // Membership is a person's place in a workspace.
 type Membership struct {
 	Role access.Role `json:"role" enum:"owner,builder,viewer"`
@@ -57,6 +62,11 @@ func (s *server) accessRoutes() {
 	command(s, creating("createPerson", "/people", "Add a person"), func(r *request, b NewPerson) (commands.Answer, error) {
 		return s.Commands.CreatePerson(r.ctx, r.call, access.PersonCreated{Name: b.Name, Role: b.Role, Email: b.Email})
 	})
+	command(s, changing("editPerson", http.MethodPatch, "/people/{id}", "Rename a person, or change their role"), withIDAndBody(s.Commands.EditPerson))
+	command(s, changing("handOver", http.MethodPost, "/people/{id}/handover", "Hand a person's coworkers, hosts, buildouts and waiting approvals to another"),
+		func(r *request, b Successor) (commands.Answer, error) {
+			return s.Commands.HandOver(r.ctx, r.call, access.Handover{From: path[access.PersonID](r, "id"), To: b.To})
+		})
 	command(s, changing("setEmail", http.MethodPut, "/people/{id}/email", "Say by which address single sign-on may find a person"),
 		func(r *request, b access.EmailSet) (commands.Answer, error) {
 			return s.Commands.SetEmail(r.ctx, r.call, path[access.PersonID](r, "id"), b.Email)
@@ -77,7 +87,7 @@ func (s *server) accessRoutes() {
 func (s *server) workspaceRoutes() {
 	id := func(r *request) access.WorkspaceID { return path[access.WorkspaceID](r, "id") }
 
-	query(s, "listWorkspaces", "/workspaces", "List workspaces", byQuery(s.Views.Workspaces))
+	query(s, "listWorkspaces", "/workspaces", "List workspaces", byQuery(s.Views.ChosenWorkspaces))
 	query(s, "getWorkspace", "/workspaces/{id}", "Get a workspace", byID(s.Views.Workspace))
 	command(s, creating("createWorkspace", "/workspaces", "Open a workspace"), withBody(s.Commands.CreateWorkspace))
 	command(s, changing("editWorkspace", http.MethodPatch, "/workspaces/{id}", "Change a workspace's name or guide"), withIDAndBody(s.Commands.EditWorkspace))

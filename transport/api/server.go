@@ -88,6 +88,7 @@ func newServer(config Config) *server {
 	s.jobRoutes()
 	s.jobFileRoutes()
 	s.memoryRoutes()
+	s.archiveRoutes()
 	s.historyRoutes()
 	s.auditRoutes()
 	s.subscriptionRoutes()

@@ -36,7 +36,7 @@ func botNoun() *cobra.Command {
 					Visibility: roster.Visibility(c.text(visibility)), Endpoint: c.text(endpoint), Secret: c.text(secret), Tier: roster.Tier(c.text(tier)),
 				}}
 			})),
-		list(command{name: "list", summary: "List the roster", flags: []flag{workspaceFlag}},
+		list(command{name: "list", summary: "List the roster", flags: []flag{workspaceFlag, archivedFlag}},
 			"/bots", "ID NAME KIND VISIBILITY GRANTS TITLE", func(b projections.Bot) row {
 				return row{b.ID, b.Name, b.Kind, b.Visibility, len(b.Grants), b.Title}
 			}),

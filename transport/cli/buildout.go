@@ -47,6 +47,9 @@ func buildoutNoun() *cobra.Command {
 			does(func(c *call) error { return build(c, c.args) }),
 		change(command{name: "cancel", summary: "Cancel a version's build", args: version}, "POST "+versionRoute+"/cancel", noBody),
 		download(command{name: "export", summary: "Print a version's bundle as a file", args: version}, versionRoute+"/bundle"),
+		change(command{name: "discard", summary: "Take an unpublished version off the board for good", args: version}, "POST "+versionRoute+"/discard", noBody),
+		archiveCommand("buildout", buildoutArg),
+		unarchiveCommand("buildout", buildoutArg),
 		boardCommand("list"),
 	)...)
 }
@@ -55,7 +58,7 @@ func boardCommand(name string) command {
 	stage := flag{name: "stage", query: "stage", help: "only the cards in a `STAGE`: planning, building, qa or publishing",
 		complete: choices(buildout.Stages...)}
 	only := flag{name: "buildout", query: "buildout_id", complete: buildouts, help: "only the versions of the buildout with this `ID`"}
-	return list(command{name: name, summary: "List the board: a card for each version of a buildout", flags: []flag{stage, only, workspaceFlag}},
+	return list(command{name: name, summary: "List the board: a card for each version of a buildout", flags: []flag{stage, only, workspaceFlag, archivedFlag}},
 		"/board", "BUILDOUT NUMBER STAGE OWNER UPDATED NAME", func(k projections.Card) row {
 			return row{k.Buildout, k.Number, k.Stage, k.Owner, k.UpdatedAt, k.Name}
 		})
@@ -111,7 +114,7 @@ func printVersion(c *call, v projections.Version) error {
 	r := record{
 		{"Buildout", v.Buildout}, {"Name", v.Name}, {"Number", v.Number}, {"Stage", v.Stage}, {"Owner", v.Owner},
 		{"Workspace", v.Workspace}, {"Digest", v.Digest}, {"Version", v.Version}, {"Updated", v.UpdatedAt},
-		{"Release", v.Release}, {"Last build", v.Failure},
+		{"Release", v.Release}, {"Last build", v.Failure}, {"Archived", ifSo(v.Archived)},
 	}
 	for _, t := range v.Transitions {
 		r = append(r, record{{"Entered " + string(t.Stage), t.Time}}...)

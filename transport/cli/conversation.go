@@ -20,9 +20,11 @@ func conversationNoun() *cobra.Command {
 	return noun("conversation", "Talk with a coworker",
 		change(command{name: "start", summary: "Start a conversation with a coworker", args: []arg{botArg}, flags: []flag{workspaceFlag}},
 			"POST /bots/{}/conversations", body(inWorkspace)),
-		list(command{name: "list", summary: "List conversations", flags: []flag{workspaceFlag}},
+		list(command{name: "list", summary: "List conversations", flags: []flag{workspaceFlag, archivedFlag}},
 			"/conversations", "ID BOT PERSON CREATED", func(k projections.Conversation) row { return row{k.ID, k.Bot, k.Person, k.CreatedAt} }),
 		command{name: "show", summary: "Show a conversation's transcript", args: []arg{conversationArg}}.does(showTranscript),
+		archiveCommand("conversation", conversationArg),
+		unarchiveCommand("conversation", conversationArg),
 		turn(command{name: "say", summary: "Say something, and print the answer", args: []arg{conversationArg, {name: "TEXT"}}},
 			"/conversations/{}/turns", body(func(c *call) api.Utterance { return api.Utterance{Text: c.args[1]} })),
 	)
@@ -43,7 +45,7 @@ func showTranscript(c *call) error {
 	if c.json {
 		return c.printJSON(t)
 	}
-	c.printRecord(record{{"ID", t.ID}, {"Bot", t.Bot}, {"Person", t.Person}, {"Workspace", t.Workspace}, {"Created", t.CreatedAt}})
+	c.printRecord(record{{"ID", t.ID}, {"Bot", t.Bot}, {"Person", t.Person}, {"Workspace", t.Workspace}, {"Created", t.CreatedAt}, {"Archived", ifSo(t.Archived)}})
 	for _, r := range t.Items {
 		printTurn(c, r)
 	}

@@ -33,12 +33,14 @@ func docNoun() *cobra.Command {
 			"POST /documents", body(func(c *call) api.NewDocument {
 				return api.NewDocument{Title: c.text(title), Guide: c.text(guideFlag), Project: access.ProjectID(c.text(projectFlag)), InWorkspace: inWorkspace(c)}
 			})),
-		list(command{name: "list", summary: "List documents", flags: []flag{workspaceFlag, projectFlag}},
+		list(command{name: "list", summary: "List documents", flags: []flag{workspaceFlag, projectFlag, archivedFlag}},
 			"/documents", "ID VERSION CREATED TITLE", func(d projections.DocumentCover) row { return row{d.ID, d.Version, d.CreatedAt, d.Title} }),
 		show(command{name: "show", summary: "Show a document's tree of folios", args: []arg{docArg}, flags: []flag{asOfFlag}},
 			"/documents/{}", printDocument),
 		download(command{name: "export", summary: "Print a document as Markdown", args: []arg{docArg}, flags: []flag{asOfFlag}}, "/documents/{}/markdown"),
 		show(command{name: "blame", summary: "Say who last changed each clause, and who accepted it", args: []arg{docArg}}, "/documents/{}/blame", printBlame),
+		archiveCommand("document", docArg),
+		unarchiveCommand("document", docArg),
 		command{name: "find", summary: "Print the id of the one folio that contains some text", args: []arg{docArg, {name: "TEXT"}}}.does(find),
 		list(command{name: "thread", summary: "List a document's comments and proposals in order", args: []arg{docArg}, flags: []flag{at}},
 			"/documents/{}/thread", "ID TIME KIND STATE ANCHOR AUTHOR TEXT", func(e projections.Entry) row {
@@ -52,7 +54,7 @@ func (c *call) document(id folio.DocumentID) (projections.Document, error) {
 }
 
 func printDocument(c *call, d projections.Document) error {
-	c.printRecord(record{{"ID", d.ID}, {"Title", d.Title}, {"Workspace", d.Workspace}, {"Project", d.Project}, {"Version", d.Version}})
+	c.printRecord(record{{"ID", d.ID}, {"Title", d.Title}, {"Workspace", d.Workspace}, {"Project", d.Project}, {"Version", d.Version}, {"Archived", ifSo(d.Archived)}})
 	c.printLine("")
 	t := newTable(c.out, "FOLIO KIND OUTLINE")
 	childDepth := map[folio.ID]int{}

@@ -23,7 +23,7 @@ func hostNoun() *cobra.Command {
 	host := noun("host", "Run an agent host on this machine, or look after the workspace's hosts",
 		changePrinting(command{name: "create", summary: "Add a host, and print its token", args: []arg{{name: "NAME"}}, flags: []flag{workspaceFlag}},
 			"POST /hosts", body(func(c *call) api.NewHost { return api.NewHost{Name: c.args[0], InWorkspace: inWorkspace(c)} }), printNewHost),
-		list(command{name: "list", summary: "List the support matrix", flags: []flag{workspaceFlag}},
+		list(command{name: "list", summary: "List the support matrix", flags: []flag{workspaceFlag, archivedFlag}},
 			"/hosts", "ID NAME KIND LABEL STATE RUNG LIVE SHARED REPOSITORIES", func(h projections.Host) row {
 				return row{h.ID, h.Name, h.Kind, h.Label, h.PublicState, h.Substrate, h.Live, h.Shared, commas(cmp.Or(h.Manifest, new(lane.Manifest)).RepositoryNames())}
 			}),

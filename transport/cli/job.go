@@ -23,7 +23,7 @@ func jobNoun() *cobra.Command {
 	return noun("job", "Split work into lanes, and run them on agent hosts",
 		jobRun(),
 		jobPlan(job),
-		list(command{name: "list", summary: "List jobs", flags: []flag{state, workspaceFlag}}, "/jobs", "ID STATE RUNG DONE OBJECTIVE", func(j projections.Job) row {
+		list(command{name: "list", summary: "List jobs", flags: []flag{state, workspaceFlag, archivedFlag}}, "/jobs", "ID STATE RUNG DONE OBJECTIVE", func(j projections.Job) row {
 			done := slices.DeleteFunc(slices.Clone(j.Lanes), func(l projections.Lane) bool { return l.State != run.Succeeded })
 			return row{j.ID, j.State, j.Substrate, fmt.Sprintf("%d/%d", len(done), len(j.Lanes)), excerpt(j.Objective)}
 		}),

@@ -29,9 +29,16 @@ func meCommand() command {
 }
 
 func personNoun() *cobra.Command {
-	role := flag{name: "role", help: "their `ROLE`: admin, member or auditor (default member)", complete: choices(access.DeploymentRoles...)}
+	role := flag{name: "role", help: "their `ROLE`: admin, member or auditor (a new person is a member)", complete: choices(access.DeploymentRoles...)}
+	to := flag{name: "to", complete: people, help: "the `PERSON` who takes over"}
 	email := flag{name: "email", help: "the `ADDRESS` by which single sign-on may find them"}
-	return noun("person", "Add, list and disable people",
+	return noun("person", "Add, change and disable people, and hand over their work",
+		change(command{name: "edit", summary: "Rename a person, or change their role", args: []arg{personArg}, anyOf: []flag{nameFlag, role}},
+			"PATCH /people/{}", body(func(c *call) access.PersonEdit {
+				return access.PersonEdit{Name: optional[string](c, nameFlag), Role: optional[access.DeploymentRole](c, role)}
+			})),
+		change(command{name: "handover", summary: "Hand a person's coworkers, hosts, buildouts and waiting approvals to another", args: []arg{personArg}, flags: []flag{to.needed()}},
+			"POST /people/{}/handover", body(func(c *call) api.Successor { return api.Successor{To: access.PersonID(c.text(to))} })),
 		change(command{name: "email", summary: "Say by which address single sign-on may find a person", args: []arg{personArg, {name: "ADDRESS", optional: true}}},
 			"PUT /people/{}/email", body(func(c *call) access.EmailSet { return access.EmailSet{Email: access.Email(cmp.Or(c.args[1:]...))} })),
 		change(command{name: "disable", summary: "End a person's sessions, tokens, sockets, runs and jobs", args: []arg{personArg}}, "POST /people/{}/disable", noBody),

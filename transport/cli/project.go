@@ -17,15 +17,17 @@ func projectNoun() *cobra.Command {
 	return noun("project", "Manage the projects that documents are filed in",
 		change(command{name: "create", summary: "Open a project", flags: []flag{nameFlag.needed(), guideFlag, workspaceFlag}},
 			"POST /projects", body(func(c *call) api.NewProject { return api.NewProject{Cover: cover(c), InWorkspace: inWorkspace(c)} })),
-		list(command{name: "list", summary: "List projects", flags: []flag{workspaceFlag}},
+		list(command{name: "list", summary: "List projects", flags: []flag{workspaceFlag, archivedFlag}},
 			"/projects", "ID WORKSPACE NAME GUIDE", func(p projections.Project) row { return row{p.ID, p.Workspace, p.Name, excerpt(p.Guide)} }),
 		show(command{name: "show", summary: "Show a project", args: []arg{projectArg}},
 			"/projects/{}", func(c *call, p projections.Project) error {
-				c.printRecord(record{{"ID", p.ID}, {"Name", p.Name}, {"Workspace", p.Workspace}, {"Version", p.Version}, {"Created", p.CreatedAt}})
+				c.printRecord(record{{"ID", p.ID}, {"Name", p.Name}, {"Workspace", p.Workspace}, {"Version", p.Version}, {"Created", p.CreatedAt}, {"Archived", ifSo(p.Archived)}})
 				c.printSection("Guide", p.Guide)
 				return nil
 			}),
 		change(command{name: "edit", summary: "Change a project's name or guide", args: []arg{projectArg}, anyOf: []flag{nameFlag, guideFlag}},
 			"PATCH /projects/{}", body(coverEdit)),
+		archiveCommand("project", projectArg),
+		unarchiveCommand("project", projectArg),
 	)
 }

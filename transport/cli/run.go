@@ -39,7 +39,7 @@ func runNoun() *cobra.Command {
 		kind        = flag{name: "kind", help: "the case's `KIND`: happy, edge or abuse", complete: choices(suite.Happy, suite.Edge, suite.Abuse)}
 	)
 	return noun("run", "Read, follow, cancel and resume coworkers' runs",
-		list(command{name: "list", summary: "List runs", flags: []flag{state, bot, workspaceFlag}},
+		list(command{name: "list", summary: "List runs", flags: []flag{state, bot, workspaceFlag, archivedFlag}},
 			"/runs", "ID STATE BOT CREATED TOKENS TEXT", func(r projections.Run) row {
 				return row{r.ID, r.State, r.Bot, r.CreatedAt, r.Usage.Total(), excerpt(r.Text)}
 			}),

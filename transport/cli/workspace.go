@@ -24,16 +24,21 @@ func workspaceNoun() *cobra.Command {
 	return noun("workspace", "Manage workspaces and their members",
 		change(command{name: "create", summary: "Open a workspace", flags: []flag{nameFlag.needed(), guideFlag}},
 			"POST /workspaces", body(cover)),
-		list(command{name: "list", summary: "List workspaces"},
+		list(command{name: "list", summary: "List workspaces", flags: []flag{archivedFlag}},
 			"/workspaces", "ID NAME GUIDE", func(w projections.Workspace) row { return row{w.ID, w.Name, excerpt(w.Guide)} }),
 		show(command{name: "show", summary: "Show a workspace", args: []arg{workspaceArg}},
 			"/workspaces/{}", func(c *call, w projections.Workspace) error {
-				c.printRecord(record{{"ID", w.ID}, {"Name", w.Name}, {"Version", w.Version}, {"Created", w.CreatedAt}, {"Separate promoter", w.Rules.SeparatePromoter}})
+				c.printRecord(record{
+					{"ID", w.ID}, {"Name", w.Name}, {"Version", w.Version}, {"Created", w.CreatedAt},
+					{"Separate promoter", w.Rules.SeparatePromoter}, {"Archived", ifSo(w.Archived)},
+				})
 				c.printSection("Guide", w.Guide)
 				return nil
 			}),
 		change(command{name: "edit", summary: "Change a workspace's name or guide", args: []arg{workspaceArg}, anyOf: []flag{nameFlag, guideFlag}},
 			"PATCH /workspaces/{}", body(coverEdit)),
+		archiveCommand("workspace", workspaceArg),
+		unarchiveCommand("workspace", workspaceArg),
 		change(command{name: "rules", summary: "Replace a workspace's rules with those given", args: []arg{workspaceArg}, flags: []flag{separate}},
 			"PUT /workspaces/{}/rules", body(func(c *call) access.Rules { return access.Rules{SeparatePromoter: c.on(separate)} })),
 		list(command{name: "members", summary: "List a workspace's members", args: []arg{workspaceArg}},

@@ -101,7 +101,8 @@ func (w *worker) find(ctx context.Context, s snapshot, target run.Target) (tools
 		}
 		return tools.OfConnector(w.Connectors, c, offer)
 	case run.HumanStep:
-		approver, err := w.Commands.Person(ctx, c.Gate.Approver)
+		approver, err := w.Commands.Approver(ctx, c.Gate.Approver, s.Workspace)
+		c.Gate.Approver = cmp.Or(approver.Person, c.Gate.Approver)
 		return tools.Fixed(c.FixedResult), cmp.Or(err, c.Check(approver))
 	default:
 		return tools.Fixed(target.(run.FixedResult)), nil

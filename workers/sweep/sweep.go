@@ -1,4 +1,4 @@
-// Package sweep finishes what removing a connector, and taking a coworker from a person, do in other streams.
+// Package sweep finishes what removing a connector, archiving, and taking a coworker from a person do in other streams.
 // Those commands do it themselves, but one may have been cut short, or stored by a release that did not.
 package sweep
 
@@ -27,6 +27,7 @@ func Kind(svc *commands.Service, as loop.Worker) (loop.Kind, <-chan struct{}) {
 		err := errors.Join(
 			loop.Recovered(func() error { return svc.EndUnentitledRuns(ctx, as.Call(), "", "") }),
 			loop.Recovered(func() error { return svc.RevokeLapsedGrants(ctx, as.Call()) }),
+			loop.Recovered(func() error { return svc.EndArchivedWork(ctx) }),
 		)
 		if err == nil {
 			next.Store(time.Now().Add(every).Unix())

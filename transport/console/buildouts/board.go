@@ -24,24 +24,28 @@ type column struct {
 
 // A board is of every buildout or, if it has a name, of one. Asked for one stage, it has that column alone, and pages through it.
 type board struct {
-	name    string
-	columns []column
+	name       string
+	archivable ui.Archivable
+	columns    []column
 }
 
-func (b board) empty() bool {
-	return !slices.ContainsFunc(b.columns, func(c column) bool { return len(c.Items) > 0 })
+func (b board) count() (cards int) {
+	for _, c := range b.columns {
+		cards += len(c.Items)
+	}
+	return cards
 }
 
 func showBoard(v *ui.Visit) (ui.Page, error) {
 	var b board
-	query := projections.BoardQuery{Buildout: ui.Path[buildout.ID](v, "id"), Scope: projections.Scope{Page: v.Newest()}}
+	query := projections.BoardQuery{Buildout: ui.Path[buildout.ID](v, "id"), Scope: v.InScope(v.Newest())}
 	title, shown := "Buildouts", buildout.Stages
 	if query.Buildout != "" {
 		latest, err := latestVersion(v, query.Buildout)
 		if err != nil {
 			return ui.Page{}, err
 		}
-		title, b.name = latest.Name, latest.Name
+		title, b.name, b.archivable = latest.Name, latest.Name, archivable(v, latest)
 	}
 	if only := v.Query.Get("stage"); only != "" {
 		shown = []buildout.Stage{buildout.Stage(only)}
@@ -56,6 +60,10 @@ func showBoard(v *ui.Visit) (ui.Page, error) {
 	p := page(title, boardPage(b))
 	p.Wide = true
 	return p, nil
+}
+
+func archivable(v *ui.Visit, c projections.Card) ui.Archivable {
+	return ui.Archivable{What: "buildout", ID: string(c.Buildout), Archived: c.Archived, Workspace: c.Workspace, May: v.Builds(c.Workspace)}
 }
 
 func latestVersion(v *ui.Visit, id buildout.ID) (projections.Card, error) {

@@ -30,7 +30,13 @@ func readVersion(v *ui.Visit) (version, error) {
 		return version{}, err
 	}
 	latest, err := latestVersion(v, ref.Buildout)
-	return version{found, latest.Number, v.Builds(found.Workspace)}, err
+	for err == nil { // any later ones were discarded, and their numbers are spent
+		if _, absent := v.Views.Version(v.Ctx, v.By, ref.Buildout, latest.Number+1); absent != nil {
+			break
+		}
+		latest.Number++
+	}
+	return version{found, latest.Number, v.Builds(found.Workspace) && !found.Archived && found.Release != projections.Discarded}, err
 }
 
 // ofVersion gives a page the version that its address names.
@@ -59,7 +65,7 @@ func (ver version) route(method string, rest ...any) string {
 }
 
 func (ver version) installable() bool {
-	return ver.Stage == buildout.Publishing && ver.Release != projections.Deprecated
+	return ver.Stage == buildout.Publishing && !ver.Archived && ver.Release != projections.Deprecated
 }
 
 func (ver version) tabs() []ui.Link {

@@ -41,7 +41,7 @@ func chatPage(v *ui.Visit) (ui.Page, error) {
 	if c.with, c.present, err = find(v, t.Bot); err != nil {
 		return ui.Page{}, err
 	}
-	c.speaks = c.present && t.Person == v.By.Person && v.Builds(t.Workspace) && !c.with.lacksModel(v)
+	c.speaks = c.present && !t.Archived && t.Person == v.By.Person && v.Builds(t.Workspace) && !c.with.lacksModel(v)
 	busy := false
 	for _, r := range slices.Backward(t.Items) {
 		next, err := turnOf(v, r)
@@ -53,4 +53,8 @@ func chatPage(v *ui.Visit) (ui.Page, error) {
 	}
 	c.pauses, err = pausesFor(v)
 	return page("Conversation with "+c.name, chatOf(c), run.Conversations.Name+":"+string(t.ID)), err
+}
+
+func (c chat) archivable(v *ui.Visit) ui.Archivable {
+	return ui.Archivable{What: "conversation", ID: string(c.ID), Archived: c.Archived, Workspace: c.Workspace, May: v.Writes()}
 }

@@ -7,7 +7,6 @@ import (
 
 	"github.com/a-h/templ"
 
-	"docket/domain/access"
 	"docket/domain/fault"
 	"docket/domain/roster"
 	"docket/projections"
@@ -90,11 +89,6 @@ func (c coworker) lacksModel(v *ui.Visit) bool {
 }
 
 // workspaceName is empty if the visitor cannot see it.
-func workspaceName(v *ui.Visit, id access.WorkspaceID) string {
-	w, _ := v.Views.Workspace(v.Ctx, v.By, id) // a name is no reason to lose the page
-	return w.Name
-}
-
 func listPage(v *ui.Visit) (ui.Page, error) {
 	bots, err1 := v.Views.Bots(v.Ctx, v.By, projections.Scope{Page: v.Oldest()})
 	assistant, _, err2 := find(v, interviewer)

@@ -71,11 +71,12 @@ func (c coworker) shelve(v *ui.Visit, kind roster.GrantKind, known []offer, unkn
 }
 
 func (g *grants) readSkills(v *ui.Visit) error {
-	skills, err := v.Views.Skills(v.Ctx, v.By, projections.Scope{Workspace: g.Workspace, Page: ui.Everything()})
+	skills, err := v.Views.Skills(v.Ctx, v.By, projections.Scope{Workspace: g.Workspace, Archived: projections.ArchivedToo, Page: ui.Everything()})
 	var known []offer
 	for _, s := range skills.Items {
-		if s.Protected || !g.Protected {
-			known = append(known, offer{roster.Grant{Kind: roster.GrantSkill, Ref: string(s.ID)}, s.Name, s.Description, skillAddress(s)})
+		grant := roster.Grant{Kind: roster.GrantSkill, Ref: string(s.ID)}
+		if (s.Protected || !g.Protected) && (!s.Archived || g.holds(grant)) {
+			known = append(known, offer{grant, s.Name, s.Description, skillAddress(s)})
 		}
 	}
 	g.skills = g.shelve(v, roster.GrantSkill, known, "")

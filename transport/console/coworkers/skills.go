@@ -19,7 +19,7 @@ func skillAddress(s projections.Skill) string {
 }
 
 func skillsPage(v *ui.Visit) (ui.Page, error) {
-	skills, err := v.Views.Skills(v.Ctx, v.By, projections.Scope{Page: v.Newest()})
+	skills, err := v.Views.Skills(v.Ctx, v.By, v.InScope(v.Newest()))
 	return page("Skills", skillList(skills)), err
 }
 
@@ -28,7 +28,7 @@ func skillPage(v *ui.Visit) (ui.Page, error) {
 	if err != nil {
 		return ui.Page{}, err
 	}
-	bots, err := v.Views.Bots(v.Ctx, v.By, projections.Scope{Workspace: s.Workspace, Page: ui.Everything()})
+	bots, err := v.Views.Bots(v.Ctx, v.By, projections.Scope{Workspace: s.Workspace, Archived: projections.ArchivedToo, Page: ui.Everything()})
 	holders := slices.DeleteFunc(bots.Items, func(b projections.Bot) bool {
 		return !slices.Contains(b.Grants, roster.Grant{Kind: roster.GrantSkill, Ref: string(s.ID)})
 	})

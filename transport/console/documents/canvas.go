@@ -37,9 +37,10 @@ func (r row) revision(builds bool) string {
 
 type canvas struct {
 	projections.Canvas
-	rows   []row
-	thread thread
-	builds bool
+	rows     []row
+	thread   thread
+	builds   bool
+	comments bool // the visitor may, as a viewer can
 }
 
 // drawn is the version up to which every pending proposal is on the page. With some left off there is none.
@@ -56,7 +57,8 @@ func showCanvas(v *ui.Visit) (_ ui.Page, err error) {
 		return ui.Page{}, err
 	}
 	cards := cardsOf(c.Folios)
-	c.builds, c.rows = v.Builds(c.Workspace), layOut(cards, proposalsOf(v, c.Pending.Items))
+	c.comments = v.Writes() && !c.Archived
+	c.builds, c.rows = v.Builds(c.Workspace) && !c.Archived, layOut(cards, proposalsOf(v, c.Pending.Items))
 	c.thread, err = readThread(v, c.ID, cards)
 	page := pageOf(c.DocumentCover, canvasPage(c), "documents.js")
 	page.Topics = append(page.Topics, runsTopic(c.ID))

@@ -19,6 +19,7 @@ var styles = []string{"documents.css"}
 // Pages adds the area's pages.
 func Pages(site *ui.Site) {
 	site.Page(ui.Documents.At(), showShelf)
+	site.Page(ui.Documents.At("projects"), showProjects)
 	site.Page(ui.Documents.At()+"/{id}", showCanvas)
 	site.Page(ui.Documents.At()+"/{id}/editor/{folio}", showEditor)
 	site.Page(ui.Documents.At()+"/{id}/blame", showBlame)
@@ -35,6 +36,10 @@ func pageOf(d projections.DocumentCover, body templ.Component, scripts ...string
 	}
 }
 
+func archivable(v *ui.Visit, d projections.DocumentCover) ui.Archivable {
+	return ui.Archivable{What: "document", ID: string(d.ID), Archived: d.Archived, Workspace: d.Workspace, Project: d.Project, May: v.Builds(d.Workspace)}
+}
+
 // runsTopic is where the runs that answer a document's turns are told.
 func runsTopic(id folio.DocumentID) string { return run.Conversations.Name + ":" + string(id) }
 
@@ -45,8 +50,8 @@ type shelf struct {
 }
 
 func showShelf(v *ui.Visit) (ui.Page, error) {
-	list, err1 := v.Views.Documents(v.Ctx, v.By, projections.Shelf{Scope: projections.Scope{Page: v.Newest()}})
-	projects, err2 := v.Views.Projects(v.Ctx, v.By, projections.Scope{Page: ui.Everything()})
+	list, err1 := v.Views.Documents(v.Ctx, v.By, projections.Shelf{Scope: v.InScope(v.Newest())})
+	projects, err2 := v.Views.Projects(v.Ctx, v.By, projections.Scope{Archived: projections.ArchivedToo, Page: ui.Everything()})
 	workspaces, err3 := v.Views.Workspaces(v.Ctx, v.By, ui.Everything())
 	within := map[access.WorkspaceID]string{}
 	if len(workspaces.Items) > 1 {
@@ -58,6 +63,6 @@ func showShelf(v *ui.Visit) (ui.Page, error) {
 	for _, p := range projects.Items {
 		s.places[p.ID] = within[p.Workspace] + p.Name
 	}
-	s.open = slices.DeleteFunc(projects.Items, func(p projections.Project) bool { return !v.Builds(p.Workspace) })
+	s.open = slices.DeleteFunc(projects.Items, func(p projections.Project) bool { return p.Archived || !v.Builds(p.Workspace) })
 	return ui.Page{Title: "Documents", Section: ui.Documents, Body: shelfPage(s), Styles: styles, Topics: []string{"all"}}, errors.Join(err1, err2, err3)
 }

@@ -29,7 +29,7 @@ func typeChoices() []ui.Option {
 // workspaces are those that the visitor can see.
 func (n narrator) workspaces() []ui.Option {
 	names := map[string]string{}
-	list, _ := n.Views.Workspaces(n.Ctx, n.By, ui.Everything())
+	list, _ := n.Views.ChosenWorkspaces(n.Ctx, n.By, projections.ArchivePage{Archived: projections.ArchivedToo, Page: ui.Everything()})
 	for _, w := range list.Items {
 		names[string(w.ID)] = w.Name
 	}

@@ -3,9 +3,11 @@ package settings
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/a-h/templ"
 
+	"docket/domain/access"
 	"docket/projections"
 	"docket/transport/console/ui"
 )
@@ -33,7 +35,8 @@ var entries = []entry{
 	{"Members", "Who belongs to each workspace, and what they may do there.", []any{"members"}, false, membersOf},
 	{"People", "Everyone in this deployment. A new person belongs to no workspace.", []any{"people"}, true, func(v *ui.Visit) (templ.Component, error) {
 		list, err := v.Views.People(v.Ctx, v.By, v.Oldest())
-		return people(list), err
+		everyone, failure := v.Views.People(v.Ctx, v.By, ui.Everything())
+		return people(list, everyone.Items), errors.Join(err, failure)
 	}},
 	{"Connectors", "MCP servers. A coworker reaches a tool only once it is granted, and then under its policy.", []any{"connectors"}, true, func(v *ui.Visit) (templ.Component, error) {
 		list, err := v.Views.Connectors(v.Ctx, v.By, v.Oldest())
@@ -78,8 +81,12 @@ type team struct {
 	members []projections.Member
 }
 
+func (t team) has(id access.PersonID) bool {
+	return slices.ContainsFunc(t.members, func(m projections.Member) bool { return m.ID == id })
+}
+
 func membersOf(v *ui.Visit) (templ.Component, error) {
-	workspaces, err1 := v.Views.Workspaces(v.Ctx, v.By, v.Oldest())
+	workspaces, err1 := v.Views.ChosenWorkspaces(v.Ctx, v.By, v.Chosen(v.Oldest()))
 	everyone, err2 := v.Views.People(v.Ctx, v.By, ui.Everything())
 	var teams []team
 	for _, w := range workspaces.Items {

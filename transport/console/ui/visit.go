@@ -62,10 +62,13 @@ func (v *Visit) With(name, value string) string {
 	return (&url.URL{Path: v.Request.URL.Path, RawQuery: query.Encode()}).String()
 }
 
+// Writes reports whether the visitor may change anything at all.
+func (v *Visit) Writes() bool { return v.By.RequireWriter() == nil }
+
 // Builds reports whether the visitor may change things in a workspace or, with none named, in any.
 // It only spares them a button that would be refused: the API decides.
 func (v *Visit) Builds(in access.WorkspaceID) bool {
-	return !v.By.ReadOnly && (v.By.Holds(access.Builder, in) || in == "" && len(v.By.BuildsIn()) > 0)
+	return v.Writes() && !v.By.Archives.Hold(in, "") && (v.By.Holds(access.Builder, in) || in == "" && len(v.By.BuildsIn()) > 0)
 }
 
 // Name returns what the visitor may know a person, a coworker or a host as. Failing that, it is the end of the id.
@@ -89,6 +92,12 @@ func (v *Visit) Name(id string) string {
 		v.names[id] = name
 	}
 	return v.names[id]
+}
+
+// WorkspaceName returns a workspace's name, or nothing.
+func (v *Visit) WorkspaceName(id access.WorkspaceID) string {
+	w, _ := v.Views.Workspace(v.Ctx, v.By, id) // a name is no reason to lose the page
+	return w.Name
 }
 
 // Short returns the end of an id or a hash, which is the part that tells it from its neighbours.
