@@ -232,7 +232,7 @@ func TestInChromiumACoworkerIsMadeGrantedUpgradedAndRetiredInTheConsole(t *testi
 	}
 
 	tab.Click("button", "Start a conversation")
-	tab.See("#no-model", "DOCKET_MODEL_URL")
+	tab.See("#no-model", "Ask an admin")
 	tab.Look("chat-no-model")
 	admin.Click(".tabs a", "Conversations")
 	admin.See("#conversations", "Test builder with Scout")

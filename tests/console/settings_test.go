@@ -72,7 +72,7 @@ func TestInChromiumAnAdminLetsSomeoneInAndSetsAPolicyFromTheConsole(t *testing.T
 	tab.Click(".tabs a", "Models")
 	tab.Click("button", "Pause everything")
 	tab.See("#work", "All work is paused")
-	tab.See(".empty", "DOCKET_MODEL_URL")
+	tab.See(".empty", "No model is set")
 	tab.Look("models")
 }
 

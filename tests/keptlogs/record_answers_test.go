@@ -30,6 +30,8 @@ func (s *studio) answered(x exchange, by cast.Actor) exchange {
 		forget(x.Answer, "token_id") // each test issues its own
 	case route == "/work":
 		forget(x.Answer, "restored")
+	case route == "/secrets":
+		forget(x.Answer, "state") // an export holds no value
 	case route == "/subscriptions":
 		forget(x.Answer, "since", "state", "lag", "failures", "failed_event") // an export does not hold how far each has come
 	case route == "/events" || strings.HasSuffix(route, "/why"):

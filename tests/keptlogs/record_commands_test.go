@@ -23,6 +23,8 @@ var commandsByCategory = []struct{ category, request, body string }{
 	{"skill", "POST /skills", `{"name":"$name","description":"Later.","workspace_id":"$workspace","replace":true}`},
 	{"connector", "DELETE /connectors/$name", ""},
 	{"subscription", "DELETE /subscriptions/$id", ""},
+	{"secrets", "DELETE /secrets/$name", ""},
+	{"models", "DELETE /models/$name", ""},
 	{"project", "PATCH /projects/$id", `{"guide":"Later."}`},
 	{"workspace", "PATCH /workspaces/$id", `{"guide":"Later."}`},
 	{"token", "DELETE /tokens/$id", ""},

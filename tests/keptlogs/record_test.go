@@ -34,6 +34,7 @@ var scenes = []struct {
 	{"roster", (*studio).roster},
 	{"package", (*studio).withdrawnPackage},
 	{"subscriptions", (*studio).subscriptions},
+	{"secrets", (*studio).secrets},
 	{"documents", (*studio).documents},
 	{"import", (*studio).interruptedImport},
 	{"tools", (*studio).tools},

@@ -70,11 +70,11 @@ func clone(t *testing.T, d *harness.Deployment) string {
 }
 
 // follow starts a server, types a tutorial's steps into one shell, and compares what each prints with what the page shows.
-// The shell has a home of its own and none of the developer's variables.
-func follow(t *testing.T, d *harness.Deployment, page string) *harness.Node {
+// The shell has a home of its own and none of the developer's variables. Substitutions are pairs, of the page's words and the reader's own.
+func follow(t *testing.T, d *harness.Deployment, page string, substitutions ...string) *harness.Node {
 	t.Helper()
 	const endOfStep = "-- end of step --"
-	steps := stepsOf(harness.Read(t, harness.Root("docs/tutorials", page)))
+	steps := stepsOf(strings.NewReplacer(substitutions...).Replace(harness.Read(t, harness.Root("docs/tutorials", page))))
 	script := "trap 'kill $(jobs -p) 2>/dev/null || true; wait' EXIT\n"
 	for _, s := range steps {
 		script += fmt.Sprintf("%secho '%s'\n", s.commands, endOfStep)

@@ -17,11 +17,11 @@ import (
 
 func TestMain(m *testing.M) { os.Exit(harness.Main(m)) }
 
-func withModel(t *testing.T, script func(modeltest.Request) modeltest.Reply) (*harness.Deployment, *modeltest.Server) {
+func withModel(t *testing.T, script func(modeltest.Request) modeltest.Reply) *harness.Deployment {
 	t.Helper()
 	d, model := harness.SQLite(t), modeltest.Start(t, script)
 	d.Env = []string{"DOCKET_MODEL_URL=" + model.OpenAIURL(), "DOCKET_MODEL=scripted"}
-	return d, model
+	return d
 }
 
 // coworker uses the tool that it is offered, and answers with what the tool gave, so it knows only what Docket lets it see.
@@ -29,6 +29,8 @@ func coworker(r modeltest.Request) modeltest.Reply {
 	switch {
 	case r.Last().Role == "tool":
 		return modeltest.Say(r.Last().Text)
+	case slices.Contains(r.Tools, "doctor__check"):
+		return modeltest.Use("doctor__check", harness.Obj{"word": "OK"})
 	case slices.Contains(r.Tools, "save_bot"):
 		return modeltest.Use("save_bot", harness.Obj{"name": "Renewal Desk", "title": "Notice periods", "role_description": "You find the notice period."})
 	case slices.Contains(r.Tools, "search_document"):
@@ -39,9 +41,10 @@ func coworker(r modeltest.Request) modeltest.Reply {
 
 func TestYourFirstCoworker(t *testing.T) {
 	t.Parallel()
-	d, model := withModel(t, coworker)
-	follow(t, d, "first-coworker.md")
-	if first := model.Requests()[0]; len(first.Tools) > 0 || strings.Contains(string(first.Raw), "30 days") {
+	model := modeltest.Start(t, coworker)
+	follow(t, harness.SQLite(t), "first-coworker.md", "http://127.0.0.1:11434/v1", model.OpenAIURL())
+	const ofTheTrial = 2
+	if first := model.Requests()[ofTheTrial]; len(first.Tools) > 0 || strings.Contains(string(first.Raw), "30 days") {
 		t.Errorf("before its grant, the coworker was sent %s", first.Raw)
 	}
 }
@@ -70,7 +73,7 @@ func wantRecorded(t *testing.T, node *harness.Node, eventType string) {
 
 func TestAContractWithGoldie(t *testing.T) {
 	t.Parallel()
-	d, _ := withModel(t, goldie)
+	d := withModel(t, goldie)
 	node := follow(t, d, "contract-with-goldie.md")
 	wantRecorded(t, node, "proposal.rejected")
 	wantRecorded(t, node, "proposal.refused")
