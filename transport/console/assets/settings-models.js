@@ -36,7 +36,7 @@ async function storeKey(form, key) {
   if (!address) return say(form, "problem", "Give the address of the model's server.");
   const name = `model-${form.dataset.model || field("name").value}`;
   const stored = await whileBusy(form, async () => {
-    await call(`PUT /secrets/${encodeURIComponent(name)}`, { value: key.value, hosts: [new URL(address).origin] });
+    await call(`${key.dataset.key}/${encodeURIComponent(name)}`, { value: key.value, hosts: [new URL(address).origin] });
   });
   if (!stored) return;
   [key.value, field("secret").value] = ["", name];
