@@ -92,7 +92,7 @@ func storedSecrets(list []secrets.Status) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = ui.Field("Value", "For one of several lines, use docket secret set.").Render(templ.WithChildren(ctx, templ_7745c5c3_Var4), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = ui.Field("Value", "If it has several lines, use docket secret set.").Render(templ.WithChildren(ctx, templ_7745c5c3_Var4), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
