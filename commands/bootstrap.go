@@ -49,14 +49,16 @@ func (svc *Service) Found(ctx context.Context, token access.TokenHash) (access.D
 }
 
 // EnsureAdminToken gives the first admin a token of the operator's choosing, unless it has been
-// issued before: one that was revoked stays revoked. A new one is the operator's way back in, and so also enables that admin.
+// issued before: one that was revoked stays revoked. A new one is the operator's way back in, and so also
+// enables that person, and makes them an admin again.
 func (svc *Service) EnsureAdminToken(ctx context.Context, admin access.PersonID, token access.TokenHash) error {
 	id := access.TokenID(derive(string(token)))
 	issued, err := inspect(ctx, svc, on(access.Tokens, id), func(t *access.Token) (bool, error) { return t.ID != "", nil })
 	if err != nil || issued {
 		return err
 	}
-	if _, err := svc.EnablePerson(ctx, asSystem, admin); err != nil {
+	_, err = execute(ctx, svc, asSystem, on(access.People, admin), func(p *access.Person) (outcome, error) { return decided(p.Reinstate(), nil) })
+	if err != nil {
 		return err
 	}
 	holder := access.Holder{ID: string(admin), Kind: access.KindPerson, Person: admin}

@@ -53,15 +53,26 @@ func (p *Person) Edit(by Principal, edit PersonEdit) (events []event.Event, _ er
 	return append(events, RoleChanged{role}), nil
 }
 
-func (p Person) administers() bool { return p.Role == Admin && !p.disabled }
+// Reinstate makes the person an enabled admin, at the operator's word.
+func (p *Person) Reinstate() (events []event.Event) {
+	if p.disabled {
+		events = append(events, PersonEnabled{})
+	}
+	if p.Role != Admin {
+		events = append(events, RoleChanged{Admin})
+	}
+	return events
+}
+
+func (p *Person) administers() bool { return p.Role == Admin && !p.disabled }
 
 // CeasesToAdminister reports whether some events would take an enabled admin from the deployment.
-func (p Person) CeasesToAdminister(events []event.Event) bool {
-	was := p.administers()
+func (p *Person) CeasesToAdminister(events []event.Event) bool {
+	after := *p
 	for _, e := range events {
-		p.Evolve(e, 0)
+		after.Evolve(e, 0)
 	}
-	return was && !p.administers()
+	return p.administers() && !after.administers()
 }
 
 // ClearAdminRemoval keeps two admins from removing each other at once, which neither's own stream could see.

@@ -102,10 +102,7 @@ func TestWhatACoworkerWasWhilePrivateStaysItsOwners(t *testing.T) {
 func TestANamedApproverHearsTheirApprovalEnd(t *testing.T) {
 	harness.OnSQL(t, func(t *testing.T, d *harness.Deployment) {
 		c := cast.New(t, d)
-		bundle := buildtest.EchoBundle("", 1, buildtest.SoundCases...)
-		bundle["body"].(harness.Obj)["steps"] = []harness.Obj{{"id": "review", "type": "human", "approver": "anyone", "preview": "May I?", "when": "has(input.send)"}}
-		r := buildtest.NewRelease(c.Builder, bundle).Publish()
-		bot := r.Post(r.Path+"/install", harness.Obj{"bindings": harness.Obj{"review": c.Viewer.ID}}).Str("bot_id")
+		bot := buildtest.InstallAsking(c.Builder, c.Viewer.ID)
 		start := c.Head()
 		feeds := []*harness.Feed{c.Viewer.Live("topics=approvals"), c.Viewer.Live("")}
 		ask := func() string { return runtest.RunWith(c.Builder, bot, harness.Obj{"text": "ok", "send": true}).ID() }
