@@ -58,7 +58,7 @@ func TestAProgramSeesOnlyItsOwnEnvironment(t *testing.T) {
 	t.Setenv("DOCKET_SECRET_OTHER", "for-another")
 	c := running(t, connector.Program{Command: npmtest.Everything(t), Env: map[string]string{"KEY": "DOCKET_SECRET_MINE"}})
 	env := c.call("get-env", `{}`).Text
-	contains(t, env, `"KEY": "for-the-program"`)
+	contains(t, env, `"KEY": "[secret]"`)
 	if strings.Contains(env, "DOCKET_") {
 		t.Error("the program inherited Docket's variables")
 	}
