@@ -24,7 +24,7 @@ var commandsByCategory = []struct{ category, request, body string }{
 	{"connector", "DELETE /connectors/$name", ""},
 	{"subscription", "DELETE /subscriptions/$id", ""},
 	{"secrets", "DELETE /secrets/$name", ""},
-	{"models", "DELETE /models/$name", ""},
+	{"models", "PUT /models/later", `{"url":"https://api.example.com/v1","model":"later"}`},
 	{"project", "PATCH /projects/$id", `{"guide":"Later."}`},
 	{"workspace", "PATCH /workspaces/$id", `{"guide":"Later."}`},
 	{"token", "DELETE /tokens/$id", ""},

@@ -43,7 +43,7 @@ func (s *studio) questions() []string {
 		path  string
 		parts []string // of each item
 	}{
-		{"/people", nil}, {"/tokens", nil}, {"/connectors", nil}, {"/subscriptions", nil}, {"/secrets", nil}, {"/tiers", nil}, {"/marketplace", nil}, {"/board", nil},
+		{"/people", nil}, {"/tokens", nil}, {"/connectors", nil}, {"/subscriptions", nil}, {"/secrets", nil}, {"/marketplace", nil}, {"/board", nil},
 		{"/workspaces", []string{"", "/members"}}, {"/projects", []string{""}}, {"/bots", []string{""}}, {"/skills", []string{""}},
 		{"/documents", []string{"", "/markdown", "/blame", "/thread", "/proposals"}},
 		{"/conversations", []string{""}}, {"/runs", []string{""}}, {"/approvals", []string{""}},

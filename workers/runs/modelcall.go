@@ -16,11 +16,12 @@ import (
 
 func (w *worker) callModel(ctx context.Context, s snapshot, a run.CallModel) error {
 	m, err := w.modelOf(ctx, s.facts.Coworker, a.Tier)
-	if errors.Is(err, commands.ErrNoModel) {
+	switch {
+	case errors.Is(err, commands.ErrNoModel):
 		return w.record(ctx, s.Fail(run.NoModel, "%v", err))
-	} else if errors.Is(err, secret.ErrUnusable) {
+	case errors.Is(err, secret.ErrUnusable):
 		return w.record(ctx, s.Fail(run.ModelError, "The model was not called. %v", err))
-	} else if err != nil {
+	case err != nil:
 		return err
 	}
 	p, err := w.prompt(ctx, s, a, m)
