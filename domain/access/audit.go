@@ -9,7 +9,7 @@ import (
 )
 
 // Audits is the category of the streams that record who read what. Each holds one actor's reads in one
-// AuditPeriod, so none grows long. Only admins see them.
+// AuditPeriod, so none grows long. Only admins and auditors see them.
 var Audits = event.NewCategory("audit", event.On(event.NoTopic),
 	event.Of(LogExported{Format: "csv", Filter: "type=proposal.accepted"}, func(e LogExported) string {
 		if e.Format == "audit" {
@@ -18,7 +18,7 @@ var Audits = event.NewCategory("audit", event.On(event.NoTopic),
 		return "Exported the history as " + e.Format
 	}),
 	event.Of(ConversationsRead{}, func(e ConversationsRead) string {
-		return "Read " + prose.Count(len(e.Conversations), "conversation") + " as an admin"
+		return "Read " + prose.Count(len(e.Conversations), "conversation") + " of others"
 	}),
 )
 
@@ -33,7 +33,7 @@ type (
 		// Taken is set if the log could not be written then, and the record had to wait.
 		Taken time.Time `json:"taken_at,omitzero" doc:"When the export began, if it could not be recorded then."`
 	}
-	// ConversationsRead records that an admin was shown something of other people's conversations.
+	// ConversationsRead records that an admin or an auditor was shown something of other people's conversations.
 	ConversationsRead struct {
 		Conversations []string  `json:"conversation_ids"`
 		Shown         time.Time `json:"shown_at,omitzero" doc:"When they were shown, if it could not be recorded then."`

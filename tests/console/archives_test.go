@@ -31,6 +31,7 @@ func TestInChromiumThingsAreArchivedAndBroughtBack(t *testing.T) {
 		tab.Go("/dashboard" + x.page)
 		tab.Click(".archive button", "Archive")
 		tab.See("#archived", "is archived")
+		tab.Gone("#tools, #composer, #edit-skill")
 		tab.Look("archived-" + x.name)
 		tab.Go("/dashboard" + x.list)
 		tab.Click("#archived-link a")
@@ -78,6 +79,8 @@ func TestInChromiumAViewerCommentsAndAnAdminHandsOver(t *testing.T) {
 
 	auditor := browser.SignIn(c.Outsider.Client, "/dashboard/history")
 	auditor.See("main", "Handed the coworker to Test owner")
+	auditor.See("main", "document Lease")
+	auditor.See("[name=workspace_id]", "Main")
 	auditor.Look("auditor-history")
 	auditor.Go("/dashboard/history/seal")
 	auditor.See("#export", "Download the audit export")

@@ -46,6 +46,8 @@ var scenes = []struct {
 	{"jobs", (*studio).jobs},
 	{"branches", (*studio).branches},
 	{"coworker-lanes", (*studio).coworkerLanes},
+	{"leavers", (*studio).leavers},
+	{"archives", (*studio).archives},
 	{"inbox", (*studio).inbox}, // last, as it pauses all work
 }
 

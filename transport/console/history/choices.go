@@ -33,6 +33,15 @@ func (n narrator) workspaces() []ui.Option {
 	for _, w := range list.Items {
 		names[string(w.ID)] = w.Name
 	}
+	if n.By.Auditor { // who knows the others only from their events
+		made := projections.EventFilter{Type: access.WorkspaceCreated{}.EventType()}
+		events, _ := n.Views.Events(n.Ctx, n.By, projections.EventQuery{EventFilter: made, Page: ui.Everything()})
+		for _, e := range events.Items {
+			if _, body := ui.Decode(e); body != nil {
+				names[e.WorkspaceID] = cmp.Or(names[e.WorkspaceID], body.(access.WorkspaceCreated).Name)
+			}
+		}
+	}
 	return byText(names)
 }
 
