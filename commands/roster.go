@@ -124,7 +124,7 @@ func (svc *Service) Hire(ctx context.Context, call Call, in access.WorkspaceID, 
 		for _, slug := range card.Skills {
 			if skill, err := svc.Skill(ctx, in, slug); err != nil {
 				return outcome{}, err
-			} else if skill.Active {
+			} else if skill.Active && requireOpen[roster.Skill](ctx, svc, call.By, on(roster.Skills, roster.SkillID(skill.Workspace, slug))) == nil {
 				found = append(found, slug)
 			}
 		}

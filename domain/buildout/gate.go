@@ -77,11 +77,12 @@ func (b *Buildout) Gate(by access.Principal, number int, on Conditions) (Gate, e
 		return Gate{}, err
 	}
 	block := func(format string, args ...any) { g.Blockers = append(g.Blockers, fmt.Sprintf(format, args...)) }
-	if v.Discarded {
+	switch {
+	case v.Discarded:
 		block("It has been discarded.")
-	} else if v.Stage != QA {
+	case v.Stage != QA:
 		block("It is in %s, and only a version in QA can be promoted.", v.Stage)
-	} else if g.PassRate < g.Threshold {
+	case g.PassRate < g.Threshold:
 		block("%d of %d cases pass, which is below the threshold of %v.", g.Results.Passed, g.Results.Total, g.Threshold)
 	}
 	if len(g.ModelChanges) > 0 {

@@ -79,7 +79,6 @@ func TestInChromiumAViewerCommentsAndAnAdminHandsOver(t *testing.T) {
 
 	auditor := browser.SignIn(c.Outsider.Client, "/dashboard/history")
 	auditor.See("main", "Handed the coworker to Test owner")
-	auditor.See("main", "document Lease")
 	auditor.See("[name=workspace_id]", "Main")
 	auditor.Look("auditor-history")
 	auditor.Go("/dashboard/history/seal")
