@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
+	"golang.org/x/mod/sumdb/tlog"
 )
 
 // A Position is a place in the log. Positions from one log sort, as strings, in log order.
@@ -35,6 +36,11 @@ type Metadata struct {
 	CausationID   string   `json:"causation_id"`
 	Request       *Request `json:"request,omitzero" doc:"On the last event of a command that carried an Idempotency-Key."`
 	Traceparent   string   `json:"traceparent,omitempty" doc:"The span of the event's append, as in W3C Trace Context, if traces were on."`
+	Salt          string   `json:"salt,omitempty" doc:"Keeps what remains of an erased event from confirming a guess. It is erased with the data."`
+
+	Erased   bool      `json:"erased,omitzero" doc:"The event has lost its data, its request and its salt."`
+	Digest   string    `json:"digest,omitempty" doc:"Of an erased event: what stands for them in its leaf."`
+	KeptLeaf tlog.Hash `json:"leaf,omitzero" doc:"Of an erased event that had no salt: its leaf, where a digest would not give it."`
 }
 
 // An Actor is who acted, for whom, and how they authenticated.

@@ -29,6 +29,11 @@ type Log interface {
 	// position that a read has returned.
 	ReadAll(ctx context.Context, after Position, limit int) ([]Event, error)
 
+	// Erase makes every event of some streams Blank, for good. Each must end in a Tombstone, or the answer is
+	// ErrNotOrdered. When Erase returns nil, nothing else of those events can be read from the log or from its
+	// storage. It is safe to repeat, and a failure may leave some events blank and others not.
+	Erase(ctx context.Context, streams ...string) error
+
 	// Head returns the position of the last event, or Start.
 	Head(ctx context.Context) (Position, error)
 

@@ -6,6 +6,7 @@ import (
 	"docket/domain/access"
 	"docket/domain/buildout"
 	"docket/domain/delivery"
+	"docket/domain/erasure"
 	"docket/domain/event"
 	"docket/domain/file"
 	"docket/domain/folio"
@@ -22,6 +23,7 @@ var Categories = []event.Category{
 	access.Deployments, access.People, access.Tokens, access.Workspaces, access.Projects, access.Audits,
 	roster.Bots, roster.Skills, folio.Documents, buildout.Buildouts, tool.Connectors, run.Conversations, run.Runs,
 	lane.Hosts, lane.Jobs, delivery.Subscriptions, secret.Registries, llm.Catalogs, file.Catalogs, file.Files,
+	erasure.Erasures, erasure.LegalHolds, erasure.Retentions, restore.Restores,
 }
 
 // CategoryNamed finds one. A later release may have more.

@@ -28,6 +28,11 @@ type Noted struct{}
 
 func (Noted) EventType() string { return "request.noted" }
 
+// Erased is the tombstone that ends a stream which an erasure covers. It may appear in any stream, and nothing follows it.
+type Erased struct{}
+
+func (Erased) EventType() string { return "stream.erased" }
+
 // ErrTooNew means that a later release wrote the event.
 var ErrTooNew = errors.New("it was written by a newer release of Docket")
 
@@ -42,7 +47,7 @@ type Category struct {
 // NewCategory declares a category. Its name may not contain a hyphen.
 func NewCategory(name string, topic func(id string) Topic, kinds ...Kind) Category {
 	c := Category{Name: name, Topic: topic, kinds: map[string]Kind{}}
-	for _, k := range append(kinds, Of(Noted{}, "Noted a request that changed nothing")) {
+	for _, k := range append(kinds, Of(Noted{}, "Noted a request that changed nothing"), Of(Erased{}, "Erased it")) {
 		c.kinds[k.example.EventType()] = k
 	}
 	return c

@@ -16,6 +16,7 @@ const (
 	Unauthenticated Kind = "unauthenticated" // comes from nobody known
 	Forbidden       Kind = "forbidden"       // concerns something the caller sees but may not do
 	Missing         Kind = "missing"         // concerns something absent, or hidden from the caller
+	Gone            Kind = "gone"            // concerns something that has been erased
 	Conflict        Kind = "conflict"        // does not fit the present state
 	Outdated        Kind = "outdated"        // was made against an earlier version
 	Unavailable     Kind = "unavailable"     // may succeed if tried again later
@@ -44,6 +45,9 @@ func New(kind Kind, code, format string, args ...any) *Error {
 func NotFound(what string) *Error {
 	return New(Missing, "not_found", "There is no such %s, or you may not see it. Check the id.", what)
 }
+
+// ErrErased is the answer for what has been erased.
+var ErrErased = New(Gone, "erased", "This has been erased, and cannot be brought back.")
 
 // Denied says what a caller would need.
 func Denied(format string, args ...any) *Error { return New(Forbidden, "forbidden", format, args...) }

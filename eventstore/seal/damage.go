@@ -65,7 +65,7 @@ func (s *Seal) hashLog(ctx context.Context) (tlog.Tree, error) {
 		if err != nil {
 			return tlog.Tree{}, err
 		}
-		if hashed.add(Leaf(&e)); hashed.size == anchored.N && hashed.tree() != anchored {
+		if hashed.add(e.Leaf()); hashed.size == anchored.N && hashed.tree() != anchored {
 			return tlog.Tree{}, breachf("the first %d events no longer hash to the last checkpoint", anchored.N)
 		}
 	}

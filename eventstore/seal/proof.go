@@ -48,7 +48,7 @@ func (s *Seal) prove(ctx context.Context, stream string, version int64) (p Proof
 	if err != nil {
 		return p, err
 	}
-	i := slices.Index(leaves, Leaf(&p.Event))
+	i := slices.Index(leaves, p.Event.Leaf())
 	if i < 0 {
 		return p, breachf("event %s at position %s is not the one that was sealed", p.Event.ID, p.Event.Position)
 	}
@@ -84,7 +84,7 @@ func (p Proof) Check(key PublicKey) (tlog.Tree, error) {
 			return tree, fmt.Errorf("the path: %w", err)
 		}
 	}
-	if tlog.CheckRecord(path, tree.N, tree.Hash, p.Number-1, Leaf(&p.Event)) != nil {
+	if tlog.CheckRecord(path, tree.N, tree.Hash, p.Number-1, p.Event.Leaf()) != nil {
 		return tree, errors.New("the event is not in the signed log: it, or its proof, was edited")
 	}
 	return tree, nil

@@ -29,7 +29,7 @@ func Restore(ctx context.Context, log eventstore.Log, export io.Reader, key Publ
 		if had, err, more := present(); err != nil {
 			return err
 		} else if more {
-			if Leaf(&had) != Leaf(e) {
+			if had.Leaf() != e.Leaf() {
 				return fmt.Errorf("the log holds event %s where the export has %s: restore into an empty log", had.ID, e.ID)
 			}
 			return nil

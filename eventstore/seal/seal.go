@@ -242,7 +242,7 @@ func (s *Seal) walkLog(ctx context.Context, tree tlog.Tree, visit visitor) error
 	n := int64(0)
 	for e, err := range eventstore.All(ctx, s.log, eventstore.Start) {
 		if n++; err == nil {
-			err = visit(n, &e, Leaf(&e))
+			err = visit(n, &e, e.Leaf())
 		}
 		if err != nil || n == tree.N {
 			return err

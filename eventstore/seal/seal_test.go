@@ -109,7 +109,7 @@ func (s *site) verify(export string, since tlog.Tree) error {
 // plainRoot is RFC 6962's definition, with none of the tiles or the frontier.
 func plainRoot(events []eventstore.Event) tlog.Hash {
 	if len(events) == 1 {
-		return Leaf(&events[0])
+		return events[0].Leaf()
 	}
 	split := 1
 	for 2*split < len(events) {
@@ -129,11 +129,11 @@ func TestALeafIsTheDocumentedRecord(t *testing.T) {
 	}
 	const record = `1:e,3:a.b,4:a-é,1:2,7:1500000,1:1,1:w,1:i,3:bot,1:p,1:v,1:c,0:,` +
 		`64:44136fa355b3678a1146ad16f7e8649e94fb4fc21fe77e8310c060f61caaff8a,1:k,1:h,10:{"id":"x"},`
-	if Leaf(&e) != tlog.RecordHash([]byte(record)) {
+	if e.Leaf() != tlog.RecordHash([]byte(record)) {
 		t.Error("the leaf has changed")
 	}
 	e.Traceparent = "00-t-s-01"
-	if Leaf(&e) != tlog.RecordHash([]byte(record+`9:00-t-s-01,`)) {
+	if e.Leaf() != tlog.RecordHash([]byte(record+`9:00-t-s-01,`)) {
 		t.Error("the leaf of a traced event has changed")
 	}
 }

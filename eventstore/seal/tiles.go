@@ -59,7 +59,7 @@ func readExtent(ctx context.Context, q sqldb.Querier, lock string) (e extent, er
 func (t tiles) extend(ctx context.Context, batch eventstore.Batch) (e extent, err error) {
 	leaves := make([]tlog.Hash, len(batch.Events))
 	for i, event := range batch.Events {
-		leaves[i] = Leaf(event)
+		leaves[i] = event.Leaf()
 	}
 	err = t.db.Write(ctx, func(tx sqldb.Tx) (err error) {
 		if e, err = readExtent(ctx, tx, t.db.Translate(" FOR UPDATE")); err != nil || e.position >= batch.End() || e.position < batch.After {

@@ -1,0 +1,54 @@
+// Package erasure holds the rules of erasing: who may order it, what it covers, and what holds it back.
+package erasure
+
+import (
+	"docket/domain/access"
+	"docket/domain/event"
+	"docket/domain/prose"
+)
+
+// Erasures is the category of erasures' streams. They are never erased themselves.
+var Erasures = event.NewCategory("erasure", event.On(event.SettingsTopic),
+	event.Of(Ordered{Stream: exampleStream, Reason: "A password was pasted.", Streams: []Target{{Stream: exampleStream}}}, func(e Ordered) string {
+		return "Ordered the erasure of " + e.Stream + prose.Because(e.Reason)
+	}),
+	event.Of(Widened{Streams: []Target{{Stream: exampleStream}}}, func(e Widened) string {
+		return "Found " + prose.Count(len(e.Streams), "more stream") + " to erase"
+	}),
+	event.Of(Done{}, "Finished the erasure"),
+)
+
+const exampleStream = "conversation-019b7a52-6c1e-7d40-8a53-2f0e9c4b7d11"
+
+// An ID identifies an erasure.
+type ID string
+
+// A Target is a stream that an erasure covers, and who could see it. They are told that it was erased, and others that it does not exist.
+type Target struct {
+	Stream    string             `json:"stream"`
+	Reach     access.Reach       `json:"reach,omitempty" enum:"everyone,workspace,owner"`
+	Workspace access.WorkspaceID `json:"workspace_id,omitempty"`
+	Owner     access.PersonID    `json:"owner_id,omitempty"`
+}
+
+// A verifier of exports reads the reason and the streams of these events, so those fields are permanent.
+type (
+	// Ordered says what is to be erased, and why. Its actor is who asked.
+	Ordered struct {
+		ID      ID       `json:"erasure_id"`
+		Stream  string   `json:"stream"`
+		Reason  string   `json:"reason"`
+		Copies  bool     `json:"copies,omitzero"`
+		Streams []Target `json:"streams"`
+	}
+	// Widened adds streams that belong to what is being erased.
+	Widened struct {
+		Streams []Target `json:"streams"`
+	}
+	// Done says that nothing of the streams' content is left.
+	Done struct{}
+)
+
+func (Ordered) EventType() string { return "erasure.ordered" }
+func (Widened) EventType() string { return "erasure.widened" }
+func (Done) EventType() string    { return "erasure.done" }

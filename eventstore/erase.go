@@ -1,0 +1,35 @@
+package eventstore
+
+import (
+	"errors"
+
+	"github.com/google/uuid"
+)
+
+// Tombstone is the type of the event that ends a stream which is to be erased. Its envelope says all that there is
+// to say, because it is erased with the rest.
+const Tombstone = "stream.erased"
+
+// ViaErasure, and then the id of the erasure that covers the stream, is how a tombstone's actor came to act.
+const ViaErasure = "erasure:"
+
+// ErrNotOrdered refuses to erase a stream that does not end in a tombstone.
+var ErrNotOrdered = errors.New("no erasure covers the stream")
+
+// Blank returns what remains of an event once it is erased. It has the same Leaf, and nothing that a caller wrote.
+func (e *Event) Blank() Event {
+	blank := *e
+	if e.Erased {
+		return blank
+	}
+	blank.Erased, blank.Data, blank.Salt, blank.Request = true, nil, "", nil
+	switch {
+	case e.Salt != "":
+		blank.Digest, blank.CorrelationID = e.digest(), ""
+	case e.Request == nil && uuid.Validate(e.CorrelationID) == nil:
+		blank.Digest = e.digest()
+	default: // an unsalted leaf holds the request and the correlation id as they are, so it cannot be worked out without them
+		blank.KeptLeaf, blank.CorrelationID = e.Leaf(), ""
+	}
+	return blank
+}

@@ -1,0 +1,9 @@
+package esdb
+
+import (
+	"context"
+	"errors"
+)
+
+// Erase implements eventstore.Log.
+func (l *Log) Erase(context.Context, ...string) error { return errors.ErrUnsupported }
