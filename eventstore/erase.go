@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"github.com/google/uuid"
+	"golang.org/x/mod/sumdb/tlog"
 )
 
 // Tombstone is the type of the event that ends a stream which is to be erased. Its envelope says all that there is
@@ -32,4 +33,19 @@ func (e *Event) Blank() Event {
 		blank.KeptLeaf, blank.CorrelationID = e.Leaf(), ""
 	}
 	return blank
+}
+
+// ErrInTheClear says that a backend hides a stream from Docket, but cannot take it out of its storage.
+var ErrInTheClear = errors.New("EventStoreDB holds some of this unencrypted, as an earlier release wrote it, and cannot change an event. " +
+	"Docket no longer shows it. To finish, move the log to a new namespace, as docs/erasure.md describes")
+
+// Gone reports whether an event has nothing to say but that its stream has been erased, or is about to be.
+func (e *Event) Gone() bool { return e.Erased || e.Type == Tombstone }
+
+// WellFormed reports whether an event is either whole or blank. Its leaf covers nothing else.
+func (e *Event) WellFormed() bool {
+	if !e.Erased {
+		return e.Digest == "" && e.KeptLeaf == tlog.Hash{}
+	}
+	return e.Data == nil && e.Salt == "" && e.Request == nil && (e.Digest == "") != (e.KeptLeaf == tlog.Hash{})
 }

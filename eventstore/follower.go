@@ -2,6 +2,7 @@ package eventstore
 
 import (
 	"context"
+	"slices"
 	"sync"
 	"time"
 
@@ -21,6 +22,16 @@ type Batch struct {
 
 // End returns the position of the batch's last event.
 func (b Batch) End() Position { return b.Events[len(b.Events)-1].Position }
+
+// LastTombstone returns the position of the batch's, or Start. What is held in memory from before it may be about to be erased.
+func (b Batch) LastTombstone() Position {
+	for _, e := range slices.Backward(b.Events) {
+		if e.Type == Tombstone {
+			return e.Position
+		}
+	}
+	return Start
+}
 
 // Full reports whether the batch is as large as one can be, so that more is probably waiting.
 func (b Batch) Full() bool {

@@ -31,7 +31,7 @@ type Log interface {
 
 	// Erase makes every event of some streams Blank, for good. Each must end in a Tombstone, or the answer is
 	// ErrNotOrdered. When Erase returns nil, nothing else of those events can be read from the log or from its
-	// storage. It is safe to repeat, and a failure may leave some events blank and others not.
+	// storage. It is safe to repeat. A stream is blanked from its end, so nobody reads a whole event after a blank one.
 	Erase(ctx context.Context, streams ...string) error
 
 	// Head returns the position of the last event, or Start.

@@ -104,6 +104,7 @@ func (t *Tail) add(batch Batch) {
 	if i := slices.IndexFunc(batch.Events, func(e *Event) bool { return e.Position > end }); i >= 0 {
 		t.last = batch.Events[len(batch.Events)-1]
 		t.recent.Add(batch.Events[i:])
+		t.recent.Forget(batch.LastTombstone())
 	}
 }
 

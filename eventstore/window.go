@@ -44,11 +44,24 @@ func (w *Window[E]) Add(entries []E) {
 	}
 	w.entries = append(w.entries, entries...)
 	for w.size > w.capacity {
-		w.start = w.entries[0].At()
-		w.size -= w.entries[0].Size()
-		clear(w.entries[:1])
-		w.entries = w.entries[1:]
+		w.forgetOldest()
 	}
+}
+
+// Forget drops the entries before a position. Whoever wants them must read the log.
+func (w *Window[E]) Forget(before Position) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for len(w.entries) > 0 && w.entries[0].At() < before {
+		w.forgetOldest()
+	}
+}
+
+func (w *Window[E]) forgetOldest() {
+	w.start = w.entries[0].At()
+	w.size -= w.entries[0].Size()
+	clear(w.entries[:1])
+	w.entries = w.entries[1:]
 }
 
 // Skip empties the window and moves it to begin after a later position.

@@ -91,7 +91,7 @@ func (l *Log) ReadAll(ctx context.Context, after eventstore.Position, limit int)
 	if err != nil {
 		return nil, err
 	}
-	return l.decode(records)
+	return l.decode(ctx, records)
 }
 
 func (l *Log) readAll(ctx context.Context, after position, limit int) ([]*client.RecordedEvent, error) {

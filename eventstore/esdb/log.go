@@ -9,6 +9,7 @@ import (
 
 	client "github.com/EventStore/EventStore-Client-Go/v4/esdb"
 
+	"docket/platform/sqldb"
 	"docket/platform/wait"
 )
 
@@ -21,16 +22,29 @@ type Log struct {
 	// prefix begins the server's name for each of Docket's streams.
 	prefix string
 	gaps   *gaps
+	keys   keys
 }
 
-// Open connects to the server that a URL names, and checks that its
-// log can be read. No error repeats the URL, which may hold a password.
-func Open(ctx context.Context, url string) (*Log, error) {
+// Open connects to the server that a URL names, and checks that its log can be read. The log takes ownership of a
+// database, in which it keeps its streams' keys. No error repeats the URL, which may hold a password.
+func Open(ctx context.Context, url string, db sqldb.DB) (*Log, error) {
+	l, err := Peek(ctx, url, db)
+	if err != nil {
+		return nil, err
+	}
+	if err := l.keys.createTable(ctx); err != nil {
+		return nil, errors.Join(fmt.Errorf("prepare the table of keys: %w", err), l.Close())
+	}
+	return l, nil
+}
+
+// Peek is Open for reading only. It creates nothing.
+func Peek(ctx context.Context, url string, db sqldb.DB) (*Log, error) {
 	config, namespace, err := parseURL(url)
 	if err != nil {
-		return nil, fmt.Errorf("the EventStoreDB URL %w", err)
+		return nil, errors.Join(fmt.Errorf("the EventStoreDB URL %w", err), db.Close())
 	}
-	l := &Log{pool: newPool(config), prefix: namespace + ".", gaps: newGaps()}
+	l := &Log{pool: newPool(config), prefix: namespace + ".", gaps: newGaps(), keys: keys{db}}
 	if _, err := l.Head(ctx); err != nil {
 		return nil, errors.Join(fmt.Errorf("open EventStoreDB: %w", err), l.Close())
 	}
@@ -40,7 +54,7 @@ func Open(ctx context.Context, url string) (*Log, error) {
 // Close implements eventstore.Log. Calls that are under way end with ErrUnavailable.
 func (l *Log) Close() error {
 	l.pool.close()
-	return nil
+	return l.keys.db.Close()
 }
 
 // Watch implements eventstore.Log, with a subscription to Docket's streams.

@@ -15,7 +15,7 @@ import (
 
 // Append implements eventstore.Log.
 func (l *Log) Append(ctx context.Context, stream string, expected int64, events []eventstore.Event) (eventstore.Position, error) {
-	records, err := encode(events)
+	records, err := l.encode(ctx, stream, expected, events)
 	if err != nil {
 		return "", err
 	}
@@ -60,15 +60,19 @@ func (l *Log) Append(ctx context.Context, stream string, expected int64, events 
 
 // ReadStream implements eventstore.Log.
 func (l *Log) ReadStream(ctx context.Context, stream string, after int64, limit int) ([]eventstore.Event, error) {
-	var records []*client.RecordedEvent
-	err := l.pool.read(ctx, func(ctx context.Context, c *client.Client) (err error) {
-		records, err = l.readStream(ctx, c, stream, after, limit)
-		return err
-	})
+	records, err := l.records(ctx, stream, after, limit)
 	if err != nil {
 		return nil, err
 	}
-	return l.decode(records)
+	return l.decode(ctx, records)
+}
+
+func (l *Log) records(ctx context.Context, stream string, after int64, limit int) (records []*client.RecordedEvent, err error) {
+	err = l.pool.read(ctx, func(ctx context.Context, c *client.Client) (err error) {
+		records, err = l.readStream(ctx, c, stream, after, limit)
+		return err
+	})
+	return records, err
 }
 
 func (l *Log) readStream(ctx context.Context, c *client.Client, stream string, after int64, limit int) ([]*client.RecordedEvent, error) {

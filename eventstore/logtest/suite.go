@@ -27,6 +27,7 @@ func Run(t *testing.T, create func(t *testing.T) (open func() eventstore.Log)) {
 		"one racer wins and no neighbour suffers":     race,
 		"followers see every event once and in order": followers,
 		"the head covers every acknowledged append":   headCovers,
+		"an erased event keeps only its leaf":         erased,
 	} {
 		t.Run(name, func(t *testing.T) {
 			log := create(t)()

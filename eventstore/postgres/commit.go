@@ -95,6 +95,19 @@ func (b *backend) Commit(ctx context.Context, streams []string, admit func(int64
 	return conn.SendBatch(ctx, &write).Close()
 }
 
+func (b *backend) Blank(ctx context.Context, rows []sqllog.Row) error {
+	ctx, cancel := context.WithTimeout(ctx, eventstore.Timeout)
+	defer cancel()
+	var blank pgx.Batch // which is one transaction, and locks rows in the order that any other node would
+	for _, row := range rows {
+		blank.Queue(`UPDATE docket_events SET envelope = $1, data = '' WHERE position = $2 AND length(data) > 0`, row.Metadata, row.Position)
+	}
+	return b.pool.SendBatch(ctx, &blank).Close()
+}
+
+// Scrub leaves the old rows to the server's own vacuum. No query and no dump can read them.
+func (b *backend) Scrub(context.Context) error { return nil }
+
 func columnsOf(rows []sqllog.Row) []any {
 	n := len(rows)
 	positions, versions, times := make([]int64, n), make([]int64, n), make([]int64, n)

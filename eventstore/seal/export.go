@@ -35,10 +35,45 @@ type closingLine struct {
 	PublicKey string `json:"public_key"`
 }
 
-// Export returns a function that writes the log as JSON Lines, in constant memory, closed by a checkpoint
+// ErrPastTheEnd refuses an export of what follows more events than there are.
+var ErrPastTheEnd = errors.New("the log has fewer events than that")
+
+// Export returns a function that writes the log as JSON Lines, less its first since events, closed by a checkpoint
 // that covers all of it. After a breach the log is held against the last checkpoint signed before it,
 // so that Verify fails, and names the event where it can.
-func (s *Seal) Export(ctx context.Context) (func(io.Writer) error, error) {
+func (s *Seal) Export(ctx context.Context, since int64) (func(io.Writer) error, error) {
+	signed, walk, err := s.toExport(ctx)
+	if err != nil {
+		return nil, err
+	} else if since > signed.N {
+		return nil, ErrPastTheEnd
+	}
+	return func(w io.Writer) error {
+		x := exporter{key: &s.key, out: bufio.NewWriterSize(w, 64<<10), written: since, unended: map[string]bool{}}
+		for {
+			err := walk(ctx, signed.Tree, x.written, x.visit)
+			if _, breached := errors.AsType[*Breach](err); err != nil && !breached {
+				return err
+			}
+			if len(x.unended) == 0 || err != nil {
+				return x.close(signed.checkpoint)
+			}
+			// An erasure has overtaken the export, which must go on until it holds the order.
+			further, walkFurther, err := s.toExport(ctx)
+			if err != nil {
+				return err
+			} else if further.N <= signed.N {
+				return x.close(signed.checkpoint)
+			}
+			signed, walk = further, walkFurther
+		}
+	}, nil
+}
+
+// A walker visits a tree's events after the first few.
+type walker func(ctx context.Context, tree tlog.Tree, skip int64, visit visitor) error
+
+func (s *Seal) toExport(ctx context.Context) (signedTree, walker, error) {
 	signed, err := s.sign(ctx)
 	walk := s.walk
 	if disk.Full(err) { // a backup is needed most when nothing can be stored
@@ -51,10 +86,7 @@ func (s *Seal) Export(ctx context.Context) (func(io.Writer) error, error) {
 			err = nil
 		}
 	}
-	if err != nil {
-		return nil, err
-	}
-	return func(w io.Writer) error { return s.export(ctx, signed, walk, bufio.NewWriterSize(w, 64<<10)) }, nil
+	return signed, walk, err
 }
 
 // signUnsaved signs the log as it stands, if it extends the anchor, and stores nothing.
@@ -65,30 +97,40 @@ func (s *Seal) signUnsaved(ctx context.Context) (signed signedTree, err error) {
 	return signed, s.note(err)
 }
 
-func (s *Seal) export(ctx context.Context, signed signedTree, walk func(context.Context, tlog.Tree, visitor) error, out *bufio.Writer) error {
-	var held eventLine // until the id of the next is known
-	err := walk(ctx, signed.Tree, func(number int64, e *eventstore.Event, sealed tlog.Hash) error {
-		signature, err := s.key.signer.Sign(attestation(number, sealed))
-		if err == nil && number > 1 {
-			held.Seal.Next = e.ID
-			err = writeEvent(out, held)
-		}
-		held = eventLine{*e, mark{Number: number, Signature: signature, Previous: held.ID}}
-		return err
-	})
-	if _, breached := errors.AsType[*Breach](err); err != nil && !breached {
-		return err
+type exporter struct {
+	key     *Key
+	out     *bufio.Writer
+	written int64
+	held    eventLine       // until the id of the next is known
+	unended map[string]bool // the streams of which it has met a blank event, and no tombstone yet
+}
+
+func (x *exporter) visit(number int64, e *eventstore.Event, sealed tlog.Hash) error {
+	if e.Type == eventstore.Tombstone {
+		delete(x.unended, e.Stream)
+	} else if e.Erased {
+		x.unended[e.Stream] = true
 	}
-	if held.ID != "" {
-		if err := writeEvent(out, held); err != nil {
+	signature, err := x.key.signer.Sign(attestation(number, sealed))
+	if err == nil && x.held.ID != "" {
+		x.held.Seal.Next = e.ID
+		err = writeEvent(x.out, x.held)
+	}
+	x.written, x.held = number, eventLine{*e, mark{Number: number, Signature: signature, Previous: x.held.ID}}
+	return err
+}
+
+func (x *exporter) close(checkpoint Checkpoint) error {
+	if x.held.ID != "" {
+		if err := writeEvent(x.out, x.held); err != nil {
 			return err
 		}
 	}
-	if err := json.MarshalWrite(out, closingLine{signed.checkpoint, s.key.Public.text}); err != nil {
+	if err := json.MarshalWrite(x.out, closingLine{checkpoint, x.key.Public.text}); err != nil {
 		return err
 	}
-	_ = out.WriteByte('\n') // a bufio.Writer keeps its first error for Flush
-	return out.Flush()
+	_ = x.out.WriteByte('\n') // a bufio.Writer keeps its first error for Flush
+	return x.out.Flush()
 }
 
 // writeEvent splices the payload in, where an encoder would respell it.
@@ -100,8 +142,10 @@ func writeEvent(out *bufio.Writer, line eventLine) error {
 		return err
 	}
 	_, _ = out.Write(envelope[:len(envelope)-1])
-	_, _ = out.WriteString(`,"data":`)
-	_, _ = out.Write(payload)
+	if !line.Erased {
+		_, _ = out.WriteString(`,"data":`)
+		_, _ = out.Write(payload)
+	}
 	_, err = out.WriteString("}\n")
 	return err
 }

@@ -84,7 +84,7 @@ func (p Proof) Check(key PublicKey) (tlog.Tree, error) {
 			return tree, fmt.Errorf("the path: %w", err)
 		}
 	}
-	if tlog.CheckRecord(path, tree.N, tree.Hash, p.Number-1, p.Event.Leaf()) != nil {
+	if !p.Event.WellFormed() || tlog.CheckRecord(path, tree.N, tree.Hash, p.Number-1, p.Event.Leaf()) != nil {
 		return tree, errors.New("the event is not in the signed log: it, or its proof, was edited")
 	}
 	return tree, nil

@@ -4,18 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"iter"
-
-	"golang.org/x/mod/sumdb/tlog"
 
 	"docket/eventstore"
 )
 
-// Restore appends an export's events to a log, in their order and with everything but their positions.
-// The log must be empty, or hold the start of the same export. Verify the export first: Restore stops at a
-// fault, but cannot take back what came before it.
-func Restore(ctx context.Context, log eventstore.Log, export io.Reader, key PublicKey) error {
+// Restore appends the events of a chain that has been verified to a log, in their order and with everything but their positions.
+// What a later file shows to be erased is blanked on the way. The log must be empty, or hold the start of the same chain.
+func Restore(ctx context.Context, log eventstore.Log, chain []Export, key PublicKey, verified Verified) error {
 	present, stop := iter.Pull2(eventstore.All(ctx, log, eventstore.Start))
 	defer stop()
 	var page []eventstore.Event
@@ -25,7 +21,7 @@ func Restore(ctx context.Context, log eventstore.Log, export io.Reader, key Publ
 		page, size = page[:0], 0
 		return err
 	}
-	_, err := Verify(export, key, tlog.Tree{}, func(e *eventstore.Event) error {
+	_, err := Verify(chain, key, verified.Tree, func(e *eventstore.Event) error {
 		if had, err, more := present(); err != nil {
 			return err
 		} else if more {
@@ -33,6 +29,9 @@ func Restore(ctx context.Context, log eventstore.Log, export io.Reader, key Publ
 				return fmt.Errorf("the log holds event %s where the export has %s: restore into an empty log", had.ID, e.ID)
 			}
 			return nil
+		}
+		if verified.gone[e.Stream] {
+			*e = e.Blank()
 		}
 		if page, size = append(page, *e), size+e.Size(); size >= eventstore.MaxReadSize {
 			return flush()

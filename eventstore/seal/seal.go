@@ -214,7 +214,7 @@ func (s *Seal) audit(ctx context.Context) error {
 	tree, end, err := s.current(ctx)
 	s.signing.Unlock()
 	if err == nil {
-		err = s.walk(ctx, tree, func(number int64, e *eventstore.Event, _ tlog.Hash) error {
+		err = s.walk(ctx, tree, 0, func(number int64, e *eventstore.Event, _ tlog.Hash) error {
 			if number == tree.N && e.Position != end {
 				return breachf("the seal has passed over the events from position %s to %s", e.Position, end)
 			}
@@ -231,42 +231,6 @@ func (s *Seal) audit(ctx context.Context) error {
 }
 
 var errBreachFound = errors.New("a breach was found")
-
-type visitor func(number int64, e *eventstore.Event, sealed tlog.Hash) error
-
-// walkLog visits as many events as a tree has, with the leaves that they hash to. The tree need not be stored.
-func (s *Seal) walkLog(ctx context.Context, tree tlog.Tree, visit visitor) error {
-	if tree.N == 0 {
-		return nil
-	}
-	n := int64(0)
-	for e, err := range eventstore.All(ctx, s.log, eventstore.Start) {
-		if n++; err == nil {
-			err = visit(n, &e, e.Leaf())
-		}
-		if err != nil || n == tree.N {
-			return err
-		}
-	}
-	return breachf("the log ends after %d events, and %d were sealed", n, tree.N)
-}
-
-// walk visits a tree's events with the leaves that were sealed for them, and notes any that differs.
-func (s *Seal) walk(ctx context.Context, tree tlog.Tree, visit visitor) error {
-	var leaves []tlog.Hash
-	return s.note(s.walkLog(ctx, tree, func(n int64, e *eventstore.Event, leaf tlog.Hash) (err error) {
-		i := (n - 1) % tileWidth
-		if i == 0 {
-			if leaves, err = s.tiles.leaves(ctx, tree, n-1); err != nil {
-				return err
-			}
-		}
-		if leaf != leaves[i] {
-			_ = s.note(breachf("event %d, now %s at position %s, is not the one that was sealed", n, e.ID, e.Position))
-		}
-		return visit(n, e, leaves[i])
-	}))
-}
 
 // current waits for the tree to cover the head of the log, and proves that it extends the anchor.
 // It also returns the position at which the tree is said to end. The caller holds signing.

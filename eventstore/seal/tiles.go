@@ -124,6 +124,19 @@ func (t tiles) tileOf(ctx context.Context, position eventstore.Position) (start 
 	return start * tileWidth, eventstore.Unavailable(err)
 }
 
+// landmark returns the number and the position of an event that is, or is shortly before, the nth. For 0, that is the log's start.
+func (t tiles) landmark(ctx context.Context, n int64) (number int64, at eventstore.Position, _ error) {
+	if at = eventstore.Start; n == 0 {
+		return 0, at, nil
+	}
+	tile := (n - 1) / tileWidth
+	err := t.db.Query(ctx, t.db.Translate(`SELECT first FROM docket_seal_tiles WHERE level = 0 AND n = ?`), []any{tile}, func(row sqldb.Row) error {
+		number = tile*tileWidth + 1
+		return row.Scan(&at)
+	})
+	return number, at, eventstore.Unavailable(err)
+}
+
 // tree returns the root of the first size leaves, as the tiles have it.
 func (t tiles) tree(ctx context.Context, size int64) (tlog.Tree, error) {
 	root, err := tlog.TreeHash(size, tlog.HashReaderFunc(func(indexes []int64) ([]tlog.Hash, error) {

@@ -32,21 +32,53 @@ func (f *Finding) Error() string {
 	return fmt.Sprintf("line %d: event %d%s %s", f.Line, f.Number, id, f.What)
 }
 
-// Verified is what an export proves.
+// Verified is what a chain of exports proves.
 type Verified struct {
 	Tree       tlog.Tree
 	Checkpoint Checkpoint
+	// Erased counts the blank events, each of which one of the Erasures covers.
+	Erased   int64
+	Erasures []*Erasure
+
+	gone map[string]bool
 }
 
 // ErrNotSince marks an export that is sound in itself, but does not follow from the earlier checkpoint.
 var ErrNotSince = errors.New("the log has not only grown since the earlier checkpoint")
 
-// Verify checks an export, in constant memory. It also checks that the log has only grown since an earlier
-// tree, which may be empty. If visit is not nil, it gets each event once its signature is found good.
-func Verify(export io.Reader, key PublicKey, since tlog.Tree, visit func(*eventstore.Event) error) (Verified, error) {
-	v := verification{key: key, kept: since, visit: visit}
-	lines := newLineReader(export)
-	for {
+// An Export is one file of a chain. The first begins with the log, and each of the others where the last ended, or sooner.
+type Export struct {
+	Name string
+	Open func() (io.ReadCloser, error)
+}
+
+// Verify checks a chain of exports, holding a count for each stream in memory and no more. It also checks that the log has
+// only grown since an earlier tree, which may be empty. If visit is not nil, it gets each event once its signature is found good.
+func Verify(chain []Export, key PublicKey, since tlog.Tree, visit func(*eventstore.Event) error) (verified Verified, err error) {
+	v := verification{key: key, kept: since, visit: visit, ledger: newLedger()}
+	for _, export := range chain {
+		if verified, err = v.read(export); err != nil && len(chain) > 1 {
+			return verified, fmt.Errorf("%s: %w", export.Name, err)
+		} else if err != nil {
+			return verified, err
+		}
+	}
+	if n := verified.Tree.N; n < since.N {
+		return Verified{}, fmt.Errorf("%w: that covers %d events, so event %d was cut off, or the export is the older of the two", ErrNotSince, since.N, n+1)
+	}
+	verified.Erased, err = v.ledger.close()
+	verified.Erasures, verified.gone = v.ledger.List, v.ledger.gone()
+	return verified, err
+}
+
+func (v *verification) read(export Export) (Verified, error) {
+	file, err := export.Open()
+	if err != nil {
+		return Verified{}, err
+	}
+	defer file.Close()
+	v.before, v.next, v.closing = v.tree.size, "", nil
+	for lines := newLineReader(file); ; {
 		chunk, err := lines.next()
 		if err != nil {
 			return Verified{}, err
@@ -54,7 +86,7 @@ func Verify(export io.Reader, key PublicKey, since tlog.Tree, visit func(*events
 		if len(chunk) == 0 {
 			return v.finish(lines.count)
 		}
-		readAll(chunk, key)
+		readAll(chunk, v.key)
 		for i := range chunk {
 			if err := v.take(&chunk[i]); err != nil {
 				return Verified{}, v.explain(err, chunk[i:], lines)
@@ -78,7 +110,7 @@ type line struct {
 func (l *line) read(key PublicKey) {
 	if l.err = json.Unmarshal(l.text, &l.eventLine, json.RejectUnknownMembers(true)); l.err == nil {
 		l.leaf = l.Event.Leaf()
-		l.signed = l.Time.Equal(l.Time.Truncate(time.Microsecond)) && key.verifier.Verify(attestation(l.Seal.Number, l.leaf), l.Seal.Signature)
+		l.signed = l.WellFormed() && l.Time.Equal(l.Time.Truncate(time.Microsecond)) && key.verifier.Verify(attestation(l.Seal.Number, l.leaf), l.Seal.Signature)
 	} else if closing := new(closingLine); json.Unmarshal(l.text, closing, json.RejectUnknownMembers(true)) == nil {
 		l.closing, l.err = closing, nil
 	}
@@ -102,7 +134,11 @@ type verification struct {
 	kept  tlog.Tree
 	visit func(*eventstore.Event) error
 
-	tree    frontier
+	tree   frontier
+	ledger ledger
+
+	// Of the file at hand.
+	before  int64  // how many events the earlier files had
 	next    string // the id that the last event says comes after it
 	closing *closingLine
 }
@@ -124,6 +160,10 @@ func (v *verification) take(l *line) error {
 		if found.ID == "" {
 			found.ID = l.ID
 		}
+	case l.Seal.Number <= v.before && v.tree.size == v.before: // an earlier file had it
+		return nil
+	case l.Seal.Number > found.Number && v.tree.size == v.before && l.Seal.Previous == "":
+		return fmt.Errorf("it begins at event %d, and event %d should come next: give the full export first, and then each later one in order", l.Seal.Number, found.Number)
 	case l.Seal.Number < found.Number:
 		found.Number, found.ID, found.What = l.Seal.Number, l.ID, "is repeated"
 	case l.Seal.Number > found.Number:
@@ -143,15 +183,15 @@ func (v *verification) accept(l *line) error {
 	if v.tree.size == v.kept.N && v.tree.tree() != v.kept {
 		return fmt.Errorf("%w: its first %d events have been rewritten and signed again", ErrNotSince, v.kept.N)
 	}
-	if v.visit == nil {
-		return nil
+	if err := v.ledger.take(l); err != nil || v.visit == nil {
+		return err
 	}
 	return v.visit(&l.Event)
 }
 
 // explain tells an edit of the very first event from the wrong key, which fails every signature alike.
 func (v *verification) explain(err error, rest []line, lines *lineReader) error {
-	if _, found := errors.AsType[*Finding](err); !found || v.tree.size > 0 || rest[0].signed || rest[0].err != nil {
+	if _, found := errors.AsType[*Finding](err); !found || v.tree.size > v.before || rest[0].signed || rest[0].err != nil {
 		return err
 	}
 	if len(rest) == 1 {
@@ -169,7 +209,7 @@ func (v *verification) explain(err error, rest []line, lines *lineReader) error 
 func (v *verification) finish(lines int) (Verified, error) {
 	cut := &Finding{Line: lines, Number: v.tree.size + 1, ID: v.next}
 	switch {
-	case v.closing == nil && v.tree.size == 0:
+	case v.closing == nil && v.tree.size == v.before:
 		return Verified{}, errors.New("the file is empty")
 	case v.closing == nil && v.next == "":
 		return Verified{}, fmt.Errorf("the checkpoint that should follow event %d was cut off", v.tree.size)
@@ -186,8 +226,6 @@ func (v *verification) finish(lines int) (Verified, error) {
 		return Verified{}, cut
 	case v.tree.size > signed.N || v.tree.tree() != signed:
 		return Verified{}, fmt.Errorf("the %d events do not hash to the closing checkpoint, which covers %d", v.tree.size, signed.N)
-	case signed.N < v.kept.N:
-		return Verified{}, fmt.Errorf("%w: that covers %d events, so event %d was cut off, or the export is the older of the two", ErrNotSince, v.kept.N, cut.Number)
 	}
 	return Verified{Tree: signed, Checkpoint: v.closing.Checkpoint}, nil
 }

@@ -122,6 +122,19 @@ func (b *backend) Commit(ctx context.Context, streams []string, admit func(int64
 	return err
 }
 
+func (b *backend) Blank(ctx context.Context, rows []sqllog.Row) error {
+	return b.file.Write(ctx, func(c *sqlitefile.Conn) error {
+		for _, row := range rows {
+			if err := c.Exec(`UPDATE docket_events SET envelope = ?, data = x'' WHERE position = ? AND length(data) > 0`, row.Metadata, row.Position); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+func (b *backend) Scrub(ctx context.Context) error { return b.file.Scrub(ctx) }
+
 func (b *backend) Last(context.Context) (int64, error) { return b.last.Load(), context.Cause(b.lost) }
 
 func (b *backend) Select(ctx context.Context, where, order string, args []any, scan func(*sql.Rows) error) error {

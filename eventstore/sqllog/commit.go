@@ -47,6 +47,9 @@ func newAppend(stream string, expected int64, events []eventstore.Event) (*pendi
 			Version: e.Version, ID: e.ID, Stream: stream, Type: e.Type,
 			Time: e.Time.UnixMicro(), Metadata: metadata, Data: e.Data,
 		}
+		if e.Erased {
+			a.rows[i].Data = []byte{} // which is not NULL
+		}
 		a.size += e.Size()
 	}
 	return a, nil

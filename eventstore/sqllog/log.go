@@ -32,7 +32,7 @@ type Row struct {
 }
 
 // Columns names the events table's columns, in the order of Row.Values.
-const Columns = "position, version, id, stream, type, time, metadata, data"
+const Columns = "position, version, id, stream, type, time, envelope, data"
 
 // Values returns the row's columns.
 func (r *Row) Values() []any {
@@ -50,6 +50,10 @@ type Backend interface {
 	// Select hands scan the Columns of the events that match a condition, in the order of one column.
 	// $1 is the most rows wanted.
 	Select(ctx context.Context, where, order string, args []any, scan func(*sql.Rows) error) error
+	// Blank durably gives the rows at some positions new metadata and no data, unless they have none already.
+	Blank(ctx context.Context, rows []Row) error
+	// Scrub takes what has been blanked out of any files that are Docket's own.
+	Scrub(ctx context.Context) error
 	Watch(ctx context.Context, hint func())
 	Close() error
 }
@@ -127,6 +131,9 @@ func scan(rows *sql.Rows) (e eventstore.Event, err error) {
 	}
 	if err := json.Unmarshal(metadata, &e.Metadata); err != nil {
 		return e, fmt.Errorf("%w: the metadata of event %s: %w", disk.ErrDamaged, e.ID, err)
+	}
+	if e.Erased {
+		e.Data = nil
 	}
 	e.Position, e.Time = format(position), time.UnixMicro(micros).UTC()
 	return e, nil

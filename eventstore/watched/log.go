@@ -47,6 +47,11 @@ func (w *Log) ReadAll(ctx context.Context, after eventstore.Position, limit int)
 	return events, w.Damage.Note(err)
 }
 
+// Erase implements eventstore.Log.
+func (w *Log) Erase(ctx context.Context, streams ...string) error {
+	return w.Damage.Note(w.Log.Erase(ctx, streams...))
+}
+
 // Head implements eventstore.Log.
 func (w *Log) Head(ctx context.Context) (eventstore.Position, error) {
 	head, err := w.Log.Head(ctx)

@@ -27,6 +27,9 @@ type DB interface {
 	Alter(ctx context.Context, work func(Tx) error) error
 	// Analyze tells the planner that some tables have grown, if it goes by their size.
 	Analyze(ctx context.Context, tables []string) error
+	// Scrub takes what has been deleted out of the database's files, where they are Docket's own, and out of the
+	// full-text indexes of some tables.
+	Scrub(ctx context.Context, searchable []string) error
 	// Translate puts a query into the database's dialect. Every query goes through it first.
 	Translate(query string) string
 	// CreateSearchable returns the statements that create a table with a full-text index, and the tables to drop in the end.

@@ -1,6 +1,7 @@
 package sqldb
 
 import (
+	"context"
 	"regexp"
 	"strings"
 )
@@ -60,3 +61,17 @@ func expandMatches(query, subquery string) string {
 	}
 	return matchesCall.ReplaceAllString(query, subquery)
 }
+
+// Scrub merges each index into one segment, as SQLite only marks a row's words as deleted until then.
+func (db sqliteDB) Scrub(ctx context.Context, searchable []string) error {
+	for _, table := range searchable {
+		merge := Statement{SQL: forTable(table, `INSERT INTO @_fts (@_fts) VALUES ('optimize')`)[0]}
+		if err := db.Write(ctx, func(tx Tx) error { return tx.Exec(ctx, merge) }); err != nil {
+			return err
+		}
+	}
+	return db.file.Scrub(ctx)
+}
+
+// Scrub leaves dead rows to the server's own vacuum. No query and no dump can read them.
+func (postgresDB) Scrub(context.Context, []string) error { return nil }

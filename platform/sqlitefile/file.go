@@ -36,13 +36,19 @@ type File struct {
 
 // Open opens the database at path, creating it if need be.
 func Open(ctx context.Context, path string, durability Durability) (*File, error) {
+	if err := registerVFS(); err != nil {
+		return nil, err
+	}
 	db, err := sql.Open("sqlite", "file:"+(&url.URL{Path: path}).EscapedPath()+
-		"?_pragma=busy_timeout(10000)&_pragma=journal_mode(WAL)&_pragma=synchronous("+string(durability)+")&_pragma=temp_store(MEMORY)")
+		"?vfs="+vfsName+"&_pragma=secure_delete(ON)&_pragma=busy_timeout(10000)&_pragma=journal_mode(WAL)&_pragma=synchronous("+string(durability)+")&_pragma=temp_store(MEMORY)")
 	if err != nil {
 		return nil, err
 	}
 	f := &File{db: db, writer: make(chan *Conn, 1), readers: make(chan *Conn, readers)}
 	err = f.connect(ctx, f.writer, `PRAGMA cache_size = -16384; PRAGMA wal_autocheckpoint = 4096; PRAGMA journal_size_limit = 67108864`)
+	if err == nil {
+		err = borrow(ctx, f.writer, (*Conn).prepareToZero)
+	}
 	if err == nil {
 		err = f.connect(ctx, f.readers, `PRAGMA query_only = 1`)
 	}
