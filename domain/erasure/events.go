@@ -15,7 +15,8 @@ var Erasures = event.NewCategory("erasure", event.On(event.SettingsTopic),
 	event.Of(Widened{Streams: []Target{{Stream: exampleStream}}}, func(e Widened) string {
 		return "Found " + prose.Count(len(e.Streams), "more stream") + " to erase"
 	}),
-	event.Of(Done{}, "Finished the erasure"),
+	event.Of(Stalled{Obstacle: "A legal hold covers it."}, func(e Stalled) string { return "Could not finish the erasure" + prose.Because(e.Obstacle) }),
+	event.Of(Finished{}, "Finished the erasure"),
 )
 
 const exampleStream = "conversation-019b7a52-6c1e-7d40-8a53-2f0e9c4b7d11"
@@ -29,26 +30,39 @@ type Target struct {
 	Reach     access.Reach       `json:"reach,omitempty" enum:"everyone,workspace,owner"`
 	Workspace access.WorkspaceID `json:"workspace_id,omitempty"`
 	Owner     access.PersonID    `json:"owner_id,omitempty"`
+	// With is the stream of a conversation's coworker.
+	With string `json:"with,omitempty"`
 }
 
 // A verifier of exports reads the reason and the streams of these events, so those fields are permanent.
 type (
 	// Ordered says what is to be erased, and why. Its actor is who asked.
 	Ordered struct {
-		ID      ID       `json:"erasure_id"`
-		Stream  string   `json:"stream"`
-		Reason  string   `json:"reason"`
-		Copies  bool     `json:"copies,omitzero"`
-		Streams []Target `json:"streams"`
+		ID      ID              `json:"erasure_id"`
+		Person  access.PersonID `json:"person_id,omitempty" doc:"Absent if Docket itself ordered it."`
+		Stream  string          `json:"stream"`
+		Reason  string          `json:"reason"`
+		Copies  bool            `json:"copies,omitzero"`
+		Streams []Target        `json:"streams"`
 	}
 	// Widened adds streams that belong to what is being erased.
 	Widened struct {
 		Streams []Target `json:"streams"`
 	}
-	// Done says that nothing of the streams' content is left.
-	Done struct{}
+	// Stalled says why an erasure stays pending. Docket goes on trying.
+	Stalled struct {
+		Obstacle string `json:"obstacle"`
+	}
+	// Finished says that nothing of the streams' content is left.
+	Finished struct{}
 )
 
-func (Ordered) EventType() string { return "erasure.ordered" }
-func (Widened) EventType() string { return "erasure.widened" }
-func (Done) EventType() string    { return "erasure.done" }
+func (Ordered) EventType() string  { return "erasure.ordered" }
+func (Widened) EventType() string  { return "erasure.widened" }
+func (Stalled) EventType() string  { return "erasure.stalled" }
+func (Finished) EventType() string { return "erasure.done" }
+
+// Audience implements access.Founding.
+func (e Ordered) Audience() access.Audience {
+	return access.Audience{Resource: string(e.ID), Reach: access.ReachOwner, Owner: e.Person}
+}

@@ -25,6 +25,9 @@ type Definition struct {
 	Also map[string]event.Category
 	// Apply only writes, and cannot read, so that a whole batch goes to the database in one round trip.
 	Apply func(w *Writer, e Event) error
+	// Purge gives, for a category, the statements that remove all that one of its streams has left in the tables. They run
+	// at its tombstone, with its id for every parameter. A projection that decodes events is given none that is erased.
+	Purge map[string][]string
 }
 
 // A Table is one of a projection's tables. SQL refers to it as {name}.
@@ -66,8 +69,13 @@ func (d *Definition) categoryOf(e *eventstore.Event) (event.Category, bool) {
 }
 
 func (d *Definition) wants(e *eventstore.Event) bool {
+	if d.Follows == nil {
+		return true
+	} else if category, _ := e.Subject(); e.Gone() {
+		return e.Type == eventstore.Tombstone && d.Purge[category] != nil
+	}
 	_, followed := d.categoryOf(e)
-	return followed || d.Follows == nil
+	return followed
 }
 
 // write turns a batch into statements.
@@ -92,7 +100,13 @@ func (d *Definition) writeOne(w *Writer, stored *eventstore.Event) (err error) {
 		}
 	}()
 	e := Event{Event: stored}
-	_, e.Resource = stored.Subject()
+	name, resource := stored.Subject()
+	if e.Resource = resource; stored.Gone() && d.Follows != nil {
+		for _, statement := range d.Purge[name] {
+			w.Exec(statement, slices.Repeat([]any{resource}, strings.Count(statement, "?"))...)
+		}
+		return nil
+	}
 	if category, followed := d.categoryOf(stored); followed {
 		if e.Body, err = category.Decode(stored.Type, stored.Schema, stored.Data); err != nil {
 			return err
