@@ -3,6 +3,7 @@ package commands
 import (
 	"context"
 	"crypto/rand"
+	"errors"
 	"slices"
 
 	"docket/domain/access"
@@ -26,6 +27,10 @@ func (svc *Service) Authenticate(ctx context.Context, token access.TokenHash) (a
 		return p, err
 	case !found || p.Purpose == access.Link || p.Expired(svc.now()):
 		return p, ErrUnauthenticated
+	}
+	switch err := svc.requireConfirmed(ctx, p.Token); {
+	case err != nil:
+		return p, err
 	case p.Kind == access.KindHost:
 		return svc.asHost(ctx, p)
 	case p.Kind != access.KindBot:
@@ -113,6 +118,9 @@ func (svc *Service) FirstLink(ctx context.Context) (string, error) {
 		return "", err
 	}
 	answer, err := svc.IssueLink(ctx, Call{By: access.System, Key: "first-link"}, admin, "first sign-in")
+	if errors.Is(err, fault.ErrErased) { // with that admin
+		err = nil
+	}
 	return answer.Token, err
 }
 
@@ -128,6 +136,9 @@ func (svc *Service) SignIn(ctx context.Context, secret string) (string, error) {
 			err = access.ErrPeopleOnly
 		}
 		return secret, err
+	}
+	if err := svc.requireConfirmed(ctx, by.Token); err != nil {
+		return "", err
 	}
 	secret = NewToken()
 	_, err = execute(ctx, svc, Call{By: by}.onOwnKeys(), on(access.Tokens, by.Token), func(t *access.Token) (outcome, error) {

@@ -7,6 +7,7 @@ import (
 
 	"docket/domain/access"
 	"docket/domain/event"
+	"docket/domain/fault"
 	"docket/domain/roster"
 	"docket/eventstore"
 )
@@ -53,16 +54,45 @@ func (svc *Service) Found(ctx context.Context, token access.TokenHash) (access.D
 // enables that person, and makes them an admin again.
 func (svc *Service) EnsureAdminToken(ctx context.Context, admin access.PersonID, token access.TokenHash) error {
 	id := access.TokenID(derive(string(token)))
-	issued, err := inspect(ctx, svc, on(access.Tokens, id), func(t *access.Token) (bool, error) { return t.ID != "", nil })
-	if err != nil || issued {
+	if issued, err := svc.log.ReadStream(ctx, access.Tokens.Stream(string(id)), 0, 1); err != nil || len(issued) > 0 {
 		return err
 	}
-	_, err = execute(ctx, svc, asSystem, on(access.People, admin), func(p *access.Person) (outcome, error) { return decided(p.Reinstate(), nil) })
+	_, err := execute(ctx, svc, asSystem, on(access.People, admin), func(p *access.Person) (outcome, error) { return decided(p.Reinstate(), nil) })
+	if errors.Is(err, fault.ErrErased) {
+		admin, err = svc.newOperator(ctx, id)
+	}
 	if err != nil {
 		return err
 	}
+	return svc.issueToOperator(ctx, id, admin, token)
+}
+
+// newOperator adds an admin to hold an operator's token, where the first admin cannot.
+func (svc *Service) newOperator(ctx context.Context, token access.TokenID) (access.PersonID, error) {
+	id := access.PersonID(derive("holder of " + string(token)))
+	return id, svc.ensure(ctx, on(access.People, id), access.PersonCreated{ID: id, Name: "Operator", Role: access.Admin})
+}
+
+func (svc *Service) issueToOperator(ctx context.Context, id access.TokenID, admin access.PersonID, token access.TokenHash) error {
 	holder := access.Holder{ID: string(admin), Kind: access.KindPerson, Person: admin}
 	return svc.ensure(ctx, on(access.Tokens, id), access.TokenIssued{ID: id, TokenTerms: access.TokenTerms{Name: "operator"}, Holder: holder, Hash: token})
+}
+
+// TokenAfterRestore returns the token with which the operator gets back in after a restore, or "" if none has been issued.
+func (svc *Service) TokenAfterRestore(ctx context.Context) (access.TokenHash, error) {
+	return inspect(ctx, svc, on(access.Tokens, svc.Backup.tokenID()), func(t *access.Token) (access.TokenHash, error) { return t.Hash, nil })
+}
+
+// IssueTokenAfterRestore issues it, unless another node has. It goes to the first admin only if they still are one.
+func (svc *Service) IssueTokenAfterRestore(ctx context.Context, admin access.PersonID, token access.TokenHash) error {
+	first, err := svc.personAsStored(ctx, admin)
+	if err == nil && (first.ID == "" || first.Reinstate() != nil) {
+		admin, err = svc.newOperator(ctx, svc.Backup.tokenID())
+	}
+	if err != nil {
+		return err
+	}
+	return svc.issueToOperator(ctx, svc.Backup.tokenID(), admin, token)
 }
 
 // ensure starts a stream with the given events, unless it has been started.

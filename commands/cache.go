@@ -94,6 +94,13 @@ func (c *cache) leave(s *stream) {
 	}
 }
 
+// forget drops a stream, unless a command has it.
+func (c *cache) forget(name string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.idle.Remove(name)
+}
+
 // A node whose queue on a stream never empties would win every race against another node's command,
 // which has to read before it can append. So after each streak it pauses for the length of two appends.
 const maxStreak = 100 * time.Millisecond

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"time"
 
 	"docket/domain/access"
 	"docket/domain/erasure"
@@ -142,4 +141,3 @@ func (svc *Service) OrderErasure(ctx context.Context, call Call, r erasure.Reque
 	}
 	return answer, err
 }
-

@@ -11,7 +11,6 @@ import (
 	"docket/domain/access"
 	"docket/domain/erasure"
 	"docket/domain/event"
-	"docket/domain/roster"
 	"docket/eventstore"
 )
 
@@ -131,7 +130,7 @@ func (svc *Service) RepeatErasure(ctx context.Context, id erasure.ID, r erasure.
 		targets[i].Stream = stream
 	}
 	call := Call{By: access.System, Correlation: string(id)}
-	call.By.Via = "restore"
+	call.By.Via = eventstore.ViaRestore
 	_, err := execute(ctx, svc, call, on(erasure.Erasures, id), func(e *erasure.Erasure) (outcome, error) {
 		events := e.Repeat(id, r, targets)
 		return outcome{events: events, more: events != nil}, nil

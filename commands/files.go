@@ -9,6 +9,7 @@ import (
 	"github.com/google/uuid"
 
 	"docket/domain/event"
+	"docket/domain/fault"
 	"docket/domain/file"
 	"docket/eventstore"
 	"docket/platform/disk"
@@ -41,7 +42,10 @@ func (svc *Service) storeFile(ctx context.Context, call Call, owner file.Owner, 
 		}
 		s.version = offset / file.ChunkSize
 		err := svc.append(ctx, s, call, outcome{events: []event.Event{chunk}}, nil)
-		if err != nil && !errors.Is(err, eventstore.ErrConflict) { // a conflict means that this chunk is there
+		if errors.Is(err, eventstore.ErrConflict) { // this chunk is there, unless a tombstone is
+			_, err = File{entry, svc.log}.chunk(ctx, offset/file.ChunkSize)
+		}
+		if err != nil {
 			return err
 		}
 	}
@@ -119,18 +123,10 @@ func (f File) chunk(ctx context.Context, n int64) ([]byte, error) {
 		return nil, err
 	} else if len(found) == 0 {
 		return nil, fmt.Errorf("%w: file %s lacks its chunk %d", disk.ErrDamaged, f.ID, n+1)
+	} else if found[0].Gone() {
+		return nil, fault.ErrErased
 	}
 	e, err := file.Files.Decode(found[0].Type, found[0].Schema, found[0].Data)
 	chunk, _ := e.(file.ChunkAdded)
 	return chunk.Content, err
-}
-
-// FileStreams returns every stream that holds anything of a resource's files, whole or not. Its catalog comes last.
-func (svc *Service) FileStreams(ctx context.Context, owner string) ([]string, error) {
-	t := catalogOf(owner)
-	streams, err := inspect(ctx, svc, t, func(c *file.Catalog) ([]string, error) { return c.Streams(), nil })
-	if len(streams) > 0 {
-		streams = append(streams, t.category.Stream(t.id))
-	}
-	return streams, err
 }

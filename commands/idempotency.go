@@ -69,7 +69,9 @@ func (svc *Service) replay(ctx context.Context, s *stream, version int64, call C
 	if err != nil {
 		return Answer{}, err
 	}
-	if len(found) == 0 || found[0].Request == nil {
+	if len(found) > 0 && found[0].Erased {
+		return Answer{}, fault.ErrErased
+	} else if len(found) == 0 || found[0].Request == nil {
 		return Answer{}, fmt.Errorf("event %d of %s has left the log", version, s.name)
 	}
 	if found[0].Request.Hash != call.Hash {

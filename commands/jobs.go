@@ -105,7 +105,7 @@ func (svc *Service) retired(ctx context.Context, routes []lane.Route) (retired [
 		if r.Host == lane.RuntimeID { // it has no stream, and its jobs are tended all the time
 			continue
 		}
-		gone, err := inspect(ctx, svc, on(lane.Hosts, r.Host), func(h *lane.Host) (bool, error) { return h.ID != "" && !h.Active, nil })
+		gone, err := inspect(ctx, svc, on(lane.Hosts, r.Host), func(h *lane.Host) (bool, error) { return !h.Active, nil })
 		if err != nil {
 			return nil, err
 		} else if gone {

@@ -85,7 +85,9 @@ func executeOn[S any, P state[S]](ctx context.Context, svc *Service, call Call, 
 			}
 		}
 		for deadline := svc.now().Add(patience); svc.now().Before(deadline); {
-			if version, ok := s.keys.versions[call.Key]; ok {
+			if s.erased {
+				return Answer{}, fault.ErrErased
+			} else if version, ok := s.keys.versions[call.Key]; ok {
 				return svc.replay(ctx, s, version, call)
 			}
 			out, refusal := decide(s, current)

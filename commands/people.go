@@ -112,7 +112,9 @@ func (svc *Service) Arrive(ctx context.Context, a access.Arrival, openDomains []
 	}
 	id := cmp.Or(append(known, access.PersonID(derive(a.Issuer+" "+a.Subject)))...)
 	call := Call{By: access.Principal{ID: string(id), Kind: access.KindPerson, Person: id, Via: "oidc:" + a.Issuer}}
-	if _, err := execute(ctx, svc, call, on(access.People, id), func(p *access.Person) (outcome, error) { return decided(p.Arrive(a, id, openDomains)) }); err != nil {
+	if _, err := execute(ctx, svc, call, on(access.People, id), func(p *access.Person) (outcome, error) { return decided(p.Arrive(a, id, openDomains)) }); errors.Is(err, fault.ErrErased) {
+		return "", access.ErrNotLetIn
+	} else if err != nil {
 		return "", err
 	}
 	terms := access.TokenTerms{Name: "single sign-on", Expires: svc.now().Add(access.SessionLife)}

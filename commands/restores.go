@@ -1,11 +1,13 @@
 package commands
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
 	"docket/domain/access"
 	"docket/domain/approval"
+	"docket/domain/fault"
 	"docket/domain/restore"
 	"docket/eventstore"
 )
@@ -15,6 +17,10 @@ type Backup struct {
 	Restore restore.ID
 	// End is the position of its last event.
 	End eventstore.Position
+}
+
+func (b Backup) tokenID() access.TokenID {
+	return access.TokenID(derive("token after " + string(b.Restore)))
 }
 
 // A BackupFinder is the part of the Directory that knows what a backup brought back.

@@ -1,8 +1,16 @@
 package commands
 
 import (
-"docket/domain/run"
-"docket/eventstore"
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"docket/domain/access"
+	"docket/domain/erasure"
+	"docket/domain/fault"
+	"docket/domain/run"
+	"docket/eventstore"
 )
 
 var theHolds = on(erasure.LegalHolds, "docket")

@@ -9,6 +9,7 @@ import (
 	"docket/domain/approval"
 	"docket/domain/event"
 	"docket/domain/lane"
+	"docket/domain/restore"
 	"docket/domain/roster"
 	"docket/domain/run"
 )
@@ -101,12 +102,22 @@ func (svc *Service) ResumeRun(ctx context.Context, call Call, id run.ID) (Answer
 // Decide approves or denies exactly what an approval's hash covers, in the run or the job that asked.
 func (svc *Service) Decide(ctx context.Context, call Call, id approval.ID, state approval.State, v approval.Verdict) (Answer, error) {
 	d := approval.Decision{By: call.By, ID: id, State: state, Verdict: v}
+	doubted, err := svc.InDoubt(ctx, id)
+	if err != nil {
+		return Answer{}, err
+	}
+	unlessDoubted := func(events []event.Event, err error) ([]event.Event, error) {
+		if err == nil && doubted && state == approval.Approved {
+			return nil, restore.ErrApprovalUnconfirmed
+		}
+		return events, err
+	}
 	if id.OfJob() {
-		answer, err := svc.onJob(ctx, call, lane.JobID(id.Asker()), func(j *lane.Job) ([]event.Event, error) { return j.Decide(d, svc.clock()) })
+		answer, err := svc.onJob(ctx, call, lane.JobID(id.Asker()), func(j *lane.Job) ([]event.Event, error) { return unlessDoubted(j.Decide(d, svc.clock())) })
 		answer.ID = string(id)
 		return answer, err
 	}
-	return svc.onRun(ctx, call, run.ID(id.Asker()), string(id), func(r *run.Run, _ run.Order) ([]event.Event, error) { return r.Decide(d, svc.now()) })
+	return svc.onRun(ctx, call, run.ID(id.Asker()), string(id), func(r *run.Run, _ run.Order) ([]event.Event, error) { return unlessDoubted(r.Decide(d, svc.now())) })
 }
 
 // EndUnentitledRuns fails each unfinished run whose person may no longer use its coworker, which closes its approval.

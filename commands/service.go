@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/google/uuid"
+	lru "github.com/hashicorp/golang-lru/v2"
 	"golang.org/x/sync/semaphore"
 
 	"docket/commands/secrets"
@@ -52,6 +53,8 @@ type Directory interface {
 	JobMemory
 	ArchiveDirectory
 	HandoverDirectory
+	ErasureFinder
+	BackupFinder
 }
 
 // Surroundings are what a few commands must know of the world outside the log. Set them before the first command.
@@ -75,6 +78,9 @@ type Surroundings struct {
 	Scratch string
 	// RestoredAt is the version that the deployment's stream had when the log was restored, or 0.
 	RestoredAt int64
+	Backup     Backup
+	// ClearLeftovers removes what this node's data folder holds of the read models, beside those in use.
+	ClearLeftovers func() error
 }
 
 // A Service carries out commands.
@@ -84,12 +90,17 @@ type Service struct {
 	directory Directory
 	streams   *cache
 	spooled   *semaphore.Weighted
+	trusted   *lru.Cache[access.TokenID, struct{}] // that need no confirming after a restore
 	now       func() time.Time
 }
 
 // New returns a service that writes to a log.
 func New(log eventstore.Log, directory Directory) *Service {
-	return &Service{Surroundings: Surroundings{Secrets: new(secrets.Store)}, log: log, directory: directory, streams: newCache(cacheStreams, cacheBytes), spooled: semaphore.NewWeighted(maxSpooled), now: time.Now}
+	trusted, _ := lru.New[access.TokenID, struct{}](cacheStreams)
+	return &Service{
+		Surroundings: Surroundings{Secrets: new(secrets.Store)}, log: log, directory: directory, now: time.Now,
+		streams: newCache(cacheStreams, cacheBytes), spooled: semaphore.NewWeighted(maxSpooled), trusted: trusted,
+	}
 }
 
 // A Call is who issues a command, and on what terms.

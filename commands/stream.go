@@ -3,8 +3,10 @@ package commands
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
+	"reflect"
 	"time"
 
 	"docket/domain/access"
@@ -26,6 +28,7 @@ type folded struct {
 	position    eventstore.Position
 	workspace   string
 	archived    bool
+	erased      bool   // its state is then that of a stream that never was
 	lastEvent   string // its id
 	traceparent string // of that event
 	keys        keyring
@@ -41,12 +44,16 @@ func (s *stream) catchUp(ctx context.Context, svc *Service) (moved bool, err err
 		if err != nil {
 			return moved, err
 		}
+		if moved = true; stored.Gone() {
+			reflect.ValueOf(s.state).Elem().SetZero()
+			s.folded = folded{state: s.state, version: stored.Version, erased: true}
+			continue
+		}
 		e, err := s.category.Decode(stored.Type, stored.Schema, stored.Data)
 		if err != nil {
 			return moved, fmt.Errorf("read event %s of %s: %w", stored.ID, s.name, err)
 		}
 		s.evolve(e, &stored, svc.now())
-		moved = true
 	}
 	s.readAt = began
 	return moved, nil
@@ -122,7 +129,7 @@ func (s *stream) envelop(call Call, out outcome, now time.Time) ([]eventstore.Ev
 			labelled[e.Label()] = next.ID
 		}
 		next.Metadata = eventstore.Metadata{
-			Schema: schema, WorkspaceID: workspace,
+			Schema: schema, WorkspaceID: workspace, Salt: rand.Text(),
 			Actor: call.actor(), CorrelationID: cmp.Or(call.Correlation, stored[0].ID),
 		}
 		if consequence, ok := e.(event.Consequence); ok {

@@ -14,6 +14,9 @@ const Tombstone = "stream.erased"
 // ViaErasure, and then the id of the erasure that covers the stream, is how a tombstone's actor came to act.
 const ViaErasure = "erasure:"
 
+// ViaRestore is how a restore comes to order an erasure again.
+const ViaRestore = "restore"
+
 // ErrNotOrdered refuses to erase a stream that does not end in a tombstone.
 var ErrNotOrdered = errors.New("no erasure covers the stream")
 

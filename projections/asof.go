@@ -1,6 +1,7 @@
 package projections
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -34,9 +35,15 @@ func (v *Views) replay(ctx context.Context, by access.Principal, category event.
 	if audience, exists := audiences[stream]; !exists || !by.Sees(audience) {
 		return fault.NotFound(what)
 	}
+	if erased, err := v.Erased(ctx, stream); err != nil || erased { // or is about to be
+		return cmp.Or(err, error(fault.ErrErased))
+	}
 	for stored, err := range eventstore.Stream(ctx, v.log, stream, 0) {
 		if err != nil {
 			return err
+		}
+		if stored.Gone() {
+			return fault.ErrErased
 		}
 		if position != "" && stored.Position > position || position == "" && stored.Time.After(last) {
 			break

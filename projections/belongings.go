@@ -166,7 +166,9 @@ func (v *Views) Receivers(ctx context.Context, streams []string) (copies []erasu
 			since, ended eventstore.Position
 		)
 		err := row.Scan(&id, asJSON(&terms), &since, &ended)
-		if slices.ContainsFunc(stretches, func(s stretch) bool { return terms.Wants(s.eventType) && s.last > since && (ended == "" || s.first < ended) }) {
+		if slices.ContainsFunc(stretches, func(s stretch) bool {
+			return terms.Wants(s.eventType) && s.last > since && (ended == "" || s.first < ended)
+		}) {
 			copies = append(copies, erasure.Copy{Stream: delivery.Subscriptions.Stream(id), How: erasure.Sent, URL: terms.URL})
 		}
 		return err

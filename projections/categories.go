@@ -12,6 +12,7 @@ import (
 	"docket/domain/folio"
 	"docket/domain/lane"
 	"docket/domain/llm"
+	"docket/domain/restore"
 	"docket/domain/roster"
 	"docket/domain/run"
 	"docket/domain/secret"

@@ -4,25 +4,32 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/go-json-experiment/json"
+	"golang.org/x/mod/sumdb/tlog"
+
 	"docket/domain/access"
 	"docket/domain/approval"
+	"docket/domain/erasure"
 	"docket/domain/event"
 	"docket/domain/file"
 	"docket/domain/folio"
 	"docket/domain/lane"
 	"docket/domain/roster"
+	"docket/eventstore"
 	"docket/projections/projector"
 )
 
 var historyProjection = projector.Definition{
 	Name:    "history",
-	Version: 6,
+	Version: 7,
 	Tables: []projector.Table{
 		{
 			// audience is the key of who may see the event now, and is empty for what only admins see. Readers explains party and private.
+			// event lacks what an erasure takes, which is correlation, request and data. Data is empty only then.
 			Name: "events",
 			Columns: `position TEXT PRIMARY KEY, id TEXT NOT NULL, type TEXT NOT NULL, stream TEXT NOT NULL, workspace TEXT NOT NULL, actor TEXT NOT NULL,
-				correlation TEXT NOT NULL, time BIGINT NOT NULL, private BIGINT NOT NULL, party TEXT NOT NULL, audience TEXT NOT NULL, event TEXT NOT NULL`,
+				correlation TEXT NOT NULL, time BIGINT NOT NULL, private BIGINT NOT NULL, party TEXT NOT NULL, audience TEXT NOT NULL, event TEXT NOT NULL,
+				request TEXT NOT NULL, data TEXT NOT NULL`,
 			Indexes: []string{
 				"id", "type, position", "stream, position", "workspace, position", "actor, position, type", "correlation, position", "audience, position", "party, position",
 			},
@@ -41,7 +48,7 @@ var historyProjection = projector.Definition{
 }
 
 func applyHistory(w *projector.Writer, e projector.Event) (err error) {
-	if category, read := bearingOnReaders[e.Type]; read {
+	if category, read := bearingOnReaders[e.Type]; read && !e.Erased {
 		if e.Body, err = category.Decode(e.Type, e.Schema, e.Data); err != nil {
 			return err
 		}
@@ -52,18 +59,40 @@ func applyHistory(w *projector.Writer, e projector.Event) (err error) {
 	if holdsPrivateProfile(e.Body) {
 		private, audience = 1, ownerAudience
 	}
-	shown := *e.Event
-	shown.Data = file.WithoutContent(e.Type, e.Data)
+	envelope := Outward(e.Event)
+	correlation, request, data := envelope.CorrelationID, "", string(envelope.Data)
+	if envelope.Request != nil {
+		encoded, err := json.Marshal(envelope.Request)
+		if request = string(encoded); err != nil {
+			return err
+		}
+	}
+	envelope.CorrelationID, envelope.Request, envelope.Data, envelope.Erased = "", nil, nil, false
 	w.Insert("{events}", projector.Row{
 		"position": e.Position, "id": e.ID, "type": e.Type, "stream": e.Stream, "workspace": e.WorkspaceID, "actor": e.Actor.ID,
-		"correlation": e.CorrelationID, "time": e.Time.UnixMicro(), "event": asJSON(&shown),
+		"correlation": correlation, "time": e.Time.UnixMicro(), "event": asJSON(&envelope), "request": request, "data": data,
 		"private": private, "party": "", "audience": projector.SQL(audience, e.Stream),
 	})
 	applyParty(w, e)
+	if e.Type == eventstore.Tombstone {
+		w.Exec(`UPDATE {events} SET correlation = '', request = '', data = '', private = 0, party = '', audience = `+streamAudience+` WHERE stream = ?`, e.Stream, e.Stream)
+		w.Exec(`DELETE FROM {parties} WHERE stream = ?`, e.Stream)
+	}
 	if e.Event == w.Batch.Events[0] {
 		insertSpans(w)
 	}
 	return nil
+}
+
+// Outward returns an event as it is shown outside the log: without a file's content, and without what only its leaf needs.
+func Outward(e *eventstore.Event) eventstore.Event {
+	shown := *e
+	if shown.Salt, shown.Digest, shown.KeptLeaf = "", "", (tlog.Hash{}); e.Gone() {
+		shown.Erased, shown.CorrelationID, shown.Request, shown.Data = true, "", nil, nil
+	} else {
+		shown.Data = file.WithoutContent(e.Type, e.Data)
+	}
+	return shown
 }
 
 // insertSpans stretches each second and hour in which the batch has an event over the whole batch.
@@ -97,7 +126,7 @@ var bearingOnReaders = func() map[string]event.Category {
 	for _, category := range Categories {
 		for e := range category.Events() {
 			switch e.(type) {
-			case access.Founding, access.MemberSet, access.MemberRemoved, roster.ConfigurationChanged,
+			case access.Founding, erasure.Widened, access.MemberSet, access.MemberRemoved, roster.ConfigurationChanged,
 				access.RoleChanged, event.Archived, event.Unarchived, roster.BotHandedOver, lane.HostHandedOver, approval.Reassigned,
 				folio.ProposalFiled, folio.ProposalRefused, folio.ProposalAccepted, folio.ProposalRejected, folio.ProposalsOutdated,
 				approval.Requested, approval.Given, approval.Closed:
@@ -109,7 +138,19 @@ var bearingOnReaders = func() map[string]event.Category {
 }()
 
 func applyAudience(w *projector.Writer, e projector.Event) {
+	// An erased stream no longer says who may see it, so its order does.
+	cover := func(targets []erasure.Target) {
+		for _, t := range targets {
+			w.Upsert("{audiences}", withAudience(t.Audience(), projector.Row{"stream": t.Stream}),
+				`(stream) DO UPDATE SET reach = excluded.reach, workspace = excluded.workspace, owner = excluded.owner`)
+		}
+	}
 	switch body := e.Body.(type) {
+	case erasure.Ordered:
+		w.Upsert("{audiences}", withAudience(body.Audience(), projector.Row{"stream": e.Stream}), `DO NOTHING`)
+		cover(body.Streams)
+	case erasure.Widened:
+		cover(body.Streams)
 	case access.Founding:
 		w.Upsert("{audiences}", withAudience(body.Audience(), projector.Row{"stream": e.Stream}), `DO NOTHING`)
 	case lane.HostHandedOver:

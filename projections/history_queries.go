@@ -13,8 +13,10 @@ import (
 )
 
 var events = source[eventstore.Event]{
-	what: "event", columns: `t.event`, from: `{events} t`,
-	fields: func(e *eventstore.Event) ([]any, func() int) { return []any{asJSON(e)}, e.Size },
+	what: "event", columns: `t.event, t.correlation, t.request, t.data, t.data = ''`, from: `{events} t`,
+	fields: func(e *eventstore.Event) ([]any, func() int) {
+		return []any{asJSON(e), &e.CorrelationID, asJSON(&e.Request), asJSON(&e.Data), &e.Erased}, e.Size
+	},
 }
 
 // An EventQuery asks for a page of the history.

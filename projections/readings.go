@@ -68,7 +68,7 @@ var wordless = []event.Event{
 // ThreadOf returns the id of the thread of which an event shows something, or "".
 func ThreadOf(e *eventstore.Event) string {
 	category, id := e.Subject()
-	if category != run.Conversations.Name && category != run.Runs.Name ||
+	if e.Gone() || category != run.Conversations.Name && category != run.Runs.Name ||
 		slices.ContainsFunc(wordless, func(kind event.Event) bool { return kind.EventType() == e.Type }) {
 		return ""
 	}

@@ -32,7 +32,7 @@ type Views struct {
 	Shown Shown
 	outputs
 
-	access, roster, threads, board, runs, inbox, history, search, hosts, jobs, memory, subscriptions *projector.Projector
+	access, roster, threads, board, runs, inbox, history, search, hosts, jobs, memory, subscriptions, erasures *projector.Projector
 
 	principals *lru.Cache[access.TokenHash, cachedPrincipal]
 	archives   atomic.Pointer[knownArchives]
@@ -51,8 +51,9 @@ func Open(ctx context.Context, db sqldb.DB, log *eventstore.Tail) (*Views, error
 		{&v.access, accessProjection}, {&v.roster, rosterProjection}, {&v.threads, threadsProjection},
 		{&v.board, boardProjection}, {&v.runs, runsProjection}, {&v.inbox, inboxProjection}, {&v.history, historyProjection},
 		{&v.search, searchProjection}, {&v.hosts, hostsProjection}, {&v.jobs, jobsProjection}, {&v.memory, memoryProjection},
-		{&v.subscriptions, subscriptionsProjection},
+		{&v.subscriptions, subscriptionsProjection}, {&v.erasures, erasuresProjection},
 	} {
+		p.definition.Purge = purges[p.definition.Name]
 		opened, err := projector.Open(ctx, db, log, p.definition)
 		if err != nil {
 			return nil, err

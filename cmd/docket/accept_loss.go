@@ -37,7 +37,7 @@ first, and run it for each data folder.`,
 				err = moveInto(aside, string(s.anchor()))
 			}
 			if err == nil {
-				fmt.Fprintf(cmd.OutOrStdout(), "The next start takes the log as it is. Any files that were set aside are in %s.\nCoworkers and webhooks stay paused until an admin runs: docket work resume\n", aside)
+				fmt.Fprintf(cmd.OutOrStdout(), "The next start takes the log as it is. Any files that were set aside are in %s.\nCoworkers and webhooks stay paused until an admin runs: docket work resume\n"+unconfirmedNotice, aside)
 			}
 			return err
 		},
@@ -74,7 +74,7 @@ func (s *settings) acceptLoss(ctx context.Context, aside string) (err error) {
 		if err != nil {
 			return err
 		}
-		held.deliveries = st.deliveries
+		held.deliveries, held.backup = st.deliveries, backupEndingAt(head)
 		held.deliveries.Rewind(head)
 		return held.save(ctx, db)
 	})
@@ -92,6 +92,15 @@ func (s *settings) acceptLoss(ctx context.Context, aside string) (err error) {
 // asideFolder names a new folder for what is put out of use, as it may be the last trace of some events.
 func (s *settings) asideFolder(reason string) string {
 	return filepath.Join(s.Data, "before-"+reason+"-"+time.Now().UTC().Format("20060102T150405"))
+}
+
+// clearLeftovers removes the read models that were set aside. They hold the text of any event, and no erasure could purge them.
+func (s *settings) clearLeftovers() error {
+	files, err := fs.Glob(os.DirFS(s.Data), "before-*/"+viewsPart.file+"*")
+	for _, file := range files {
+		err = errors.Join(err, os.RemoveAll(filepath.Join(s.Data, file)))
+	}
+	return err
 }
 
 // setAside is discard, but keeps a part's SQLite files in a folder.

@@ -55,10 +55,30 @@ func found(ctx context.Context, svc *commands.Service, dataDir string) (string, 
 	switch {
 	case err != nil:
 		return "", err
+	case svc.Backup.Restore != "":
+		return tokenAfterRestore(ctx, svc, founding.Admin, path, token)
 	case founding.TokenHash == access.HashToken(token):
 		return path, nil
 	case created: // another node came first, and has the token
 		return "", os.Remove(path)
 	}
 	return "", nil
+}
+
+// tokenAfterRestore gives the operator a new token, once, as the one in the file may have been revoked since the backup.
+func tokenAfterRestore(ctx context.Context, svc *commands.Service, admin access.PersonID, path, token string) (string, error) {
+	issued, err := svc.TokenAfterRestore(ctx)
+	if err == nil && issued == "" {
+		token = commands.NewToken()
+		if err = secretfile.Replace(path, token+"\n"); err == nil {
+			err = svc.IssueTokenAfterRestore(ctx, admin, access.HashToken(token))
+		}
+		if err == nil {
+			issued, err = svc.TokenAfterRestore(ctx)
+		}
+	}
+	if err != nil || issued != access.HashToken(token) { // then another node has it
+		return "", err
+	}
+	return path, nil
 }

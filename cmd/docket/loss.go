@@ -150,7 +150,7 @@ func (emptyLog) ReadStream(context.Context, string, int64, int) ([]eventstore.Ev
 func (s *settings) peekLog(ctx context.Context, read func(eventstore.Log) error) error {
 	switch {
 	case s.Log != "":
-		log, err := esdb.Open(ctx, s.Log)
+		log, err := s.openESDB(ctx, esdb.Peek)
 		if err != nil {
 			return err
 		}

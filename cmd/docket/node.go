@@ -20,6 +20,7 @@ import (
 	"docket/transport/eventformat"
 	"docket/transport/live"
 	"docket/workers/builds"
+	"docket/workers/erasures"
 	"docket/workers/jobs"
 	"docket/workers/loop"
 	"docket/workers/runs"
@@ -96,7 +97,8 @@ func (n *node) assemble(ctx context.Context, s *settings) error {
 	work.Worker = loop.NewWorker()
 	sweeping, swept := sweep.Kind(n.commands, work.Worker)
 	work.Swept = swept
-	n.workers = loop.New(runs.Kind(work.Config), builds.Kind(n.commands, n.views, work.Worker), jobs.Kind(n.commands, n.views, work.Worker), n.webhooks.Kind(), sweeping)
+	n.workers = loop.New(runs.Kind(work.Config), builds.Kind(n.commands, n.views, work.Worker), jobs.Kind(n.commands, n.views, work.Worker), n.webhooks.Kind(), sweeping,
+		erasures.Kind(n.commands, n.views, work.Worker), erasures.RetentionKind(n.commands, n.views, work.Worker))
 	n.handlers = append(n.views.Handlers(), n.seal.Handler(), n.hub.Handler(), n.workers.Handler(head))
 	return nil
 }
@@ -175,7 +177,7 @@ func (n *node) openStorage(ctx context.Context, s *settings, guarded *http.Clien
 	n.room = func(ctx context.Context) error { return watchedLog.Room(ctx, s.diskProbe(readModels)) }
 	n.storage = func(ctx context.Context) error { return n.checkStorage(ctx, sealDB, stateDB) }
 	n.commands = commands.New(n.tail, n.views)
-	n.commands.Scratch = s.Data
+	n.commands.Scratch, n.commands.ClearLeftovers, n.commands.Backup = s.Data, s.clearLeftovers, st.backup
 	n.commands.EventTypes, n.commands.RestoredAt = projections.EventTypes(), st.restoredAt
 	n.webhooks = webhooks.New(webhooks.Config{Log: n.tail, Views: n.views, Commands: n.commands, DB: stateDB, Client: *guarded, Encode: eventformat.CloudEvent})
 	n.commands.CanSign = n.webhooks.CanSign

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"docket/domain/input"
+	"docket/domain/prose"
 	"docket/eventstore"
 	"docket/eventstore/seal"
 	"docket/platform/secretfile"
@@ -21,26 +22,35 @@ func restoreCommand() *cobra.Command {
 	var (
 		s       settings
 		keyFile string
+		later   []string
 	)
 	cmd := &cobra.Command{
-		Use:   "restore EXPORT",
+		Use:   "restore EXPORT [LATER-EXPORT...]",
 		Short: "Load an audit export into an empty log",
-		Long: `Load an audit export into an empty log, on any backend.
+		Long: `Load an audit export into an empty log, on any backend, and then any incremental ones, in order.
 
 It takes the server's own storage flags, variables and configuration file. No server may
 be running on that storage. If it is interrupted, run it again.`,
-		Args:    cobra.ExactArgs(1),
+		Args:    cobra.MinimumNArgs(1),
 		PreRunE: s.resolve,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			verified, err := s.restore(cmd.Context(), args[0], keyFile)
+			erasures, err := readErasures(cmd.Context(), later)
+			if err != nil {
+				return err
+			}
+			verified, err := s.restore(cmd.Context(), args, keyFile, erasures)
+			if err == nil && len(later) > 0 {
+				fmt.Fprintf(cmd.OutOrStdout(), "Applied %s.\n", prose.Count(len(erasures), "erasure"))
+			}
 			if err == nil {
-				fmt.Fprintf(cmd.OutOrStdout(), "Restored %d events. The tree hash is %s.\nCoworkers stay paused until an admin runs: docket work resume\n", verified.Tree.N, verified.Tree.Hash)
+				fmt.Fprintf(cmd.OutOrStdout(), "Restored %d events. The tree hash is %s.\nCoworkers stay paused until an admin runs: docket work resume\n"+unconfirmedNotice, verified.Tree.N, verified.Tree.Hash)
 			}
 			return err
 		},
 	}
 	s.declareStorage(cmd.Flags())
 	cmd.Flags().StringVar(&keyFile, "key", "", "the public key's file; by default the export's own word is taken, which shows damage but not forgery")
+	cmd.Flags().StringArrayVar(&later, "erasures", nil, "a `FILE` of erasures to apply: any later export, or what docket erasure list --json printed")
 	return cmd
 }
 
@@ -72,7 +82,14 @@ func publicKeyOf(ctx context.Context, export, keyFile string) (key seal.PublicKe
 	return key, nil
 }
 
-func (s *settings) restore(ctx context.Context, export, keyFile string) (verified seal.Verified, err error) {
+func (s *settings) restore(ctx context.Context, exports []string, keyFile string, erasures []*seal.Erasure) (verified seal.Verified, err error) {
+	chain := make([]seal.Export, len(exports))
+	for i, path := range exports {
+		chain[i] = seal.Export{Name: path, Read: func(read func(io.Reader) error) error {
+			_, err := readText(ctx, path, func(r io.Reader) (any, error) { return nil, read(r) })
+			return err
+		}}
+	}
 	log, err := s.openLog(ctx)
 	if err != nil {
 		return verified, err
@@ -83,22 +100,29 @@ func (s *settings) restore(ctx context.Context, export, keyFile string) (verifie
 	} else if head != eventstore.Start && s.checkNotRestoring() == nil {
 		return verified, errors.New("the log is not empty: restore into a new data folder or database")
 	}
-	key, err := publicKeyOf(ctx, export, keyFile)
+	key, err := publicKeyOf(ctx, exports[0], keyFile)
 	if err != nil {
 		return verified, err
 	}
-	if verified, err = s.verifyForRestore(ctx, export, key); err != nil {
+	if verified, err = s.verifyForRestore(chain, key); err != nil {
 		return verified, err
 	}
 
-	if err := secretfile.Replace(s.restoringMark(), export+"\n"); err != nil {
+	if err := secretfile.Replace(s.restoringMark(), exports[0]+"\n"); err != nil {
 		return verified, err
 	}
-	if _, err := readText(ctx, export, func(r io.Reader) (any, error) { return nil, seal.Restore(ctx, log, r, key) }); err != nil {
+	if err := seal.Restore(ctx, log, chain, key, verified); err != nil {
 		return verified, err
 	}
 	held, err := heldState(ctx, log)
+	if err == nil {
+		err = repeatErasures(ctx, log, erasures)
+	}
 	if err != nil {
+		return verified, err
+	}
+	head, err := log.Head(ctx)
+	if held.backup = backupEndingAt(head); err != nil {
 		return verified, err
 	}
 	// The first start seals the log afresh, and the anchor holds it to the tree that was exported.
@@ -108,16 +132,21 @@ func (s *settings) restore(ctx context.Context, export, keyFile string) (verifie
 	if err != nil {
 		return verified, err
 	}
+	if len(erasures)+len(verified.Erasures) > 0 {
+		if err := s.clearLeftovers(); err != nil {
+			return verified, err
+		}
+	}
 	return verified, os.Remove(s.restoringMark())
 }
 
 // verifyForRestore also keeps a restore from quietly taking back what this data folder has signed.
-func (s *settings) verifyForRestore(ctx context.Context, export string, key seal.PublicKey) (verified seal.Verified, err error) {
+func (s *settings) verifyForRestore(chain []seal.Export, key seal.PublicKey) (verified seal.Verified, err error) {
 	_, signedHere, err := s.anchor().read()
 	if err != nil {
 		return verified, err
 	}
-	verified, err = readText(ctx, export, func(r io.Reader) (seal.Verified, error) { return seal.Verify(r, key, signedHere, nil) })
+	verified, err = seal.Verify(chain, key, signedHere, nil)
 	if errors.Is(err, seal.ErrNotSince) {
 		return verified, fmt.Errorf("%w. That checkpoint is %s; to accept the loss, move it away", err, s.anchor())
 	} else if err != nil {

@@ -4,7 +4,10 @@ import (
 	"context"
 	"log/slog"
 
+	"github.com/google/uuid"
+
 	"docket/commands"
+	"docket/domain/restore"
 	"docket/eventstore"
 	"docket/platform/disk"
 	"docket/platform/sqldb"
@@ -17,12 +20,30 @@ type state struct {
 	// restoredAt is the version that the deployment's stream had when work was last held for an admin, or 0.
 	restoredAt int64
 	deliveries webhooks.Ledger
+	backup     commands.Backup
 }
+
+const createBackup = `CREATE TABLE IF NOT EXISTS docket_backup (restore TEXT NOT NULL, last TEXT NOT NULL)`
+
+// backupEndingAt makes all tokens and approvals up to a position wait to be confirmed.
+func backupEndingAt(end eventstore.Position) commands.Backup {
+	return commands.Backup{Restore: restore.ID(uuid.NewString()), End: end}
+}
+
+const unconfirmedNotice = "No earlier token works, and no approval can be given, until an admin confirms it: see docket restored list.\n" +
+	"The next start writes a new admin.token for that, unless DOCKET_ADMIN_TOKEN is set.\n"
 
 func readState(ctx context.Context, q sqldb.Querier) (st state, err error) {
 	err = q.Query(ctx, `SELECT version FROM docket_restored`, nil, func(row sqldb.Row) error { return row.Scan(&st.restoredAt) })
 	if err == nil {
 		st.deliveries, err = webhooks.ReadLedger(ctx, q)
+	}
+	if err != nil {
+		return st, err
+	}
+	err = q.Query(ctx, `SELECT restore, last FROM docket_backup`, nil, func(row sqldb.Row) error { return row.Scan(&st.backup.Restore, &st.backup.End) })
+	if disk.TableMissing(err) { // an earlier release saved this state
+		err = nil
 	}
 	return st, err
 }
@@ -32,10 +53,11 @@ func (st state) save(ctx context.Context, db sqldb.DB) error {
 		if err := st.deliveries.Save(ctx, db, tx); err != nil {
 			return err
 		}
-		if err := tx.Exec(ctx, sqldb.Statement{SQL: `CREATE TABLE IF NOT EXISTS docket_restored (version BIGINT NOT NULL)`}); err != nil {
+		if err := tx.Exec(ctx, sqldb.Statement{SQL: `CREATE TABLE IF NOT EXISTS docket_restored (version BIGINT NOT NULL)`}, sqldb.Statement{SQL: createBackup}); err != nil {
 			return err
 		}
-		return tx.Exec(ctx, sqldb.Statement{SQL: `DELETE FROM docket_restored`},
+		return tx.Exec(ctx, sqldb.Statement{SQL: `DELETE FROM docket_restored`}, sqldb.Statement{SQL: `DELETE FROM docket_backup`},
+			sqldb.Statement{SQL: db.Translate(`INSERT INTO docket_backup (restore, last) VALUES (?, ?)`), Args: []any{st.backup.Restore, st.backup.End}},
 			sqldb.Statement{SQL: db.Translate(`INSERT INTO docket_restored (version) VALUES (?)`), Args: []any{st.restoredAt}})
 	})
 }

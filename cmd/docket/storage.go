@@ -52,7 +52,7 @@ func (s *settings) nameOf(p part) string {
 
 func (s *settings) openLog(ctx context.Context) (eventstore.Log, error) {
 	if s.Log != "" {
-		return esdb.Open(ctx, s.Log)
+		return s.openESDB(ctx, esdb.Open)
 	}
 	if s.DB != "" {
 		return postgres.Open(ctx, s.DB)
@@ -61,6 +61,15 @@ func (s *settings) openLog(ctx context.Context) (eventstore.Log, error) {
 		return nil, err
 	}
 	return sqlite.Open(ctx, s.pathOf(logPart))
+}
+
+// openESDB gives the log the database in which its keys are.
+func (s *settings) openESDB(ctx context.Context, open func(context.Context, string, sqldb.DB) (*esdb.Log, error)) (eventstore.Log, error) {
+	keys, err := sqldb.OpenPostgres(ctx, s.DB)
+	if err != nil {
+		return nil, err
+	}
+	return open(ctx, s.Log, keys)
 }
 
 // open opens the database of any part but the log.

@@ -12,7 +12,9 @@ import (
 // AuditPeriod, so none grows long. Only admins and auditors see them.
 var Audits = event.NewCategory("audit", event.On(event.NoTopic),
 	event.Of(LogExported{Format: "csv", Filter: "type=proposal.accepted"}, func(e LogExported) string {
-		if e.Format == "audit" {
+		if e.Format == "audit" && e.Filter != "" {
+			return "Exported the end of the log"
+		} else if e.Format == "audit" {
 			return "Exported the whole log"
 		}
 		return "Exported the history as " + e.Format

@@ -1,8 +1,6 @@
 package file
 
 import (
-	"slices"
-
 	"docket/domain/access"
 	"docket/domain/event"
 	"docket/domain/fault"
@@ -137,13 +135,4 @@ func (c *Catalog) Require(refs ...Ref) error {
 		}
 	}
 	return nil
-}
-
-// Streams returns those that hold any of the files' content.
-func (c *Catalog) Streams() (streams []string) {
-	for _, entry := range c.entries {
-		streams = append(streams, Files.Stream(string(entry.ID)))
-	}
-	slices.Sort(streams)
-	return streams
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"docket/domain/access"
+	"docket/domain/approval"
 	"docket/domain/buildout"
 	"docket/domain/event"
 	"docket/domain/folio"
@@ -22,6 +23,8 @@ type Facts struct {
 	Person   access.Principal
 	// Awaited says that the job of a lane's run still waits for it.
 	Awaited bool
+	// InDoubt says that the next call's approval came back with a backup, after which the call may have been made.
+	InDoubt bool
 	// Version is the one that Run.Program names, and History is read if Run.NeedsHistory.
 	Version buildout.Version
 	History History
@@ -81,7 +84,7 @@ func (r *Run) Next(f Facts) Action {
 		return Rest{}
 	case f.Paused:
 		return Record{Released{}}
-	case r.OutcomeUnknown():
+	case r.OutcomeUnknown(), f.InDoubt && (r.Clearance().Kind == approval.ToolUse || r.Clearance().Kind == ""):
 		return r.AskAboutOutcome(f.Expiry)
 
 	case f.Coworker.VisibleTo(f.Person) != nil || !f.Person.Holds(access.Builder, r.Workspace):

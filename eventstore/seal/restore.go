@@ -41,7 +41,8 @@ func Restore(ctx context.Context, log eventstore.Log, chain []Export, key Public
 	if err != nil {
 		return err
 	}
-	if _, err, more := present(); more {
+	// A restore that was cut short may have gone on to repeat later erasures.
+	if had, err, more := present(); more && (err != nil || had.Actor.Via != eventstore.ViaRestore) {
 		return errors.Join(err, errors.New("the log holds more than the export: restore into an empty log"))
 	}
 	return flush()

@@ -49,7 +49,8 @@ var ErrNotSince = errors.New("the log has not only grown since the earlier check
 // An Export is one file of a chain. The first begins with the log, and each of the others where the last ended, or sooner.
 type Export struct {
 	Name string
-	Open func() (io.ReadCloser, error)
+	// Read lends the file's text, from its start.
+	Read func(func(io.Reader) error) error
 }
 
 // Verify checks a chain of exports, holding a count for each stream in memory and no more. It also checks that the log has
@@ -57,7 +58,11 @@ type Export struct {
 func Verify(chain []Export, key PublicKey, since tlog.Tree, visit func(*eventstore.Event) error) (verified Verified, err error) {
 	v := verification{key: key, kept: since, visit: visit, ledger: newLedger()}
 	for _, export := range chain {
-		if verified, err = v.read(export); err != nil && len(chain) > 1 {
+		err = export.Read(func(file io.Reader) (err error) {
+			verified, err = v.read(file)
+			return err
+		})
+		if err != nil && len(chain) > 1 {
 			return verified, fmt.Errorf("%s: %w", export.Name, err)
 		} else if err != nil {
 			return verified, err
@@ -71,12 +76,7 @@ func Verify(chain []Export, key PublicKey, since tlog.Tree, visit func(*eventsto
 	return verified, err
 }
 
-func (v *verification) read(export Export) (Verified, error) {
-	file, err := export.Open()
-	if err != nil {
-		return Verified{}, err
-	}
-	defer file.Close()
+func (v *verification) read(file io.Reader) (Verified, error) {
 	v.before, v.next, v.closing = v.tree.size, "", nil
 	for lines := newLineReader(file); ; {
 		chunk, err := lines.next()

@@ -8,6 +8,7 @@ package projector
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"docket/domain/event"
 	"docket/eventstore"

@@ -2,7 +2,6 @@ package projector
 
 import (
 	"context"
-	"slices"
 
 	"docket/eventstore"
 )

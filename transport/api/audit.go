@@ -1,11 +1,14 @@
 package api
 
 import (
+	"cmp"
+	"errors"
 	"net/http"
 
 	"github.com/gin-gonic/gin"
 
 	"docket/domain/access"
+	"docket/domain/fault"
 	"docket/eventstore/seal"
 )
 
@@ -21,6 +24,10 @@ const jsonLines = "application/jsonl"
 type auditExport struct{ download }
 
 func (auditExport) mediaTypes() []string { return []string{jsonLines} }
+
+type exportQuery struct {
+	Since *int `query:"since" doc:"Leave out this many events, which an earlier export has. The second line of its checkpoint is that number."`
+}
 
 func (s *server) auditRoutes() {
 	// Any person may keep a checkpoint, and hold the operator to it later.
@@ -50,17 +57,24 @@ func (s *server) auditRoutes() {
 	query(s, "getSealStatus", "/audit/status", "Say whether the log still matches its seal", func(r *request, _ none) (seal.Report, error) {
 		return s.Seal.Status(), r.by.RequireAuditor()
 	})
-	query(s, "exportAudit", "/audit/export", "Download the whole log, closed by a checkpoint", func(r *request, _ none) (auditExport, error) {
+	query(s, "exportAudit", "/audit/export", "Download the log, closed by a checkpoint", func(r *request, q exportQuery) (auditExport, error) {
 		if err := r.by.RequireAuditor(); err != nil {
 			return auditExport{}, err
+		}
+		since := *cmp.Or(q.Since, new(0))
+		if since < 0 {
+			return auditExport{}, fault.InField("since", "must be a number of events")
 		}
 		if err := s.limits.exports.Allow(r.by.ID); err != nil {
 			return auditExport{}, err
 		}
-		if err := s.Auditor.RecordExport(r.ctx, r.by, access.LogExported{Format: "audit"}); err != nil { // first, so that a backup lacks no event
+		if err := s.Auditor.RecordExport(r.ctx, r.by, access.LogExported{Format: "audit", Filter: r.query.Encode()}); err != nil { // first, so that a backup lacks no event
 			return auditExport{}, err
 		}
-		content, err := s.Seal.Export(r.ctx)
+		content, err := s.Seal.Export(r.ctx, int64(since))
+		if errors.Is(err, seal.ErrPastTheEnd) {
+			err = fault.InField("since", "is more events than the log has; if it was restored, begin again with a full export")
+		}
 		return auditExport{download{jsonLines, "docket-audit.jsonl", content}}, err
 	})
 }

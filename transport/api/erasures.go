@@ -6,6 +6,7 @@ import (
 	"docket/commands"
 	"docket/domain/access"
 	"docket/domain/erasure"
+	"docket/domain/fault"
 	"docket/projections"
 )
 

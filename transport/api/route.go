@@ -94,7 +94,9 @@ func handle[R any](s *server, rt route, status int, serve func(*request) (R, err
 			err = by.RequireWriter()
 		}
 		if err == nil {
-			answer, err = serve(r)
+			if answer, err = serve(r); err != nil {
+				err = s.Views.Explain(r.ctx, r.by, c.Param("id"), err)
+			}
 		}
 		if err != nil {
 			refuse(c, err)

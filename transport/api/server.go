@@ -91,6 +91,8 @@ func newServer(config Config) *server {
 	s.archiveRoutes()
 	s.historyRoutes()
 	s.auditRoutes()
+	s.erasureRoutes()
+	s.restoreRoutes()
 	s.subscriptionRoutes()
 	s.mcpRoute()
 	s.operatorRoutes()

@@ -15,6 +15,7 @@ func AddCommands(root *cobra.Command) {
 	for _, cmd := range []*cobra.Command{
 		meCommand().build(), signInCommand().build(), mcpCommand().build(), subscriptionNoun(), botNoun(), skillNoun(), docNoun(), proposalNoun(), buildoutNoun(), boardCommand("board").build(),
 		conversationNoun(), runNoun(), approvalNoun(), connectorNoun(), secretNoun(), modelNoun(), workNoun(), jobNoun(), learningNoun(), hostNoun(),
+		erasureNoun(), holdNoun(), retentionNoun(), restoredNoun(),
 		eventsNoun(), auditNoun(), projectionNoun(), personNoun(), tokenNoun(), workspaceNoun(), projectNoun(),
 	} {
 		declareCommonFlags(cmd.PersistentFlags())

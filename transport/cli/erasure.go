@@ -4,15 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"docket/commands"
-	"docket/domain/access"
-	"docket/domain/approval"
 	"docket/domain/erasure"
-	"docket/domain/restore"
 	"docket/platform/wait"
 	"docket/projections"
 	"docket/transport/api"

@@ -57,6 +57,10 @@ func printEvent(c *call, e eventstore.Event) error {
 		{"Time", e.Time}, {"Workspace", e.WorkspaceID}, {"Actor", e.Actor.Kind + " " + e.Actor.ID}, {"On behalf of", e.Actor.OnBehalfOf},
 		{"Via", e.Actor.Via}, {"Correlation", e.CorrelationID}, {"Causation", e.CausationID},
 	})
+	if e.Erased {
+		c.printSection("Data", "Erased.")
+		return nil
+	}
 	return c.printJSONSection("Data", e.Data)
 }
 

@@ -149,6 +149,9 @@ func (f *follower) event(e live.Event) error {
 	case approvalRequested, run.RunSucceeded{}.EventType(), run.RunFailed{}.EventType(), run.RunCancelled{}.EventType():
 		return f.readRecord()
 	case modelCalled, modelAnswered, toolCalled, toolReturned, approvalClosed:
+		if e.Erased {
+			return f.readRecord()
+		}
 		if e.Type == modelAnswered && f.shown[e.ID] {
 			f.miss() // the words heard so far are those of a reply that the record has already given
 		}

@@ -32,8 +32,9 @@ type cloudEvent struct {
 	Correlation   string              `json:"correlationid,omitempty"`
 	Causation     string              `json:"causationid,omitempty"`
 	Traceparent   string              `json:"traceparent,omitempty"`
+	Erased        bool                `json:"erased,omitzero"`
 
-	Data jsontext.Value `json:"data"`
+	Data jsontext.Value `json:"data,omitzero"`
 }
 
 func newCloudEvent(e *eventstore.Event) cloudEvent {
@@ -41,7 +42,7 @@ func newCloudEvent(e *eventstore.Event) cloudEvent {
 		SpecVersion: "1.0", ID: e.ID, Source: "/docket", Type: e.Type, Subject: e.Stream, Time: e.Time, DataContentType: "application/json",
 		Sequence: e.Position, StreamVersion: e.Version, SchemaVersion: e.Schema, Workspace: e.WorkspaceID,
 		ActorID: e.Actor.ID, ActorKind: e.Actor.Kind, OnBehalfOf: e.Actor.OnBehalfOf, Via: e.Actor.Via,
-		Correlation: e.CorrelationID, Causation: e.CausationID, Traceparent: e.Traceparent, Data: e.Data,
+		Correlation: e.CorrelationID, Causation: e.CausationID, Traceparent: e.Traceparent, Erased: e.Erased, Data: e.Data,
 	}
 }
 

@@ -2,12 +2,13 @@ package live
 
 import (
 	"context"
+	"errors"
 
 	"github.com/go-json-experiment/json"
 
 	"docket/domain/buildout"
 	"docket/domain/event"
-	"docket/domain/file"
+	"docket/domain/fault"
 	"docket/domain/run"
 	"docket/eventstore"
 	"docket/projections"
@@ -55,13 +56,12 @@ func (h *Hub) prepare(ctx context.Context, events []*eventstore.Event) ([]*entry
 	entries := make([]*entry, len(events))
 	boardServes := true
 	for i, e := range events {
-		sent := Event{Event: *e}
-		sent.Data = file.WithoutContent(e.Type, e.Data)
+		sent := Event{Event: projections.Outward(e)}
 		entries[i] = &entry{position: e.Position, topics: topicsOf(e), thread: projections.ThreadOf(e), Disclosure: disclosures[e.Position]}
 		// A board that has failed costs its events their cards, and must not silence the other topics.
-		if entries[i].topics[0] == event.BoardTopic && boardServes {
+		if entries[i].topics[0] == event.BoardTopic && boardServes && !e.Gone() {
 			sent.Card, err = h.cardOf(ctx, head, e)
-			boardServes = err == nil
+			boardServes = err == nil || errors.Is(err, fault.NotFound(""))
 		}
 		if entries[i].json, err = json.Marshal(&sent); err != nil {
 			return nil, err

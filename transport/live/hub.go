@@ -77,6 +77,10 @@ func (h *Hub) publish(ctx context.Context, batch eventstore.Batch) error {
 	if slices.ContainsFunc(batch.Events, changesAccess) {
 		h.accessChanges.Add(1)
 	}
+	if ended := batch.LastTombstone(); ended != eventstore.Start {
+		defer h.recent.Forget(ended)
+		h.words.forget()
+	}
 	if h.sockets.Load() > 0 {
 		if entries, err := h.prepare(ctx, batch.Events); err == nil {
 			h.recent.Add(entries)

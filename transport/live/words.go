@@ -25,6 +25,9 @@ type words struct {
 	recent *eventstore.Window[*entry] // whose positions are counts, not the log's
 }
 
+// forget drops what has been said, but for the last words, which a socket may be about to send.
+func (w *words) forget() { w.recent.Forget(w.recent.End()) }
+
 // Say passes a model's words to the sockets that follow the run's thread and may see the run.
 func (h *Hub) Say(t run.Ticket, text string) {
 	if h.Sockets() == 0 || text == "" {

@@ -4,6 +4,7 @@ package erasures
 import (
 	"cmp"
 	"context"
+	"slices"
 	"sync/atomic"
 	"time"
 

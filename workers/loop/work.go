@@ -65,7 +65,7 @@ func (q *queue) work(ctx context.Context, t Task, slot *Slot) {
 	q.mu.Unlock()
 
 	err := Recovered(func() error { return q.try(ctx, t, slot) })
-	failed := err != nil && !errors.Is(err, ErrLeaseLost) && !errors.Is(context.Cause(ctx), ErrLeaseLost) && slot.Stopping.Err() == nil
+	failed := err != nil && !errors.Is(err, ErrLeaseLost) && !errors.Is(err, fault.ErrErased) && !errors.Is(context.Cause(ctx), ErrLeaseLost) && slot.Stopping.Err() == nil
 	slot.stop(nil)
 	if failed {
 		last = q.fail(slot.Stopping, t, last, err)

@@ -90,7 +90,7 @@ func (c *Config) task(order run.Order) loop.Task {
 // notice stops work on a run that has been ended, and lets go of a connector's old address.
 func (c *Config) notice(e *eventstore.Event, stop func(string)) {
 	switch e.Type {
-	case run.RunCancelled{}.EventType(), run.RunFailed{}.EventType():
+	case run.RunCancelled{}.EventType(), run.RunFailed{}.EventType(), eventstore.Tombstone:
 		// A worker that fails its own run has stopped, and by now another may have the run, resumed.
 		if _, id := e.Subject(); e.Actor.Kind != string(access.KindBot) {
 			stop(id)

@@ -117,6 +117,9 @@ func (w *worker) gather(ctx context.Context, r *run.Run) (f run.Facts, err error
 		f.Awaited, err = w.Commands.Awaited(ctx, r.Ticket)
 	}
 	if err == nil {
+		f.InDoubt, err = w.Commands.InDoubt(ctx, r.Clearance().ID)
+	}
+	if err == nil {
 		f.Person, err = w.Commands.Person(ctx, r.Person)
 	}
 	if err != nil {
@@ -144,7 +147,7 @@ func (s snapshot) actor() access.Principal {
 // hopeless reports whether a step would fail the same way however often it was taken. A run's tries are counted
 // in its stream, so they add up across nodes and restarts.
 func hopeless(err error, tries int) bool {
-	if loop.Outage(err) || errors.Is(err, loop.ErrLeaseLost) {
+	if loop.Outage(err) || errors.Is(err, loop.ErrLeaseLost) || errors.Is(err, fault.ErrErased) {
 		return false
 	}
 	_, refused := errors.AsType[*fault.Error](err)

@@ -15,7 +15,6 @@ import (
 	"strings"
 	"time"
 
-	"docket/domain/file"
 	"docket/domain/secret"
 	"docket/eventstore"
 	"docket/platform/retryafter"
@@ -76,8 +75,7 @@ func (c *Sender) post(ctx context.Context, to projections.Subscription, e *event
 	if err != nil {
 		return 0, err
 	}
-	sent := *e
-	sent.Data = file.WithoutContent(e.Type, e.Data)
+	sent := projections.Outward(e)
 	body, err := c.Encode(&sent)
 	if err != nil {
 		return 0, err
