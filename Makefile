@@ -81,8 +81,12 @@ lint: $(GOLANGCI_LINT) generate
 	$(GOLANGCI_LINT) run ./...
 	cd tests/bench/watermill && go vet ./... && $(CURDIR)/$(GOLANGCI_LINT) run ./...
 
-bench: build
-	go run ./tests/bench $(FLAGS)
+bench: build bin/docket-without-erasure
+	go run ./tests/bench -without-erasure bin/docket-without-erasure $(FLAGS)
+
+# The last commit that has no erasure, as the baseline for what that costs.
+bin/docket-without-erasure:
+	dir=$$(mktemp -d) && git archive 9b4e5c4 | tar -x -C $$dir && go build -C $$dir -o $(CURDIR)/$@ ./cmd/docket && rm -r $$dir
 
 $(CURDIR)/bin/tools/llama/bin/llama-server:
 	micromamba create --yes --quiet --prefix $(CURDIR)/bin/tools/llama --channel conda-forge llama.cpp

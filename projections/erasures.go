@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/go-json-experiment/json"
+
 	"docket/domain/access"
 	"docket/domain/approval"
 	"docket/domain/buildout"
@@ -148,7 +150,10 @@ func applyCopying(w *projector.Writer, e projector.Event) {
 			shown(folio.Documents, folioID, body.Briefing)
 		}
 	case run.StepFinished:
-		shown(folio.Documents, folioID, string(body.Chunks))
+		var value run.Value
+		if json.Unmarshal(body.Value, &value) == nil {
+			shown(folio.Documents, folioID, string(value.Chunks))
+		}
 	case run.ToolReturned:
 		switch body.Tool {
 		case "read_folio", "search_document", "file_proposal":

@@ -21,7 +21,7 @@ func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
 func open(t *testing.T, url string) *esdb.Log {
 	t.Helper()
-	log, err := esdb.Open(t.Context(), url)
+	log, err := esdb.Open(t.Context(), url, keysOf(t))
 	if err != nil {
 		t.Fatal(err)
 	}

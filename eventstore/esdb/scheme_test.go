@@ -18,7 +18,7 @@ func TestKurrentDBsSchemesLeadToTheSameLog(t *testing.T) {
 		"kurrentdb://" + follower.Address() + "," + leader.Address(),
 		"kurrentdb+discover://" + follower.Address(),
 	} {
-		log, err := esdb.Open(t.Context(), url+"?tls=false")
+		log, err := esdb.Open(t.Context(), url+"?tls=false", keysOf(t))
 		if err != nil || !esdb.IsURL(url) {
 			t.Fatalf("%s: %v", url, err)
 		}

@@ -37,7 +37,7 @@ func TestAFailureToOpenSaysWhyAndKeepsThePassword(t *testing.T) {
 		stopped.URL(): "refused",
 		esdbtest.New(t, esdbtest.Options{Version: "21.10.8"}).URL(): "22.10 or later",
 	} {
-		_, err := esdb.Open(t.Context(), url)
+		_, err := esdb.Open(t.Context(), url, keysOf(t))
 		if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "sesame") {
 			t.Errorf("%s: got %v, want %q", url, err, want)
 		}

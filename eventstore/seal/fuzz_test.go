@@ -23,7 +23,7 @@ func FuzzAnEditedExportFailsOrHoldsTheSameEvents(f *testing.F) {
 		edited := slices.Concat(export[:start], put, export[min(start+int(cut), len(export)):])
 		_, _ = KeyIn(bytes.NewReader(edited))
 		var read []eventstore.Event
-		_, err := Verify(bytes.NewReader(edited), s.key.Public, tlog.Tree{}, func(e *eventstore.Event) error {
+		_, err := Verify(chainOf(string(edited)), s.key.Public, tlog.Tree{}, func(e *eventstore.Event) error {
 			read = append(read, *e)
 			return nil
 		})

@@ -95,14 +95,14 @@ func (s *site) events() []eventstore.Event { return logtest.All(s.t, s.log, even
 
 func (s *site) export(seal *Seal) string {
 	var out bytes.Buffer
-	if err := must(seal.Export(s.t.Context()))(&out); err != nil {
+	if err := must(seal.Export(s.t.Context(), 0))(&out); err != nil {
 		s.t.Fatal(err)
 	}
 	return out.String()
 }
 
 func (s *site) verify(export string, since tlog.Tree) error {
-	_, err := Verify(strings.NewReader(export), s.key.Public, since, nil)
+	_, err := Verify(chainOf(export), s.key.Public, since, nil)
 	return err
 }
 
@@ -234,7 +234,7 @@ func TestNoChangeOfOneByteGoesUnseen(t *testing.T) {
 		changed := []byte(export)
 		changed[i] ^= 1 << random.IntN(7)
 		var got []eventstore.Event
-		_, err := Verify(bytes.NewReader(changed), s.key.Public, tlog.Tree{}, func(e *eventstore.Event) error {
+		_, err := Verify(chainOf(string(changed)), s.key.Public, tlog.Tree{}, func(e *eventstore.Event) error {
 			got = append(got, *e)
 			return nil
 		})
@@ -322,7 +322,7 @@ func TestAnAlteredPastIsNeverSigned(t *testing.T) {
 				if _, breached := errors.AsType[*Breach](err); !breached || seal.Status().State != Broken || must(s.anchor.Load()) != signed {
 					t.Fatalf("got %v, with status %+v", err, seal.Status())
 				}
-				if _, err := seal.Export(t.Context()); treeToo != (err != nil) {
+				if _, err := seal.Export(t.Context(), 0); treeToo != (err != nil) {
 					t.Fatalf("the export got %v", err)
 				}
 				if !treeToo {
@@ -358,7 +358,7 @@ func TestRestoreResumesAndRefusesAnotherLog(t *testing.T) {
 
 	s.replaceLog(events[:700])
 	// Hiding Load leaves only what every Log has.
-	if err := Restore(t.Context(), struct{ eventstore.Log }{s.log}, strings.NewReader(export), s.key.Public); err != nil {
+	if err := Restore(t.Context(), struct{ eventstore.Log }{s.log}, chainOf(export), s.key.Public, Verified{}); err != nil {
 		t.Fatal(err)
 	}
 	if got := s.events(); len(got) != len(events) || plainRoot(got) != plainRoot(events) {
@@ -368,7 +368,7 @@ func TestRestoreResumesAndRefusesAnotherLog(t *testing.T) {
 	other := newSite(t)
 	other.add(1)
 	for _, log := range []eventstore.Log{s.log, other.log} {
-		if err := Restore(t.Context(), log, strings.NewReader(export), s.key.Public); err == nil || !strings.Contains(err.Error(), "empty log") {
+		if err := Restore(t.Context(), log, chainOf(export), s.key.Public, Verified{}); err == nil || !strings.Contains(err.Error(), "empty log") {
 			t.Errorf("got %v", err)
 		}
 	}

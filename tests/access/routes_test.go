@@ -107,6 +107,18 @@ var everyRoute = []struct{ statuses, request, body string }{
 	{"200 200 403 403 404 404 404", "POST /workspaces/$workspace/archive", ""},
 	{"200 200 403 403 404 404 404", "POST /workspaces/$workspace/unarchive", ""},
 
+	{"200 403 403 403 404 403 404", "GET /erasures/preview?stream=document-$document", ""},
+	{"422 403 403 403 404 404 404", "POST /erasures", `{"stream":"bot-$public"}`},
+	{"200 200 200 200 200 200 200", "GET /erasures", ""},
+	{"404 404 404 404 404 404 404", "GET /erasures/$unique", ""},
+	{"201 403 403 403 403 403 403", "POST /holds", `{"stream":"document-$otherDocument","reason":"Matter 14"}`},
+	{"200 403 403 403 403 403 403", "GET /holds", ""},
+	{"200 404 404 404 404 404 404", "DELETE /holds/$newHold", ""},
+	{"200 200 200 200 404 404 404", "GET /workspaces/$workspace/retention", ""},
+	{"200 200 403 403 404 404 404", "PUT /workspaces/$workspace/retention", `{"conversation_days":90}`},
+	{"200 403 403 403 403 403 403", "GET /restored", ""},
+	{"409 403 403 403 403 403 403", "POST /restored/confirm", `{}`},
+
 	{"200 200 200 200 200 200 200", "GET /events", ""},
 	{"200 200 200 200 404 404 404", "GET /events/$event", ""},
 	{"200 200 200 200 404 404 404", "GET /events/$event/why", ""},
@@ -173,6 +185,8 @@ func (s *stage) fill(template string) string {
 			return s.SignIn("/people/", s.Builder.ID).TokenID
 		case "newBot":
 			return s.Builder.Post("/bots", cast.BotProfile("public")).ID()
+		case "newHold":
+			return s.Admin.Post("/holds", harness.Obj{"stream": "document-" + s.props["otherDocument"], "reason": "Matter 15"}).ID()
 		case "newProposal":
 			return s.lease.Propose(s.Builder, s.lease.Due, doctest.TextEdit(s.lease.Due, rand.Text())).OK().ID()
 		}

@@ -52,14 +52,17 @@ type deployment struct {
 	store
 	server
 	model *model
+	program string
 }
 
-func deploy(ctx context.Context, on backend) (*deployment, error) {
+func deploy(ctx context.Context, on backend) (*deployment, error) { return deployProgram(ctx, on, *binary) }
+
+func deployProgram(ctx context.Context, on backend, program string) (*deployment, error) {
 	s, err := newStore(on)
 	if err != nil {
 		return nil, err
 	}
-	d := &deployment{store: s, server: server{token: rand.Text()}, model: startModel()}
+	d := &deployment{store: s, server: server{token: rand.Text()}, model: startModel(), program: program}
 	if err := d.start(ctx); err != nil {
 		d.remove()
 		return nil, err
@@ -68,7 +71,7 @@ func deploy(ctx context.Context, on backend) (*deployment, error) {
 }
 
 func (d *deployment) start(ctx context.Context) (err error) {
-	cmd := exec.CommandContext(ctx, *binary, "serve", "--listen", "127.0.0.1:0", "--data", d.dir, "--db", d.database, "--rate-limit", "0", "--log-level", "warn")
+	cmd := exec.CommandContext(ctx, d.program, "serve", "--listen", "127.0.0.1:0", "--data", d.dir, "--db", d.database, "--rate-limit", "0", "--log-level", "warn")
 	cmd.Env = append(harness.CleanEnv(), "DOCKET_ADMIN_TOKEN="+d.token, "DOCKET_MODEL_URL="+d.model.URL, "DOCKET_MODEL=instant")
 	d.server, err = launch(cmd, d.token)
 	return err

@@ -18,6 +18,7 @@ import (
 
 var (
 	binary    = flag.String("docket", "bin/docket", "the binary to measure")
+	unerasing = flag.String("without-erasure", "", "a binary that has no erasure, to measure what that costs")
 	length    = flag.Duration("time", 3*time.Second, "how long each run of a rate lasts")
 	runs      = flag.Int("runs", 3, "how many runs of each, taken in turn; the median counts")
 	only      = flag.String("only", "", "measure only what matches, such as postgres, or sqlite/(commands|queries)")
@@ -41,7 +42,7 @@ var benchmarks = []struct {
 	{"appends", measureAppends}, {"commands", measureCommands}, {"queries", measureQueries},
 	{"fanout", measureFanOut}, {"latency", measureLatency}, {"sockets", measureIdleSockets},
 	{"runs", measureRuns}, {"lane", measureLane}, {"document", measureDocument},
-	{"stream", measureLongStream}, {"scale", measureScale},
+	{"erasure", measureCostOfErasure}, {"stream", measureLongStream}, {"scale", measureScale},
 }
 
 func main() {

@@ -132,6 +132,9 @@ func measureScale(ctx context.Context, on backend) error {
 			return err
 		}
 	}
+	if err := race("ms to erase a conversation", 7**runs, large.erase(ctx), small.erase(ctx), atMost(1.5)); err != nil {
+		return err
+	}
 	small.stop()
 	return measureRebuilds(ctx, large)
 }

@@ -145,3 +145,20 @@ func (s *Server) Write(stream, eventType string, n int) (position uint64) {
 
 // Len counts the events in a stream, given the server's name for it.
 func (s *Server) Len(stream string) int { return len(s.store.stream(stream)) }
+
+// Put writes one event as it is given, as an earlier release would have.
+func (s *Server) Put(stream, eventType, data, metadata string) {
+	p := propose(eventType, data)
+	p.CustomMetadata = []byte(metadata)
+	s.store.append(stream, anyRevision, []*proposal{p})
+}
+
+// Dump returns all that can be read of every record.
+func (s *Server) Dump() string {
+	var all strings.Builder
+	records, _ := s.store.snapshot()
+	for _, r := range records {
+		fmt.Fprintf(&all, "%s %s %s %s\n", r.StreamIdentifier.StreamName, r.Metadata["type"], r.CustomMetadata, r.Data)
+	}
+	return all.String()
+}

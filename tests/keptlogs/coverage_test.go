@@ -18,7 +18,7 @@ type shape struct {
 }
 
 func shapeOf(category, eventType string, schema int) shape {
-	if eventType == (event.Noted{}).EventType() {
+	if eventType == (event.Noted{}).EventType() || eventType == (event.Erased{}).EventType() {
 		category = "any" // every category has the same one
 	}
 	return shape{category, eventType, schema}
@@ -38,7 +38,8 @@ func TestTheKeptLogsHoldEveryTypeOfEvent(t *testing.T) {
 		}
 	}
 	// No command names an audit's stream. An upload needs a lease, which no kept log has, so downloads read the other two.
-	uncommanded := []string{access.Audits.Name, file.Catalogs.Name, file.Files.Name}
+	// Only a worker adds to an erasure, and each restore has a stream of its own.
+	uncommanded := []string{access.Audits.Name, file.Catalogs.Name, file.Files.Name, erasure.Erasures.Name, restore.Restores.Name}
 	for _, category := range projections.Categories {
 		if !commanded[category.Name] && !slices.Contains(uncommanded, category.Name) {
 			t.Errorf("no kept command succeeds on a %s stream; see CONTRIBUTING.md", category.Name)
@@ -60,6 +61,9 @@ func TestEveryKeptEventIsReadWhole(t *testing.T) {
 	t.Parallel()
 	for _, log := range keptLogs(t) {
 		for _, e := range log.events(t) {
+			if e.Data == nil { // it was erased
+				continue
+			}
 			what := log.name() + ": " + e.Type + " " + e.ID
 			i := slices.IndexFunc(projections.Categories, func(c event.Category) bool { return c.Name == categoryOf(e.Stream) })
 			if i < 0 {

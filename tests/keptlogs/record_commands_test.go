@@ -25,6 +25,8 @@ var commandsByCategory = []struct{ category, request, body string }{
 	{"subscription", "DELETE /subscriptions/$id", ""},
 	{"secrets", "DELETE /secrets/$name", ""},
 	{"models", "PUT /models/later", `{"url":"https://api.example.com/v1","model":"later"}`},
+	{"holds", "DELETE /holds/$hold", ""},
+	{"retention", "PUT /workspaces/$id/retention", `{"conversation_days":0}`},
 	{"project", "PATCH /projects/$id", `{"guide":"Later."}`},
 	{"workspace", "PATCH /workspaces/$id", `{"guide":"Later."}`},
 	{"token", "DELETE /tokens/$id", ""},
@@ -43,7 +45,7 @@ func (s *studio) commands() (all []exchange) {
 			if category != c.category || first.Int("version") != 1 || s.isOutOfReach(first) {
 				continue
 			}
-			fill := strings.NewReplacer("$id", id, "$name", cmp.Or(first.Str("data.name"), first.Str("data.slug")), "$workspace", first.Str("workspace_id")).Replace
+			fill := strings.NewReplacer("$id", id, "$hold", first.Str("data.id"), "$name", cmp.Or(first.Str("data.name"), first.Str("data.slug")), "$workspace", first.Str("workspace_id")).Replace
 			x := exchange{Stream: first.Str("stream")}
 			x.Method, x.Path, _ = strings.Cut(fill(c.request), " ")
 			if c.body != "" {

@@ -47,7 +47,7 @@ func (s *studio) questions() []string {
 		{"/workspaces", []string{"", "/members"}}, {"/projects", []string{""}}, {"/bots", []string{""}}, {"/skills", []string{""}},
 		{"/documents", []string{"", "/markdown", "/blame", "/thread", "/proposals"}},
 		{"/conversations", []string{""}}, {"/runs", []string{""}}, {"/approvals", []string{""}},
-		{"/hosts", []string{""}}, {"/jobs", []string{"", "/files", "/diff", "/bundle"}}, {"/learnings", nil},
+		{"/hosts", []string{""}}, {"/jobs", []string{"", "/files", "/diff", "/bundle"}}, {"/learnings", nil}, {"/erasures", []string{""}}, {"/holds", nil},
 	} {
 		paths = append(paths, list.path+"?limit=1000")
 		for _, item := range s.Admin.All(list.path) {

@@ -48,6 +48,7 @@ var scenes = []struct {
 	{"coworker-lanes", (*studio).coworkerLanes},
 	{"leavers", (*studio).leavers},
 	{"archives", (*studio).archives},
+	{"erasures", (*studio).erasures},
 	{"inbox", (*studio).inbox}, // last, as it pauses all work
 }
 

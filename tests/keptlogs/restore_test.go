@@ -57,7 +57,7 @@ func revive(t *testing.T, d *harness.Deployment, log keptLog) *revival {
 	expect.Contains(t, logtest.Auditor{User: clitest.User{T: t}, Key: log.file(keptKey)}.Verify(r.export).Exits(0).Stdout(), fmt.Sprint("Verified ", count, " events"))
 	logtest.Restore(t, d, r.export, "--key", log.file(keptKey)).Exits(0)
 
-	d.Env = []string{"DOCKET_MODEL_URL=" + r.model.OpenAIURL(), "DOCKET_MODEL=small"} // as when it was kept, or a gate would say so
+	d.Env = []string{"DOCKET_MODEL_URL=" + r.model.OpenAIURL(), "DOCKET_MODEL=small", "DOCKET_ADMIN_TOKEN=" + keptAdminToken} // as when it was kept, or a gate would say so
 	node := d.Start(t, "--package", log.file(keptPackage))
 	r.admin = node.As(keptAdminToken)
 	harness.AwaitLiveProjections(t, r.admin)

@@ -73,7 +73,7 @@ func checkCommands(t *testing.T, commands []*request, log []harness.JSON) (answe
 var onceEach = map[string][]string{
 	"run.opened": nil, "run.briefed": nil, "run.succeeded": nil, "tool.returned": {"call_id"}, "step.finished": {"step"},
 	"turn.answered": {"turn_id"}, "approval.closed": {"approval_id"}, "case.graded": {"number", "result.case"}, "build.finished": {"number"},
-	"lane.leased": {"lease"}, "lane.succeeded": {"task_id"}, "job.succeeded": nil,
+	"lane.leased": {"lease"}, "lane.succeeded": {"task_id"}, "job.succeeded": nil, "erasure.done": nil,
 	"job.base_pinned": nil, "job.planned": nil, "job.reported": nil, "lane.merged": {"task_id"},
 	"file.begun": {"digest"}, "file.chunk_added": {"offset"}, "file.stored": {"digest"},
 }
@@ -87,7 +87,7 @@ func checkStepsAreTakenOnce(t *testing.T, log []harness.JSON) {
 		for _, field := range fields {
 			step += " " + e.At("data."+field).String()
 		}
-		if once && taken[step] {
+		if once && taken[step] && e.At("erased").Value == nil {
 			twice = append(twice, step)
 		}
 		taken[step] = true

@@ -28,6 +28,8 @@ type relay struct {
 	keys, retries, repeats atomic.Int64
 	// sending tells whoever is listening the URL of the node that a new command is about to be sent to.
 	sending chan string
+	// erasing is a token whose commands are erased, so that their answers cannot be held against the log.
+	erasing string
 
 	mu       sync.Mutex
 	commands []*request // that have been answered
@@ -73,7 +75,7 @@ func (y *relay) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, err.Error(), http.StatusBadGateway)
 		return
 	}
-	if q.key != "" {
+	if q.key != "" && q.token != y.erasing {
 		y.mu.Lock()
 		y.commands = append(y.commands, q)
 		y.mu.Unlock()

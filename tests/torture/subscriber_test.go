@@ -85,7 +85,8 @@ func (s *subscriber) check(t *testing.T, log []harness.JSON) {
 		return s.position >= log[len(log)-1].Str("position")
 	})
 	for i, e := range log[:min(len(log), len(heard))] {
-		if heard[i] != fingerprint(e) {
+		// It may have heard an event before that was erased.
+		if blank := strings.TrimSuffix(fingerprint(e), "null\n"); heard[i] != fingerprint(e) && (e.At("erased").Value == nil || !strings.HasPrefix(heard[i], blank)) {
 			t.Errorf("event %d differs\nin the log:      %.300s\nat a subscriber: %.300s", i+1, fingerprint(e), heard[i])
 			return
 		}

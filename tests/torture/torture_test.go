@@ -49,6 +49,7 @@ type torture struct {
 	subscribers []*subscriber
 	made        products
 	deck        []blow
+	forgetful string // the coworker whose conversations are erased
 	leases      sync.Map // that hosts have been given
 
 	restarts, rebuilds, drops int
@@ -73,7 +74,9 @@ func (x *torture) run() {
 	auditor := logtest.NewAuditor(t, x.Admin.Client)
 	hosts := []jobtest.Host{jobtest.NewHost(x.Builder, "claude", jobtest.FullSupport), jobtest.NewHost(x.Builder, "codex", jobtest.FullSupport)}
 	clone := branchtest.NewHost(x.Builder).Host
-	for _, a := range []*cast.Actor{&x.Admin, &x.Builder, &hosts[0].Actor, &hosts[1].Actor, &clone.Actor} {
+	x.forgetful = x.Owner.Post("/bots", harness.Obj{"name": "Forgetful", "title": "Help", "role_description": "Helps.", "tier": "cheap"}).ID()
+	x.relay.erasing = x.Owner.Token
+	for _, a := range []*cast.Actor{&x.Admin, &x.Owner, &x.Builder, &hosts[0].Actor, &hosts[1].Actor, &clone.Actor} {
 		a.Client = &harness.Client{T: sideline{t}, URL: x.relay.URL, Token: a.Token}
 	}
 	for range 3 {
@@ -84,7 +87,7 @@ func (x *torture) run() {
 	stopHosts := x.repeat(first, first, second, second, third, third)
 	stopPeople := x.repeat(
 		x.editAtRandom, x.editAtRandom, x.interview, x.askGoldie, x.askGoldie, x.pay, x.pay, x.refund, x.refund, x.release, x.release,
-		func(r *rand.Rand) { x.runJob(r, hosts) }, x.runBranchJob, x.runCoworkersJob, x.relay.repeatOne,
+		func(r *rand.Rand) { x.runJob(r, hosts) }, x.runBranchJob, x.runCoworkersJob, x.writeAndErase, x.relay.repeatOne,
 	)
 	blows := x.dice()
 	x.torment(blows, *tortureKills/2, true)
@@ -104,6 +107,7 @@ func (x *torture) run() {
 	log := eventsOf(t, export)
 	answersLost := checkCommands(t, x.relay.commands, log)
 	checkStepsAreTakenOnce(t, log)
+	x.checkErasures(admin, export)
 	effects := x.till.check(t)
 	for _, s := range x.subscribers {
 		s.check(t, log)
@@ -133,6 +137,7 @@ func (x *torture) tally(log []harness.JSON, answersLost, effects int) {
 		count(area, x.relay.acknowledgedIn(area))
 	}
 	count("files", len(harness.Where(log, "type", "file.stored")))
+	count("erasures", len(harness.Where(log, "type", "erasure.done")))
 	count("retries", int(x.relay.retries.Load()))
 	count("repeats", int(x.relay.repeats.Load()))
 	count("tool_effects", effects)

@@ -54,7 +54,11 @@ func (n narrator) lines(events []eventstore.Event) (lines []line) {
 
 // sentence falls back on the type of an event that this release cannot read, which the history must still show.
 func (n narrator) sentence(e eventstore.Event) string {
-	if category, body := ui.Decode(e); body != nil {
+	if e.Type == eventstore.Tombstone {
+		return "Erased it"
+	} else if e.Erased {
+		return "What this event said has been erased"
+	} else if category, body := ui.Decode(e); body != nil {
 		return category.Sentence(body, n.who)
 	}
 	return e.Type

@@ -23,6 +23,7 @@ type entry struct {
 const (
 	deliveriesTitle = "Deliveries" // they move without any event
 	modelsTitle     = "Models"
+	restoredTitle = "Restored" // its tab is there only after a restore
 )
 
 var scripts = map[string][]string{modelsTitle: {"settings-models.js"}}
@@ -51,10 +52,13 @@ var entries = []entry{
 		list, err := v.Commands.StoredSecrets(v.Ctx, v.By)
 		return storedSecrets(list), err
 	}},
+	{"Erasures", "What has been erased, on whose order and why.", []any{"erasures"}, false, erasuresOf},
+	{restoredTitle, "After the backup was taken, any of these may have been revoked or decided. None counts until you confirm it.", []any{"restored"}, true, restoredOf},
 }
 
 // Pages adds the area's pages.
 func Pages(site *ui.Site) {
+	site.Page(ui.Settings.At("erasures", "new"), newErasure)
 	for _, e := range entries {
 		site.Page(ui.Settings.At(e.path...), func(v *ui.Visit) (ui.Page, error) {
 			if e.forAdmins && !v.By.Admin {
@@ -62,7 +66,7 @@ func Pages(site *ui.Site) {
 			}
 			var tabs []ui.Link
 			for _, other := range entries {
-				if v.By.Admin || !other.forAdmins {
+				if (v.By.Admin || !other.forAdmins) && (other.title != restoredTitle || v.Commands.Backup.Restore != "") {
 					tabs = append(tabs, ui.Link{Text: other.title, URL: ui.Settings.At(other.path...)})
 				}
 			}
@@ -79,6 +83,7 @@ func Pages(site *ui.Site) {
 type team struct {
 	projections.Workspace
 	members []projections.Member
+	retention erasure.Retention
 }
 
 func (t team) has(id access.PersonID) bool {
@@ -94,7 +99,11 @@ func membersOf(v *ui.Visit) (templ.Component, error) {
 		if err != nil {
 			return nil, err
 		}
-		teams = append(teams, team{w, list.Items})
+		kept, err := v.Commands.Retention(v.Ctx, v.By, w.ID)
+		if err != nil {
+			return nil, err
+		}
+		teams = append(teams, team{w, list.Items, kept})
 	}
 	return members(teams, everyone.Items, workspaces.Next), errors.Join(err1, err2)
 }

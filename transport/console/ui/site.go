@@ -163,7 +163,9 @@ func (v *Visit) open(limiter *ratelimit.Limiter, render func(*Visit) (Page, erro
 	if address, err := url.PathUnescape(v.Request.URL.RequestURI()); err != nil || !utf8.ValidString(address) || strings.ContainsRune(address, 0) {
 		return page, fault.NotFound("page")
 	}
-	page, err = render(v)
+	if page, err = render(v); err != nil {
+		err = v.Views.Explain(v.Ctx, by, v.Request.PathValue("id"), err)
+	}
 	page.position = head
 	return page, err
 }
