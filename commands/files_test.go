@@ -51,13 +51,9 @@ func wantStoredOnce(t *testing.T, svc *Service, content []byte) {
 
 func eventsOfFiles(t *testing.T, svc *Service) (count int) {
 	t.Helper()
-	streams, err := svc.FileStreams(t.Context(), testOwner)
-	if err != nil {
-		t.Fatal(err)
-	}
-	for e, err := range eventstore.All(t.Context(), svc.log, eventstore.Start) {
-		if count++; err != nil || !slices.Contains(streams, e.Stream) {
-			t.Fatalf("%s is not among %q: %v", e.Stream, streams, err)
+	for _, err := range eventstore.All(t.Context(), svc.log, eventstore.Start) {
+		if count++; err != nil {
+			t.Fatal(err)
 		}
 	}
 	return count

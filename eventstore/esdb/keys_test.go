@@ -11,7 +11,6 @@ import (
 	"docket/eventstore/logtest"
 	"docket/platform/sqldb"
 	"docket/platform/sqlitefile"
-	"docket/tests/esdbtest"
 )
 
 var keyFiles sync.Map // by test

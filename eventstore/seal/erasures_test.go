@@ -34,7 +34,8 @@ func (s *site) erase(stream string, version int64) {
 
 func TestOnlyAnErasureAccountsForABlankEvent(t *testing.T) {
 	s := newSite(t)
-	seal := s.start()
+	seal, stop := s.run()
+	defer stop()
 	gone, kept := logtest.NewStream(), logtest.NewStream()
 	logtest.Append(t, s.log, gone, 0, logtest.EveryForm(`{"text":"yes"}`)...)
 	logtest.Append(t, s.log, kept, 0, logtest.EveryForm(`{"text":"yes"}`)...)

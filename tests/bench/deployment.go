@@ -51,11 +51,13 @@ func (s store) openLog(ctx context.Context) (eventstore.Log, error) {
 type deployment struct {
 	store
 	server
-	model *model
+	model   *model
 	program string
 }
 
-func deploy(ctx context.Context, on backend) (*deployment, error) { return deployProgram(ctx, on, *binary) }
+func deploy(ctx context.Context, on backend) (*deployment, error) {
+	return deployProgram(ctx, on, *binary)
+}
 
 func deployProgram(ctx context.Context, on backend, program string) (*deployment, error) {
 	s, err := newStore(on)

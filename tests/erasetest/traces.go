@@ -2,10 +2,10 @@
 package erasetest
 
 import (
+	"encoding/hex"
 	"io/fs"
 	"os"
 	"os/exec"
-	"encoding/hex"
 	"path/filepath"
 	"strings"
 	"testing"

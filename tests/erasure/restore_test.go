@@ -67,7 +67,8 @@ func TestRestoredTokensAndApprovalsNeedConfirmingAgain(t *testing.T) {
 	t.Parallel()
 	w := tooltest.Start(t, harness.SQLite(t), nil, mcptest.Tool{Name: "pay"})
 	leaked := w.SignIn("/people/", w.Builder.ID)
-	approved, pending := w.Use("box.pay", `{}`), w.Use("box.pay", `{}`)
+	w.Rule("ask", "box.pay")
+	approved, pending := w.Say("box.pay {}"), w.Say("box.pay {}")
 	approvalOf := func(by *harness.Client, run string) harness.JSON {
 		runtest.Await(cast.Actor{Client: by}, run, "waiting")
 		return by.Get("/approvals?state=pending&run_id=" + run).At("items.0")
@@ -97,7 +98,7 @@ func TestRestoredTokensAndApprovalsNeedConfirmingAgain(t *testing.T) {
 	admin.Post("/work/resume", nil)
 	harness.Eventually(t, "the approved call is asked about", func() bool { return len(admin.All("/approvals?run_id="+approved)) == 2 })
 	again := approvalOf(builder.Client, approved)
-	expect.Equal(t, "what is asked", fmt.Sprint(again.Str("kind"), len(w.Server.Calls())), "outcome_unknown0")
+	expect.Equal(t, "what is asked", fmt.Sprint(again.Str("kind"), len(w.Box.Calls())), "outcome_unknown0")
 	cast.Decide(builder, again, "approve").OK()
 	runtest.Answered(builder, approved)
 
@@ -107,7 +108,7 @@ func TestRestoredTokensAndApprovalsNeedConfirmingAgain(t *testing.T) {
 	user.Run("restored", "confirm", "--all-approvals")
 	cast.Decide(builder, open, "approve").OK()
 	runtest.Answered(builder, pending)
-	expect.Equal(t, "calls", len(w.Server.Calls()), 2)
+	expect.Equal(t, "calls", len(w.Box.Calls()), 2)
 	leaked.On(node).Do(http.MethodGet, "/me", nil).Problem(401, "unauthenticated")
 	expect.Equal(t, "what is left", strings.Contains(user.Run("restored", "list"), w.Builder.TokenID), false)
 }

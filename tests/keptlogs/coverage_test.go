@@ -5,8 +5,10 @@ import (
 	"testing"
 
 	"docket/domain/access"
+	"docket/domain/erasure"
 	"docket/domain/event"
 	"docket/domain/file"
+	"docket/domain/restore"
 	"docket/projections"
 	"docket/tests/harness"
 )

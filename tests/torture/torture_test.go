@@ -49,7 +49,7 @@ type torture struct {
 	subscribers []*subscriber
 	made        products
 	deck        []blow
-	forgetful string // the coworker whose conversations are erased
+	forgetful   string   // the coworker whose conversations are erased
 	leases      sync.Map // that hosts have been given
 
 	restarts, rebuilds, drops int

@@ -25,7 +25,7 @@ type auditExport struct{ download }
 
 func (auditExport) mediaTypes() []string { return []string{jsonLines} }
 
-type exportQuery struct {
+type sealedExportQuery struct {
 	Since *int `query:"since" doc:"Leave out this many events, which an earlier export has. The second line of its checkpoint is that number."`
 }
 
@@ -57,7 +57,7 @@ func (s *server) auditRoutes() {
 	query(s, "getSealStatus", "/audit/status", "Say whether the log still matches its seal", func(r *request, _ none) (seal.Report, error) {
 		return s.Seal.Status(), r.by.RequireAuditor()
 	})
-	query(s, "exportAudit", "/audit/export", "Download the log, closed by a checkpoint", func(r *request, q exportQuery) (auditExport, error) {
+	query(s, "exportAudit", "/audit/export", "Download the log, closed by a checkpoint", func(r *request, q sealedExportQuery) (auditExport, error) {
 		if err := r.by.RequireAuditor(); err != nil {
 			return auditExport{}, err
 		}

@@ -8,6 +8,7 @@ import (
 	"github.com/a-h/templ"
 
 	"docket/domain/access"
+	"docket/domain/erasure"
 	"docket/projections"
 	"docket/transport/console/ui"
 )
@@ -23,7 +24,7 @@ type entry struct {
 const (
 	deliveriesTitle = "Deliveries" // they move without any event
 	modelsTitle     = "Models"
-	restoredTitle = "Restored" // its tab is there only after a restore
+	restoredTitle   = "Restored" // its tab is there only after a restore
 )
 
 var scripts = map[string][]string{modelsTitle: {"settings-models.js"}}
@@ -82,7 +83,7 @@ func Pages(site *ui.Site) {
 // A team is a workspace, with its members.
 type team struct {
 	projections.Workspace
-	members []projections.Member
+	members   []projections.Member
 	retention erasure.Retention
 }
 
