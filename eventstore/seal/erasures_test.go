@@ -82,7 +82,9 @@ func TestWhatRemainsOfASaltedEventConfirmsNoGuess(t *testing.T) {
 
 func TestAnExportThatAnErasureOvertakesGoesOnToItsOrder(t *testing.T) {
 	s := newSite(t)
-	seal, stream := s.start(), logtest.NewStream()
+	seal, stop := s.run()
+	defer stop()
+	stream := logtest.NewStream()
 	logtest.Append(t, s.log, stream, 0, logtest.Events(2)...)
 	write := must(seal.Export(t.Context(), 0))
 	s.erase(stream, 2)

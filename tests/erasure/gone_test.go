@@ -37,8 +37,8 @@ func (s *site) markedDocument() string {
 	d.Change(s.Builder, doctest.TextEdit(block, "Now "+marker))
 	d.Change(s.Builder, obj{"op": "insert", "after_id": block, "kind": "data", "name": marker, "fields": obj{marker: marker}})
 	s.Viewer.Post(path+"/comments", obj{"anchor_id": block, "text": marker})
-	s.Builder.Post("/proposals/"+d.Propose(s.Builder, block, doctest.TextEdit(block, "Or "+marker)).OK().ID()+"/reject", obj{"reason": marker})
-	runtest.Answered(s.Builder, doctest.Turn(s.Builder, strings.TrimPrefix(path, "/documents/"), block, "Look at "+marker))
+	s.Builder.Post(path+"/proposals/"+d.Propose(s.Builder, block, doctest.TextEdit(block, "Or "+marker)).OK().ID()+"/reject", obj{"reason": marker})
+	runtest.Answered(s.Builder, doctest.Turn(s.Builder, path, block, "Look at "+marker))
 	return path
 }
 
@@ -96,7 +96,7 @@ func TestWhatIsErasedIsNowhereAndTheProofStands(t *testing.T) {
 		other, host := s.chat("general-assistant", bystander), branchtest.NewHost(s.Builder)
 		job, running := s.markedJob(host)
 		conversation, document, bot, version, person := s.markedConversation(), s.markedDocument(), s.markedCoworker(), s.markedBuildout(), s.markedPerson()
-		run := "/runs/" + s.Builder.Get(conversation).Str("items.0.run_id")
+		run := "/runs/" + s.Builder.All("/runs?state=waiting")[0].ID()
 		said := s.Admin.All("/events?stream=" + streamOf(conversation))[1].ID()
 		proof, kept := s.Admin.Get("/events/"+said+"/proof").Text, s.Admin.Get("/audit/checkpoint").Text
 		if erasetest.Holding(erasetest.Stored(t, d), marker) == nil {
@@ -184,7 +184,7 @@ func TestWhatAReleaseStoredCanBeErased(t *testing.T) {
 		}
 		auditor := logtest.NewAuditor(t, admin)
 		auditor.Verify(after, "--since", harness.TempFile(t, "kept", kept)).Exits(0)
-		const said = "The landlord mends the roof"
+		const said = "Invoices are due within 30 days"
 		expect.Contains(t, export, said)
 		expect.List(t, "where a clause is", erasetest.Holding(erasetest.Stored(t, d), said))
 	})

@@ -21,6 +21,7 @@ func TestAPreviewNamesTheCopiesAndTheyCanGoToo(t *testing.T) {
 	t.Parallel()
 	d := harness.SQLite(t)
 	receiver := webhooktest.NewReceiver(t, d, 200)
+	d.Env = append(d.Env, "DOCKET_SECRET_HOOK="+webhooktest.SigningSecret)
 	s := newSite(t, d)
 	hook := s.Admin.Post("/subscriptions", obj{"url": receiver.URL, "types": []string{"folio.*", "conversation.*"}, "secret": "DOCKET_SECRET_HOOK"}).ID()
 	s.Admin.Post("/subscriptions", obj{"url": receiver.URL, "types": []string{"job.*"}, "secret": "DOCKET_SECRET_HOOK"})
@@ -90,6 +91,20 @@ func TestWhatCannotBeErasedIsRefusedWithItsCause(t *testing.T) {
 	first := s.Builder.Post("/erasures", obj{"stream": mine, "reason": "Mine."}, "Idempotency-Key", "once")
 	erasetest.Await(s.Builder.Client, first.ID())
 	expect.Equal(t, "a retry", s.Builder.Post("/erasures", obj{"stream": mine, "reason": "Mine."}, "Idempotency-Key", "once").ID(), first.ID())
+}
+
+func TestWhatALeaverHandedOverOutlivesThem(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, harness.SQLite(t))
+	bot, host := s.Builder.Post("/bots", cast.BotProfile("private")).ID(), s.Builder.Post("/hosts", obj{"name": "desk"}).ID()
+	s.chat(bot, marker)
+	kept := s.Admin.Get("/audit/checkpoint").Text
+	s.Admin.Post("/people/"+s.Builder.ID+"/handover", obj{"to": s.Owner.ID})
+	erasetest.Erase(s.Admin.Client, "person-"+s.Builder.ID, false)
+	s.Owner.Get("/hosts/" + host)
+	runtest.Ask(s.Owner, runtest.Open(s.Owner, bot), bystander)
+	s.wantGone(kept)
+	s.wantRebuiltAlike()
 }
 
 func TestTheServerStartsOnceItsFirstAdminIsErased(t *testing.T) {

@@ -67,7 +67,7 @@ func TestRestoredTokensAndApprovalsNeedConfirmingAgain(t *testing.T) {
 	t.Parallel()
 	w := tooltest.Start(t, harness.SQLite(t), nil, mcptest.Tool{Name: "pay"})
 	leaked := w.SignIn("/people/", w.Builder.ID)
-	w.Rule("ask", "box.pay")
+	w.Rule("approve", "box.pay")
 	approved, pending := w.Say("box.pay {}"), w.Say("box.pay {}")
 	approvalOf := func(by *harness.Client, run string) harness.JSON {
 		runtest.Await(cast.Actor{Client: by}, run, "waiting")

@@ -30,6 +30,8 @@ fields:
   token_id: &token 3c54e114-9583-5cca-951d-efeca6828e66
   workspace_id: 019cadf0-c9d1-7ab7-b154-080b357c8eb1
   conversation_id: &conversation 019cadf5-0a77-7b30-a1c8-62e9f4d7035b
+  stream: conversation-019cadf5-0a77-7b30-a1c8-62e9f4d7035b
+  copied_stream: buildout-019cadf8-12a0-7be3-9c41-7d20e5f6a381
   event_id: &event 019cadf6-33d4-75f8-ab1b-5043e4a95385
   correlation_id: *event
   causation_id: ""
