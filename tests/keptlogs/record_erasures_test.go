@@ -18,7 +18,7 @@ func (s *studio) erasures() {
 	s.Admin.Do(http.MethodPut, "/workspaces/"+s.Workspace+"/retention", harness.Obj{"conversation_days": 36500}).OK()
 	var streams []string
 	for range 2 {
-		conversation := runtest.Open(s.Builder, "general-assistant")
+		conversation := runtest.Open(s.Builder, s.caller("mid").Bot)
 		runtest.Ask(s.Builder, conversation, "hello")
 		streams = append(streams, "conversation-"+conversation[len("/conversations/"):])
 	}
