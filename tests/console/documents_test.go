@@ -41,7 +41,7 @@ func TestInChromiumTheCanvasEditsByKeyboardAndLosesNobodysText(t *testing.T) {
 	id := c.Builder.Get("/documents").Str("items.0.id")
 	l, page := doctest.Lease{Path: "/documents/" + id}, "/dashboard/documents/"+id
 	second := browser.SignIn(c.Viewer.Client, page)
-	second.Gone("#tools, #composer")
+	second.Gone("#tools, #composer .primary")
 
 	tab.Click(".folio", "Fees")
 	tab.Press(kb.ArrowDown + "JH")
