@@ -134,10 +134,28 @@ func (svc *Service) OrderErasure(ctx context.Context, call Call, r erasure.Reque
 			return outcome{}, err
 		}
 		whole = plan.Own[0]
-		return decided(erasure.Order(call.By, erasure.ID(t.id), r, plan, holds))
+		events, err := erasure.Order(call.By, erasure.ID(t.id), r, plan, holds)
+		if err == nil {
+			err = svc.keepAnAdmin(ctx, call, r.Stream)
+		}
+		return outcome{events: events}.unless(err)
 	})
 	if err == nil && !answer.replayed {
 		_ = svc.end(ctx, erasure.ID(t.id), whole) // or else the worker does
 	}
 	return answer, err
+}
+
+// keepAnAdmin sees to it that whoever erases an admin remains one.
+func (svc *Service) keepAnAdmin(ctx context.Context, call Call, stream string) error {
+	category, id := erasure.Subject(stream)
+	if category != access.People.Name {
+		return nil
+	}
+	caller, err1 := svc.personAsStored(ctx, call.By.Person)
+	erased, err2 := svc.personAsStored(ctx, access.PersonID(id))
+	if err := cmp.Or(err1, err2); err != nil || !erased.Administers() {
+		return err
+	}
+	return svc.clearAdminRemoval(ctx, call, caller, erased)
 }

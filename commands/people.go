@@ -87,12 +87,17 @@ func (svc *Service) changeStanding(ctx context.Context, call Call, id access.Per
 		events, err := decide(p)
 		outdated := call.IfMatch != nil && *call.IfMatch != s.version // the loop will refuse it, so nothing is to be cleared
 		if err == nil && !outdated && p.CeasesToAdminister(events) {
-			_, err = execute(ctx, svc, Call{By: call.By, Correlation: call.Correlation}, theDeployment, func(d *access.Deployment) (outcome, error) {
-				return decided(d.ClearAdminRemoval(caller, *p))
-			})
+			err = svc.clearAdminRemoval(ctx, call, caller, *p)
 		}
 		return outcome{events: events}.unless(err)
 	})
+}
+
+func (svc *Service) clearAdminRemoval(ctx context.Context, call Call, remaining, removed access.Person) error {
+	_, err := execute(ctx, svc, Call{By: call.By, Correlation: call.Correlation}, theDeployment, func(d *access.Deployment) (outcome, error) {
+		return decided(d.ClearAdminRemoval(remaining, removed))
+	})
+	return err
 }
 
 func (svc *Service) personAsStored(ctx context.Context, id access.PersonID) (access.Person, error) {

@@ -64,7 +64,8 @@ func (p *Person) Reinstate() (events []event.Event) {
 	return events
 }
 
-func (p *Person) administers() bool { return p.Role == Admin && !p.disabled }
+// Administers reports whether the person is an admin, and enabled.
+func (p *Person) Administers() bool { return p.Role == Admin && !p.disabled }
 
 // CeasesToAdminister reports whether some events would take an enabled admin from the deployment.
 func (p *Person) CeasesToAdminister(events []event.Event) bool {
@@ -72,14 +73,14 @@ func (p *Person) CeasesToAdminister(events []event.Event) bool {
 	for _, e := range events {
 		after.Evolve(e, 0)
 	}
-	return p.administers() && !after.administers()
+	return p.Administers() && !after.Administers()
 }
 
 // ClearAdminRemoval keeps two admins from removing each other at once, which neither's own stream could see.
 // Whoever removes an admin is the one who remains, so no removal of them may be under way.
 func (d *Deployment) ClearAdminRemoval(remaining, removed Person) ([]event.Event, error) {
 	switch {
-	case !remaining.administers() || d.removals[remaining.ID] >= remaining.version:
+	case !remaining.Administers() || d.removals[remaining.ID] >= remaining.version:
 		return nil, fault.New(fault.Conflict, "last_admin",
 			"Another admin has begun to remove you as an admin, so this could leave the deployment with none.")
 	case d.removals[removed.ID] >= removed.version:

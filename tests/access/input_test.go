@@ -27,6 +27,11 @@ func wantRefused(t *testing.T, what string, r harness.Reply, status int, field s
 	}
 }
 
+// looksUpAnID leaves out the routes whose parameter is a name to be checked, and so refused with 422.
+func looksUpAnID(request string) bool {
+	return strings.Contains(request, "$") && !regexp.MustCompile(`^PUT /(secrets|models|tiers)/|\?stream=`).MatchString(request)
+}
+
 var stringMember = regexp.MustCompile(`"(\w+)":("[^"]*")`)
 
 // eachValue tries every route that takes a body with each of its strings replaced in turn.
@@ -88,7 +93,7 @@ func TestTextThatNoDatabaseCouldStoreIsRefusedAtTheCommand(t *testing.T) {
 			refused(422, "file", "/documents", harness.Markdown("# Title\n\na"+bad))
 			refused(422, "title", "/documents?title="+escaped, harness.Markdown("Text."))
 			for _, route := range everyRoute {
-				if method, path, _ := strings.Cut(route.request, " "); strings.Contains(path, "$") {
+				if method, path, _ := strings.Cut(route.request, " "); looksUpAnID(route.request) {
 					wantRefused(t, route.request, s.Admin.Do(method, routeParameter.ReplaceAllString(path, escaped), nil), 404, "")
 				}
 			}
@@ -155,7 +160,7 @@ func TestBadInputGetsAProblemThatNamesTheField(t *testing.T) {
 			wantRefused(t, path, s.Admin.Do(http.MethodPut, path, harness.RawJSON("{"+buildtest.SmallBundle+"}")), 404, "")
 		}
 		for _, route := range everyRoute {
-			if method, path, _ := strings.Cut(route.request, " "); strings.Contains(path, "$") {
+			if method, path, _ := strings.Cut(route.request, " "); looksUpAnID(route.request) {
 				path = routeParameter.ReplaceAllString(path, strings.Repeat("x", 9000))
 				wantRefused(t, route.request, s.Admin.Do(method, path, harness.RawJSON(s.fill(route.body))), 404, "")
 			}

@@ -80,6 +80,7 @@ func TestInChromiumAViewerCommentsAndAnAdminHandsOver(t *testing.T) {
 	auditor := browser.SignIn(c.Outsider.Client, "/dashboard/history")
 	auditor.See("main", "Handed the coworker to Test owner")
 	auditor.See("[name=workspace_id]", "Main")
+	auditor.See("main", "document Lease")
 	auditor.Look("auditor-history")
 	auditor.Go("/dashboard/history/seal")
 	auditor.See("#export", "Download the audit export")

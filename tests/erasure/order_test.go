@@ -107,6 +107,21 @@ func TestWhatALeaverHandedOverOutlivesThem(t *testing.T) {
 	s.wantRebuiltAlike()
 }
 
+func TestTwoAdminsCannotEraseEachOther(t *testing.T) {
+	t.Parallel()
+	c := cast.New(t, harness.SQLite(t))
+	admin := func() cast.Actor {
+		return c.SignIn("/people/", c.Admin.Post("/people", obj{"name": "Test admin", "role": "admin"}).ID())
+	}
+	for range 10 {
+		one, other, first := admin(), admin(), make(chan int)
+		go func() { first <- order(one, "person-"+other.ID, false).Status }()
+		if second := order(other, "person-"+one.ID, false).Status; <-first == http.StatusCreated && second == http.StatusCreated {
+			t.Fatal("both were erased")
+		}
+	}
+}
+
 func TestTheServerStartsOnceItsFirstAdminIsErased(t *testing.T) {
 	t.Parallel()
 	d := harness.SQLite(t)

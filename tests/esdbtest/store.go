@@ -150,7 +150,7 @@ func (s *Server) Len(stream string) int { return len(s.store.stream(stream)) }
 // Put writes one event as it is given, as an earlier release would have.
 func (s *Server) Put(stream, eventType, data, metadata string) {
 	p := propose(eventType, data)
-	p.CustomMetadata = []byte(metadata)
+	p.CustomMetadata, p.Metadata["content-type"] = []byte(metadata), "application/json"
 	s.store.append(stream, anyRevision, []*proposal{p})
 }
 

@@ -158,6 +158,7 @@ func TestALogMovesAcrossAllThreeBackendsUnchanged(t *testing.T) {
 		logtest.Restore(t, d, export, "--key", auditor.Key).Exits(0)
 		expect.Contains(t, logtest.Restore(t, d, export).Exits(1).Stderr(), "not empty")
 
+		d.Env = append(d.Env, "DOCKET_ADMIN_TOKEN="+admin.Token) // or else the start would append a new one
 		node = d.Start(t, "--audit-key", key)
 		admin = admin.On(node)
 		harness.AwaitLiveProjections(t, admin)
@@ -195,14 +196,14 @@ func TestRestoreLoadsNothingFromABadExportAndHidesNoLoss(t *testing.T) {
 	}
 	expect.Contains(t, clitest.User{T: t}.Fails("serve", "--data", d.Data, "--listen", "127.0.0.1:0"), "run docket restore again")
 	logtest.Restore(t, d, export).Exits(0)
-	admin.On(d.Start(t)).Get("/audit/checkpoint")
+	d.Start(t).Admin().Get("/audit/checkpoint")
 
 	if err := os.Remove(filepath.Join(source.Data, "log.db")); err != nil {
 		t.Fatal(err)
 	}
 	expect.Contains(t, logtest.Restore(t, source, older).Exits(1).Stderr(), "to accept the loss")
 	logtest.Restore(t, source, export).Exits(0)
-	admin.On(source.Start(t)).Get("/audit/checkpoint")
+	source.Start(t).Admin().Get("/audit/checkpoint")
 }
 
 func TestOneDataFolderServesSQLiteAndThenPostgreSQL(t *testing.T) {

@@ -79,7 +79,7 @@ func TestAFileIsInTheLogAndNowhereElse(t *testing.T) {
 		if d.Backend == "postgres" { // from one backend to another
 			restored := harness.SQLite(t)
 			logtest.Restore(t, restored, export, "--key", logtest.NewAuditor(t, c.Admin.Client).Key).Exits(0)
-			expect.Equal(t, "it is restored", c.Viewer.On(restored.Start(t)).Get(host.pathOf(content)).Text == content, true)
+			expect.Equal(t, "it is restored", c.Viewer.On(logtest.StartConfirmed(t, restored)).Get(host.pathOf(content)).Text == content, true)
 		}
 	})
 }

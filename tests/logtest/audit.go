@@ -51,3 +51,12 @@ func Restore(t *testing.T, d *harness.Deployment, export string, flags ...string
 	t.Helper()
 	return clitest.User{T: t}.Launch(slices.Concat([]string{"restore", harness.TempFile(t, "export.jsonl", export), "--data", d.Data, "--db", d.DB, "--log", d.Log}, d.Flags, flags)...)
 }
+
+// StartConfirmed starts a node on a restored log, and confirms all that came back with it.
+func StartConfirmed(t *testing.T, d *harness.Deployment) *harness.Node {
+	t.Helper()
+	node := d.Start(t)
+	harness.AwaitReady(t, node.Admin())
+	node.Admin().Post("/restored/confirm", harness.Obj{"all_tokens": true, "all_approvals": true})
+	return node
+}

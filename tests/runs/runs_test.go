@@ -177,7 +177,7 @@ func TestRunsStayPausedAfterARestoreUntilAnAdminResumes(t *testing.T) {
 	copied := harness.SQLite(t)
 	logtest.Restore(t, copied, w.Admin.Get("/audit/export").Text).Exits(0)
 	copied.Flags, copied.Env = w.Deployment.Flags, w.Deployment.Env
-	w.MoveTo(copied.Start(t))
+	w.MoveTo(logtest.StartConfirmed(t, copied))
 	cast.Decide(w.Builder, approval, "approve").OK()
 	w.Node.Stop()
 	w.MoveTo(copied.Start(t))

@@ -101,7 +101,7 @@ func TestOneTraceFollowsATurnPastAnApprovalToAnotherProcess(t *testing.T) {
 		}
 	}
 	slices.Sort(afterTurn)
-	expect.List(t, "the projections of the turn", afterTurn, "project history", "project runs")
+	expect.List(t, "the projections of the turn", afterTurn, "project erasures", "project history", "project runs")
 
 	agents, chats := wantSpans(t, c, trace, "invoke_agent Scout", 2), wantSpans(t, c, trace, "chat scripted", 2)
 	usage := []string{"gen_ai.usage.input_tokens", strconv.Itoa(modeltest.InputTokens), "gen_ai.usage.output_tokens", strconv.Itoa(modeltest.OutputTokens)}
@@ -190,7 +190,7 @@ func TestATraceparentIsSealedAndRestoredButNotReplayed(t *testing.T) {
 	expect.Contains(t, logtest.Restore(t, restored, strings.Replace(export, stored, header[1], 1)).Exits(1).Stderr(), "edited")
 	logtest.Restore(t, restored, export).Exits(0)
 	node = restored.Start(t)
-	expect.Equal(t, "once restored", admin.On(node).Get(events).Str("items.0.traceparent"), stored)
+	expect.Equal(t, "once restored", node.Admin().Get(events).Str("items.0.traceparent"), stored)
 	node.Stop()
 	wantSpans(t, c, trace, "project history", 1)
 }

@@ -88,7 +88,7 @@ func TestAValueIsKeptNowhereThatItCouldBeReadOrGuessed(t *testing.T) {
 	restored := harness.SQLite(t)
 	logtest.Restore(t, restored, export).Exits(0)
 	expect.Contains(t, restored.Doctor(t), "FAIL secrets the database holds no value for crm")
-	admin = admin.On(restored.Start(t))
+	admin = restored.Start(t).Admin()
 	expect.Equal(t, "after a restore", admin.Get("/secrets").Str("items.0.state"), "no_value")
 	store(admin, "crm", marker, "crm.example.com").OK()
 	expect.Equal(t, "once it is set again", admin.Get("/secrets").Str("items.0.state"), "ready")

@@ -52,6 +52,7 @@ func TestRebuildingTheSealKeepsTheWebhooksCheckpointsAndThePause(t *testing.T) {
 		export := admin.Get("/audit/export").Text
 		node.Stop()
 		logtest.Restore(t, d, export).Exits(0)
+		d.Env = append(d.Env, "DOCKET_ADMIN_TOKEN="+admin.Token)
 
 		restart := func(paused string, meanwhile func()) {
 			t.Helper()

@@ -13,6 +13,7 @@ func TestEveryEventIsOnTheTopicsOfItsStreamAndItsFamily(t *testing.T) {
 	t.Parallel()
 	ofStreams := map[string]event.Topic{
 		"deployment": "settings", "person": "settings", "token": "settings", "workspace": "settings", "project": "settings", "connector": "settings",
+		"secrets": "settings", "models": "settings", "erasure": "settings", "holds": "settings", "retention": "settings", "restore": "settings",
 		"bot": "roster", "skill": "roster", "buildout": "board", "job": "jobs", "host": "jobs",
 		"document": "document:a_1", "conversation": "conversation:a_1", "run": "conversation:a",
 	}

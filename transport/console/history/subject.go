@@ -149,7 +149,10 @@ func (n narrator) lookUp(category, id string) (name, page string) {
 		_, slug, _ := strings.Cut(id, ".")
 		return slug, ""
 	}
-	return n.asFounded(category, id)
+	if name, page = n.asFounded(category, id); n.By.Auditor {
+		page = "" // they see its events, and not always the thing
+	}
+	return name, page
 }
 
 func (n narrator) forAdmins(page string) string {
@@ -167,6 +170,12 @@ func (n narrator) asFounded(category, id string) (name, page string) {
 		return e.Name, ""
 	case roster.ConfigurationChanged: // it was made private, and the visitor sees it from later on
 		return e.Profile.Name, ""
+	case folio.DocumentCreated:
+		return e.Title, ""
+	case access.WorkspaceCreated:
+		return e.Name, ""
+	case access.ProjectCreated:
+		return e.Name, ""
 	case lane.HostRegistered:
 		return e.Name, ui.Jobs.At("hosts")
 	case lane.Submitted:
