@@ -155,7 +155,7 @@ func (d *past) folios() (all []Folio) {
 			Revision: revision, layout: f.Layout, renamed: d.renamed[f.ID],
 		})
 	})
-	return named(all)
+	return typeset(named(all))
 }
 
 // VersionAsOf returns a buildout's version as it stood at some moment.

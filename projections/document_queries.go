@@ -40,6 +40,8 @@ type Folio struct {
 	Fields   jsontext.Value `json:"fields"`
 	Guide    string         `json:"guide,omitempty"`
 	Revision int64          `json:"revision" doc:"The document's version when this folio last changed."`
+	Label    string         `json:"label,omitempty" doc:"The number or bullet that Word shows before it. It is no part of its text." example:"2.1"`
+	Place    folio.Place    `json:"place,omitzero" doc:"Where it stands in a Word file."`
 
 	follows          folio.ID
 	layout           *folio.Layout
@@ -65,14 +67,29 @@ func (f Folio) stored() folio.Folio {
 	return folio.Folio{ID: f.ID, ParentID: f.ParentID, Body: folio.Body{Kind: f.Kind, Name: f.Name, Text: f.Text, Fields: f.Fields}, Layout: f.layout}
 }
 
+func stored(all []Folio) []folio.Folio {
+	folios := make([]folio.Folio, len(all))
+	for i, f := range all {
+		folios[i] = f.stored()
+	}
+	return folios
+}
+
+// typeset gives a whole Word document's folios their labels and places.
+func typeset(all []Folio) []Folio {
+	if len(all) > 0 && all[0].stored().IsWord() {
+		for i, s := range folio.Settings(stored(all)) {
+			all[i].Label, all[i].Place = s.Label, s.Place
+		}
+	}
+	return all
+}
+
 var noFields = jsontext.Value("{}")
 
 // Markdown exports the document.
 func (d Document) Markdown() string {
-	folios := make([]folio.Folio, len(d.Folios))
-	for i, f := range d.Folios {
-		folios[i] = f.stored()
-	}
+	folios := stored(d.Folios)
 	if root := d.Folios[0]; root.renamed > 0 && root.layout != nil && root.layout.Level == 0 {
 		folios[0].Layout = &folio.Layout{Level: 1, Open: "# "} // its file had no heading for the title that it has been given
 	}
@@ -153,7 +170,7 @@ func readDocument(r projector.Reader, by access.Principal, id folio.DocumentID) 
 	}
 	// A folio's id begins with its document's and a dot, and a slash is the next character.
 	unordered, err := folios.all(r, filter{}.and("t.id > ? AND t.id < ?", id+".", id+"/"))
-	d.Folios = named(inReadingOrder(unordered))
+	d.Folios = typeset(named(inReadingOrder(unordered)))
 	return d, err
 }
 

@@ -25,25 +25,33 @@ const (
 // An Entry is a comment, a turn, an answer or a proposal. A turn's id is also its run's.
 // The fields from state on are a proposal's, except that an answer has turn_id too.
 type Entry struct {
-	ID      string           `json:"id"`
-	Kind    EntryKind        `json:"kind" enum:"comment,turn,answer,proposal"`
-	Anchor  folio.ID         `json:"anchor_id"`
-	Author  eventstore.Actor `json:"author"`
-	Time    time.Time        `json:"time"`
-	Version int64            `json:"version" doc:"The document's."`
-	Text    string           `json:"text,omitempty"`
+	ID       string    `json:"id"`
+	Kind     EntryKind `json:"kind" enum:"comment,turn,answer,proposal"`
+	Anchor   folio.ID  `json:"anchor_id"`
+	Author   Author    `json:"author"`
+	Time     time.Time `json:"time"`
+	Version  int64     `json:"version" doc:"The document's."`
+	Text     string    `json:"text,omitempty"`
+	External bool      `json:"external,omitzero" doc:"The comment is for the other side, and goes out in the Word file."`
 
-	State     folio.State  `json:"state,omitempty" enum:"pending,accepted,rejected,stale"`
-	Memo      string       `json:"memo,omitempty"`
-	Change    folio.Change `json:"change,omitzero"`
-	Diff      []DiffPart   `json:"diff,omitzero"`
-	Turn      folio.TurnID `json:"turn_id,omitempty" doc:"The turn that it answers, if any."`
-	DecidedBy string       `json:"decided_by,omitempty"`
-	DecidedAt time.Time    `json:"decided_at,omitzero"`
-	Via       folio.Via    `json:"via,omitempty" enum:"explicit,moved_on"`
-	Reason    string       `json:"reason,omitempty"`
+	State       folio.State  `json:"state,omitempty" enum:"pending,accepted,rejected,stale"`
+	Undisclosed bool         `json:"undisclosed,omitzero" doc:"The change was in a Word file, and was not tracked."`
+	Memo        string       `json:"memo,omitempty"`
+	Change      folio.Change `json:"change,omitzero"`
+	Diff        []DiffPart   `json:"diff,omitzero"`
+	Turn        folio.TurnID `json:"turn_id,omitempty" doc:"The turn that it answers, if any."`
+	DecidedBy   string       `json:"decided_by,omitempty"`
+	DecidedAt   time.Time    `json:"decided_at,omitzero"`
+	Via         folio.Via    `json:"via,omitempty" enum:"explicit,moved_on"`
+	Reason      string       `json:"reason,omitempty"`
 
 	before string
+}
+
+// An Author is who made an entry. For one that came in a Word file, that is who uploaded it.
+type Author struct {
+	eventstore.Actor
+	Name string `json:"name,omitempty" doc:"The author's name in the Word file, which proves nothing." example:"Counsel for the Supplier"`
 }
 
 var entries = source[Entry]{

@@ -96,8 +96,7 @@ func (f Folio) IsNumberedHeading() bool {
 	return f.Kind == Module && f.Layout != nil && f.Layout.Level == 0 && !f.Layout.OwnText
 }
 
-// A Layout is the Markdown that stood round a folio in the file that it was imported from.
-// It is what lets an export give that file back.
+// A Layout is how a folio stood in the file that it was imported from. For Markdown, it is what lets an export give that file back.
 type Layout struct {
 	Block  int    `json:"block,omitzero"`   // its place among the file's blocks, from 1; none for a module that only gathers a clause
 	Depth  int    `json:"depth,omitzero"`   // its depth in the tree then
@@ -110,6 +109,8 @@ type Layout struct {
 
 	OwnName bool `json:"own_name,omitzero"` // the name, even an empty one, was not taken from a block's text
 	OwnText bool `json:"own_text,omitzero"` // a module's first child is its clause's text, even if that is only a heading
+
+	Word *Look `json:"word,omitzero"` // if the file was Word's
 }
 
 // An Outline is a folio that is not yet in a document, with everything beneath it.
