@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"strings"
 
+	"docket/domain/folio/numbering"
+
 	"docket/domain/fault"
 	"docket/domain/folio"
 )
@@ -14,7 +16,7 @@ type block struct {
 	source string // its lines, less the last line end
 	line   int
 	level  int // of a heading
-	marker marker
+	marker numbering.Marker
 	hint   hint
 }
 
@@ -26,11 +28,11 @@ var (
 
 // A scanner says what each line of a file does. Markdown's own grammar would not do: it has no "a." or "**2.1**" clauses.
 type scanner struct {
-	previous string           // the line before, if it belongs to a block that can go on
-	closer   string           // what ends the code fence or comment that we are in
-	open     marker           // of the last block
-	single   bool             // whether that has only one line so far
-	reached  map[style]string // the last number of each series
+	previous string                     // the line before, if it belongs to a block that can go on
+	closer   string                     // what ends the code fence or comment that we are in
+	open     numbering.Marker           // of the last block
+	single   bool                       // whether that has only one line so far
+	reached  map[numbering.Style]string // the last number of each series
 }
 
 // A role is what a line does.
@@ -62,16 +64,16 @@ func (s *scanner) scan(line string) (r role, b block) {
 		return hints, b
 	case content[0] == '#' && len(line) <= folio.MaxFolioSize && atxHeading.MatchString(line):
 		r, b.level = opens, len(content)-len(strings.TrimLeft(content, "#"))
-	case s.previous != "" && s.single && !s.open.bullet && underline.MatchString(line):
+	case s.previous != "" && s.single && !s.open.Bullet && underline.MatchString(line):
 		r, b.level = underlines, 1+strings.Index("=-", content[:1])
 	default:
-		r, s.closer, b.marker = continues, closerOf(content), markerOf(content)
-		if s.previous == "" || b.marker.interrupts(s.previous, s.open, s.reached[b.marker.style]) {
+		r, s.closer, b.marker = continues, closerOf(content), numbering.MarkerOf(content)
+		if s.previous == "" || interrupts(b.marker, s.previous, s.open, s.reached[b.marker.Style]) {
 			r = opens
 		}
 	}
 	if s.single = r == opens; s.single {
-		s.open, s.reached[b.marker.style] = b.marker, b.marker.number
+		s.open, s.reached[b.marker.Style] = b.marker, b.marker.Number
 	}
 	if s.previous = line; b.level > 0 {
 		s.previous = ""
@@ -82,7 +84,7 @@ func (s *scanner) scan(line string) (r role, b block) {
 // split cuts text into blocks.
 func split(text string, firstLine int) ([]block, error) {
 	var (
-		s          = scanner{reached: map[style]string{}}
+		s          = scanner{reached: map[numbering.Style]string{}}
 		lines      = lineReader{text: text, number: firstLine - 1}
 		blocks     []block
 		start, end int    // of the last block; end is past its line end
@@ -162,14 +164,14 @@ func closes(content, closer string) bool {
 
 // interrupts reports whether a marker opens a clause straight after a line of text,
 // rather than being a cross-reference that wrapping has put at the start of a line.
-func (m marker) interrupts(previous string, open marker, reached string) bool {
+func interrupts(m numbering.Marker, previous string, open numbering.Marker, reached string) bool {
 	switch {
-	case m.bullet || m.class == uncounted:
-		return m.bullet
-	case m.class == numbered && m.depth == 1:
-		return len(m.number) <= 3 // a longer one is a year or an amount
+	case m.Bullet || m.Class == numbering.Uncounted:
+		return m.Bullet
+	case m.Class == numbering.Numbered && m.Depth == 1:
+		return len(m.Number) <= 3 // a longer one is a year or an amount
 	}
-	return m.first() || m.follows(reached) || m.style == open.style || endsPhrase.MatchString(previous[max(0, len(previous)-16):])
+	return m.First() || m.Follows(reached) || m.Style == open.Style || endsPhrase.MatchString(previous[max(0, len(previous)-16):])
 }
 
 // indent returns the white space that begins a text, and its width.

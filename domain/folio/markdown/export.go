@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"docket/domain/folio/numbering"
+
 	"docket/domain/folio"
 )
 
@@ -126,7 +128,7 @@ func (w *writer) module(f *folio.Folio, at setting) {
 	// beneath sets subclauses under a line, which they are indented from if it is an item of a list.
 	beneath := func(line string) {
 		inner.clauses = true
-		if m := markerOf(line); m.found() && !m.heads() {
+		if m := numbering.MarkerOf(line); m.Found() && !m.Heads() {
 			inner.indent += "    "
 		}
 	}
@@ -152,7 +154,7 @@ func (w *writer) module(f *folio.Folio, at setting) {
 		inner = w.section(f, at)
 	default:
 		line := headingFor(f.Name, source)
-		if line != source && (source == "" || !markerOf(line).found()) {
+		if line != source && (source == "" || !numbering.MarkerOf(line).Found()) {
 			w.unsettle(children)
 		}
 		w.write(f, at, piece{kind: headingHint, text: line, indent: at.indent})
@@ -194,7 +196,7 @@ func (w *writer) like(f *folio.Folio, at setting) setting {
 		at.level, at.indent, at.clauses = f.Layout.Level, "", false
 	case f.Kind == folio.Content || f.Layout.Source != "":
 		at.indent, at.tight = f.Layout.Open+f.Layout.Indent, f.Layout.Gap == "" && f.Layout.Block > 1
-		at.clauses = at.clauses || markerOf(f.Text+f.Layout.Source).class != uncounted
+		at.clauses = at.clauses || numbering.MarkerOf(f.Text+f.Layout.Source).Class != numbering.Uncounted
 	case len(w.children[f.ID]) > 0 && w.children[f.ID][0].Leads(*f):
 		at = w.like(w.children[f.ID][0], at)
 	default:
@@ -204,7 +206,7 @@ func (w *writer) like(f *folio.Folio, at setting) setting {
 }
 
 func (w *writer) write(f *folio.Folio, at setting, p piece) {
-	clause, block := markerOf(strings.TrimLeft(p.text, " \t")).found(), -1
+	clause, block := numbering.MarkerOf(strings.TrimLeft(p.text, " \t")).Found(), -1
 	if f.Layout != nil && f.Layout.Block > 0 && f != w.front {
 		block = f.Layout.Block
 	}

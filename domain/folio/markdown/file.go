@@ -5,6 +5,8 @@ import (
 	"maps"
 	"strings"
 
+	"docket/domain/folio/numbering"
+
 	"github.com/go-json-experiment/json/jsontext"
 
 	"docket/domain/folio"
@@ -32,7 +34,7 @@ type file struct {
 
 func (f file) String() string {
 	blocks := make([]block, len(f.pieces))
-	s := scanner{reached: map[style]string{}}
+	s := scanner{reached: map[numbering.Style]string{}}
 	parted := false // the last block had to be parted from the one before
 	for i, p := range f.pieces {
 		last := i == len(f.pieces)-1
@@ -159,7 +161,7 @@ func (f file) place(blocks []block) []*clause {
 	open := newNesting()
 	for i := range blocks {
 		b, depth := &blocks[i], f.pieces[i].depth
-		var next marker
+		var next numbering.Marker
 		if i+1 < len(blocks) {
 			next = blocks[i+1].marker
 		}

@@ -3,6 +3,8 @@ package markdown
 import (
 	"strings"
 
+	"docket/domain/folio/numbering"
+
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -120,5 +122,5 @@ func (b *block) followHint(line string, lines *lineReader) (whole bool, _ error)
 // enclose makes a block of lines that are not to be divided.
 func (b *block) enclose(source string) {
 	first, _, _ := strings.Cut(source, "\n")
-	b.source, b.level, b.marker = source, 0, markerOf(strings.TrimLeft(first, " \t"))
+	b.source, b.level, b.marker = source, 0, numbering.MarkerOf(strings.TrimLeft(first, " \t"))
 }

@@ -1,6 +1,6 @@
 // Package markdown turns a contract into folios, a clause each, and folios back into the same contract.
 //
-// A clause's number is part of its text, so nothing is ever renumbered but by an edit that someone
+// A clause's number is part of its text, so it is renumbered only by an edit that someone
 // can see. Everything else that is not content (gaps, indentation, heading marks) is kept as layout.
 // Where edits have made a tree that Markdown cannot express, the export says the rest in comments, which an import reads.
 package markdown
@@ -9,6 +9,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"docket/domain/folio/numbering"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -142,7 +144,7 @@ func nest(blocks []block, before int) ([]*clause, error) {
 		before-- // it is no folio's block
 	}
 	for i := range blocks {
-		var next marker
+		var next numbering.Marker
 		if i+1 < len(blocks) {
 			next = blocks[i+1].marker
 		}

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"docket/domain/folio/numbering"
+
 	"docket/domain/folio"
 )
 
@@ -16,7 +18,6 @@ const (
 )
 
 var (
-	tag = regexp.MustCompile(`</?[a-zA-Z][^>]*>`)
 	// A title is set apart by emphasis or a span,
 	markedTitle = regexp.MustCompile(`^(?:(?:<[^>]+>)?(?:\*+([^*]+)\*+|_+([^_]+)_+)|<span[^>]*>([^<]+\.)</span>)`)
 	// or by its capitals, or by being a few words with no stop and nothing after them.
@@ -27,11 +28,11 @@ var (
 
 // NameOf returns a clause's number, and its title if it opens with one.
 func NameOf(text string) string {
-	m := markerOf(text)
-	if m.class == uncounted {
+	m := numbering.MarkerOf(text)
+	if m.Class == numbering.Uncounted {
 		return ""
 	}
-	return strings.TrimSpace(m.label + " " + titleOf(m.rest))
+	return strings.TrimSpace(m.Label + " " + titleOf(m.Rest))
 }
 
 // OpensWith reports whether a module's first child is all the heading that it needs, so that its name is not shown as well.
@@ -44,20 +45,20 @@ func OpensWith(module, first folio.Folio) bool {
 		return true
 	}
 	// The first clause of a series may well have the title of its section.
-	m := markerOf(text)
-	setApart := m.found() && !m.first() || strings.IndexAny(text, "*_#") == 0
-	return setApart && module.Name == titleOf(strings.TrimLeft(m.rest, "# "))
+	m := numbering.MarkerOf(text)
+	setApart := m.Found() && !m.First() || strings.IndexAny(text, "*_#") == 0
+	return setApart && module.Name == titleOf(strings.TrimLeft(m.Rest, "# "))
 }
 
 func titleOf(text string) string {
 	parts := markedTitle.FindStringSubmatch(text)
 	if parts == nil {
-		text = tag.ReplaceAllString(text, "")
+		text = numbering.Tag.ReplaceAllString(text, "")
 		if parts = plainTitle.FindStringSubmatch(text); parts == nil {
 			return ""
 		}
 	}
-	title := tag.ReplaceAllString(strings.Join(parts[1:], ""), "")
+	title := numbering.Tag.ReplaceAllString(strings.Join(parts[1:], ""), "")
 	// Words that a sentence runs on from are its subject, unless they are a term that it defines.
 	subject := runsOn.MatchString(text[len(parts[0]):]) && !strings.ContainsAny(title, `"“`)
 	if subject || utf8.RuneCountInString(title) > maxTitle {
@@ -70,14 +71,14 @@ var markup = strings.NewReplacer("*", "", "_", "", `\`, "")
 
 // Heading returns the name of a clause that is nothing but a number and a title, and "" for any other text.
 func Heading(text string) string {
-	if strings.Contains(text, "\n") || len(text) > markerReach {
+	if strings.Contains(text, "\n") || len(text) > numbering.MarkerReach {
 		return ""
 	}
 	name := NameOf(text)
 	plain := func(s string) string {
-		return strings.TrimRight(strings.Join(strings.Fields(markup.Replace(tag.ReplaceAllString(s, ""))), " "), ".: ")
+		return strings.TrimRight(strings.Join(strings.Fields(markup.Replace(numbering.Tag.ReplaceAllString(s, ""))), " "), ".: ")
 	}
-	if name == "" || plain(name) != plain(strings.TrimPrefix(text, bullet.FindString(text))) {
+	if name == "" || plain(name) != plain(strings.TrimPrefix(text, numbering.BulletOf(text))) {
 		return ""
 	}
 	return name
@@ -99,12 +100,12 @@ func headingFor(name, source string) string {
 	if source != "" && nameInHeading(source) == name {
 		return source
 	}
-	m := markerOf(name)
-	if m.class == uncounted || m.bullet {
+	m := numbering.MarkerOf(name)
+	if m.Class == numbering.Uncounted || m.Bullet {
 		return "**" + name + "**"
 	}
-	label, title := m.label, strings.TrimSpace(strings.TrimPrefix(name, m.label))
-	wasLabel, wasTitle := markerOf(source).label, titleOf(markerOf(source).rest)
+	label, title := m.Label, strings.TrimSpace(strings.TrimPrefix(name, m.Label))
+	wasLabel, wasTitle := numbering.MarkerOf(source).Label, titleOf(numbering.MarkerOf(source).Rest)
 	for _, line := range []string{replaceWords(replaceWords(source, wasTitle, title), wasLabel, label), name, label + " **" + title + "**"} {
 		if Heading(line) == name {
 			return line
@@ -115,7 +116,7 @@ func headingFor(name, source string) string {
 
 // replaceWords replaces the first occurrence of some words that is outside any tag.
 func replaceWords(text, old, words string) string {
-	masked := tag.ReplaceAllStringFunc(text, func(t string) string { return strings.Repeat("\x00", len(t)) })
+	masked := numbering.Tag.ReplaceAllStringFunc(text, func(t string) string { return strings.Repeat("\x00", len(t)) })
 	if i := strings.Index(masked, old); i >= 0 && old != "" {
 		return text[:i] + words + text[i+len(old):]
 	}

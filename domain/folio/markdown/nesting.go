@@ -3,6 +3,8 @@ package markdown
 import (
 	"slices"
 	"strings"
+
+	"docket/domain/folio/numbering"
 )
 
 // A clause is a block and the blocks that the contract puts under it.
@@ -33,7 +35,7 @@ func newNesting() nesting {
 }
 
 // add puts the next block in its place, and returns it as a clause. next is the marker of the block after it.
-func (n *nesting) add(b *block, next marker) *clause {
+func (n *nesting) add(b *block, next numbering.Marker) *clause {
 	c := newClause(b)
 	n.close(c, next)
 	if depth := c.hint.Depth; depth > 0 {
@@ -43,30 +45,30 @@ func (n *nesting) add(b *block, next marker) *clause {
 	c.parent.children, c.depth, n.last = append(c.parent.children, c), c.parent.depth+1, c
 
 	// A definition such as `"Fees" means:` owns the items that complete it.
-	defines := len(n.clauses) == 0 && next.found() && next.class != numbered && strings.HasSuffix(strings.TrimRight(c.source, " *_"), ":")
+	defines := len(n.clauses) == 0 && next.Found() && next.Class != numbering.Numbered && strings.HasSuffix(strings.TrimRight(c.source, " *_"), ":")
 	if c.level > 0 {
 		n.sections, n.clauses = append(n.sections, c), nil
-	} else if c.marker.found() || defines || c.hint.Kind == headingHint {
+	} else if c.marker.Found() || defines || c.hint.Kind == headingHint {
 		n.clauses = append(n.clauses, c)
 	}
 	return c
 }
 
 // depthFor returns how deep a block would go if it had no hint.
-func (n nesting) depthFor(b block, next marker) int {
+func (n nesting) depthFor(b block, next numbering.Marker) int {
 	n.close(newClause(&b), next)
 	return n.innermost().depth + 1
 }
 
 // close closes whatever cannot hold a block.
-func (n *nesting) close(c *clause, next marker) {
+func (n *nesting) close(c *clause, next numbering.Marker) {
 	switch {
 	case c.level > 0:
 		n.clauses = nil
 		for len(n.sections) > 1 && n.sections[len(n.sections)-1].level >= c.level {
 			n.sections = n.sections[:len(n.sections)-1]
 		}
-	case c.marker.found():
+	case c.marker.Found():
 		n.closeFor(c, next)
 	default:
 		n.closeWhile(func(open *clause) bool { return open.beyond(c) || open.beside(c) && !open.heads() })
@@ -98,18 +100,18 @@ func (n *nesting) innermost() *clause {
 
 // closeFor closes the clauses that cannot hold a new one. Indentation decides first. At one
 // indentation, a style that is already open means a sibling, and a new style means a subclause.
-func (n *nesting) closeFor(c *clause, next marker) {
+func (n *nesting) closeFor(c *clause, next numbering.Marker) {
 	n.closeWhile(func(open *clause) bool { return open.beyond(c) })
 	if n.continuesLetters(c, next) {
-		c.marker.class = lettered
+		c.marker.Class = numbering.Lettered
 	}
 	for i, open := range slices.Backward(n.clauses) {
-		if open.beside(c) && open.marker.found() && open.marker.style == c.marker.style {
+		if open.beside(c) && open.marker.Found() && open.marker.Style == c.marker.Style {
 			n.clauses = n.clauses[:i]
 			return
 		}
 	}
-	n.closeWhile(func(open *clause) bool { return open.beside(c) && !open.marker.mayHold(c.marker) })
+	n.closeWhile(func(open *clause) bool { return open.beside(c) && !mayHold(open.marker, c.marker) })
 }
 
 func (n *nesting) closeWhile(ends func(open *clause) bool) {
@@ -119,17 +121,17 @@ func (n *nesting) closeWhile(ends func(open *clause) bool) {
 }
 
 // continuesLetters tells the (i) that follows (h) from the (i) that comes before (ii).
-func (n *nesting) continuesLetters(c *clause, next marker) bool {
+func (n *nesting) continuesLetters(c *clause, next numbering.Marker) bool {
 	m := c.marker
-	if m.class != roman || len(m.number) != 1 || strings.EqualFold(next.number, m.number+"i") {
+	if m.Class != numbering.Roman || len(m.Number) != 1 || strings.EqualFold(next.Number, m.Number+"i") {
 		return false
 	}
 	for _, open := range slices.Backward(n.clauses) {
 		switch before := open.marker; {
-		case !open.beside(c) || before.form != m.form:
-		case before.class == roman && !m.first() && strings.EqualFold(before.number, "i"+m.number):
+		case !open.beside(c) || before.Form != m.Form:
+		case before.Class == numbering.Roman && !m.First() && strings.EqualFold(before.Number, "i"+m.Number):
 			return false
-		case before.class == lettered && before.number == string(m.number[0]-1):
+		case before.Class == numbering.Lettered && before.Number == string(m.Number[0]-1):
 			return true
 		}
 	}
@@ -137,23 +139,23 @@ func (n *nesting) continuesLetters(c *clause, next marker) bool {
 }
 
 // mayHold reports whether a clause can have a subclause of another style at its own indentation.
-func (m marker) mayHold(sub marker) bool {
+func mayHold(m, sub numbering.Marker) bool {
 	switch {
-	case m.bullet && m.class == uncounted:
+	case m.Bullet && m.Class == numbering.Uncounted:
 		return false
-	case sub.class != numbered:
+	case sub.Class != numbering.Numbered:
 		return true
-	case m.class == roman && m.upper:
-		return sub.depth > 0
-	case m.class != numbered:
+	case m.Class == numbering.Roman && m.Upper:
+		return sub.Depth > 0
+	case m.Class != numbering.Numbered:
 		return false
 	}
-	return m.depth < sub.depth || m.heads() && !sub.heads()
+	return m.Depth < sub.Depth || m.Heads() && !sub.Heads()
 }
 
 // heads reports whether a clause goes on over the unmarked paragraphs that follow it, as a heading with no number does.
 func (c *clause) heads() bool {
-	return c.marker.heads() || c.hint.Kind == headingHint && !c.marker.found()
+	return c.marker.Heads() || c.hint.Kind == headingHint && !c.marker.Found()
 }
 
 // One column either way is not a level: lists align " 9." with "10.".
