@@ -15,11 +15,11 @@ func withResource(e projector.Event, a access.Audience, row projector.Row) proje
 	return withAudience(a, row)
 }
 
-const coverColumns = resourceColumns + `, name TEXT NOT NULL, guide TEXT NOT NULL, PRIMARY KEY (resource)`
+const coverColumns = resourceColumns + `, name TEXT NOT NULL, guide TEXT NOT NULL, playbooks TEXT NOT NULL DEFAULT '[]', PRIMARY KEY (resource)`
 
 var accessProjection = projector.Definition{
 	Name:    "access",
-	Version: 6,
+	Version: 7,
 	Follows: []event.Category{access.People, access.Tokens, access.Workspaces, access.Projects},
 	Tables: []projector.Table{
 		{
@@ -82,6 +82,10 @@ func applyAccess(w *projector.Writer, e projector.Event) error {
 		w.Exec(`UPDATE {workspaces} SET name = ?, guide = ? WHERE resource = ?`, body.Name, body.Guide, e.Resource)
 	case access.RulesSet:
 		w.Upsert("{rules}", projector.Row{"workspace": e.Resource, "rules": asJSON(body.Rules)}, `(workspace) DO UPDATE SET rules = excluded.rules`)
+	case access.WorkspacePlaybooksSet:
+		w.Exec(`UPDATE {workspaces} SET playbooks = ? WHERE resource = ?`, asJSON(body.Skills), e.Resource)
+	case access.ProjectPlaybooksSet:
+		w.Exec(`UPDATE {projects} SET playbooks = ? WHERE resource = ?`, asJSON(body.Skills), e.Resource)
 	case access.MemberSet:
 		w.Upsert("{members}", projector.Row{"workspace": e.Resource, "person": body.Person, "role": body.Role, "position": e.Position},
 			`(person, workspace) DO UPDATE SET role = excluded.role`)

@@ -95,15 +95,16 @@ func (v *Views) Tokens(ctx context.Context, by access.Principal, page Page) (Lis
 type Workspace struct {
 	ID access.WorkspaceID `json:"id"`
 	access.Cover
-	Rules access.Rules `json:"rules"`
+	Rules     access.Rules `json:"rules"`
+	Playbooks []string     `json:"playbooks" doc:"The skills that Goldie has in all its documents." example:"[\"clause-review\"]"`
 	Archival
 	Stamp
 }
 
 var workspaces = source[Workspace]{
-	what: "workspace", columns: stampColumns + `, t.resource, t.name, t.guide, r.rules`, from: `{workspaces} t LEFT JOIN (SELECT workspace AS id, rules FROM {rules}) r ON r.id = t.resource`,
+	what: "workspace", columns: stampColumns + `, t.resource, t.name, t.guide, t.playbooks, r.rules`, from: `{workspaces} t LEFT JOIN (SELECT workspace AS id, rules FROM {rules}) r ON r.id = t.resource`,
 	fields: func(w *Workspace) ([]any, func() int) {
-		return w.before(&w.ID, &w.Name, &w.Guide, asJSON(&w.Rules)), func() int { return len(w.Guide) }
+		return w.before(&w.ID, &w.Name, &w.Guide, asJSON(&w.Playbooks), asJSON(&w.Rules)), func() int { return len(w.Guide) }
 	},
 }
 
@@ -147,14 +148,15 @@ type Project struct {
 	ID        access.ProjectID   `json:"id"`
 	Workspace access.WorkspaceID `json:"workspace_id"`
 	access.Cover
+	Playbooks []string `json:"playbooks" doc:"The skills that Goldie has in its documents, beside the workspace's." example:"[\"clause-review\"]"`
 	Archival
 	Stamp
 }
 
 var projects = source[Project]{
-	what: "project", columns: stampColumns + `, t.resource, t.workspace, t.name, t.guide`, from: `{projects} t`,
+	what: "project", columns: stampColumns + `, t.resource, t.workspace, t.name, t.guide, t.playbooks`, from: `{projects} t`,
 	fields: func(p *Project) ([]any, func() int) {
-		return p.before(&p.ID, &p.Workspace, &p.Name, &p.Guide), func() int { return len(p.Guide) }
+		return p.before(&p.ID, &p.Workspace, &p.Name, &p.Guide, asJSON(&p.Playbooks)), func() int { return len(p.Guide) }
 	},
 }
 

@@ -152,7 +152,7 @@ func (d *past) folios() (all []Folio) {
 		}
 		all = append(all, Folio{
 			ID: f.ID, ParentID: f.ParentID, Kind: f.Kind, Name: f.Name, Text: f.Text, Fields: f.Fields, Guide: f.Guide,
-			Revision: revision, layout: f.Layout, renamed: d.renamed[f.ID],
+			Revision: revision, Locked: f.Locked, layout: f.Layout, renamed: d.renamed[f.ID],
 		})
 	})
 	return typeset(named(all))

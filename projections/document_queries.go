@@ -42,6 +42,7 @@ type Folio struct {
 	Revision int64          `json:"revision" doc:"The document's version when this folio last changed."`
 	Label    string         `json:"label,omitempty" doc:"The number or bullet that Word shows before it. It is no part of its text." example:"2.1"`
 	Place    folio.Place    `json:"place,omitzero" doc:"Where it stands in a Word file."`
+	Locked   bool           `json:"locked,omitzero" doc:"It takes no proposal, and nor does anything beneath it."`
 
 	follows          folio.ID
 	layout           *folio.Layout
@@ -87,6 +88,9 @@ func typeset(all []Folio) []Folio {
 
 var noFields = jsontext.Value("{}")
 
+// IsWord reports whether the document began as a Word file.
+func (d Document) IsWord() bool { return d.Folios[0].stored().IsWord() }
+
 // Markdown exports the document.
 func (d Document) Markdown() string {
 	folios := stored(d.Folios)
@@ -105,11 +109,11 @@ var documents = source[DocumentCover]{
 
 var folios = source[Folio]{
 	what: "folio", from: `{folios} t`,
-	columns: `t.id, t.parent, t.follows, t.kind, t.name, t.text, t.guide, t.fields, t.layout, t.revision, t.written, t.renamed`,
+	columns: `t.id, t.parent, t.follows, t.kind, t.name, t.text, t.guide, t.fields, t.layout, t.revision, t.written, t.renamed, t.locked = 1`,
 	fields: func(f *Folio) ([]any, func() int) {
 		f.Fields = noFields
 		return []any{
-			&f.ID, &f.ParentID, &f.follows, &f.Kind, &f.Name, &f.Text, &f.Guide, asJSON(&f.Fields), asJSON(&f.layout), &f.Revision, &f.written, &f.renamed,
+			&f.ID, &f.ParentID, &f.follows, &f.Kind, &f.Name, &f.Text, &f.Guide, asJSON(&f.Fields), asJSON(&f.layout), &f.Revision, &f.written, &f.renamed, &f.Locked,
 		}, nil
 	},
 }

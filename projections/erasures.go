@@ -23,7 +23,7 @@ import (
 // The erasures projection has the erasures, and what they need to know that no other projection keeps: parts, and copies.
 var erasuresProjection = projector.Definition{
 	Name:    "erasures",
-	Version: 1,
+	Version: 2,
 	Follows: []event.Category{erasure.Erasures, erasure.Retentions, delivery.Subscriptions},
 	Also: typesOf(map[*event.Category][]event.Event{
 		&access.Tokens:      {access.TokenIssued{}},
@@ -31,7 +31,7 @@ var erasuresProjection = projector.Definition{
 		&run.Conversations:  {run.ConversationStarted{}, run.TurnAdded{}},
 		&run.Runs:           {run.Opened{}, run.Briefed{}, run.ToolReturned{}, run.StepFinished{}},
 		&roster.Bots:        {roster.BotCreated{}},
-		&folio.Documents:    {folio.ProposalFiled{}, folio.ProposalRefused{}},
+		&folio.Documents:    {folio.DocumentCreated{}, folio.ProposalFiled{}, folio.ProposalRefused{}},
 		&buildout.Buildouts: {buildout.VersionCreated{}, buildout.VersionRevised{}},
 		&lane.Jobs:          {lane.LearningsGiven{}},
 	}),
@@ -170,6 +170,8 @@ func applyCopying(w *projector.Writer, e projector.Event) {
 			from(run.Runs, interview, erasure.Drafted)
 			link(e.Stream, run.Runs.Stream(interview), erasure.Drafted)
 		}
+	case folio.DocumentCreated:
+		from(folio.Documents, string(body.CopyOf), erasure.Duplicated)
 	case folio.ProposalFiled, folio.ProposalRefused:
 		if id, inRun := strings.CutPrefix(e.Actor.Via, "run:"); inRun {
 			from(run.Runs, id, erasure.Proposed)

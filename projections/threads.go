@@ -8,7 +8,7 @@ import (
 
 var threadsProjection = projector.Definition{
 	Name:    "threads",
-	Version: 8,
+	Version: 9,
 	Follows: []event.Category{folio.Documents},
 	Tables: []projector.Table{
 		{Name: "documents", Columns: resourceColumns + archivedColumn + `, title TEXT NOT NULL, project TEXT NOT NULL, PRIMARY KEY (resource)`, Indexes: listed("project, position")},
@@ -18,7 +18,7 @@ var threadsProjection = projector.Definition{
 			Name: "folios",
 			Columns: `id TEXT PRIMARY KEY, parent TEXT NOT NULL, follows TEXT NOT NULL, kind TEXT NOT NULL, name TEXT NOT NULL,
 				text TEXT NOT NULL, guide TEXT NOT NULL, fields TEXT NOT NULL, layout TEXT NOT NULL,
-				revision BIGINT NOT NULL, written BIGINT NOT NULL, renamed BIGINT NOT NULL`,
+				revision BIGINT NOT NULL, written BIGINT NOT NULL, renamed BIGINT NOT NULL, locked BIGINT NOT NULL`,
 			Indexes: []string{"parent, follows"},
 		},
 		{
@@ -67,6 +67,10 @@ func applyToTree(w *projector.Writer, e projector.Event) {
 		if body.Folio == body.Folio.Document().Folio(0) {
 			w.Exec(`UPDATE {documents} SET title = ? WHERE resource = ?`, body.Name, e.Resource)
 		}
+	case folio.Locked:
+		w.Exec(`UPDATE {folios} SET locked = 1 WHERE id = ?`, body.Folio)
+	case folio.Unlocked:
+		w.Exec(`UPDATE {folios} SET locked = 0 WHERE id = ?`, body.Folio)
 	case folio.Inserted:
 		top := body.Folios[0]
 		makeRoom(w, top.ID, top.ParentID, top.AfterID)
@@ -86,7 +90,7 @@ func insertFolios(w *projector.Writer, folios []folio.Folio, revision int64) {
 	for _, f := range folios {
 		w.Insert("{folios}", projector.Row{
 			"id": f.ID, "parent": f.ParentID, "follows": f.AfterID, "kind": f.Kind, "name": f.Name, "text": f.Text, "guide": f.Guide,
-			"fields": string(f.Fields), "layout": asJSON(f.Layout), "revision": revision, "written": revision, "renamed": 0,
+			"fields": string(f.Fields), "layout": asJSON(f.Layout), "revision": revision, "written": revision, "renamed": 0, "locked": map[bool]int{true: 1}[f.Locked],
 		})
 	}
 }
@@ -127,6 +131,9 @@ func applyToThread(w *projector.Writer, e projector.Event) {
 		row["target"], row["change"], row["turn"], row["state"] = body.Change.Target(), asJSON(body.Change), body.Turn, folio.Pending
 		// What the folio said then is kept, so that the diff still reads the same once it has changed.
 		row["before"] = projector.SQL(`coalesce((SELECT CASE kind WHEN 'module' THEN name ELSE text || fields END FROM {folios} WHERE id = ?), '')`, body.Change.FolioID)
+		if body.Removes != "" {
+			row["before"] = body.Removes
+		}
 		w.InsertFrom("{entries}", row, "")
 	case folio.ProposalAccepted:
 		decide(body.ID, folio.Accepted, body.Via, body.Reason)

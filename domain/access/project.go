@@ -9,6 +9,7 @@ import (
 var Projects = event.NewCategory("project", event.On(event.SettingsTopic),
 	event.Of(ProjectCreated{Cover: Cover{Name: "Supplier contracts"}}, func(e ProjectCreated) string { return "Made the project " + prose.Quoted(e.Name) }),
 	event.Of(ProjectEdited{Cover{Name: "Supplier contracts"}}, "Edited the project"),
+	event.Of(ProjectPlaybooksSet{Playbooks{[]string{"clause-review"}}}, "Set the project's playbooks"),
 ).WithArchiving()
 
 // A ProjectID identifies a project.
@@ -35,6 +36,8 @@ func (e ProjectCreated) Audience() Audience {
 
 // A Project is where documents are filed.
 type Project struct {
+	Playbooks Playbooks
+
 	audience Audience
 	cover    Cover
 }
@@ -49,6 +52,8 @@ func (p *Project) Evolve(e event.Event, _ int64) {
 		*p = Project{audience: e.Audience(), cover: e.Cover}
 	case ProjectEdited:
 		p.cover = e.Cover
+	case ProjectPlaybooksSet:
+		p.Playbooks = e.Playbooks
 	}
 }
 

@@ -15,6 +15,7 @@ var Workspaces = event.NewCategory("workspace", event.On(event.SettingsTopic),
 	event.Of(WorkspaceCreated{}, func(e WorkspaceCreated) string { return "Made the workspace " + prose.Quoted(e.Name) }),
 	event.Of(WorkspaceEdited{}, "Edited the workspace"),
 	event.Of(RulesSet{}, "Set the workspace's rules"),
+	event.Of(WorkspacePlaybooksSet{Playbooks{[]string{"clause-review"}}}, "Set the workspace's playbooks"),
 	event.Of(MemberSet{Role: Viewer}, func(e MemberSet, name event.Namer) string {
 		return "Gave " + name(string(e.Person)) + " the role of " + string(e.Role)
 	}),
@@ -106,7 +107,8 @@ var ErrLastOwner = fault.New(fault.Conflict, "last_owner", "A workspace needs an
 
 // A Workspace is a team's share of the deployment.
 type Workspace struct {
-	Rules Rules
+	Rules     Rules
+	Playbooks Playbooks
 
 	audience Audience
 	cover    Cover
@@ -125,6 +127,8 @@ func (w *Workspace) Evolve(e event.Event, _ int64) {
 		w.cover = e.Cover
 	case RulesSet:
 		w.Rules = e.Rules
+	case WorkspacePlaybooksSet:
+		w.Playbooks = e.Playbooks
 	case MemberSet:
 		w.members[e.Person] = e.Role
 	case MemberRemoved:

@@ -67,7 +67,7 @@ const (
 	Read       Copying = "read"       // a run was shown it
 	Saved      Copying = "saved"      // a run was saved as an eval case
 	Drafted    Copying = "drafted"    // a coworker's card was drafted in an interview
-	Duplicated Copying = "duplicated" // a coworker was made from another, or installed from a buildout
+	Duplicated Copying = "duplicated" // a coworker or a document was made from another, or a coworker installed from a buildout
 	Proposed   Copying = "proposed"   // a run filed a proposal
 	Learnt     Copying = "learnt"     // a job was given another's learning
 	Sent       Copying = "sent"       // a webhook was sent its events

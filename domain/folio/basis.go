@@ -30,6 +30,8 @@ func (b Basis) outdatedBy(target *node, op Op) string {
 		return unless(*b.Revision == target.revision, fmt.Sprintf("The folio is at revision %d, and the proposal was drafted from revision %d.", target.revision, *b.Revision))
 	case b.Version == 0:
 		return ""
+	case op == Remove:
+		return unless(!target.changedSince(b.Version), "The folio, or something beneath it, has changed since it was read.")
 	case op == Insert:
 		return unless(target.moved <= b.Version, "The folio that the new one would follow has been moved since it was read.")
 	}

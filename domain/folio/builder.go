@@ -53,7 +53,8 @@ func (d *Document) SendTurn(by access.Principal, id TurnID, anchor ID, text stri
 	if err := d.mayRemark(by, access.Builder, anchor, text); err != nil {
 		return nil, err
 	}
-	return append(d.moveOn(by.Person, seen, "", Change{}).events, TurnSent{ID: id, Builder: by.Person, Anchor: anchor, Text: text}), nil
+	// The turn needs its anchor, as a change of that would.
+	return append(d.moveOn(by.Person, seen, "", Change{FolioID: anchor}).events, TurnSent{ID: id, Builder: by.Person, Anchor: anchor, Text: text}), nil
 }
 
 // Comment adds a remark to the thread. It accepts nothing, so a viewer may.
@@ -92,9 +93,10 @@ func (d *Document) moveOn(builder access.PersonID, seen int64, selected ID, own 
 	byFiling := func(a, b *proposal) int { return cmp.Compare(a.filed, b.filed) }
 	for _, p := range slices.SortedFunc(maps.Values(d.answering[builder]), byFiling) {
 		switch {
-		case p.filed > seen, selected == p.change.Target(), selected == p.anchor, draft.settled[p.id], spent >= maxMovedOn:
+		case p.filed > seen, selected == p.change.pin(), selected == p.anchor, draft.settled[p.id], spent >= maxMovedOn:
 		case d.undoes(own, p.change):
 			draft.settled[p.id], undone = true, append(undone, p.id)
+		case d.pullsAway(p.change, selected, own):
 		case draft.accept(p, MovedOn, "") == nil: // if it no longer fits the document, it stays pending and an explicit accept says why
 			spent += p.size() + perAcceptance
 		}

@@ -14,7 +14,7 @@ import (
 // An Op is a way to change a document.
 type Op string
 
-// The first three can be proposed, as can the rename of a numbered heading. The rest are a builder's alone.
+// The first three can be proposed, as can a removal and the rename of a numbered heading. The rest are a builder's alone.
 const (
 	EditText   Op = "edit_text"
 	EditFields Op = "edit_fields"
@@ -46,6 +46,9 @@ func (ch Change) Target() ID {
 	}
 	return ch.FolioID
 }
+
+// pin returns the folio without which the change cannot be made: its target, or the parent of a first child.
+func (ch Change) pin() ID { return cmp.Or(ch.Target(), ch.ParentID) }
 
 // rewrites reports whether the change replaces what a block says.
 func (ch Change) rewrites() bool { return ch.Op == EditText || ch.Op == EditFields }

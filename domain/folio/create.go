@@ -33,11 +33,12 @@ type Manuscript struct {
 	folios []Folio
 	ends   []int // of the parts
 	digest string
+	copyOf DocumentID
 }
 
 // NewManuscript numbers an outline's folios. It refuses, before anything is stored, what could not be stored whole.
 func NewManuscript(id DocumentID, root Outline) (Manuscript, error) {
-	m := Manuscript{id: id}
+	m := Manuscript{id: id, copyOf: root.CopyOf}
 	issued := -1
 	m.folios = root.place(nil, "", "", func() ID { issued++; return id.Folio(issued) })
 
@@ -71,7 +72,7 @@ func (d *Document) Create(m Manuscript, in access.WorkspaceID, project access.Pr
 			return DocumentStaged{ID: m.id, Workspace: in, Source: m.digest, Folios: m.folios[d.issued:end]}, true, nil
 		}
 	}
-	return DocumentCreated{ID: m.id, Workspace: in, Project: project, Title: m.folios[0].Name, Folios: m.folios[d.issued:]}, false, nil
+	return DocumentCreated{ID: m.id, Workspace: in, Project: project, Title: m.folios[0].Name, CopyOf: m.copyOf, Folios: m.folios[d.issued:]}, false, nil
 }
 
 // Folios returns all that the manuscript holds.

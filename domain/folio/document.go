@@ -15,7 +15,8 @@ type Document struct {
 	staged   string // the digest of an import under way
 	tree
 	proposals
-	turns map[TurnID]TurnSent
+	turns    map[TurnID]TurnSent
+	drafting drafting
 }
 
 // Audience says who may see the document.
@@ -23,13 +24,14 @@ func (d *Document) Audience() access.Audience { return d.audience }
 
 // Evolve implements event.State.
 func (d *Document) Evolve(e event.Event, version int64) {
+	d.evolveDrafting(e)
 	switch e := e.(type) {
 	case DocumentStaged:
 		d.staged = e.Source
 		d.add(e.Folios, version)
 	case DocumentCreated:
 		d.ID, d.Project, d.audience = e.ID, e.Project, e.Audience()
-		d.proposals, d.turns = newProposals(), map[TurnID]TurnSent{}
+		d.proposals, d.turns, d.drafting = newProposals(), map[TurnID]TurnSent{}, newDrafting()
 		d.add(e.Folios, version)
 
 	case TextEdited:
@@ -47,12 +49,16 @@ func (d *Document) Evolve(e event.Event, version int64) {
 		d.move(e.Folio, e.Parent, e.After, version)
 	case Removed:
 		d.remove(e.Folio)
+	case Locked:
+		d.nodes[e.Folio].locked = true
+	case Unlocked:
+		d.nodes[e.Folio].locked = false
 
 	case TurnSent:
 		e.Text = "" // no rule reads it
 		d.turns[e.ID] = e
 	case ProposalFiled:
-		d.open(&proposal{id: e.ID, anchor: e.Anchor, change: e.Change, filed: version, builder: d.turns[e.Turn].Builder})
+		d.open(&proposal{id: e.ID, anchor: e.Anchor, change: e.Change, filed: version, builder: d.turns[e.Turn].mover()})
 	case ProposalAccepted:
 		d.close(e.ID, Accepted)
 	case ProposalRejected:

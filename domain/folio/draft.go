@@ -1,6 +1,7 @@
 package folio
 
 import (
+	"cmp"
 	"slices"
 
 	"docket/domain/event"
@@ -72,7 +73,7 @@ func (d *draft) change(ch Change, from ProposalID) error {
 		if n.Kind == Root {
 			return wrongKind(n, "it cannot be removed")
 		}
-		d.events = append(d.events, Removed{Folio: n.id})
+		d.events = append(d.events, Removed{Folio: n.id, Proposal: from})
 		n.walk(func(gone *node) { d.outdate(gone.id, func(Op) bool { return true }) })
 	}
 	return nil
@@ -83,6 +84,7 @@ func (d *draft) rename(n *node, name string, from ProposalID) {
 	if name != n.Name || !n.renamed && n.folio().NameIsCopy() {
 		d.events = append(d.events, Renamed{Folio: n.id, Name: name, Proposal: from})
 		d.outdate(n.id, isEdit)
+		d.outdateRemovals(n)
 	}
 }
 
@@ -101,6 +103,7 @@ func (d *draft) rewrite(n *node, size int, e event.Event) error {
 	d.sizes[n.id] = size
 	d.events = append(d.events, e)
 	d.outdate(n.id, isEdit)
+	d.outdateRemovals(n)
 	return nil
 }
 
@@ -116,6 +119,8 @@ func (d *draft) insert(ch Change, from ProposalID) error {
 	if err := d.grow(size, count); err != nil {
 		return err
 	}
+	d.outdateRemovals(parent)
+	after = cmp.Or(d.afterEarlierDrafts(parent, from), after)
 	folios := outline.place(nil, parent.id, after, func() ID { next++; return d.ID.Folio(next) })
 	d.events = append(d.events, Inserted{Folios: folios, Proposal: from})
 	return nil
@@ -138,6 +143,7 @@ func (d *draft) move(n *node, ch Change) error {
 	}
 	d.events = append(d.events, Moved{Folio: n.id, Parent: parent.id, After: after})
 	d.outdate(n.id, func(op Op) bool { return op == Insert })
+	d.outdateRemovals(parent)
 	return nil
 }
 

@@ -22,6 +22,8 @@ var Documents = event.NewCategory("document", event.OnItsOwn("document"),
 	event.Of(Inserted{}, func(e Inserted) string { return "Inserted " + prose.Count(len(e.Folios), "folio") }),
 	event.Of(Moved{}, "Moved a folio"),
 	event.Of(Removed{}, "Removed a folio"),
+	event.Of(Locked{}, "Locked a folio"),
+	event.Of(Unlocked{}, "Unlocked a folio"),
 
 	event.Of(CommentAdded{Text: "Our playbook asks for 45 days."}, func(e CommentAdded) string { return "Commented " + prose.Quoted(e.Text) }),
 	event.Of(TurnSent{Text: "Make this 45 days."}, func(e TurnSent) string { return "Asked Goldie " + prose.Quoted(e.Text) }),
@@ -63,6 +65,7 @@ type (
 		Workspace access.WorkspaceID `json:"workspace_id"`
 		Project   access.ProjectID   `json:"project_id"`
 		Title     string             `json:"title"`
+		CopyOf    DocumentID         `json:"copy_of,omitempty" example:"019cadf3-51c2-7a40-8d17-3be09f6a24d5"`
 		Folios    []Folio            `json:"folios"`
 	}
 )
@@ -118,7 +121,8 @@ type (
 	}
 	// Removed takes a folio out, with everything beneath it.
 	Removed struct {
-		Folio ID `json:"folio_id"`
+		Folio    ID         `json:"folio_id"`
+		Proposal ProposalID `json:"proposal_id,omitempty"`
 	}
 )
 
@@ -144,6 +148,7 @@ type (
 		Builder access.PersonID `json:"builder_id"`
 		Anchor  ID              `json:"anchor_id"`
 		Text    string          `json:"text"`
+		Review  *Review         `json:"review,omitzero"`
 	}
 	// TurnAnswered is what the coworker said in the end.
 	TurnAnswered struct {
@@ -156,6 +161,8 @@ type (
 		Filing
 		Base int64  `json:"base_revision"` // of the folio that it changes, or comes after
 		Turn TurnID `json:"turn_id,omitempty"`
+		// Removes is all the wording that would go with a module.
+		Removes string `json:"removes,omitempty" example:"Late fees"`
 	}
 	// ProposalRefused is a change that the gate turned away.
 	ProposalRefused struct {
@@ -203,6 +210,7 @@ func (e TextEdited) Cause() event.Label       { return label("accepted", e.Propo
 func (e FieldsEdited) Cause() event.Label     { return label("accepted", e.Proposal) }
 func (e Renamed) Cause() event.Label          { return label("accepted", e.Proposal) }
 func (e Inserted) Cause() event.Label         { return label("accepted", e.Proposal) }
+func (e Removed) Cause() event.Label          { return label("accepted", e.Proposal) }
 func (ProposalsOutdated) Cause() event.Label  { return event.Preceding }
 
 func label[ID ~string](what string, id ID) event.Label {

@@ -74,6 +74,7 @@ type Folio struct {
 	AfterID  ID `json:"after_id,omitempty"` // the sibling before it, if it has one
 	Body
 	Layout *Layout `json:"layout,omitzero"`
+	Locked bool    `json:"locked,omitzero"`
 }
 
 // Leads reports whether an imported folio is what its parent opened with: a clause's own text, above its subclauses, or
@@ -116,8 +117,10 @@ type Layout struct {
 // An Outline is a folio that is not yet in a document, with everything beneath it.
 type Outline struct {
 	Body
-	Children []Outline `json:"children,omitempty"`
-	Layout   *Layout   `json:"-"`
+	Children []Outline  `json:"children,omitempty"`
+	Layout   *Layout    `json:"-"`
+	Locked   bool       `json:"-"`
+	CopyOf   DocumentID `json:"-"` // of a root
 }
 
 // Walk visits the outline and its descendants in reading order. The outline itself has depth 0.
@@ -133,7 +136,7 @@ func (o *Outline) walk(depth int, visit func(*Outline, int)) {
 // place appends the outline to folios in reading order, taking each id from next.
 func (o *Outline) place(folios []Folio, parent, after ID, next func() ID) []Folio {
 	id := next()
-	folios = append(folios, Folio{ID: id, ParentID: parent, AfterID: after, Body: o.Body, Layout: o.Layout})
+	folios = append(folios, Folio{ID: id, ParentID: parent, AfterID: after, Body: o.Body, Layout: o.Layout, Locked: o.Locked})
 	after = ""
 	for i := range o.Children {
 		child := len(folios)

@@ -66,7 +66,9 @@ func TestFilingGate(t *testing.T) {
 			try("block first in", Change{Op: Insert, Kind: Content, ParentID: f.ID}, false)
 			try("module first in", Change{Op: Insert, Kind: Module, ParentID: f.ID}, false)
 			try("move", move(f.ID, term, ""), false)
-			try("remove", Change{Op: Remove, FolioID: f.ID}, false)
+			if f.Kind != Module { // whose filing also says what would go
+				try("remove", Change{Op: Remove, FolioID: f.ID}, slices.Contains(scope.edits, f.ID))
+			}
 			try("rename", Change{Op: Rename, FolioID: f.ID, Name: "New"}, false)
 			try("guide", Change{Op: SetGuide, FolioID: f.ID, Guide: new("New")}, false)
 		}

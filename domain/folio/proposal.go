@@ -42,6 +42,7 @@ type proposal struct {
 	change  Change
 	filed   int64           // the document's version
 	builder access.PersonID // whose turn it answers, if anyone's
+	round   int             // of the Word file that it came in, if any
 }
 
 func (p *proposal) size() (size int) {
@@ -78,7 +79,7 @@ func (x index[K]) put(key K, p *proposal) {
 func (ps *proposals) open(p *proposal) {
 	ps.pending[p.id] = p
 	ps.held += p.size()
-	ps.pinned.put(p.change.Target(), p)
+	ps.pinned.put(p.change.pin(), p)
 	ps.answering.put(p.builder, p)
 }
 
@@ -86,7 +87,7 @@ func (ps *proposals) close(id ProposalID, state State) {
 	p := ps.pending[id]
 	delete(ps.pending, id)
 	ps.held -= p.size()
-	delete(ps.pinned[p.change.Target()], id)
+	delete(ps.pinned[p.change.pin()], id)
 	delete(ps.answering[p.builder], id)
 	ps.closed[id] = state
 }
@@ -129,8 +130,11 @@ func (d *Document) decidable(by access.Principal, id ProposalID, reason string) 
 	return d.pending[id], c.Err()
 }
 
-// accept leaves the draft as it was if the change no longer fits the document's limits.
+// accept leaves the draft as it was if the change no longer fits the document's limits, or would reach what is locked.
 func (d *draft) accept(p *proposal, via Via, reason string) error {
+	if d.breaksLock(p.change) {
+		return ErrLocked
+	}
 	before := d.events
 	d.settled[p.id] = true
 	d.events = append(d.events, ProposalAccepted{ID: p.id, Via: via, Reason: reason})

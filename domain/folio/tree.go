@@ -9,6 +9,7 @@ type node struct {
 	revision int64 // the document's version when the body last changed
 	moved    int64 // and when the folio was last moved
 	renamed  bool
+	locked   bool
 	parent   *node
 	children []*node
 }
@@ -51,7 +52,7 @@ func (n *node) follows() *node {
 }
 
 func (n *node) folio() Folio {
-	f := Folio{ID: n.id, Body: n.Body, Layout: n.layout}
+	f := Folio{ID: n.id, Body: n.Body, Layout: n.layout, Locked: n.locked}
 	if n.parent != nil {
 		f.ParentID = n.parent.id
 	}
@@ -79,7 +80,7 @@ func (t *tree) add(folios []Folio, revision int64) {
 		t.nodes = make(map[ID]*node, len(folios))
 	}
 	for _, f := range folios {
-		n := &node{id: f.ID, Body: f.Body, layout: f.Layout, revision: revision}
+		n := &node{id: f.ID, Body: f.Body, layout: f.Layout, locked: f.Locked, revision: revision}
 		t.nodes[f.ID] = n
 		t.size += f.size()
 		t.issued++

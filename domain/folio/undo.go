@@ -4,9 +4,9 @@ import "strings"
 
 // undoes reports whether a builder's own change leaves next to nothing of a proposed one, which they then cannot be said to accept.
 func (d *Document) undoes(own, proposed Change) bool {
-	target := d.nodes[proposed.Target()]
+	target := d.nodes[proposed.pin()]
 	switch {
-	case own.Op == Remove && proposed.Op == Insert:
+	case own.Op == Remove && proposed.AfterID != "":
 		return target.parent.within(d.nodes[own.FolioID])
 	case own.Op == Remove:
 		return target.within(d.nodes[own.FolioID])

@@ -102,6 +102,10 @@ func (r *Run) Next(f Facts) Action {
 		return r.failReply(r.replyFault())
 	case r.Brief.Program != nil && (r.Step == "" || r.answered()):
 		return r.interpreter(f).next()
+	case r.Review != nil && r.Step == "":
+		return ReviewNext{Tier: r.tier(f)}
+	case r.Review != nil && r.answered():
+		return r.endPassage()
 	case r.answered() && kind == DocumentTurn:
 		return PostAnswer{r.last().Text}
 	case r.answered():
@@ -116,8 +120,8 @@ func (r *Run) Next(f Facts) Action {
 
 	case len(r.pending) > 0:
 		return r.callTool(f)
-	default: // a buildout's step, or a lane, is told only its prompt
-		return CallModel{Tools: r.toolset(f), Tier: r.tier(f), WithThread: r.Brief.Program == nil && kind != LaneRun}
+	default: // a step, or a lane, is told only its prompt
+		return CallModel{Tools: r.toolset(f), Tier: r.tier(f), WithThread: r.Brief.Program == nil && r.Review == nil && kind != LaneRun}
 	}
 }
 

@@ -51,6 +51,8 @@ type (
 		ID     string `json:"step"`
 		Prompt string `json:"prompt,omitempty"`
 		Call   *Call  `json:"call,omitzero"`
+		// Passage is set if the step is a review's.
+		Passage *Passage `json:"passage,omitzero"`
 	}
 	// StepFinished gives a step the value that later ones see.
 	StepFinished struct {
@@ -71,6 +73,8 @@ type Progress struct {
 	Returned []ToolReturned
 	// Models holds each model that each step called.
 	Models []buildout.ModelCall
+	// Findings are a review's.
+	Findings Findings
 }
 
 func (r *Run) evolveProgram(e event.Event) {
@@ -80,11 +84,17 @@ func (r *Run) evolveProgram(e event.Event) {
 		if e.Call != nil {
 			r.Messages, r.pending = nil, []Call{*e.Call}
 		}
+		if e.Passage != nil {
+			r.evolvePassageStarted(*e.Passage)
+		}
 	case ModelCalled:
 		if call := (buildout.ModelCall{Step: r.Step, Model: e.Model}); !slices.Contains(r.Models, call) {
 			r.Models = append(r.Models, call)
 		}
 	case StepFinished:
+		if r.Review != nil {
+			r.evolvePassageFinished()
+		}
 		values := map[string]jsontext.Value{e.ID: e.Value} // a snapshot may be holding the old map
 		maps.Copy(values, r.Values)
 		r.Step, r.Values = "", values

@@ -60,14 +60,19 @@ func notResumable(detail string) error {
 func (r *Run) evolveResumed() {
 	stepFailed := r.Failure.Code == StepFailed
 	r.State, r.Failure = Queued, RunFailed{}
-	r.Brief.Limits = Limits{
-		Steps: r.steps + r.allowance.Steps, Tokens: r.usage.Total() + r.allowance.Tokens, Seconds: int(r.spent/time.Second) + r.allowance.Seconds,
-	}
+	r.renewLimits()
 	switch last := len(r.Messages) - 1; {
 	case last < 0: // a buildout's call that has no result yet
 	case r.Messages[last].Fault != "": // the model is asked again
 		r.Messages = slices.Clip(r.Messages[:last])
 	case last == 0 && stepFailed && r.Messages[0].Failed: // a buildout's step is begun again only if Resumable has judged its call
 		r.Step = ""
+	}
+}
+
+// renewLimits gives the run its whole allowance again, on top of what it has used.
+func (r *Run) renewLimits() {
+	r.Brief.Limits = Limits{
+		Steps: r.steps + r.allowance.Steps, Tokens: r.usage.Total() + r.allowance.Tokens, Seconds: int(r.spent/time.Second) + r.allowance.Seconds,
 	}
 }

@@ -42,6 +42,7 @@ type Ticket struct {
 	Trial  *Trial         `json:"trial,omitzero"`
 	Direct *Call          `json:"call,omitzero"`
 	Lane   *LaneTerms     `json:"lane,omitzero"`
+	Review *folio.Review  `json:"review,omitzero"`
 }
 
 // LaneTerms are a lane's terms for a run. They only ever narrow what the coworker was granted.
@@ -63,7 +64,7 @@ func (t Ticket) readOnly() bool { return t.Kind() == LaneRun && t.Lane.ReadOnly 
 
 // TicketFor returns the ticket of a turn on a document.
 func TicketFor(turn folio.TurnSent, in access.WorkspaceID) Ticket {
-	return Ticket{ID: ID(turn.ID), Bot: Goldie, Person: turn.Builder, Workspace: in, StoredKind: DocumentTurn, Text: turn.Text, Anchor: turn.Anchor}
+	return Ticket{ID: ID(turn.ID), Bot: Goldie, Person: turn.Builder, Workspace: in, StoredKind: DocumentTurn, Text: turn.Text, Anchor: turn.Anchor, Review: turn.Review}
 }
 
 // Audience is the run's person, and admins. A trial is evidence for a promotion, and so is its workspace's.

@@ -113,7 +113,7 @@ func TestTheGateRecordsWhatItRefusesACoworker(t *testing.T) {
 			{l.Root, doctest.TextEdit(l.Due, "Above the grant.")},
 			{l.Rent, doctest.TextEdit(l.Roof, "Outside the anchor.")},
 			{l.Due, harness.Obj{"op": "insert", "after_id": l.Figures, "kind": "content", "text": "Not right after."}},
-			{l.Rent, harness.Obj{"op": "remove", "folio_id": l.Due}},
+			{l.Rent, harness.Obj{"op": "remove", "folio_id": l.Roof}},
 		}
 		for _, filing := range refused {
 			l.Propose(bot, filing.anchor, filing.change).Problem(422, "out_of_scope")

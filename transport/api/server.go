@@ -75,6 +75,7 @@ func newServer(config Config) *server {
 	s.sessionRoutes()
 	s.rosterRoutes()
 	s.folioRoutes()
+	s.playbookRoutes()
 	s.runRoutes()
 	s.approvalRoutes()
 	s.connectorRoutes()

@@ -12,7 +12,7 @@ import (
 // diffOf spells out all that a proposal would apply. Nothing in it is cut short.
 func diffOf(p projections.Entry) string {
 	switch p.Change.Op {
-	case folio.EditText, folio.Rename:
+	case folio.EditText, folio.Rename, folio.Remove:
 		return wordDiff(p.Diff)
 	case folio.EditFields:
 		return fieldDiff(p.Diff, folio.FieldsOf(p.Change.Fields))

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -25,7 +26,7 @@ func docNoun() *cobra.Command {
 		fallback = flag{name: "title", query: "title", help: "a `TITLE` for a file that gives none"}
 		at       = flag{name: "folio", query: "folio", complete: folios, help: "only what is anchored at this `FOLIO`, or would change it"}
 	)
-	return noun("doc", "Import, read and edit documents", append(folioCommands(),
+	return noun("doc", "Import, read and edit documents", append(slices.Concat(folioCommands(), standardCommands()),
 		change(command{name: "import", summary: "Import a Markdown file, a folio to each clause", args: []arg{fileArg},
 			flags: []flag{fallback, workspaceFlag, projectFlag}},
 			"POST /documents", func(c *call, r *client.Request) error { return c.upload(r, "text/markdown", c.args[0]) }),
@@ -61,7 +62,7 @@ func printDocument(c *call, d projections.Document) error {
 	for _, f := range d.Folios {
 		depth := childDepth[f.ParentID]
 		childDepth[f.ID] = depth + 1
-		t.add(row{f.ID, f.Kind, indent(depth) + gist(f)})
+		t.add(row{f.ID, f.Kind, indent(depth) + lockMark(f) + gist(f)})
 	}
 	t.print()
 	return nil

@@ -21,12 +21,16 @@ func projectNoun() *cobra.Command {
 			"/projects", "ID WORKSPACE NAME GUIDE", func(p projections.Project) row { return row{p.ID, p.Workspace, p.Name, excerpt(p.Guide)} }),
 		show(command{name: "show", summary: "Show a project", args: []arg{projectArg}},
 			"/projects/{}", func(c *call, p projections.Project) error {
-				c.printRecord(record{{"ID", p.ID}, {"Name", p.Name}, {"Workspace", p.Workspace}, {"Version", p.Version}, {"Created", p.CreatedAt}, {"Archived", ifSo(p.Archived)}})
+				c.printRecord(record{
+					{"ID", p.ID}, {"Name", p.Name}, {"Workspace", p.Workspace}, {"Version", p.Version}, {"Created", p.CreatedAt},
+					{"Playbooks", commas(p.Playbooks)}, {"Archived", ifSo(p.Archived)},
+				})
 				c.printSection("Guide", p.Guide)
 				return nil
 			}),
 		change(command{name: "edit", summary: "Change a project's name or guide", args: []arg{projectArg}, anyOf: []flag{nameFlag, guideFlag}},
 			"PATCH /projects/{}", body(coverEdit)),
+		playbooksCommand("project", projectArg),
 		archiveCommand("project", projectArg),
 		unarchiveCommand("project", projectArg),
 	)

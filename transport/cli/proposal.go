@@ -13,7 +13,10 @@ import (
 	"docket/transport/client"
 )
 
-var changeFlag = flag{name: "change", complete: files, help: "a `FILE` with any change as JSON, such as an insertion; - is stdin"}
+var (
+	changeFlag  = flag{name: "change", complete: files, help: "a `FILE` with any change as JSON, such as an insertion; - is stdin"}
+	removalFlag = flag{name: "remove", kind: switchFlag, help: "propose to remove the folio, with everything beneath it"}
+)
 
 func proposalNoun() *cobra.Command {
 	var (
@@ -27,7 +30,7 @@ func proposalNoun() *cobra.Command {
 	)
 	return noun("proposal", "File, review and decide proposals",
 		change(command{name: "file", summary: "Propose a change to a folio", args: []arg{folioArg},
-			oneOf: []flag{textFlag, fieldsFlag, changeFlag}, flags: []flag{anchor, memo, base}},
+			oneOf: []flag{textFlag, fieldsFlag, removalFlag, changeFlag}, flags: []flag{anchor, memo, base}},
 			"POST /documents/{}/proposals", func(c *call, r *client.Request) error {
 				ch, err := proposed(c)
 				proposal := api.NewProposal{Filing: folio.Filing{Anchor: cmp.Or(folio.ID(c.text(anchor)), c.folio()), Change: ch, Memo: c.text(memo)}}
@@ -62,6 +65,9 @@ func proposalArgs(state folio.State) []arg {
 
 // proposed reads the change from the flags. One from a file is about FOLIO, unless it names a folio itself.
 func proposed(c *call) (ch folio.Change, err error) {
+	if c.on(removalFlag) {
+		return folio.Change{Op: folio.Remove, FolioID: c.folio()}, nil
+	}
 	path := optional[string](c, changeFlag)
 	if path == nil {
 		return rewriting(c)

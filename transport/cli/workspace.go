@@ -30,13 +30,14 @@ func workspaceNoun() *cobra.Command {
 			"/workspaces/{}", func(c *call, w projections.Workspace) error {
 				c.printRecord(record{
 					{"ID", w.ID}, {"Name", w.Name}, {"Version", w.Version}, {"Created", w.CreatedAt},
-					{"Separate promoter", w.Rules.SeparatePromoter}, {"Archived", ifSo(w.Archived)},
+					{"Separate promoter", w.Rules.SeparatePromoter}, {"Playbooks", commas(w.Playbooks)}, {"Archived", ifSo(w.Archived)},
 				})
 				c.printSection("Guide", w.Guide)
 				return nil
 			}),
 		change(command{name: "edit", summary: "Change a workspace's name or guide", args: []arg{workspaceArg}, anyOf: []flag{nameFlag, guideFlag}},
 			"PATCH /workspaces/{}", body(coverEdit)),
+		playbooksCommand("workspace", workspaceArg),
 		archiveCommand("workspace", workspaceArg),
 		unarchiveCommand("workspace", workspaceArg),
 		change(command{name: "rules", summary: "Replace a workspace's rules with those given", args: []arg{workspaceArg}, flags: []flag{separate}},

@@ -17,6 +17,10 @@ type Subject struct {
 	Project   projections.Project
 	Document  projections.Document
 	Anchor    folio.ID
+	// Comments are those on the folios that Remarked names, oldest first.
+	Comments []projections.Entry
+	// Reviewing says that the turn is a review, which is given its clauses a passage at a time.
+	Reviewing bool
 }
 
 // Write returns the briefing, in about budget bytes at most. The anchor's own text has first call on
@@ -37,6 +41,13 @@ func (s Subject) Write(budget int) string {
 	fmt.Fprintf(&head, "Document: %s, at version %d.\n\n## The map\n\n", run.Shorten(s.Document.Title, maxName), s.Document.Version)
 	fmt.Fprintf(&tail, "\n## Guides\n\nThe document. %s\n\n", guide(t.folios[0].Guide))
 
+	if s.Document.IsWord() {
+		tail.WriteString(wordNote)
+	}
+	if s.Reviewing {
+		tail.WriteString(reviewTask)
+		return head.String() + t.outline(0, budget-head.Len()-tail.Len()) + tail.String()
+	}
 	anchor, present := t.index[s.Anchor]
 	if !present {
 		fmt.Fprintf(&tail, "## Your anchor\n\nThe folio %s was removed after this turn was sent, so you can propose nothing.\n", s.Anchor)
@@ -46,7 +57,8 @@ func (s Subject) Write(budget int) string {
 	if parent.Kind == folio.Module {
 		fmt.Fprintf(&tail, "The module that you are in, %s. %s\n\n", label(parent), guide(parent.Guide))
 	}
-	fmt.Fprintf(&tail, "## Your anchor\n\n%s\n\n%s\n", scope(t.folios[anchor], parent), t.spell(anchor, budget/2))
+	fmt.Fprintf(&tail, "## Your anchor\n\n%s\n\n%s\n", t.scope(anchor), t.spell(anchor, budget/2))
+	tail.WriteString(comments(s.Comments, budget/8))
 	if neighbours := t.neighbours(anchor); len(neighbours) > 0 {
 		tail.WriteString("## Its neighbours, which you may read and not change\n\n")
 		for _, i := range neighbours {
@@ -57,16 +69,33 @@ func (s Subject) Write(budget int) string {
 }
 
 // scope puts the filing gate's rule for an anchor into words. It is the gate that enforces it.
-func scope(anchor, parent projections.Folio) string {
-	switch {
+func (t tree) scope(i int) string {
+	anchor := t.folios[i]
+	switch parent := t.folios[t.index[anchor.ParentID]]; {
+	case t.locked(i):
+		return "It is locked, so you can propose no change to it or beneath it. A builder can unlock it."
+	case !anchor.Kind.IsBlock() && t.end(i) == i+1:
+		return fmt.Sprintf("It is an empty %s. To draft it, insert each of its sections or clauses with parent_id %q and no after_id, "+
+			"in reading order. Give a section its clauses as children.", anchor.Kind, anchor.ID)
 	case anchor.Kind == folio.Root:
-		return "It is the document. You may edit any block, and insert nothing."
+		return "It is the document. You may edit any block, remove any folio beneath it, and insert nothing."
 	case anchor.Kind == folio.Module:
-		return fmt.Sprintf("It is a module. You may edit any block beneath it, and insert a module with after_id %q.", anchor.ID)
+		return fmt.Sprintf("It is a module. You may edit any block beneath it, remove it or anything beneath it, and insert a module with after_id %q.", anchor.ID)
 	case parent.Kind == folio.Module:
-		return fmt.Sprintf("It is a block. You may edit it, insert a block with after_id %q, and insert a module with after_id %q.", anchor.ID, parent.ID)
+		return fmt.Sprintf("It is a block. You may edit or remove it, insert a block with after_id %q, and insert a module with after_id %q.", anchor.ID, parent.ID)
 	}
-	return fmt.Sprintf("It is a block. You may edit it, and insert a block with after_id %q.", anchor.ID)
+	return fmt.Sprintf("It is a block. You may edit or remove it, and insert a block with after_id %q.", anchor.ID)
+}
+
+const wordNote = "## Labels\n\nThis document is a Word file. What is shown as [label 2.1] is a number or bullet that Word works out. " +
+	"It is no part of the folio's text, so never type one into a text or a name. A new folio is numbered like its neighbours.\n\n"
+
+// locked reports whether a folio, or any above it, is locked.
+func (t tree) locked(i int) bool {
+	for i > 0 && !t.folios[i].Locked {
+		i = t.index[t.folios[i].ParentID]
+	}
+	return t.folios[i].Locked
 }
 
 // A tree is a document's folios in reading order, so that each one's descendants directly follow it.
@@ -121,7 +150,25 @@ func label(f projections.Folio) string {
 	if name == "" {
 		name, _, _ = strings.Cut(f.Text, "\n")
 	}
-	return fmt.Sprintf("%s (%s) %s", f.ID, f.Kind, strings.ToValidUTF8(name[:min(len(name), maxName)], ""))
+	var marks string
+	if f.Label != "" {
+		marks = "[label " + f.Label + "] "
+	}
+	if f.Locked {
+		marks += "[locked] "
+	}
+	return fmt.Sprintf("%s (%s) %s%s", f.ID, f.Kind, marks, strings.ToValidUTF8(name[:min(len(name), maxName)], ""))
+}
+
+func inFull(f projections.Folio) string {
+	text := body(f)
+	if f.Kind == folio.Module && len(f.Name) > maxName {
+		text = f.Name
+	}
+	if f.Kind == folio.Module && f.Guide != "" {
+		text = strings.TrimSpace(text + "\nGuide: " + f.Guide)
+	}
+	return fmt.Sprintf("--- %s\n%s\n", label(f), text)
 }
 
 // spell writes a folio and its descendants in full, for as long as they fit.
@@ -135,11 +182,7 @@ func (t tree) spellOut(i, budget int) (_ string, written []projections.Folio) {
 	var out strings.Builder
 	for at, end := i, t.end(i); at < end; at++ {
 		f := t.folios[at]
-		text := body(f)
-		if f.Kind == folio.Module && f.Guide != "" {
-			text = "Guide: " + f.Guide
-		}
-		entry := fmt.Sprintf("--- %s\n%s\n", label(f), text)
+		entry := inFull(f)
 		if at > i && out.Len()+len(entry) > budget {
 			fmt.Fprintf(&out, "[%d more folios, from %s on, are left out for length. Use read_folio.]\n", end-at, f.ID)
 			break

@@ -2,7 +2,6 @@ package briefing
 
 import (
 	"cmp"
-	"slices"
 
 	"docket/domain/fault"
 	"docket/domain/folio"
@@ -52,16 +51,8 @@ const (
 
 // Quote returns the best of what a search found. A folio that has the query as a phrase goes first.
 func Quote(hits projections.Hits, query string) (Matches, Versions) {
-	var exact, others []projections.Folio
-	for _, f := range hits.Best {
-		if f.Contains(query) {
-			exact = append(exact, f)
-		} else {
-			others = append(others, f)
-		}
-	}
 	m, shown := Matches{Total: hits.Total}, Versions{}
-	for _, f := range slices.Concat(exact, others)[:min(len(hits.Best), maxMatches)] {
+	for _, f := range hits.PhraseFirst(query)[:min(len(hits.Best), maxMatches)] {
 		document, text := hits.Documents[f.ID.Document()], cmp.Or(body(f), f.Name)
 		m.Best = append(m.Best, Passage{f.ID, f.Revision, run.Shorten(document.Title, maxName), run.Shorten(text, maxExcerpt)})
 		if len(text) <= maxExcerpt { // an excerpt may leave out the very words that a colleague has changed

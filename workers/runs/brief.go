@@ -7,6 +7,7 @@ import (
 	"strings"
 	"text/template"
 
+	"docket/commands"
 	"docket/domain/roster"
 	"docket/domain/run"
 	"docket/projections"
@@ -43,8 +44,12 @@ func (w *worker) brief(ctx context.Context, s snapshot, a run.Brief) error {
 	if s.Kind() != run.DocumentTurn {
 		return w.record(ctx, s.Pin(run.Briefed{Instruction: instruction, Briefing: reach, Limits: s.facts.Limits}))
 	}
+	return w.briefOnDocument(ctx, s, a.Tier, instruction, reach)
+}
 
-	subject := briefing.Subject{Anchor: w.order.Anchor}
+// briefOnDocument adds the playbooks to the instruction, and the turn's surroundings to the briefing.
+func (w *worker) briefOnDocument(ctx context.Context, s snapshot, tier roster.Tier, instruction, reach string) (err error) {
+	subject := briefing.Subject{Anchor: w.order.Anchor, Reviewing: s.Review != nil}
 	if subject.Document, err = w.Views.Document(ctx, s.facts.Person, w.order.Anchor.Document()); err != nil {
 		return err
 	}
@@ -56,11 +61,29 @@ func (w *worker) brief(ctx context.Context, s snapshot, a run.Brief) error {
 			return err
 		}
 	}
-	window, err := w.windowOf(ctx, s.facts.Coworker, a.Tier)
+	if subject.Comments, err = w.Views.CommentsOn(ctx, subject.Document.ID, subject.Remarked(), maxRemarks); err != nil {
+		return err
+	}
+	window, err := w.windowOf(ctx, s.facts.Coworker, tier)
 	if err != nil {
 		return err
 	}
-	text := reach + "\n\n" + subject.Write(min(maxBriefing, window*run.BytesPerToken/2))
+	room := window * run.BytesPerToken
+	playbooks, whole, err := w.playbooks(ctx, commands.Shelf{Workspace: w.order.Workspace, Project: subject.Document.Project}, min(maxInstruction, room*2/3)-len(instruction))
+	switch {
+	case err != nil:
+		return err
+	case subject.Reviewing && !whole:
+		return w.record(ctx, tooLongForReview(s))
+	case subject.Reviewing && playbooks == "":
+		return commands.ErrNoPlaybook
+	}
+	budget := min(maxBriefing, (room-len(playbooks))/2)
+	if subject.Reviewing { // it is sent again with every passage
+		budget /= 4
+	}
+	instruction += playbooks
+	text := reach + "\n\n" + subject.Write(budget)
 	return w.record(ctx, s.Pin(run.Briefed{Instruction: instruction, Briefing: text, DocumentVersion: subject.Document.Version, Limits: s.facts.Limits}))
 }
 

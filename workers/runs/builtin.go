@@ -26,6 +26,9 @@ func (w *worker) builtIn(s snapshot, names ...string) []tools.Tool {
 			return commands.Answer{}, err
 		}
 		call := w.call(s.actor(), "file/"+s.Call().ID, cause)
+		if s.Review != nil { // a model may give the same id to a call in another passage
+			call.Key += "/" + s.Step
+		}
 		if s.Kind() == run.DocumentTurn {
 			return w.Commands.AnswerTurn(ctx, call, s.Ticket, f.Change, f.Memo, basis)
 		}

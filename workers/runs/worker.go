@@ -83,6 +83,8 @@ func (w *worker) takeStep(ctx context.Context) (atRest bool, _ error) {
 		err = w.refuseCall(ctx, s, "", a.Result, 0)
 	case run.Retrieve:
 		err = w.retrieve(ctx, s, a)
+	case run.ReviewNext:
+		err = w.reviewNext(ctx, s, a)
 	case run.PostAnswer:
 		err = w.postAnswer(ctx, s, a)
 	}

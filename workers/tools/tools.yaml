@@ -53,11 +53,12 @@ file_proposal:
         type: object
         required: [op]
         properties:
-          op: {type: string, description: "edit_text, edit_fields or insert; or rename, for a module whose name is a numbered heading."}
-          folio_id: {type: string, description: "For an edit, the folio to change."}
-          text: {type: string, description: "A content block's whole new text, with its number."}
+          op: {type: string, description: "edit_text, edit_fields, insert or remove; or rename, for a module whose name is a numbered heading."}
+          folio_id: {type: string, description: "The folio to edit, or to remove with everything beneath it."}
+          text: {type: string, description: "A content block's whole new text, with any number that is typed in it, and never a label."}
           fields: {type: object, description: All of a data block's fields.}
           after_id: {type: string, description: "For an insertion, the folio that the new one follows."}
+          parent_id: {type: string, description: "In place of after_id, to draft an empty document or module: its id."}
           kind: {type: string, description: "For an insertion: content, data or module."}
           name: {type: string, description: "For a new or renamed module, its heading with any number, which its children do not repeat. A block needs none."}
           children:
