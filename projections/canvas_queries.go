@@ -31,6 +31,9 @@ func (v *Views) Canvas(ctx context.Context, by access.Principal, id folio.Docume
 	return c, err
 }
 
+// BeganInWord reports whether a document, by its root, began as a Word file.
+func (f Folio) BeganInWord() bool { return f.stored().IsWord() }
+
 // A DocumentChange is one event that altered a document's tree.
 type DocumentChange struct {
 	Op       folio.Op // empty for the making of the document

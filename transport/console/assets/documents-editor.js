@@ -200,16 +200,20 @@ export function insert(card, inserted) {
   const template = /** @type {HTMLTemplateElement} */ (document.getElementById("new-folio"));
   const form = /** @type {HTMLFormElement} */ (document.importNode(template.content, true).firstElementChild);
   const where = /** @type {HTMLSelectElement} */ (form.querySelector(".where select"));
-  const { kind, depth } = card.dataset;
+  const { kind } = card.dataset;
   if (kind !== "module") where.parentElement?.remove();
 
   const position = () => {
     const inside = kind === "document" || (kind === "module" && where.value === "inside");
     fieldOf(form, "change.parent_id").value = inside ? idOf(card) : "";
     fieldOf(form, "change.after_id").value = inside ? "" : idOf(card);
-    form.dataset.depth = String(Number(depth) + Number(inside));
-    const lead = beneath(card).slice(0, 1).find((first) => "leads" in first.dataset);
-    ((inside ? lead : beneath(card).at(-1)) ?? card).after(form);
+    const [first] = beneath(card);
+    form.dataset.indent = (inside && first ? first : card).dataset.indent;
+    const last = (inside ? first?.matches("[data-leads]") && first : beneath(card).at(-1)) || card;
+    // A table's cell is no place for a form that is about more than the cell.
+    let before = /** @type {Element} */ (last);
+    while (!before.parentElement?.contains(card)) before = before.parentElement ?? card;
+    before.after(form);
   };
   position();
   write(form);

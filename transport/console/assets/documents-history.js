@@ -7,5 +7,5 @@ document.addEventListener("input", async ({ target }) => {
   target.defaultValue = target.value; // it is not half typed, so a refresh may lengthen it
   history.replaceState(null, "", `?step=${target.value}`);
   await refresh();
-  document.querySelector("#then > [aria-current]")?.scrollIntoView({ block: "nearest" });
+  document.querySelector("#then [aria-current]")?.scrollIntoView({ block: "nearest" });
 });

@@ -19,7 +19,7 @@ let timer = 0;
  */
 const owed = new WeakMap();
 
-const changes = "ins, del, tr[data-op]:not([data-op=equal]), .provisional > :not(.provisional)";
+const changes = "ins, del, tr[data-op]:not([data-op=equal])";
 const stride = 150; // pixels between spots, at most
 
 /**
@@ -44,7 +44,8 @@ export const atStake = () => mine().some((proposal) => covered.has(proposal.id))
  * @returns {Spot[]}
  */
 function spotsOf(proposal) {
-  const marked = /** @type {HTMLElement[]} */ ([...proposal.querySelectorAll(changes)]);
+  const struck = document.querySelectorAll(`[data-struck~="${CSS.escape(proposal.id.replace("proposal-", ""))}"] del`);
+  const marked = /** @type {HTMLElement[]} */ ([...proposal.querySelectorAll(changes), ...struck]);
   return (marked.length > 0 ? marked : [/** @type {HTMLElement} */ (proposal.firstElementChild)]).flatMap((change) => {
     const steps = Math.ceil(change.offsetHeight / stride) || 1;
     return Array.from({ length: steps + 1 }, (_, step) => ({ change, part: step / steps, glances: 0 }));
@@ -62,12 +63,15 @@ function heightOf({ change, part }) {
 
 /** @param {Element} proposal */
 function glanceAt(proposal) {
-  const box = proposal.getBoundingClientRect();
-  const near = !document.hidden && box.bottom > 0 && box.top < innerHeight;
-  if (!near && !owed.has(proposal)) return;
-  const spots = owed.get(proposal) ?? spotsOf(proposal);
+  const { top, bottom } = proposal.getBoundingClientRect();
+  if (!owed.has(proposal) && (bottom < 0 || top > innerHeight)) return;
+  // A folio that would go with a module may have been drawn again, and must then be seen again.
+  const earlier = owed.get(proposal);
+  const spots = earlier?.every(({ change }) => change.isConnected) ? earlier : spotsOf(proposal);
   for (const spot of spots) {
-    const uncovered = near && proposal.contains(document.elementFromPoint(box.left + box.width / 2, heightOf(spot)));
+    const holder = spot.change.closest(".proposal, .folio") ?? proposal;
+    const box = holder.getBoundingClientRect();
+    const uncovered = !document.hidden && holder.contains(document.elementFromPoint(box.left + box.width / 2, heightOf(spot)));
     spot.glances = uncovered ? spot.glances + 1 : 0;
   }
   owed.set(proposal, spots.filter((spot) => spot.glances < 2));

@@ -1,4 +1,4 @@
-// Reads a document's tree from its cards, which are a flat list in reading order, each with its depth.
+// Reads a document's tree from its cards, which are in reading order, each with its depth.
 
 /** @typedef {HTMLElement} Card */
 /** @typedef {{parent_id: string, after_id?: string}} Place */
@@ -14,17 +14,26 @@ const depthOf = (card) => Number(card.getAttribute("data-depth"));
 /** @param {Card | null} card */
 const isModule = (card) => card?.dataset.kind === "module";
 
+const cards = /** @type {HTMLCollectionOf<Card>} */ (document.getElementsByClassName("folio"));
+
+/**
+ * Goes through the cards on one side of a card, nearest first, and in and out of tables.
+ * @param {Card} card
+ * @param {"previous" | "next"} way
+ */
+function* onwards(card, way) {
+  const [start, step] = [Array.prototype.indexOf.call(cards, card), way === "next" ? 1 : -1];
+  for (let i = start + step; start >= 0 && cards[i]; i += step) if (!cards[i].hasAttribute("data-gone")) yield cards[i];
+}
+
 /**
  * Returns the nearest card in one direction that is no deeper than a depth.
  * @param {Card} card
  * @param {"previous" | "next"} way
- * @returns {Card | null}
  */
 export function nearest(card, way, depth = Infinity) {
-  const step = /** @type {const} */ (`${way}ElementSibling`);
-  let other = card[step];
-  while (other && !(other.matches(".folio:not([data-gone])") && depthOf(other) <= depth)) other = other[step];
-  return /** @type {Card | null} */ (other);
+  for (const other of onwards(card, way)) if (depthOf(other) <= depth) return other;
+  return null;
 }
 
 /**
@@ -44,9 +53,12 @@ const parentOf = (card) => nearest(card, "previous", depthOf(card) - 1);
  * @param {Card} card
  */
 export function beneath(card) {
-  const cards = [];
-  for (let next = nearest(card, "next"); next && depthOf(next) > depthOf(card); next = nearest(next, "next")) cards.push(next);
-  return cards;
+  const found = [];
+  for (const next of onwards(card, "next")) {
+    if (depthOf(next) <= depthOf(card)) break;
+    found.push(next);
+  }
+  return found;
 }
 
 /**

@@ -2,8 +2,10 @@
 
 import { call, Problem } from "./api.js";
 import { say } from "./forms.js";
+import { decide, goOn, review, startFrom, step, underWay } from "./documents-changes.js";
 import { cancel, closeIfClean, drawn, edit, fieldOf, insert, route } from "./documents-editor.js";
-import { atStake, nextProposal, reveal, seen } from "./documents-sight.js";
+import { attend } from "./documents-margin.js";
+import { atStake, nextProposal, seen } from "./documents-sight.js";
 import { beneath, idOf, moves, nearest, prefix } from "./documents-tree.js";
 import "./documents-words.js";
 
@@ -22,6 +24,8 @@ let selected = root();
 function mark(card) {
   if (card !== selected) for (const name of ["aria-current", "tabindex"]) selected.removeAttribute(name);
   selected = card;
+  for (const other of document.querySelectorAll("[data-within]")) other.removeAttribute("data-within");
+  for (const other of "gathers" in card.dataset ? beneath(card) : []) other.toggleAttribute("data-within", true);
   card.dataset.client = "aria-current tabindex";
   card.ariaCurrent = "true";
   card.tabIndex = 0;
@@ -45,6 +49,8 @@ function goTo(card) {
   mark(card);
   card.focus({ preventScroll: true });
   card.scrollIntoView({ block: "nearest" });
+  startFrom(card);
+  attend(card);
   // A browser limits how often the address may change, and a held key would pass that.
   clearTimeout(remembering);
   remembering = setTimeout(() => history.replaceState(null, "", `#${card.id}`), 150);
@@ -107,7 +113,7 @@ function remove(card) {
 }
 
 /**
- * Raises or lowers the thread, which on a phone lies over the canvas.
+ * Raises or lowers the place to write, which on a phone lies over the canvas.
  * @param {boolean} [raised]
  */
 function raise(raised) {
@@ -116,20 +122,22 @@ function raise(raised) {
 }
 
 /**
- * Brings a proposal into view. That is reading it, and selects nothing.
- * @param {HTMLElement | null} proposal
+ * Brings a remark into view. That is reading it, and selects nothing.
+ * @param {Element | null} remark
  */
-function review(proposal) {
-  raise(false);
-  if (!proposal) return;
-  proposal.focus({ preventScroll: true });
-  reveal(proposal);
+function show(remark) {
+  const card = element(remark?.closest(".notes")?.getAttribute("data-about") ?? "");
+  if (card) attend(card);
+  remark?.scrollIntoView({ block: "nearest" });
+  remark?.closest(".notes")?.scrollIntoView({ block: "nearest" });
 }
 
 /** @param {string} action */
 function act(action) {
   const card = selected;
   if (action === "raise") return raise();
+  if (action === "next" || action === "previous") return step(action, card);
+  if (action === "undisclosed") return step("next", card, "[data-undisclosed]");
   if (!element("tools")) return;
   if (action in moves) return move(action, card); // whether it can is known only in its turn
   if (!possible(action, card)) return;
@@ -143,7 +151,11 @@ function act(action) {
     case "cancel":
       return void (cancel() && goTo(card));
     case "review":
+      raise(false);
       return review(nextProposal());
+    case "accept":
+    case "reject":
+      return decide(action, card);
     case "write":
       raise(true);
       return /** @type {HTMLElement} */ (document.querySelector("#composer textarea")).focus();
@@ -151,22 +163,22 @@ function act(action) {
 }
 
 /** What may be clicked without selecting the card that it is in. To press Reject must never be to move on. */
-const apart = "a, form, .verdict";
+const apart = "a, form, .aside";
 
 document.addEventListener("click", (event) => {
   const target = /** @type {Element} */ (event.target);
   const action = target.closest("[data-action]")?.getAttribute("data-action");
-  const linked = element(target.closest("#thread header a[href^='#']")?.getAttribute("href")?.slice(1) ?? "");
+  const linked = element(target.closest(":is(.remark > header, #panel) a[href^='#']")?.getAttribute("href")?.slice(1) ?? "");
   if (action) {
     act(action);
   } else if (linked) {
     event.preventDefault();
     raise(false);
-    if (linked.matches(".proposal")) review(linked);
+    if (linked.matches(".remark")) show(linked);
     else if (linked === selected) goTo(linked);
     else choose(linked);
   } else if (!target.closest(apart)) {
-    choose(/** @type {Card | null} */ (target.closest("#canvas > .folio")));
+    choose(/** @type {Card | null} */ (target.closest("#canvas .folio")));
   }
 });
 
@@ -191,13 +203,20 @@ const keys = {
   "shift+arrowright": () => act("in"),
 };
 
+/**
+ * These work wherever nothing is being typed.
+ * @type {Record<string, string>}
+ */
+const changeKeys = { "]": "next", "[": "previous", c: "next", "shift+c": "previous", a: "accept", r: "reject" };
+
 /** @type {Record<string, string>} */
 const arrows = { h: "arrowleft", j: "arrowdown", k: "arrowup", l: "arrowright" };
 
 document.addEventListener("keydown", (event) => {
   if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing || !(event.target instanceof Element)) return;
   const key = event.key.toLowerCase();
-  const press = keys[(event.shiftKey ? "shift+" : "") + (arrows[key] ?? key)];
+  const chord = (event.shiftKey ? "shift+" : "") + (arrows[key] ?? key);
+  const [press, onChange] = [keys[chord], changeKeys[chord]];
   if (key === "escape" && event.target.closest(".editor")) {
     act("cancel");
   } else if (key === "escape" && event.target.closest("#desk")) {
@@ -206,6 +225,9 @@ document.addEventListener("keydown", (event) => {
   } else if (press && event.target === selected) {
     event.preventDefault();
     press();
+  } else if (onChange && !event.target.closest("input, textarea, select, .editor")) {
+    event.preventDefault();
+    if (!event.repeat || onChange === "next" || onChange === "previous") act(onChange); // a held key decides one
   }
 });
 
@@ -213,14 +235,23 @@ document.addEventListener("keydown", (event) => {
 let unsettled = { turn: "", seen: 0 };
 
 // A remark is anchored to the selection as it is sent, however that has changed since the writing began.
-document.addEventListener("submit", ({ target: form, submitter }) => {
+document.addEventListener("submit", (event) => {
+  const { target: form, submitter } = event;
   if (!(form instanceof HTMLFormElement) || form.id !== "composer" || form.ariaBusy) return;
   const isTurn = (submitter?.dataset.api ?? form.dataset.api) === route("turns");
+  const external = form.elements.namedItem("external");
+  if (external instanceof HTMLInputElement && isTurn) {
+    if (external.checked) { // what is for the other side is a comment, whichever key sent it
+      event.preventDefault();
+      return void setTimeout(() => form.requestSubmit(element("comment")));
+    }
+    external.disabled = true; // a turn has no such field
+    setTimeout(() => (external.disabled = false));
+  }
   fieldOf(form, "anchor_id").value = idOf(selected);
   const turn = `${idOf(selected)} ${fieldOf(form, "text").value}`;
   if (isTurn) unsettled = { turn, seen: turn === unsettled.turn ? Math.min(unsettled.seen, seen()) : seen() };
   fieldOf(form, "seen").value = isTurn ? String(unsettled.seen) : "";
-  element("thread")?.scrollTo(0, 0); // it is laid out from its end
 });
 
 document.addEventListener("docket:refreshed", () => {
@@ -229,12 +260,17 @@ document.addEventListener("docket:refreshed", () => {
   const tools = element("tools");
   if (!card && tools) say(tools, "problem", `“${selected.ariaLabel}” has been removed, so the whole document is now selected.`);
   mark(card ?? root());
+  goOn(selected);
 });
 
-document.addEventListener("docket:sent", ({ target }) => {
-  if (target === element("composer")) unsettled.turn = "";
+document.addEventListener("docket:sent", async (event) => {
+  const { target, detail: answer } = /** @type {CustomEvent<import("./api.js").Answer>} */ (event);
   // Deciding takes away the button that had the focus.
-  if (target instanceof Element && target.closest(".proposal")) selected.focus({ preventScroll: true });
+  if (target instanceof Element && target.closest(".proposal") && !underWay()) selected.focus({ preventScroll: true });
+  if (target !== element("composer")) return;
+  unsettled.turn = "";
+  await drawn(answer);
+  show(element(`notes-${idOf(selected)}`)?.querySelector(".remark:last-child") ?? null);
 });
 
 /** Arriving at an address selects its folio, and is not moving on. */

@@ -5,6 +5,7 @@
 // model's words as they come. Cancelling "docket:events" says that they need no refresh.
 
 import { morph } from "./morph.js";
+import { fetchAgain } from "./pieces.js";
 import { steadily } from "./steady.js";
 
 /** @typedef {{id: string, type: string, stream: string, position: string, data: Record<string, unknown>}} LogEvent */
@@ -65,9 +66,8 @@ async function load() {
   clearTimeout(retry);
   document.body.classList.add("loading");
   try {
-    const response = await fetch(address);
+    const { response, next } = await fetchAgain(address, main);
     if (response.redirected) return signedOut();
-    const next = new DOMParser().parseFromString(await response.text(), "text/html").querySelector("main");
     if (address.split("#")[0] !== location.href.split("#")[0]) return;
     // What was true a moment ago is more use than an error.
     const unready = main.querySelector(":scope > .state.loading");

@@ -1,8 +1,9 @@
 package documents
 
 import (
-	"fmt"
-	"slices"
+	"cmp"
+
+	"github.com/a-h/templ"
 
 	"docket/domain/folio"
 	"docket/projections"
@@ -19,20 +20,12 @@ type proposal struct {
 	outdone bool // and an earlier one of theirs edits the same block
 }
 
-// A row of the canvas is a card with the edits proposed to it or, if it has an insertion, a provisional card at that depth.
-type row struct {
-	card
-	edits     []proposal
-	insertion *proposal
-}
-
-// revision changes whenever the row would be drawn differently.
-func (r row) revision(builds bool) string {
-	revision := []byte(r.drawing())
-	for _, p := range r.edits {
-		revision = fmt.Append(revision, " ", p.ID, builds)
+// subjectOf returns the folio that an entry is about.
+func subjectOf(e projections.Entry) folio.ID {
+	if e.Kind == projections.ProposalEntry {
+		return cmp.Or(e.Change.Target(), e.Change.ParentID)
 	}
-	return string(revision)
+	return e.Anchor
 }
 
 type canvas struct {
@@ -59,7 +52,7 @@ func showCanvas(v *ui.Visit) (_ ui.Page, err error) {
 	cards := cardsOf(c.Folios)
 	c.comments = v.Writes() && !c.Archived
 	c.builds, c.rows = v.Builds(c.Workspace) && !c.Archived, layOut(cards, proposalsOf(v, c.Pending.Items))
-	c.thread, err = readThread(v, c.ID, cards)
+	c.thread, err = readThread(v, c.ID, c.rows)
 	page := pageOf(c.DocumentCover, canvasPage(c), "documents.js")
 	page.Topics = append(page.Topics, runsTopic(c.ID))
 	return page, err
@@ -81,37 +74,14 @@ func proposalsOf(v *ui.Visit, pending []projections.Entry) (proposals []proposal
 	return proposals
 }
 
-// layOut puts each edit on its block, and each insertion where it would land: past everything beneath the folio that it follows.
-func layOut(cards []card, proposals []proposal) (rows []row) {
-	aimed := map[folio.ID][]proposal{}
-	for _, p := range proposals {
-		aimed[p.Change.Target()] = append(aimed[p.Change.Target()], p)
-	}
-	var waiting []row // a stack, as of two insertions at one place the later lands first
-	land := func(depth int) {
-		for len(waiting) > 0 && waiting[len(waiting)-1].depth >= depth {
-			rows, waiting = append(rows, waiting[len(waiting)-1]), waiting[:len(waiting)-1]
+// pieces are the page's folios, each followed by its remarks.
+func (c canvas) pieces() []ui.Piece {
+	return drawer(func(r row) []templ.Component {
+		if r.insertion != nil {
+			return []templ.Component{landed(r, c.builds)}
+		} else if len(r.remarks) > 0 {
+			return []templ.Component{folioCard(r, c.builds), notes(r)}
 		}
-	}
-	rows = slices.Grow(rows, len(cards))
-	for _, c := range cards {
-		land(c.depth)
-		r := row{card: c}
-		var first []row // insertions after the module's heading
-		for _, id := range c.IDs() {
-			for _, p := range aimed[id] {
-				switch {
-				case p.Change.Op != folio.Insert:
-					r.edits = append(r.edits, p)
-				case id == c.ID:
-					waiting = append(waiting, row{card: c, insertion: &p})
-				default:
-					first = append(first, row{card: card{depth: c.depth + 1}, insertion: &p})
-				}
-			}
-		}
-		rows, waiting = append(rows, r), append(waiting, first...)
-	}
-	land(0)
-	return rows
+		return []templ.Component{folioCard(r, c.builds)}
+	}).pieces(c.rows)
 }

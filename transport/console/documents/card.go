@@ -2,65 +2,88 @@ package documents
 
 import (
 	"cmp"
-	"fmt"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 
+	"github.com/a-h/templ"
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"docket/domain/folio"
 	"docket/domain/prose"
 	"docket/projections"
+	"docket/transport/console/clause"
 )
 
 // A card is a folio as it is drawn. Cards are a flat list, and their depths give the tree.
 type card struct {
 	projections.Folio
-	depth int
-	leads bool   // it opens its parent, and nothing is put before it
-	title string // of a module whose first child shows its heading
+	depth   int
+	indent  int    // how many numbered clauses it is beneath
+	leads   bool   // it opens its parent, and nothing is put before it
+	title   string // of a module whose first child shows its heading
+	number  string // that hangs before it, or before the child that shows its heading
+	setting clause.Setting
 }
 
 func cardsOf(folios []projections.Folio) []card {
-	cards, depths := make([]card, len(folios)), map[folio.ID]int{"": -1}
+	cards, places := make([]card, len(folios)), map[folio.ID]int{}
 	for i, f := range folios {
-		depths[f.ID] = depths[f.ParentID] + 1
-		cards[i] = card{Folio: f, depth: depths[f.ID]}
-		if i > 0 && f.ParentID == folios[i-1].ID {
-			cards[i].leads = f.Leads(folios[i-1])
-			if folios[i-1].OpensWith(f) {
-				cards[i-1].title = cards[i].label()
-			}
+		c := &cards[i]
+		*c = card{Folio: f, setting: clause.Setting{Word: folios[0].BeganInWord(), Heading: !f.Kind.IsBlock(), Label: f.Label}}
+		if places[f.ID] = i; i == 0 {
+			continue
+		}
+		parent, first := &cards[places[f.ParentID]], f.ParentID == folios[i-1].ID
+		c.depth, c.indent, c.leads = parent.depth+1, parent.inner(), first && f.Leads(parent.Folio)
+		if parent.Place.Role == folio.Notes && f.Place.Column != folios[i-1].Place.Column {
+			c.setting.Label, c.setting.Note = strconv.Itoa(f.Place.Column), true
+		} else if parent.Place.Role == folio.Notes {
+			c.indent++
+		}
+		c.number = cmp.Or(f.Label, clause.Number(cmp.Or(f.Text, f.Name)))
+		if first && parent.Place.Role == "" && parent.OpensWith(f) {
+			c.indent, parent.title, parent.number = parent.indent, c.label(), c.number
 		}
 	}
 	return cards
 }
 
+// inner is the indent of what is beneath the card.
+func (c card) inner() int {
+	switch {
+	case c.Place.Role != "":
+		return 0
+	case c.number != "":
+		return c.indent + 1
+	}
+	return c.indent
+}
+
+// gathers reports whether the card is a module with no words of its own.
+func (c card) gathers() bool {
+	return c.Kind == folio.Module && (c.title != "" || c.Place.Role == folio.Table || c.Place.Role == folio.Row)
+}
+
+// placing is what the style sheet and the scripts need to know of where the card stands.
+func (c card) placing() templ.OrderedAttributes {
+	all := templ.OrderedAttributes{
+		{Key: "data-kind", Value: string(c.Kind)}, {Key: "data-depth", Value: strconv.Itoa(c.depth)}, {Key: "data-indent", Value: strconv.Itoa(c.indent)},
+		{Key: "data-role", Value: string(c.Place.Role)}, {Key: "data-align", Value: c.Place.Align},
+		{Key: "data-heading", Value: c.Place.Heading > 0}, {Key: "data-gathers", Value: c.gathers()},
+	}
+	return slices.DeleteFunc(all, func(a templ.KeyValue[string, any]) bool { return a.Value == "" })
+}
+
 // is reports whether an id leads to the card.
 func (c card) is(id folio.ID) bool { return slices.Contains(c.IDs(), id) }
 
-// drawing changes whenever the card would be drawn differently.
-func (c card) drawing() string {
-	if c.Kind == folio.Module { // its name may come from a block
-		return fmt.Sprint(c.Revision, ".", c.depth, ".", c.label(), c.title != "")
-	}
-	return fmt.Sprint(c.Revision, ".", c.depth, ".", c.leads)
-}
-
 func elementID(id folio.ID) string { return "folio-" + string(id) }
 
-var spanTag = regexp.MustCompile(`</?span(?: [^<>]*)?>`)
-
-// reading leaves out span tags, with which published contracts mark every defined term. The editor and every diff keep them.
-func reading(text string) string {
-	if strings.Contains(text, "`") { // one may be quoted as code
-		return text
-	}
-	return spanTag.ReplaceAllString(text, "")
-}
+var inlineTag = regexp.MustCompile(`</?(?:span|b|i)(?: [^<>]*)?(?:>|$)`)
 
 func letters(text string) string {
 	return strings.Map(func(r rune) rune {
@@ -74,7 +97,7 @@ func letters(text string) string {
 // opening returns the first words of a block.
 func (c card) opening(length int) string {
 	head := strings.ToValidUTF8(c.Text[:min(len(c.Text), 8*length)], "")
-	return prose.Excerpt(strings.ReplaceAll(reading(head), "*", ""), length)
+	return prose.Excerpt(strings.NewReplacer("*", "", `\`, "").Replace(inlineTag.ReplaceAllString(head, "")), length)
 }
 
 // numberedOnly reports whether a name is no more than a clause's number, such as "4.2" or "(iv)".
@@ -82,17 +105,18 @@ var numberedOnly = regexp.MustCompile(`^\(?[\d.]*[a-z]{0,4}[.)]?$`).MatchString
 
 // label is what a folio is called away from its card.
 func (c card) label() string {
-	if !numberedOnly(c.Name) {
-		return c.Name
+	name := c.Name
+	if numberedOnly(name) {
+		name = cmp.Or(c.opening(48), c.title, name, "Unnamed "+c.noun())
 	}
-	return cmp.Or(c.opening(48), c.title, c.Name, "Unnamed "+c.noun())
+	return strings.TrimSpace(c.Label + " " + name)
 }
 
 func (c card) noun() string {
 	if c.Kind.IsBlock() {
 		return "block"
 	}
-	return string(c.Kind)
+	return cmp.Or(string(c.Place.Role), string(c.Kind))
 }
 
 // captioned reports whether a block's name adds anything. An imported clause's is only its opening words again.

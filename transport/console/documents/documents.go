@@ -14,16 +14,16 @@ import (
 	"docket/transport/console/ui"
 )
 
-var styles = []string{"documents.css"}
+var styles = []string{"wording.css", "documents.css", "documents-margin.css"}
 
 // Pages adds the area's pages.
 func Pages(site *ui.Site) {
 	site.Page(ui.Documents.At(), showShelf)
 	site.Page(ui.Documents.At("projects"), showProjects)
-	site.Page(ui.Documents.At()+"/{id}", showCanvas)
+	site.PiecedPage(ui.Documents.At()+"/{id}", showCanvas)
 	site.Page(ui.Documents.At()+"/{id}/editor/{folio}", showEditor)
-	site.Page(ui.Documents.At()+"/{id}/blame", showBlame)
-	site.Page(ui.Documents.At()+"/{id}/history", showHistory)
+	site.PiecedPage(ui.Documents.At()+"/{id}/blame", showBlame)
+	site.PiecedPage(ui.Documents.At()+"/{id}/history", showHistory)
 }
 
 func documentID(v *ui.Visit) folio.DocumentID { return ui.Path[folio.DocumentID](v, "id") }

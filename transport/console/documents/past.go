@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/a-h/templ"
+
 	"docket/domain/folio"
 	"docket/projections"
 	"docket/transport/console/ui"
@@ -23,6 +25,13 @@ func showBlame(v *ui.Visit) (ui.Page, error) {
 	return pageOf(cover, blamePage(cover, cardsOf(folios), blame.Items)), err
 }
 
+func blamePieces(cards []card, blame []projections.Blame) (pieces []ui.Piece) {
+	for i, c := range cards {
+		pieces = append(pieces, ui.Piece{Body: blamed(c, blame[i].Authorship)})
+	}
+	return pieces
+}
+
 // A step is a document just after one of its changes.
 type step struct {
 	projections.DocumentChange
@@ -30,6 +39,10 @@ type step struct {
 	cards        []card
 	subject      card                   // the folio that changed; if it was removed, as it had been
 	diff         []projections.DiffPart // of an edit
+}
+
+func (s step) pieces() []ui.Piece {
+	return drawer(func(r row) []templ.Component { return []templ.Component{pastCard(r.card, s, r.is(s.Folio))} }).pieces(layOut(s.cards, nil))
 }
 
 var deeds = map[folio.Op]string{

@@ -1,12 +1,14 @@
 package documents
 
 import (
+	"cmp"
 	"slices"
 
 	"docket/domain/approval"
 	"docket/domain/folio"
 	"docket/domain/run"
 	"docket/projections"
+	"docket/transport/console/clause"
 	"docket/transport/console/ui"
 )
 
@@ -14,37 +16,45 @@ import (
 type remark struct {
 	projections.Entry
 	about      string // its folio's label, or nothing if that has gone
+	setting    clause.Setting
 	unanswered bool
 	// An unanswered turn's run and what that waits for. Only its sender and admins may see them.
 	run       projections.Run
 	approvals []projections.Approval
 }
 
-// subject is the folio that a remark is about.
-func (r remark) subject() folio.ID {
-	if r.Kind == projections.ProposalEntry {
-		return r.Change.Target()
-	}
-	return r.Anchor
-}
+// drawnRemarks bounds those in the margin at once.
+const drawnRemarks = 1000
 
-// A thread is a page of remarks, oldest first.
+// A thread is what is left to say of a page of remarks once they are beside their folios.
 type thread struct {
-	remarks []remark
+	latest  *remark
 	earlier string
 }
 
-func readThread(v *ui.Visit, id folio.DocumentID, cards []card) (thread, error) {
-	list, err := v.Views.Thread(v.Ctx, v.By, id, projections.ThreadQuery{Page: v.Newest()})
+// readThread gives each row its remarks, oldest first. Those about a folio that has gone stand beside the title.
+func readThread(v *ui.Visit, id folio.DocumentID, rows []row) (thread, error) {
+	page := v.Newest()
+	page.Limit = new(drawnRemarks)
+	list, err := v.Views.Thread(v.Ctx, v.By, id, projections.ThreadQuery{Page: page})
 	if err != nil {
 		return thread{}, err
 	}
+	places := map[folio.ID]int{}
+	for i, r := range rows {
+		for _, id := range r.IDs() {
+			places[id] = i
+		}
+	}
 	t, answered := thread{earlier: list.Next}, map[string]bool{}
 	for _, e := range list.Items { // newest first, so an answer is met before its turn
+		if e.State == folio.Pending { // it is marked in the text
+			continue
+		}
 		r := remark{Entry: e}
-		subject := r.subject()
-		if i := slices.IndexFunc(cards, func(c card) bool { return c.is(subject) }); i >= 0 {
-			r.about = cards[i].label()
+		place, found := places[subjectOf(e)]
+		if r.setting.Word = rows[0].setting.Word; found {
+			r.about = rows[place].label()
 		}
 		if e.Kind == projections.AnswerEntry {
 			answered[string(e.Turn)] = true
@@ -53,9 +63,11 @@ func readThread(v *ui.Visit, id folio.DocumentID, cards []card) (thread, error) 
 				return t, err
 			}
 		}
-		t.remarks = append(t.remarks, r)
+		t.latest, rows[place].remarks = cmp.Or(t.latest, &r), append(rows[place].remarks, r)
 	}
-	slices.Reverse(t.remarks)
+	for _, r := range rows {
+		slices.Reverse(r.remarks)
+	}
 	return t, nil
 }
 

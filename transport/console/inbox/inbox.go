@@ -2,12 +2,15 @@
 package inbox
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 
 	"docket/domain/approval"
 	"docket/domain/buildout"
+	"docket/domain/folio"
 	"docket/projections"
+	"docket/transport/console/clause"
 	"docket/transport/console/jobs"
 	"docket/transport/console/ui"
 )
@@ -16,6 +19,8 @@ import (
 type proposal struct {
 	projections.Entry
 	document, folio string
+	setting         clause.Setting
+	removed         []projections.Folio
 }
 
 type waiting struct {
@@ -25,11 +30,13 @@ type waiting struct {
 	more      bool // some were left for when these have been decided
 }
 
+var styles = append([]string{"wording.css"}, jobs.Styles...)
+
 // Pages adds the inbox.
 func Pages(site *ui.Site) {
 	site.Page("/{$}", func(v *ui.Visit) (ui.Page, error) {
 		w, err := gather(v)
-		return ui.Page{Title: "Inbox", Section: ui.Inbox, Topics: []string{"approvals", "proposals", "board"}, Styles: jobs.Styles, Body: page(w)}, err
+		return ui.Page{Title: "Inbox", Section: ui.Inbox, Topics: []string{"approvals", "proposals", "board"}, Styles: styles, Body: page(w)}, err
 	})
 }
 
@@ -45,8 +52,27 @@ func gather(v *ui.Visit) (w waiting, _ error) {
 		if err != nil {
 			return w, err
 		}
-		target, _ := v.Views.Folio(v.Ctx, v.By, e.Change.Target()) // if it has just gone, the proposal goes at the next refresh
-		w.proposals = append(w.proposals, proposal{e, document.Title, target.Name})
+		w.proposals = append(w.proposals, locate(v, e, document))
 	}
 	return w, errors.Join(err1, err2, err3)
+}
+
+// locate ignores failures: if a folio has just gone, its proposal goes at the next refresh.
+func locate(v *ui.Visit, e projections.Entry, document projections.DocumentCover) proposal {
+	root, _ := v.Views.Folio(v.Ctx, v.By, document.ID.Folio(0))
+	target, _ := v.Views.Folio(v.Ctx, v.By, cmp.Or(e.Change.Target(), e.Change.ParentID))
+	p := proposal{Entry: e, document: document.Title, folio: target.Name, setting: clause.Setting{Word: root.BeganInWord()}}
+	if e.Change.Op != folio.Remove {
+		return p
+	}
+	if p.removed = []projections.Folio{target}; target.Kind == folio.Module {
+		whole, _ := v.Views.Document(v.Ctx, v.By, document.ID)
+		goes := map[folio.ID]bool{target.ID: true}
+		for _, f := range whole.Folios {
+			if goes[f.ParentID] {
+				goes[f.ID], p.removed = true, append(p.removed, f)
+			}
+		}
+	}
+	return p
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/yuin/goldmark/extension"
 	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/renderer"
+	"github.com/yuin/goldmark/text"
 	"github.com/yuin/goldmark/util"
 )
 
@@ -30,6 +31,19 @@ func Markdown(text string) templ.Component {
 		return templ.Raw(`<p class="exact">` + html.EscapeString(text) + "</p>")
 	}
 	return templ.ComponentFunc(func(_ context.Context, w io.Writer) error { return markdown.Convert([]byte(text), w) })
+}
+
+var inlineParser = parser.NewParser(
+	parser.WithBlockParsers(util.Prioritized(parser.NewParagraphParser(), 0)), parser.WithInlineParsers(parser.DefaultInlineParsers()...))
+
+// ParseMarkdown returns a text's tree, or nil if that would take too long. Inline text has only paragraphs.
+func ParseMarkdown(source string, inline bool) ast.Node {
+	if tangled(source) {
+		return nil
+	} else if inline {
+		return inlineParser.Parse(text.NewReader([]byte(source)))
+	}
+	return markdown.Parser().Parse(text.NewReader([]byte(source)))
 }
 
 // The parser's time grows with the square of each of these, and it cannot be interrupted.

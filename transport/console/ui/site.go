@@ -108,7 +108,11 @@ type Page struct {
 
 // Page serves a page to people who have signed in. The pattern is ServeMux's, without the method.
 func (s *Site) Page(pattern string, render func(*Visit) (Page, error)) {
-	s.HandleFunc("GET "+pattern, func(w http.ResponseWriter, r *http.Request) {
+	s.serve(http.MethodGet, pattern, render)
+}
+
+func (s *Site) serve(method, pattern string, render func(*Visit) (Page, error)) {
+	s.HandleFunc(method+" "+pattern, func(w http.ResponseWriter, r *http.Request) {
 		v := &Visit{Sources: s.sources, Request: r, Query: r.URL.Query(), names: map[string]string{}}
 		v.Ctx = context.WithValue(r.Context(), visitKey{}, v)
 		page, err := v.open(s.visitors, render)

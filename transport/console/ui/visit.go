@@ -25,6 +25,7 @@ type Visit struct {
 	Query   url.Values
 
 	names map[string]string
+	held  map[string]int // the revisions of the pieces that the browser has, with their places
 }
 
 type visitKey struct{}

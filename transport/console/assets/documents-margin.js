@@ -1,0 +1,74 @@
+// Keeps what is in the margin beside its text. Where there is not room for all, the one that is being read has its place,
+// and the others make way.
+
+const gap = 6; // pixels
+
+/**
+ * How far each has been moved from where it falls, and how far below its text that puts it.
+ * @type {WeakMap<Element, {shift: number, drop: number}>}
+ */
+const placed = new WeakMap();
+
+/**
+ * The folio or the proposal that is being read.
+ * @type {Element | null}
+ */
+let read = null;
+
+/** @param {HTMLElement} aside */
+const textOf = (aside) => aside.closest(".proposal") ?? document.getElementById(aside.dataset.about ?? "") ?? aside;
+
+/** @param {boolean} afresh Unless the reader has asked for it, no verdict rises into the place of one that has gone. */
+function arrange(afresh) {
+  const draft = document.getElementById("draft");
+  if (!draft) return;
+  const asides = /** @type {HTMLElement[]} */ ([...draft.querySelectorAll(".aside")]);
+  const beside = asides.length > 0 && getComputedStyle(asides[0]).position === "absolute";
+  const items = asides.map((aside) => {
+    const [box, text, last] = [aside.getBoundingClientRect(), textOf(aside), placed.get(aside)];
+    const level = text.getBoundingClientRect().top;
+    const held = !afresh && last && aside.matches(".verdict") ? Math.max(last.drop, 0) : 0;
+    return { aside, text, level, top: level + held, height: box.height + gap, falls: box.top - (last?.shift ?? 0) };
+  }).sort((a, b) => Math.round(a.level - b.level));
+
+  const first = items.findIndex(({ text }) => text === read || text.parentElement === read);
+  for (const [i, item] of items.entries()) {
+    if (i > 0 && i !== first) item.top = Math.max(item.top, items[i - 1].top + items[i - 1].height);
+  }
+  for (let i = first - 1; i >= 0; i--) items[i].top = Math.min(items[i].top, items[i + 1].top - items[i].height);
+
+  const last = items.at(-1);
+  const needed = beside && last ? last.top + last.height + (document.getElementById("panel")?.offsetHeight ?? 0) - draft.getBoundingClientRect().top : 0;
+  for (const { aside, level, top, falls } of items) {
+    const shift = beside ? top - falls : 0;
+    if (!placed.has(aside)) sizes.observe(aside);
+    placed.set(aside, { shift, drop: beside ? top - level : 0 });
+    aside.dataset.client = "style";
+    aside.style.translate = `0 ${shift}px`;
+  }
+  draft.dataset.client = "style";
+  draft.style.minHeight = `${Math.max(needed, 0)}px`;
+}
+
+const sizes = new ResizeObserver((changes) => {
+  for (const { target } of changes) if (!target.isConnected) sizes.unobserve(target);
+  arrange(false);
+});
+
+/**
+ * Puts what belongs to a folio or a proposal level with it.
+ * @param {Element} text
+ */
+export function attend(text) {
+  read = text;
+  arrange(true);
+}
+
+function follow() {
+  const canvas = document.getElementById("canvas");
+  if (canvas) sizes.observe(canvas);
+  arrange(false);
+}
+document.addEventListener("docket:refreshed", follow);
+addEventListener("resize", () => arrange(true));
+follow();
