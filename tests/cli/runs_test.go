@@ -168,6 +168,7 @@ func TestCLIConnectors(t *testing.T) {
 func TestCLIAsksGoldie(t *testing.T) {
 	t.Parallel()
 	u := startWithModel(t)
+	u.Env = []string{"XDG_STATE_HOME=" + t.TempDir()}
 	doc := u.ID("doc", "import", contractText)
 	clause := u.ID("doc", "find", doc, "within 30 days")
 	asked := u.Launch("doc", "ask", clause, "--seen", "1",

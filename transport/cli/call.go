@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"docket/domain/fault"
+	"docket/projections"
 	"docket/transport/api"
 	"docket/transport/client"
 )
@@ -42,6 +43,7 @@ type call struct {
 	given     map[string]string // flags, by name
 	query     url.Values
 	stdinUsed bool
+	atStake   []projections.Entry // the proposals that the command may accept by moving on
 }
 
 func newCall(ctx context.Context, cmd *cobra.Command, args []string) *call {
@@ -52,7 +54,7 @@ func newCall(ctx context.Context, cmd *cobra.Command, args []string) *call {
 }
 
 func (c *call) connect() (err error) {
-	token := strings.TrimSpace(cmp.Or(c.cmd.Flag("token").Value.String(), os.Getenv("DOCKET_TOKEN")))
+	token := c.token()
 	if token == "" {
 		return errNoToken
 	}
@@ -63,6 +65,10 @@ func (c *call) connect() (err error) {
 		return fmt.Errorf("%w; check DOCKET_URL or --url", err)
 	}
 	return nil
+}
+
+func (c *call) token() string {
+	return strings.TrimSpace(cmp.Or(c.cmd.Flag("token").Value.String(), os.Getenv("DOCKET_TOKEN")))
 }
 
 func (c *call) address() string {

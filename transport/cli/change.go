@@ -51,6 +51,7 @@ func changePrinting(d command, route string, prepare preparer, describe func(*ca
 		if _, isFile := r.Body.(client.File); r.Body != nil && !isFile {
 			r.Query = nil
 		}
+		defer c.noteMovedOn()
 		return present(c, r, describe)
 	})
 }

@@ -17,7 +17,7 @@ var (
 	folioArg   = arg{name: "FOLIO", complete: folios}
 	textFlag   = flag{name: "text", kind: proseFlag, help: "a content block's `TEXT`"}
 	fieldsFlag = flag{name: "fields", kind: proseFlag, help: "all of a data block's fields, as a `JSON` object"}
-	seenFlag   = flag{name: "seen", kind: numberFlag, help: "the document's `VERSION` as you last read it: moving on accepts only proposals filed by then"}
+	seenFlag   = flag{name: "seen", kind: numberFlag, help: "accept the proposals filed by this `VERSION` of the document, or with 0 none (default those that you have been shown)"}
 	afterFlag  = flag{name: "after", complete: folios, help: "the `FOLIO` that it is to follow"}
 	parentFlag = flag{name: "parent", complete: folios, help: "the `FOLIO` that it is to be under: its first child, unless --after is given"}
 )
@@ -67,12 +67,12 @@ func folioCommands() []command {
 		turn(command{name: "ask", summary: "Ask Goldie for something at a folio, and print the answer", args: []arg{folioArg, {name: "TEXT"}},
 			flags: []flag{seenFlag}},
 			"/documents/{}/turns", func(c *call, r *client.Request) error {
-				r.Body = api.Turn{NewComment: api.NewComment{Anchor: c.folio(), Text: c.args[1]}, Sight: sight(c)}
+				r.Body = api.Turn{NewComment: api.NewComment{Anchor: c.folio(), Text: c.args[1]}, Sight: c.sight(c.folio())}
 				return inDocumentOf(r, c.folio())
 			}),
 		change(command{name: "focus", summary: "Select a folio, moving on from the one before", args: target, flags: []flag{seenFlag}},
 			"POST /documents/{}/focus", func(c *call, r *client.Request) error {
-				r.Body = api.Focus{Folio: c.folio(), Sight: sight(c)}
+				r.Body = api.Focus{Folio: c.folio(), Sight: c.sight(c.folio())}
 				return inDocumentOf(r, c.folio())
 			}),
 	}
@@ -86,14 +86,13 @@ func edit(d command, build func(*call) (folio.Change, error)) command {
 		if err != nil {
 			return err
 		}
-		r.Body = api.Edit{Change: ch, Sight: sight(c)}
-		return inDocumentOf(r, cmp.Or(ch.Target(), ch.ParentID))
+		at := cmp.Or(ch.Target(), ch.ParentID)
+		r.Body = api.Edit{Change: ch, Sight: c.sight(at)}
+		return inDocumentOf(r, at)
 	})
 }
 
 func (c *call) folio() folio.ID { return folio.ID(c.args[0]) }
-
-func sight(c *call) api.Sight { return api.Sight{Seen: int64(c.number(seenFlag))} }
 
 // inDocumentOf addresses a request to a folio's document.
 func inDocumentOf(r *client.Request, id folio.ID) error {

@@ -33,10 +33,14 @@ func turn(d command, route string, prepare preparer) command {
 			return err
 		}
 		if c.on(noWait) {
+			defer c.noteMovedOn()
 			return present(c, r, printing(func(a commands.Answer) any { return a.Run }))
 		}
 		return follow(c, run.ID(r.IDs[0]).Thread(), func(subscribed eventstore.Position) (run.ID, bool, error) {
 			a, err := client.Call[commands.Answer](c.ctx, c.api, r)
+			if err == nil {
+				c.noteMovedOn()
+			}
 			return a.Run, a.Position > subscribed, err // a key that was used before answers with an old run
 		})
 	})
@@ -190,6 +194,9 @@ func (f *follower) conclude() error {
 		if err := f.c.printJSON(r); err != nil {
 			return err
 		}
+	}
+	if r.Bot == run.Goldie && !f.c.json && f.c.out.Flush() == nil {
+		f.c.showAnswers(folio.DocumentID(r.ID.Thread()))
 	}
 	if r.Partial {
 		f.note("That is a partial reply, and not an answer.")

@@ -10,6 +10,9 @@ import (
 	"github.com/yuin/goldmark/ast"
 	tables "github.com/yuin/goldmark/extension/ast"
 	markdownhtml "github.com/yuin/goldmark/renderer/html"
+	"github.com/yuin/goldmark/parser"
+	markdowntext "github.com/yuin/goldmark/text"
+	"github.com/yuin/goldmark/util"
 
 	"docket/domain/folio/markdown"
 	"docket/transport/console/ui"
@@ -26,14 +29,17 @@ type Setting struct {
 func (s Setting) read(source string) (blocks []block) {
 	var plain text
 	plain.add(look{}, source)
-	if source == "" {
+	switch {
+	case source == "":
 		return nil
-	} else if s.Heading {
+	case s.Heading:
 		blocks = []block{{tag: "h2", text: plain}}
-	} else if tree := ui.ParseMarkdown(source, s.Word); tree != nil {
-		blocks = (&reader{source: []byte(source), word: s.Word}).blocks(tree)
-	} else {
+	case ui.Tangled(source):
 		blocks = []block{{tag: "p", text: plain}}
+	case s.Word:
+		blocks = []block{{tag: "p", text: paragraph(source)}}
+	default:
+		blocks = (&reader{source: []byte(source)}).blocks(ui.ParseMarkdown([]byte(source)))
 	}
 	if s.Label != "" && len(blocks) > 0 {
 		blocks[0].number, blocks[0].note = text{{words: s.Label}}, s.Note
@@ -41,6 +47,22 @@ func (s Setting) read(source string) (blocks []block) {
 	}
 	hang(blocks)
 	return blocks
+}
+
+var inlineParser = parser.NewParser(
+	parser.WithBlockParsers(util.Prioritized(parser.NewParagraphParser(), 0)), parser.WithInlineParsers(parser.DefaultInlineParsers()...))
+
+// paragraph reads one of a Word file. It has no blocks, and each of its lines stands by itself.
+func paragraph(source string) (t text) {
+	for line := range strings.Lines(source) {
+		words := strings.TrimSpace(line)
+		start := strings.Index(line, words)
+		r := reader{source: []byte(words)}
+		t.add(look{}, line[:start])
+		r.inline(&t, inlineParser.Parse(markdowntext.NewReader(r.source)), look{})
+		t.add(look{}, line[start+len(words):])
+	}
+	return t.tidied()
 }
 
 const bullet = "•"
@@ -81,7 +103,6 @@ func hang(blocks []block) {
 
 type reader struct {
 	source []byte
-	word   bool
 	tagged style   // by the tags that are open
 	spans  []style // what was so before each span that is open
 }
@@ -171,7 +192,7 @@ func (r *reader) inline(t *text, parent ast.Node, outer look) {
 			} else {
 				add(0, unescaped(n.Value(r.source)))
 			}
-			if n.HardLineBreak() || n.SoftLineBreak() && r.word {
+			if n.HardLineBreak() {
 				add(0, "\n")
 			} else if n.SoftLineBreak() {
 				add(0, " ")

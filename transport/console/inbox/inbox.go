@@ -8,7 +8,6 @@ import (
 
 	"docket/domain/approval"
 	"docket/domain/buildout"
-	"docket/domain/folio"
 	"docket/projections"
 	"docket/transport/console/clause"
 	"docket/transport/console/jobs"
@@ -20,7 +19,6 @@ type proposal struct {
 	projections.Entry
 	document, folio string
 	setting         clause.Setting
-	removed         []projections.Folio
 }
 
 type waiting struct {
@@ -52,27 +50,10 @@ func gather(v *ui.Visit) (w waiting, _ error) {
 		if err != nil {
 			return w, err
 		}
-		w.proposals = append(w.proposals, locate(v, e, document))
+		// If a folio has just gone, its proposal goes at the next refresh.
+		root, _ := v.Views.Folio(v.Ctx, v.By, document.ID.Folio(0))
+		target, _ := v.Views.Folio(v.Ctx, v.By, cmp.Or(e.Change.Target(), e.Change.ParentID))
+		w.proposals = append(w.proposals, proposal{e, document.Title, target.Name, clause.Setting{Word: root.BeganInWord()}})
 	}
 	return w, errors.Join(err1, err2, err3)
-}
-
-// locate ignores failures: if a folio has just gone, its proposal goes at the next refresh.
-func locate(v *ui.Visit, e projections.Entry, document projections.DocumentCover) proposal {
-	root, _ := v.Views.Folio(v.Ctx, v.By, document.ID.Folio(0))
-	target, _ := v.Views.Folio(v.Ctx, v.By, cmp.Or(e.Change.Target(), e.Change.ParentID))
-	p := proposal{Entry: e, document: document.Title, folio: target.Name, setting: clause.Setting{Word: root.BeganInWord()}}
-	if e.Change.Op != folio.Remove {
-		return p
-	}
-	if p.removed = []projections.Folio{target}; target.Kind == folio.Module {
-		whole, _ := v.Views.Document(v.Ctx, v.By, document.ID)
-		goes := map[folio.ID]bool{target.ID: true}
-		for _, f := range whole.Folios {
-			if goes[f.ParentID] {
-				goes[f.ID], p.removed = true, append(p.removed, f)
-			}
-		}
-	}
-	return p
 }

@@ -27,24 +27,14 @@ var markdown = goldmark.New(
 
 // Markdown shows text for reading. Put it in an element of the class "prose". What a person decides on is shown Exact instead.
 func Markdown(text string) templ.Component {
-	if tangled(text) {
+	if Tangled(text) {
 		return templ.Raw(`<p class="exact">` + html.EscapeString(text) + "</p>")
 	}
 	return templ.ComponentFunc(func(_ context.Context, w io.Writer) error { return markdown.Convert([]byte(text), w) })
 }
 
-var inlineParser = parser.NewParser(
-	parser.WithBlockParsers(util.Prioritized(parser.NewParagraphParser(), 0)), parser.WithInlineParsers(parser.DefaultInlineParsers()...))
-
-// ParseMarkdown returns a text's tree, or nil if that would take too long. Inline text has only paragraphs.
-func ParseMarkdown(source string, inline bool) ast.Node {
-	if tangled(source) {
-		return nil
-	} else if inline {
-		return inlineParser.Parse(text.NewReader([]byte(source)))
-	}
-	return markdown.Parser().Parse(text.NewReader([]byte(source)))
-}
+// ParseMarkdown returns the tree of a text that is not Tangled.
+func ParseMarkdown(source []byte) ast.Node { return markdown.Parser().Parse(text.NewReader(source)) }
 
 // The parser's time grows with the square of each of these, and it cannot be interrupted.
 const (
@@ -55,8 +45,8 @@ const (
 
 var indent = regexp.MustCompile(`^(?:[ \t>]|[-+*][ \t]|\d+[.)][ \t])*`)
 
-// tangled reports whether a text could take far longer to render than its length deserves.
-func tangled(text string) bool {
+// Tangled reports whether a text could take far longer to render than its length deserves.
+func Tangled(text string) bool {
 	var lines, widest, brackets, marks int
 	for line := range strings.Lines(text) {
 		if strings.Trim(line, " \t\r\n") == "" {
