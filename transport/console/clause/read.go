@@ -9,8 +9,8 @@ import (
 
 	"github.com/yuin/goldmark/ast"
 	tables "github.com/yuin/goldmark/extension/ast"
-	markdownhtml "github.com/yuin/goldmark/renderer/html"
 	"github.com/yuin/goldmark/parser"
+	markdownhtml "github.com/yuin/goldmark/renderer/html"
 	markdowntext "github.com/yuin/goldmark/text"
 	"github.com/yuin/goldmark/util"
 

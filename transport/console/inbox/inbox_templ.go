@@ -381,17 +381,9 @@ func proposed(p proposal) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		if p.Change.Op != folio.Remove {
-			templ_7745c5c3_Err = clause.Change(p.Entry, p.setting).Render(ctx, templ_7745c5c3_Buffer)
-			if templ_7745c5c3_Err != nil {
-				return templ_7745c5c3_Err
-			}
-		}
-		for _, f := range p.removed {
-			templ_7745c5c3_Err = clause.Removed(f, p.setting).Render(ctx, templ_7745c5c3_Buffer)
-			if templ_7745c5c3_Err != nil {
-				return templ_7745c5c3_Err
-			}
+		templ_7745c5c3_Err = clause.Change(p.Entry, p.setting).Render(ctx, templ_7745c5c3_Buffer)
+		if templ_7745c5c3_Err != nil {
+			return templ_7745c5c3_Err
 		}
 		templ_7745c5c3_Err = ui.DecideProposal(p.Entry).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
