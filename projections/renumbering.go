@@ -25,9 +25,9 @@ type Renumbered struct {
 // previewBudget bounds the folios that one list reads to preview its proposals, each of which takes a pass over its document.
 const previewBudget = 20_000
 
-// reshapes reports whether accepting an entry could renumber anything.
+// reshapes reports whether accepting an entry could renumber anything. A clause of a first draft, which follows no folio, keeps its number.
 func (e *Entry) reshapes() bool {
-	return e.State == folio.Pending && (e.Change.Op == folio.Insert || e.Change.Op == folio.Remove)
+	return e.State == folio.Pending && (e.Change.Op == folio.Insert && (e.Change.AfterID != "" || e.Author.Name != "") || e.Change.Op == folio.Remove)
 }
 
 // preview adds their renumberings to some entries. A coworker gets none, as they reach beyond what it was granted.

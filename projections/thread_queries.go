@@ -1,6 +1,7 @@
 package projections
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -39,6 +40,7 @@ type Entry struct {
 	Memo        string       `json:"memo,omitempty"`
 	Change      folio.Change `json:"change,omitzero"`
 	Diff        []DiffPart   `json:"diff,omitzero"`
+	Renumbering Renumbering  `json:"renumbering,omitzero" doc:"For a pending insertion or removal, what else accepting it would change."`
 	Turn        folio.TurnID `json:"turn_id,omitempty" doc:"The turn that it answers, if any."`
 	DecidedBy   string       `json:"decided_by,omitempty"`
 	DecidedAt   time.Time    `json:"decided_at,omitzero"`
@@ -148,14 +150,19 @@ func (v *Views) PendingProposals(ctx context.Context, by access.Principal, page 
 	for i := range list.Items {
 		list.Items[i].finish(by)
 	}
-	return list, err
+	return list, cmp.Or(err, v.preview(ctx, by, list.Items))
 }
 
 // Proposal returns one proposal.
 func (v *Views) Proposal(ctx context.Context, by access.Principal, id folio.DocumentID, proposal folio.ProposalID) (Entry, error) {
 	e, err := entries.get(ctx, v, v.threads, visibleTo(by, "d").with(entriesFor(by)).and("t.id = ? AND t.document = ? AND t.kind = ?", proposal, id, ProposalEntry))
+	if err != nil {
+		return e, err
+	}
 	e.finish(by)
-	return e, err
+	one := []Entry{e}
+	err = v.preview(ctx, by, one)
+	return one[0], err
 }
 
 // ProposalAnywhere is Proposal for a caller who does not know its document, without its diff.
@@ -171,5 +178,5 @@ func (v *Views) entries(ctx context.Context, by access.Principal, id folio.Docum
 	for i := range list.Items {
 		list.Items[i].finish(by)
 	}
-	return list, err
+	return list, cmp.Or(err, v.preview(ctx, by, list.Items))
 }

@@ -8,7 +8,7 @@ import (
 
 var threadsProjection = projector.Definition{
 	Name:    "threads",
-	Version: 9,
+	Version: 10,
 	Follows: []event.Category{folio.Documents},
 	Tables: []projector.Table{
 		{Name: "documents", Columns: resourceColumns + archivedColumn + `, title TEXT NOT NULL, project TEXT NOT NULL, PRIMARY KEY (resource)`, Indexes: listed("project, position")},
@@ -106,6 +106,8 @@ func closeGap(w *projector.Writer, leaver folio.ID) {
 		WHERE parent = (SELECT parent FROM {folios} WHERE id = ?) AND follows = ?`, leaver, leaver, leaver)
 }
 
+const wordingOfFolio = `(SELECT CASE kind WHEN 'module' THEN name ELSE text || fields END FROM {folios} WHERE id = ?)`
+
 func applyToThread(w *projector.Writer, e projector.Event) {
 	entry := func(id any, kind EntryKind, anchor any, text string) projector.Row {
 		return projector.Row{
@@ -130,11 +132,13 @@ func applyToThread(w *projector.Writer, e projector.Event) {
 		row := entry(body.ID, ProposalEntry, body.Anchor, body.Memo)
 		row["target"], row["change"], row["turn"], row["state"] = body.Change.Target(), asJSON(body.Change), body.Turn, folio.Pending
 		// What the folio said then is kept, so that the diff still reads the same once it has changed.
-		row["before"] = projector.SQL(`coalesce((SELECT CASE kind WHEN 'module' THEN name ELSE text || fields END FROM {folios} WHERE id = ?), '')`, body.Change.FolioID)
+		row["before"] = projector.SQL(`coalesce(`+wordingOfFolio+`, '')`, body.Change.FolioID)
 		if body.Removes != "" {
 			row["before"] = body.Removes
 		}
 		w.InsertFrom("{entries}", row, "")
+	case folio.ProposalRenumbered:
+		w.Exec(`UPDATE {entries} SET change = ?, before = coalesce(`+wordingOfFolio+`, '') WHERE id = ?`, asJSON(body.Change), body.Change.FolioID, body.ID)
 	case folio.ProposalAccepted:
 		decide(body.ID, folio.Accepted, body.Via, body.Reason)
 	case folio.ProposalRejected:

@@ -33,7 +33,7 @@ func (d *Document) Edit(by access.Principal, ch Change, seen int64) (ID, []event
 	if err := draft.apply(ch, ""); err != nil {
 		return "", nil, err
 	}
-	return changed, draft.events, nil
+	return changed, draft.renumber(), nil
 }
 
 // Focus says that a builder has selected a folio. Selecting another is moving on.
@@ -45,7 +45,7 @@ func (d *Document) Focus(by access.Principal, selected ID, seen int64) ([]event.
 	if d.find(&c, "folio_id", selected) == nil {
 		return nil, c.Err()
 	}
-	return d.moveOn(by.Person, seen, selected, Change{}).events, nil
+	return d.moveOn(by.Person, seen, selected, Change{}).renumber(), nil
 }
 
 // SendTurn asks the document's coworker for something at an anchor. Sending a turn is moving on.
@@ -54,7 +54,7 @@ func (d *Document) SendTurn(by access.Principal, id TurnID, anchor ID, text stri
 		return nil, err
 	}
 	// The turn needs its anchor, as a change of that would.
-	return append(d.moveOn(by.Person, seen, "", Change{FolioID: anchor}).events, TurnSent{ID: id, Builder: by.Person, Anchor: anchor, Text: text}), nil
+	return append(d.moveOn(by.Person, seen, "", Change{FolioID: anchor}).renumber(), TurnSent{ID: id, Builder: by.Person, Anchor: anchor, Text: text}), nil
 }
 
 // Comment adds a remark to the thread. It accepts nothing, so a viewer may.

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+
+	"docket/domain/folio/numbering"
 )
 
 // Levels is how many a list has in Word.
@@ -77,7 +79,7 @@ func spell(n int, format string) string {
 	case spelt && format == "lowerLetter":
 		return strings.Repeat(string(rune('a'+(n-1)%26)), 1+(n-1)/26)
 	case spelt && format == "lowerRoman":
-		return roman(n)
+		return numbering.RomanNumeral(n)
 	case spelt && (format == "upperLetter" || format == "upperRoman"):
 		return strings.ToUpper(spell(n, "lower"+strings.TrimPrefix(format, "upper")))
 	case spelt && n <= len(cardinals) && format == "cardinalText":
@@ -99,14 +101,4 @@ func ordinalSuffix(n int) string {
 		return [...]string{"st", "nd", "rd"}[last-1]
 	}
 	return "th"
-}
-
-func roman(n int) string {
-	var out strings.Builder
-	numerals := strings.Fields("m cm d cd c xc l xl x ix v iv i")
-	for i, value := range []int{1000, 900, 500, 400, 100, 90, 50, 40, 10, 9, 5, 4, 1} {
-		out.WriteString(strings.Repeat(numerals[i], n/value))
-		n %= value
-	}
-	return out.String()
 }

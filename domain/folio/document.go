@@ -12,6 +12,7 @@ type Document struct {
 	Project access.ProjectID
 
 	audience access.Audience
+	version  int64
 	staged   string // the digest of an import under way
 	tree
 	proposals
@@ -24,6 +25,7 @@ func (d *Document) Audience() access.Audience { return d.audience }
 
 // Evolve implements event.State.
 func (d *Document) Evolve(e event.Event, version int64) {
+	d.version = version
 	d.evolveDrafting(e)
 	switch e := e.(type) {
 	case DocumentStaged:
@@ -59,6 +61,8 @@ func (d *Document) Evolve(e event.Event, version int64) {
 		d.turns[e.ID] = e
 	case ProposalFiled:
 		d.open(&proposal{id: e.ID, anchor: e.Anchor, change: e.Change, filed: version, builder: d.turns[e.Turn].mover()})
+	case ProposalRenumbered:
+		d.amend(e.ID, e.Change)
 	case ProposalAccepted:
 		d.close(e.ID, Accepted)
 	case ProposalRejected:

@@ -15,7 +15,12 @@ var Documents = event.NewCategory("document", event.OnItsOwn("document"),
 	}),
 	event.Of(DocumentCreated{Title: "Services Agreement"}, func(e DocumentCreated) string { return "Made the document " + prose.Quoted(e.Title) }),
 
-	event.Of(TextEdited{Text: "Payment is due in 45 days."}, func(e TextEdited) string { return "Changed a block to " + prose.Quoted(e.Text) }),
+	event.Of(TextEdited{Text: "Payment is due in 45 days."}, func(e TextEdited) string {
+		if e.Renumbered {
+			return "Renumbered a block to " + prose.Quoted(e.Text)
+		}
+		return "Changed a block to " + prose.Quoted(e.Text)
+	}),
 	event.Of(FieldsEdited{Fields: jsontext.Value(`{"days":45}`)}, "Changed a block's fields"),
 	event.Of(Renamed{Name: "Payment terms"}, func(e Renamed) string { return "Renamed a folio to " + prose.Quoted(e.Name) }),
 	event.Of(GuideSet{Guide: "Keep every period in calendar days."}, func(e GuideSet) string { return "Set a guide" + prose.Because(e.Guide) }),
@@ -44,6 +49,7 @@ var Documents = event.NewCategory("document", event.OnItsOwn("document"),
 	event.Of(ProposalRejected{Reason: "We need a date."}, func(e ProposalRejected) string {
 		return "Rejected a proposal" + prose.Because(e.Reason)
 	}).AlsoOn(event.ProposalsTopic),
+	event.Of(ProposalRenumbered{}, "Renumbered a pending proposal").AlsoOn(event.ProposalsTopic),
 	event.Of(ProposalsOutdated{}, func(e ProposalsOutdated) string {
 		return prose.Count(len(e.IDs), "proposal") + " went stale"
 	}).AlsoOn(event.ProposalsTopic),
@@ -87,9 +93,10 @@ func (e DocumentCreated) Audience() access.Audience {
 type (
 	// TextEdited replaces a content block's text.
 	TextEdited struct {
-		Folio    ID         `json:"folio_id"`
-		Text     string     `json:"text"`
-		Proposal ProposalID `json:"proposal_id,omitempty"`
+		Folio      ID         `json:"folio_id"`
+		Text       string     `json:"text"`
+		Proposal   ProposalID `json:"proposal_id,omitempty"`
+		Renumbered bool       `json:"renumbered,omitzero"` // it only keeps numbers and references right, after the change before it
 	}
 	// FieldsEdited replaces all of a data block's fields.
 	FieldsEdited struct {
@@ -99,9 +106,10 @@ type (
 	}
 	// Renamed gives a folio a new name. The root's name is the document's title.
 	Renamed struct {
-		Folio    ID         `json:"folio_id"`
-		Name     string     `json:"name"`
-		Proposal ProposalID `json:"proposal_id,omitempty"`
+		Folio      ID         `json:"folio_id"`
+		Name       string     `json:"name"`
+		Proposal   ProposalID `json:"proposal_id,omitempty"`
+		Renumbered bool       `json:"renumbered,omitzero"` // it only keeps numbers and references right, after the change before it
 	}
 	// GuideSet replaces the guide of a module or of the document.
 	GuideSet struct {
@@ -181,20 +189,26 @@ type (
 		ID     ProposalID `json:"proposal_id"`
 		Reason string     `json:"reason,omitempty"`
 	}
+	// ProposalRenumbered gives a pending proposal the numbers and references that its document now has.
+	ProposalRenumbered struct {
+		ID     ProposalID `json:"proposal_id"`
+		Change Change     `json:"change"`
+	}
 	// ProposalsOutdated names the pending proposals that the change just before it made stale.
 	ProposalsOutdated struct {
 		IDs []ProposalID `json:"proposal_ids"`
 	}
 )
 
-func (CommentAdded) EventType() string      { return "comment.added" }
-func (TurnSent) EventType() string          { return "turn.sent" }
-func (TurnAnswered) EventType() string      { return "turn.answered" }
-func (ProposalFiled) EventType() string     { return "proposal.filed" }
-func (ProposalRefused) EventType() string   { return "proposal.refused" }
-func (ProposalAccepted) EventType() string  { return "proposal.accepted" }
-func (ProposalRejected) EventType() string  { return "proposal.rejected" }
-func (ProposalsOutdated) EventType() string { return "proposal.outdated" }
+func (CommentAdded) EventType() string       { return "comment.added" }
+func (TurnSent) EventType() string           { return "turn.sent" }
+func (TurnAnswered) EventType() string       { return "turn.answered" }
+func (ProposalFiled) EventType() string      { return "proposal.filed" }
+func (ProposalRefused) EventType() string    { return "proposal.refused" }
+func (ProposalAccepted) EventType() string   { return "proposal.accepted" }
+func (ProposalRejected) EventType() string   { return "proposal.rejected" }
+func (ProposalRenumbered) EventType() string { return "proposal.renumbered" }
+func (ProposalsOutdated) EventType() string  { return "proposal.outdated" }
 
 // A change to a clause is caused by an acceptance, that by a filing, and that by a builder's turn.
 
@@ -206,12 +220,20 @@ func (e ProposalFiled) Cause() event.Label    { return label("turn", e.Turn) }
 func (e ProposalRefused) Cause() event.Label  { return label("turn", e.Turn) }
 func (e ProposalAccepted) Cause() event.Label { return label("filed", e.ID) }
 func (e ProposalRejected) Cause() event.Label { return label("filed", e.ID) }
-func (e TextEdited) Cause() event.Label       { return label("accepted", e.Proposal) }
+func (e TextEdited) Cause() event.Label       { return causeOfEdit(e.Proposal, e.Renumbered) }
 func (e FieldsEdited) Cause() event.Label     { return label("accepted", e.Proposal) }
-func (e Renamed) Cause() event.Label          { return label("accepted", e.Proposal) }
+func (e Renamed) Cause() event.Label          { return causeOfEdit(e.Proposal, e.Renumbered) }
 func (e Inserted) Cause() event.Label         { return label("accepted", e.Proposal) }
 func (e Removed) Cause() event.Label          { return label("accepted", e.Proposal) }
+func (ProposalRenumbered) Cause() event.Label { return event.Preceding }
 func (ProposalsOutdated) Cause() event.Label  { return event.Preceding }
+
+func causeOfEdit(from ProposalID, renumbered bool) event.Label {
+	if renumbered && from == "" {
+		return event.Preceding
+	}
+	return label("accepted", from)
+}
 
 func label[ID ~string](what string, id ID) event.Label {
 	if id == "" {

@@ -83,6 +83,13 @@ func (ps *proposals) open(p *proposal) {
 	ps.answering.put(p.builder, p)
 }
 
+func (ps *proposals) amend(id ProposalID, change Change) {
+	p := ps.pending[id]
+	ps.held -= p.size()
+	p.change = change
+	ps.held += p.size()
+}
+
 func (ps *proposals) close(id ProposalID, state State) {
 	p := ps.pending[id]
 	delete(ps.pending, id)
@@ -102,7 +109,10 @@ func (d *Document) Accept(by access.Principal, id ProposalID, reason string) ([]
 	if err := draft.accept(p, Explicit, reason); err != nil {
 		return nil, err
 	}
-	return draft.events, nil
+	if p.round > 0 && d.root.folio().IsWord() { // their file holds its own renumbering
+		return draft.events, nil
+	}
+	return draft.renumber(), nil
 }
 
 // Reject closes a pending proposal.

@@ -48,7 +48,9 @@ func (d *draft) renumbering() (r Renumbering, sequel []event.Event, at ID) {
 	for _, e := range d.events {
 		switch e := e.(type) {
 		case Inserted:
-			at, from = e.Folios[0].ParentID, e.Proposal
+			if _, drafted := d.drafting.placed[e.Proposal]; !drafted { // the clauses of one first draft cite each other as they were typed
+				at, from = e.Folios[0].ParentID, e.Proposal
+			}
 		case Moved:
 			at, from, moved[e.Folio] = e.Parent, "", true
 		case Removed:

@@ -36,6 +36,7 @@ var scenes = []struct {
 	{"subscriptions", (*studio).subscriptions},
 	{"secrets", (*studio).secrets},
 	{"documents", (*studio).documents},
+	{"numbering", (*studio).numbering},
 	{"import", (*studio).interruptedImport},
 	{"tools", (*studio).tools},
 	{"interview", (*studio).interview},

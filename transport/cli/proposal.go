@@ -96,5 +96,6 @@ func printProposal(c *call, p projections.Entry) error {
 	c.printSection("Memo", p.Memo)
 	c.printSection("Reason", p.Reason)
 	c.printSection("Diff", diffOf(p))
+	c.printSection("Renumbering", renumberingOf(p.Renumbering))
 	return nil
 }

@@ -73,7 +73,16 @@ func (p *paper) with(words string) (found folio.Folio) {
 
 // text is the export, without its blank lines.
 func (p *paper) text() string {
-	return strings.TrimSpace(strings.ReplaceAll(Export(p.all()), "\n\n", "\n"))
+	all := p.all()
+	for i, f := range all { // a name that is a copy follows its text
+		if f.Kind == folio.Content {
+			all[i].Name = NameOf(f.Text)
+		}
+		if i > 0 && f.Leads(all[i-1]) {
+			all[i-1].Name = all[i].Name
+		}
+	}
+	return strings.TrimSpace(strings.ReplaceAll(Export(all), "\n\n", "\n"))
 }
 
 type reshape func(*paper) folio.Change
@@ -88,7 +97,7 @@ func addingModule(name, after string, texts ...string) reshape {
 	return func(p *paper) folio.Change {
 		ch := folio.Change{Op: folio.Insert, Kind: folio.Module, AfterID: p.with(after).ID, Name: name}
 		for _, text := range texts {
-			ch.Children = append(ch.Children, block(text))
+			ch.Children = append(ch.Children, folio.Outline{Body: folio.Body{Kind: folio.Content, Text: text}})
 		}
 		return ch
 	}
@@ -152,7 +161,9 @@ func TestOnlyReferencesToThisDocumentAreUpdated(t *testing.T) {
 		"Section 2 of the Securities Act", "Sections 1 and 2 (Fees) of the Master Agreement", "Section 2 of Exhibit A", "Section 2 thereof", "Section 2 of that agreement",
 		"Article 2 GDPR", "17 U.S.C. § 2", "[Section 2](https://example.com)", "`Section 2`", "Section 2.7", "Section 20", "intersection 2", "paragraph 2 of Section 9 of the Act",
 	} {
-		with := func(n string) string { return strings.ReplaceAll(strings.ReplaceAll(text, "#", n), "(x2)", "(#section-2)") }
+		with := func(n string) string {
+			return strings.ReplaceAll(strings.ReplaceAll(text, "#", n), "(x2)", "(#section-2)")
+		}
 		p := paperOf(t, "See "+with("2")+"\n\n1. Ant\n2. Bee\n")
 		p.edit(adding("2. New", "1. Ant")(p))
 		if got := p.with("See").Text; got != "See "+with("3") {

@@ -22,22 +22,22 @@ const (
 	space     = `[\s\x{a0}]`
 	bracket   = `\\?\((?:[0-9]{1,2}|[a-zA-Z]{1,2}|[ivxl]{3,7}|[IVXL]{3,7})\\?\)`
 	head      = `(?:(?:[A-Z][0-9]{0,3}[-.])?[0-9]{1,4}|[IVXL]{1,7}|[A-Z])(?:\.[0-9]{1,3})*(?:\.[a-z]\b)?\b`
-	gap       = `(?:` + space + `|[*_]|<[^<>]{1,200}>){0,8}`
-	shut      = `(?:[*_]|</\w+>|\](?:\(#[^()\s]{0,200}\))?){0,8}`
-	titled    = shut + `(?:` + space + `\([\p{Lu}“"'*_][^()]{2,120}\))?` + shut
-	name      = `\p{Lu}[\pL-]*(?: \p{Lu}[\pL-]*){0,7}`
+	gap       = `(?:` + space + `|[*_]|<[^<>]+>)*`
+	shut      = `(?:[*_]|</\w+>|\](?:\(#[^()\s]*\))?)*`
+	titled    = shut + `(?:` + space + `\([\p{Lu}“"'*_][^()]{2,}\))?` + shut
+	name      = `\p{Lu}[\pL-]*(?: \p{Lu}[\pL-]*)*`
 	gone      = "[removed "
 	lookAhead = 600 // bytes
 )
 
 var (
-	cited      = regexp.MustCompile(`^(?:(\[removed [^\]]{1,80}\])|\[?(?:(` + head + `)((?: ?` + bracket + `){0,8})|((?:` + bracket + `){1,8})))`)
+	cited      = regexp.MustCompile(`^(?:(\[removed [^\]]+\])|\[?(?:(` + head + `)((?: ?` + bracket + `)*)|((?:` + bracket + `)+)))`)
 	citedPart  = regexp.MustCompile(`[0-9A-Za-z]+`)
 	inlineItem = regexp.MustCompile(`\s` + bracket)
 	afterWord  = regexp.MustCompile(`^` + gap)
 	andAlso    = regexp.MustCompile(`^` + titled + `(?:(,?` + space + `(?i:and/or|and|or|through|to|&)` + space + `| ?[-–] ?)|,)` + gap)
 	unit       = regexp.MustCompile(`^(?:%|,[0-9]{3}|[ -](?i:(?:business |working |calendar )?(?:hour|day|week|month|year)|per ?cent|times\b))`)
-	ofWhat     = regexp.MustCompile(`^` + titled + `,?` + space + `+(?i:of)` + space + `+(?i:(this|these|the|that|such|said)` + space + `+)?(?:[*_\["“]|<[^<>]{1,200}>){0,8}(` + name + `|[0-9])?`)
+	ofWhat     = regexp.MustCompile(`^` + titled + `,?` + space + `+(?i:of)` + space + `+(?i:(this|these|the|that|such|said)` + space + `+)?(?:[*_\["“]|<[^<>]+>)*(` + name + `|[0-9])?`)
 	elsewhere  = regexp.MustCompile(`^` + titled + `(?:\]\([^#]| (?i:thereof)\b)`)
 	// A law's name may come after the number, as in "Article 28 GDPR", or before it, as in "17 U.S.C. § 512".
 	lawAfter  = regexp.MustCompile(`^ [A-Z][A-Za-z]?[A-Z]{1,4}\b`)
