@@ -19,6 +19,7 @@ func TestNumbersAndReferencesStayRight(t *testing.T) {
 		propose := func(anchor string, change harness.Obj) string {
 			return l.Path + "/proposals/" + l.Propose(by, anchor, change).OK().ID()
 		}
+		text := func() string { return strings.ReplaceAll(by.Get(l.Path+"/markdown").Text, "\n\n", "\n") }
 		insertion := propose(rent, harness.Obj{"op": "insert", "after_id": rent, "kind": "content", "text": "2. Keep it clean."})
 		edit := propose(survival, doctest.TextEdit(survival, "3. Section 2 survives, as does Section 3."))
 		late := propose(survival, harness.Obj{"op": "insert", "after_id": survival, "kind": "content", "text": "4. See Section 3."})
@@ -32,11 +33,11 @@ func TestNumbersAndReferencesStayRight(t *testing.T) {
 		expect.List(t, "the pending edit", harness.Column(by.Get(edit).List("diff"), "text"), "4. Section 3 survives", ", as does Section 4", ".")
 		by.Post(edit+"/accept", nil)
 		by.Post(late+"/accept", nil)
-		expect.Equal(t, "all accepted", by.Get(l.Path+"/markdown").Text,
+		expect.Equal(t, "all accepted", text(),
 			"1. Rent is due.\n2. Keep it clean.\n3. No pets.\n4. Section 3 survives, as does Section 4.\n5. See Section 4.\n")
 
 		removed := l.Change(by, harness.Obj{"op": "remove", "folio_id": pets})
-		expect.Equal(t, "after a removal", by.Get(l.Path+"/markdown").Text,
+		expect.Equal(t, "after a removal", text(),
 			"1. Rent is due.\n2. Keep it clean.\n3. Section [removed 3] survives, as does Section 3.\n4. See Section 3.\n")
 		flags := harness.Where(by.All(l.Path+"/thread"), "kind", "comment")
 		expect.List(t, "flagged", harness.Column(flags, "anchor_id"), survival)

@@ -186,11 +186,11 @@ func TestMovingOnRenumbersOnce(t *testing.T) {
 
 func TestARenumberingTooLargeForOneAppendIsFlagged(t *testing.T) {
 	var file strings.Builder
-	for i := range 2000 {
-		fmt.Fprintf(&file, "%d. Clause number %d.\n", i+1, i+1)
+	for i := range 999 {
+		fmt.Fprintf(&file, "%d. Clause number %d. %s\n", i+1, i+1, strings.Repeat("word ", 100))
 	}
 	p := paperOf(t, file.String())
-	if events := p.edit(removing("number 1990.")(p)); len(events) != 11 {
+	if events := p.edit(removing("number 989.")(p)); len(events) != 11 {
 		t.Errorf("near the end there are %d events, want the removal and ten edits", len(events))
 	}
 	events := p.edit(removing("number 1.")(p))

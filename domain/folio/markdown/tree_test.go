@@ -97,8 +97,8 @@ func TestAHeadingIsKeptOnce(t *testing.T) {
 		change       folio.Change
 		old, want    string
 	}{
-		{"a clause put first in a section", source, insert("d.6", "", "1. Count them."), "2. Oars\n", "2. Oars\n    1. Count them.\n"},
-		{"a subclause put first", source, insert("d.3", "", "a. sell it."), "not:\n", "not:\n        a. sell it.\n"},
+		{"a clause put first in a section", source, insert("d.6", "", "1. Count them."), "1. Dry them.", "1. Count them.\n    2. Dry them."},
+		{"a subclause put first", source, insert("d.3", "", "a. sell it."), "a. sink it.", "a. sell it.\n        b. sink it."},
 		{"a clause moved to the top of its section", source, folio.Change{Op: folio.Move, FolioID: "d.7", ParentID: "d.6"}, "", ""},
 		{"a section renamed", source, folio.Change{Op: folio.Rename, FolioID: "d.1", Name: "3. Punts & Skiffs"}, `1. <span id="1">Boats`, `3. <span id="1">Punts & Skiffs`},
 		{"a clause's own text removed", source, folio.Change{Op: folio.Remove, FolioID: "d.4"}, "**Care.** Do not:", "Care"},
