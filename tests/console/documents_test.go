@@ -244,7 +244,7 @@ func TestInChromiumMovingOnAcceptsOnlyWhatTheCanvasHasShown(t *testing.T) {
 	tab.Click("button", "Ask Goldie")
 	tab.Gone("#composer .problem")
 	expect.Equal(t, "turns, after one whose answer was lost", strings.Count(c.Builder.Get(l.Path+"/thread").Text, "Add pets."), 1)
-	propose("", harness.Obj{"op": "insert", "after_id": l.Repairs, "kind": "module", "name": "Pets", "children": []harness.Obj{{"kind": "content", "text": "No cats." + strings.Repeat("\n\nNor mice.", 20)}}})
+	propose("", harness.Obj{"op": "insert", "after_id": l.Repairs, "kind": "module", "name": "Pets", "children": []harness.Obj{{"kind": "content", "text": "No cats." + strings.Repeat("\n\nNor mice.", 30)}}})
 	replies <- modeltest.Say("Added.")
 	tab.See("#moving-on", "1 proposal not yet seen")
 	second.See(folioCard(l.Roof)+" + .landing", "No cats.")

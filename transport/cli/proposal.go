@@ -45,7 +45,7 @@ func proposalNoun() *cobra.Command {
 				return row{p.ID, p.State, p.Change.Op, p.Change.Target(), p.Time, excerpt(p.Memo)}
 			}),
 		show(command{name: "show", summary: "Show a proposal and all that it would change", args: proposalArgs("")},
-			"/documents/{}/proposals/{}", printProposal),
+			"/documents/{}/proposals/{}", showProposal),
 		change(command{name: "accept", summary: "Accept a proposal, and so apply it", args: proposalArgs(folio.Pending), flags: []flag{reason}},
 			"POST /documents/{}/proposals/{}/accept", decision),
 		change(command{name: "reject", summary: "Reject a proposal", args: proposalArgs(folio.Pending), flags: []flag{reason}},

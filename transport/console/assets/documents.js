@@ -240,13 +240,12 @@ document.addEventListener("submit", (event) => {
   if (!(form instanceof HTMLFormElement) || form.id !== "composer" || form.ariaBusy) return;
   const isTurn = (submitter?.dataset.api ?? form.dataset.api) === route("turns");
   const external = form.elements.namedItem("external");
-  if (external instanceof HTMLInputElement && isTurn) {
-    if (external.checked) { // what is for the other side is a comment, whichever key sent it
-      event.preventDefault();
-      return void setTimeout(() => form.requestSubmit(element("comment")));
-    }
-    external.disabled = true; // a turn has no such field
+  if (external instanceof HTMLInputElement && !external.checked) {
+    external.disabled = true; // which leaves it out, as a turn has no such field
     setTimeout(() => (external.disabled = false));
+  } else if (external && isTurn) { // what is for the other side is a comment, whichever key sent it
+    event.preventDefault();
+    return void setTimeout(() => form.requestSubmit(element("comment")));
   }
   fieldOf(form, "anchor_id").value = idOf(selected);
   const turn = `${idOf(selected)} ${fieldOf(form, "text").value}`;

@@ -106,7 +106,10 @@ var numberedOnly = regexp.MustCompile(`^\(?[\d.]*[a-z]{0,4}[.)]?$`).MatchString
 // label is what a folio is called away from its card.
 func (c card) label() string {
 	name := c.Name
-	if numberedOnly(name) {
+	if name == "" && strings.HasPrefix(c.Text, "|") {
+		header, _, _ := strings.Cut(c.opening(48), "|-")
+		name = "Table: " + strings.ReplaceAll(strings.Trim(header, "| "), " | ", ", ")
+	} else if numberedOnly(name) {
 		name = cmp.Or(c.opening(48), c.title, name, "Unnamed "+c.noun())
 	}
 	return strings.TrimSpace(c.Label + " " + name)
