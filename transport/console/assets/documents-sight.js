@@ -45,7 +45,7 @@ export const atStake = () => mine().some((proposal) => covered.has(proposal.id))
  */
 function spotsOf(proposal) {
   const struck = document.querySelectorAll(`[data-struck~="${CSS.escape(proposal.id.replace("proposal-", ""))}"] del`);
-  const marked = /** @type {HTMLElement[]} */ ([...proposal.querySelectorAll(changes), ...struck]);
+  const marked = /** @type {HTMLElement[]} */ ([...proposal.querySelectorAll(`.redline :is(${changes})`), ...struck]);
   return (marked.length > 0 ? marked : [/** @type {HTMLElement} */ (proposal.firstElementChild)]).flatMap((change) => {
     const steps = Math.ceil(change.offsetHeight / stride) || 1;
     return Array.from({ length: steps + 1 }, (_, step) => ({ change, part: step / steps, glances: 0 }));
