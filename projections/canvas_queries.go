@@ -28,7 +28,10 @@ func (v *Views) Canvas(ctx context.Context, by access.Principal, id folio.Docume
 	for i := range c.Pending.Items {
 		c.Pending.Items[i].finish(by)
 	}
-	return c, err
+	if err != nil {
+		return c, err
+	}
+	return c, preview(by, c.Pending.Items, func(folio.DocumentID) (Document, error) { return c.Document, nil })
 }
 
 // BeganInWord reports whether a document, by its root, began as a Word file.

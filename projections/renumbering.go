@@ -6,6 +6,7 @@ import (
 
 	"docket/domain/access"
 	"docket/domain/folio"
+	"docket/domain/folio/numbering"
 )
 
 // A Renumbering is what accepting a proposal would now do to the document's numbers, and to the references to them.
@@ -18,7 +19,7 @@ type Renumbering struct {
 // A Renumbered is one folio's part in a renumbering.
 type Renumbered struct {
 	Folio  folio.ID   `json:"folio_id,omitempty" doc:"Empty for a folio that the proposal inserts."`
-	Diff   []DiffPart `json:"diff" doc:"Long stretches that stay the same are cut short with an ellipsis."`
+	Diff   []DiffPart `json:"diff" doc:"What stays the same has no markup, and is cut short with an ellipsis if it is long."`
 	Broken []string   `json:"broken_references,omitzero" doc:"Those that would be left with no clause." example:"section 5"`
 }
 
@@ -89,24 +90,26 @@ func renumberingOf(r folio.Renumbering) Renumbering {
 	var view Renumbering
 	for _, edit := range r.Edits {
 		var parts []DiffPart
+		keep := func(text string) {
+			if text != "" {
+				parts = append(parts, DiffPart{Op: Equal, Text: text})
+			}
+		}
 		at := 0
 		for _, h := range edit.Hunks {
-			if h.From > at {
-				parts = append(parts, DiffPart{Op: Equal, Text: abridged(edit.Was[at:h.From], true)})
-			}
+			keep(abridged(edit.Was[at:h.From], true))
 			parts, at = append(parts, DiffPart{Op: Delete, Text: edit.Was[h.From:h.To]}, DiffPart{Op: Insert, Text: h.Text}), h.To
 		}
-		if at < len(edit.Was) {
-			parts = append(parts, DiffPart{Op: Equal, Text: abridged(edit.Was[at:], false)})
-		}
+		keep(abridged(edit.Was[at:], false))
 		view.Edits = append(view.Edits, Renumbered{Folio: edit.Folio, Diff: parts, Broken: edit.Broken})
 	}
 	return view
 }
 
-// abridged keeps the start of a long text and, if a change follows it, the end.
+// abridged drops markup, and keeps the start of a long text and, if a change follows it, the end.
 func abridged(text string, end bool) string {
 	const kept = 48 // bytes
+	text = strings.ReplaceAll(numbering.Tag.ReplaceAllString(text, ""), "**", "")
 	if len(text) <= 2*kept {
 		return text
 	}
