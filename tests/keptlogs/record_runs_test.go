@@ -26,6 +26,8 @@ var studioTools = []mcptest.Tool{
 // studioScript is Goldie, a specialist, an interviewer or, failing those, what Script is.
 func studioScript(r modeltest.Request) modeltest.Reply {
 	switch lane, hash := jobtest.LaneInPrompt.FindStringSubmatch(r.Last().Text), jobtest.HashInPrompt.FindStringSubmatch(r.Last().Text); {
+	case strings.Contains(r.System, "This turn is a review"):
+		return doctest.Reviewer(r)
 	case doctest.AnchorInBriefing.MatchString(r.System):
 		return doctest.Overstepper(r)
 	case hash != nil:
