@@ -25,7 +25,7 @@ var everyWorkRoute = []struct{ statuses, request, body string }{
 	{"200 404 200 404 404 404 404", "POST /conversations/$conversation/archive", ""},
 	{"200 404 200 404 404 404 404", "POST /conversations/$conversation/unarchive", ""},
 	{"201 201 201 403 404 403 404", "POST /documents/$document/turns", `{"anchor_id":"$block","text":"Shorter"}`},
-	{"201 201 201 403 404 403 404", "POST /documents/$document/reviews", `{}`},
+	{"409 409 409 403 404 403 404", "POST /documents/$document/reviews", `{}`}, // it has no playbook
 	{"200 200 200 200 200 200 200", "GET /runs", ""},
 	{"200 404 200 404 404 404 404", "GET /runs/$waitingRun", ""},
 	{"200 404 200 404 404 404 404", "POST /runs/$waitingRun/cancel", ""},

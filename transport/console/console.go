@@ -23,7 +23,7 @@ const policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src
 // New returns the handler of the paths that ui.Owns.
 func New(sources ui.Sources) http.Handler {
 	site := ui.NewSite(sources)
-	for _, add := range []func(*ui.Site){inbox.Pages, coworkers.Pages, documents.Pages, buildouts.Pages, jobs.Pages, history.Pages, settings.Pages} {
+	for _, add := range []func(*ui.Site){inbox.Pages, coworkers.Pages, documents.Pages, documents.StandardsPages, buildouts.Pages, jobs.Pages, history.Pages, settings.Pages} {
 		add(site)
 	}
 	site.Handle("GET "+assets.Prefix, assets.Handler())

@@ -76,6 +76,7 @@ fields:
 # By the names of schemas, or of operations for their answers. A null takes the usual value.
 shapes:
   Event LiveEvent: {type: proposal.filed}
+  Author: {id: *person, kind: person, on_behalf_of: "", via: "token:3c54e114-9583-5cca-951d-efeca6828e66"}
   EventActor: {id: *person, kind: person, on_behalf_of: "", via: "token:3c54e114-9583-5cca-951d-efeca6828e66"}
   Problem: {status: 422, title: Unprocessable Entity, code: invalid, detail: name is required.}
   ProblemField: {field: name, message: is required}

@@ -13,6 +13,13 @@ import (
 	"docket/transport/console/ui"
 )
 
+// StandardsPages adds the pages for playbooks, reviews and locks, and the search for precedents.
+func StandardsPages(site *ui.Site) {
+	site.Page(ui.Documents.At("playbooks"), showPlaybooks)
+	site.Page(ui.Documents.At("search"), showSearch)
+	site.Page(ui.Documents.At()+"/{id}/review", showStandards)
+}
+
 // standards is what holds a document to a team's standards: its playbooks and its locks.
 type standards struct {
 	projections.DocumentCover
