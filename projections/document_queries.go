@@ -88,9 +88,6 @@ func typeset(all []Folio) []Folio {
 
 var noFields = jsontext.Value("{}")
 
-// IsWord reports whether the document began as a Word file.
-func (d Document) IsWord() bool { return d.Folios[0].stored().IsWord() }
-
 // Markdown exports the document.
 func (d Document) Markdown() string {
 	folios := stored(d.Folios)

@@ -91,7 +91,10 @@ var emphasis = regexp.MustCompile(`\*\*|</?(?:b|i|span(?: [^<>]*)?)>`)
 // excerpt returns the folio's words round the first pattern that it has, on one line.
 func (f Folio) excerpt(patterns []*regexp.Regexp) string {
 	const lead, length = 80, 240
-	text := cmp.Or(strings.TrimSpace(f.Text+textOfFields(f.Fields)), f.Name)
+	text := cmp.Or(f.Text, f.Name)
+	if f.Kind == folio.Data {
+		text = string(f.Fields)
+	}
 	text = strings.Join(strings.Fields(emphasis.ReplaceAllString(text, "")), " ")
 	for _, pattern := range patterns {
 		if at := pattern.FindStringIndex(text); at != nil {

@@ -133,6 +133,9 @@ func applyToThread(w *projector.Writer, e projector.Event) {
 		row["target"], row["change"], row["turn"], row["state"] = body.Change.Target(), asJSON(body.Change), body.Turn, folio.Pending
 		// What the folio said then is kept, so that the diff still reads the same once it has changed.
 		row["before"] = projector.SQL(`coalesce(`+wordingOfFolio+`, '')`, body.Change.FolioID)
+		if body.InReview { // readers take a turn to mean that moving on accepts it
+			row["turn"] = ""
+		}
 		if body.Removes != "" {
 			row["before"] = body.Removes
 		}

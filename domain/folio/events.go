@@ -169,6 +169,8 @@ type (
 		Filing
 		Base int64  `json:"base_revision"` // of the folio that it changes, or comes after
 		Turn TurnID `json:"turn_id,omitempty"`
+		// InReview says that its turn is a review, so that moving on does not accept it.
+		InReview bool `json:"in_review,omitzero"`
 		// Removes is all the wording that would go with a module.
 		Removes string `json:"removes,omitempty" example:"Late fees"`
 	}

@@ -85,7 +85,7 @@ func (d *Document) file(id ProposalID, f Filing, basis Basis, turn TurnID, grant
 		return refuse(ErrProposalStale, reason, target.present())
 	}
 
-	filed := ProposalFiled{ID: id, Filing: f, Base: target.revision, Turn: turn, Removes: d.wouldRemove(f.Change)}
+	filed := ProposalFiled{ID: id, Filing: f, Base: target.revision, Turn: turn, InReview: d.turns[turn].Review != nil, Removes: d.wouldRemove(f.Change)}
 	trial := d.draft()
 	switch err := trial.apply(f.Change, id); {
 	case err != nil:

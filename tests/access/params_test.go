@@ -24,7 +24,7 @@ func TestEveryRouteRefusesAParameterThatItWouldNotHeed(t *testing.T) {
 		path = "/" + routeParameter.ReplaceAllString(path, "1")
 		for method, operation := range operations.(map[string]any) {
 			method = strings.ToUpper(method)
-			expect.Invalid(t, admin.Do(method, path+"?q=rent", nil), "q")
+			expect.Invalid(t, admin.Do(method, path+"?query=rent", nil), "query")
 			for _, p := range harness.Where(harness.JSON{Value: operation}.List("parameters"), "in", "query") {
 				name := p.Str("name")
 				expect.Invalid(t, admin.Do(method, path+"?"+name+"=1&"+name+"=2", nil), name)

@@ -19,12 +19,10 @@ func TestInChromiumATemplateIsCopiedLockedReviewedAndFound(t *testing.T) {
 	tab.Click("button", "Take away")
 	tab.Click("button", "Add as a playbook")
 	tab.See("main", "Take away")
-	tab.Look("playbooks")
 
 	tab.Go("/dashboard/documents")
 	tab.Click("summary", "Start from a template")
 	tab.Fill("#copy-document [name=title]", "Barn")
-	tab.Look("documents-template")
 	tab.Click("button", "Copy")
 	tab.See("h1", "Barn")
 
@@ -33,13 +31,13 @@ func TestInChromiumATemplateIsCopiedLockedReviewedAndFound(t *testing.T) {
 	tab.Eval(`document.querySelector("#lock select").value = %s`, id+".4")
 	tab.Click("#lock button")
 	tab.See("#locks", "Unlock")
-	tab.Look("document-review")
 	tab.Click("button", "Start the review")
 	tab.See("main", "filed 1 proposal")
+	tab.See(folioCard(id+".4"), "Locked")
+	tab.Look("document-reviewed")
 
 	tab.Go("/dashboard/documents/search")
 	tab.Fill("[name=q]", "roof")
 	tab.Click("button", "Search")
 	tab.See("#results", "The landlord mends the roof.")
-	tab.Look("documents-search")
 }

@@ -17,7 +17,7 @@ import (
 
 func TestAReviewCoversADocumentThatExceedsTheContextAndTheStepsOfARun(t *testing.T) {
 	t.Parallel()
-	const clauses, window = 40, 8000
+	const clauses, window = 26, 8000
 	model := modeltest.Start(t, doctest.Reviewer)
 	c := cast.New(t, harness.Configure(t, harness.SQLite(t), harness.Obj{
 		"models": harness.Obj{"only": harness.Obj{"url": model.OpenAIURL(), "model": "small", "context_tokens": window}},
@@ -25,7 +25,7 @@ func TestAReviewCoversADocumentThatExceedsTheContextAndTheStepsOfARun(t *testing
 	by, u := c.Builder, clitest.User{T: t, URL: c.Builder.URL, Token: c.Builder.Token}
 	text := "# Terms\n\n"
 	for i := range clauses {
-		text += fmt.Sprintf("%d. Pay within 30 days. %s\n\n", i+1, strings.Repeat("And so on. ", 55)+"End.")
+		text += fmt.Sprintf("%d. Pay within 30 days. %s\n\n", i+1, strings.Repeat("And so on. ", 85)+"End.")
 	}
 	id := by.Post("/documents", harness.Markdown(text+"Overlong."+strings.Repeat(" More.", 3000))).ID()
 	document := "/documents/" + id
@@ -39,17 +39,17 @@ func TestAReviewCoversADocumentThatExceedsTheContextAndTheStepsOfARun(t *testing
 	u.Run("doc", "lock", id+".2")
 	c.Viewer.Post(document+"/comments", harness.Obj{"anchor_id": id + ".1", "text": "Finance objects."})
 
-	expect.Contains(t, u.Run("doc", "review", id), "reviewed 40 folios", "filed 39 proposals", id+".41 was not reviewed")
+	expect.Contains(t, u.Run("doc", "review", id), "reviewed 26 folios", "filed 25 proposals", id+".27 was not reviewed")
 	for _, r := range model.Requests() {
 		expect.Contains(t, r.System, doctest.Rule)
 		expect.Equal(t, "a request fits", len(r.Raw) < window*3, true)
 	}
 	expect.Contains(t, model.Requests()[0].Last().Text, "Finance objects.", "[locked]")
 
-	by.Post(document+"/focus", harness.Obj{"folio_id": id + ".41", "seen": by.Get(document).Int("version")})
+	by.Post(document+"/focus", harness.Obj{"folio_id": id + ".27", "seen": by.Get(document).Int("version")})
 	pending := by.All(document + "/proposals?state=pending")
 	expect.Equal(t, "pending after moving on", len(pending), clauses-1)
-	expect.List(t, "the first", []string{pending[0].Str("anchor_id"), pending[0].Str("memo")}, id+".1", doctest.Rule)
+	expect.List(t, "the first", []string{pending[0].Str("anchor_id"), pending[0].Str("memo"), pending[0].Str("turn_id")}, id+".1", doctest.Rule, "")
 	u.Run("proposal", "accept", id, pending[0].ID())
 	expect.Contains(t, doctest.Folio(by, document, id+".1").Str("text"), "45 days")
 

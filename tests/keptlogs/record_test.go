@@ -37,6 +37,7 @@ var scenes = []struct {
 	{"secrets", (*studio).secrets},
 	{"documents", (*studio).documents},
 	{"numbering", (*studio).numbering},
+	{"reviews", (*studio).reviews},
 	{"import", (*studio).interruptedImport},
 	{"tools", (*studio).tools},
 	{"interview", (*studio).interview},

@@ -41,7 +41,7 @@ func (s Subject) Write(budget int) string {
 	fmt.Fprintf(&head, "Document: %s, at version %d.\n\n## The map\n\n", run.Shorten(s.Document.Title, maxName), s.Document.Version)
 	fmt.Fprintf(&tail, "\n## Guides\n\nThe document. %s\n\n", guide(t.folios[0].Guide))
 
-	if s.Document.IsWord() {
+	if t.folios[0].BeganInWord() {
 		tail.WriteString(wordNote)
 	}
 	if s.Reviewing {

@@ -1,14 +1,11 @@
 package documents
 
 import (
-	"cmp"
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
 
 	"docket/domain/folio"
-	"docket/domain/prose"
 	"docket/projections"
 	"docket/transport/console/ui"
 )
@@ -33,7 +30,7 @@ func showStandards(v *ui.Visit) (ui.Page, error) {
 	if err != nil {
 		return ui.Page{}, err
 	}
-	s := standards{DocumentCover: d.DocumentCover, word: d.IsWord(), builds: v.Builds(d.Workspace) && !d.Archived}
+	s := standards{DocumentCover: d.DocumentCover, word: d.Folios[0].BeganInWord(), builds: v.Builds(d.Workspace) && !d.Archived}
 	s.locked, s.lockable = locksOf(d.Folios)
 	workspace, err := v.Views.Workspace(v.Ctx, v.By, d.Workspace)
 	if s.playbooks = workspace.Playbooks; d.Project != "" {
@@ -46,22 +43,15 @@ func showStandards(v *ui.Visit) (ui.Page, error) {
 	return page, err
 }
 
-var inlineMarks = regexp.MustCompile(`\*|</?(?:b|i|span[^<>]*)>`)
-
 // locksOf returns the folios that have a lock of their own, and those that are under none, indented by their depth.
 func locksOf(folios []projections.Folio) (locked, lockable []ui.Option) {
-	depths, closed := map[folio.ID]int{"": -1}, map[folio.ID]bool{}
-	for i, f := range folios {
-		depths[f.ID], closed[f.ID] = depths[f.ParentID]+1, f.Locked || closed[f.ParentID]
-		opening := f
-		if f.Kind == folio.Module && i+1 < len(folios) && folios[i+1].Leads(f) {
-			opening = folios[i+1]
-		}
-		words := prose.Short(opening.Label + " " + cmp.Or(inlineMarks.ReplaceAllString(opening.Text, ""), f.Name, "Unnamed "+string(f.Kind)))
-		if f.Locked {
-			locked = append(locked, ui.Option{Value: string(f.ID), Text: words})
-		} else if !closed[f.ID] {
-			lockable = append(lockable, ui.Option{Value: string(f.ID), Text: strings.Repeat("\u2003", depths[f.ID]) + words})
+	closed := map[folio.ID]bool{}
+	for _, c := range cardsOf(folios) {
+		closed[c.ID] = c.Locked || closed[c.ParentID]
+		if c.Locked {
+			locked = append(locked, ui.Option{Value: string(c.ID), Text: c.label()})
+		} else if !closed[c.ID] {
+			lockable = append(lockable, ui.Option{Value: string(c.ID), Text: strings.Repeat("\u2003", c.depth) + c.label()})
 		}
 	}
 	return locked, lockable
