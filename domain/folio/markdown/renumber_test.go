@@ -141,6 +141,7 @@ func TestClausesAreRenumbered(t *testing.T) {
 			"## One|1. Bee|## Two|2. Cat|## Schedule|1. Dog|2. Eel, see clause 2, not clause 1 of the Terms"},
 		{"to another level", "## 1. Ant|1.1 one|1.2 two|## 2. Bee|(a) cat, see Section 1.1 and Section 1.2", moving("one", "cat"),
 			"## 1. Ant|1.1 two|## 2. Bee|(a) cat, see Section 2(b) and Section 1.1|(b) one"},
+		{"subclauses of letters", "## G. Ant|## H. Bee|H.1 one, see Section H.1", addingModule("H. New", "Ant"), "## G. Ant|## H. New|## I. Bee|I.1 one, see Section I.1"},
 		{"lettered prefixes and zeros", "A1-01. Ant|A1-02. Bee, see Section A1-02", removing("Ant"), "A1-01. Bee, see Section A1-01"},
 	} {
 		t.Run(c.name, func(t *testing.T) {

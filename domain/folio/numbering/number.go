@@ -103,12 +103,13 @@ func (n number) withValue(value int) number {
 }
 
 // prefixUnder returns how the numbers beneath an address begin: "5.2." beneath 5.2, and "5." beneath V. It is "" beneath 5(a).
-func prefixUnder(address []string) string {
+// If they begin with a letter now, as I.1 does, the address is not read as a numeral.
+func prefixUnder(address []string, now string) string {
 	if len(address) == 0 || slices.ContainsFunc(address[1:], func(part string) bool { return !isDigits(part) }) {
 		return ""
 	}
 	address = slices.Clone(address)
-	if strings.Trim(address[0], "IVXL") == "" {
+	if strings.Trim(address[0], "IVXL") == "" && (now == "" || isDigits(now[:1])) {
 		address[0] = strconv.Itoa(romanValue(address[0]))
 	}
 	return strings.Join(address, ".") + "."

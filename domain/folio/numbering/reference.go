@@ -1,6 +1,7 @@
 package numbering
 
 import (
+	"cmp"
 	"regexp"
 	"strings"
 )
@@ -19,15 +20,16 @@ type reference struct {
 }
 
 const (
-	space     = `[\s\x{a0}]`
-	bracket   = `\\?\((?:[0-9]{1,2}|[a-zA-Z]{1,2}|[ivxl]{3,7}|[IVXL]{3,7})\\?\)`
-	head      = `(?:(?:[A-Z][0-9]{0,3}[-.])?[0-9]{1,4}|[IVXL]{1,7}|[A-Z])(?:\.[0-9]{1,3})*(?:\.[a-z]\b)?\b`
-	gap       = `(?:` + space + `|[*_]|<[^<>]+>)*`
-	shut      = `(?:[*_]|</\w+>|\](?:\(#[^()\s]*\))?)*`
-	titled    = shut + `(?:` + space + `\([\p{Lu}“"'*_][^()]{2,}\))?` + shut
-	name      = `\p{Lu}[\pL-]*(?: \p{Lu}[\pL-]*)*`
-	gone      = "[removed "
-	lookAhead = 600 // bytes
+	space      = `[\s\x{a0}]`
+	bracket    = `\\?\((?:[0-9]{1,2}|[a-zA-Z]{1,2}|[ivxl]{3,7}|[IVXL]{3,7})\\?\)`
+	head       = `(?:(?:[A-Z][0-9]{0,3}[-.])?[0-9]{1,4}|[IVXL]{1,7}|[A-Z])(?:\.[0-9]{1,3})*(?:\.[a-z]\b)?\b`
+	gap        = `(?:` + space + `|[*_]|<[^<>]+>)*`
+	shut       = `(?:[*_]|</\w+>|\](?:\(#[^()\s]*\))?)*`
+	titled     = shut + `(?:` + space + `\([\p{Lu}“"'*_][^()]{2,}\))?` + shut
+	name       = `\p{Lu}[\pL-]*(?: \p{Lu}[\pL-]*)*`
+	gone       = "[removed "
+	lookAhead  = 600 // bytes
+	maxWaiting = 64  // references, in a chain such as "(i) of paragraph (b) of Section 5"
 )
 
 var (
@@ -93,7 +95,7 @@ func referencesIn(text string, from int, isOurs func(name string) bool) (found [
 		shouted := length > len("§§") && text[i:i+length] == strings.ToUpper(text[i:i+length])
 		list[0].this = strings.HasSuffix(strings.ToLower(strings.TrimRight(before, "*_[")), "this ")
 		for _, r := range waiting {
-			r.under, r.beside = list[0], false
+			r.under = cmp.Or(r.under, list[0])
 		}
 		list, waiting = append(waiting, list...), nil
 		i = end - 1
@@ -104,7 +106,9 @@ func referencesIn(text string, from int, isOurs func(name string) bool) (found [
 			continue
 		case of == nil:
 		case opensList(rest[len(of[0])-len(of[2]):]):
-			waiting = list
+			if len(list) <= maxWaiting {
+				waiting = list
+			}
 			continue
 		case strings.EqualFold(of[1], "this"), strings.EqualFold(of[1], "these"), of[1] == "" && of[2] == "":
 		case strings.EqualFold(of[1], "the") && isOurs(of[2]):

@@ -1,6 +1,9 @@
 package numbering
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // A series is the clauses that count together.
 type series struct {
@@ -62,7 +65,7 @@ func (o outline) findSeries() {
 		if s := c.series; s.before[0] == c {
 			if s.owner = owners[prefixed{c.parent, c.typed.prefix}]; c.typed.prefix == "" {
 				s.owner = nil
-			} else if prefixUnder(c.scope.address) == c.typed.prefix {
+			} else if prefixUnder(c.scope.address, c.typed.prefix) == c.typed.prefix {
 				s.owner = c.scope
 			}
 			for i := 0; s.lazy() && i < len(s.before); i++ {
@@ -70,7 +73,7 @@ func (o outline) findSeries() {
 			}
 		}
 		c.address = addressOf(c.counted, c.scope)
-		owners[prefixed{c.parent, prefixUnder(c.address)}] = c
+		owners[prefixed{c.parent, prefixUnder(c.address, "")}] = c
 	}
 }
 
@@ -208,11 +211,11 @@ func (s *series) shift() {
 // newPrefix returns how a number such as 5.1 now begins, or "" if that has not changed.
 func (c *clause) newPrefix() string {
 	switch s := c.series; {
-	case s == nil || c.counted.prefix == "":
+	case s == nil || !strings.HasSuffix(c.counted.prefix, "."):
 	case s.owner != nil && s.owner.twin != nil:
-		return prefixUnder(s.owner.twin.address)
+		return prefixUnder(s.owner.twin.address, c.counted.prefix)
 	case len(s.before) == 0 && c.arrival != nil && (c.Moved || c.scope.within(c.arrival) || len(c.scope.address) == c.counted.depth-1):
-		return prefixUnder(c.scope.address)
+		return prefixUnder(c.scope.address, c.counted.prefix)
 	}
 	return ""
 }
