@@ -33,7 +33,7 @@ func TestInChromiumATemplateIsCopiedLockedReviewedAndFound(t *testing.T) {
 	tab.See("#locks", "Unlock")
 	tab.Click("button", "Start the review")
 	tab.See("main", "filed 1 proposal")
-	tab.See(folioCard(id+".4"), "Locked")
+	tab.See(folioCard(id+".4"), "LOCKED")
 	tab.Look("document-reviewed")
 
 	tab.Go("/dashboard/documents/search")
