@@ -68,10 +68,10 @@ func (svc *Service) Focus(ctx context.Context, call Call, id folio.DocumentID, s
 }
 
 // Comment adds a remark to a document's thread.
-func (svc *Service) Comment(ctx context.Context, call Call, id folio.DocumentID, anchor folio.ID, text string) (Answer, error) {
+func (svc *Service) Comment(ctx context.Context, call Call, id folio.DocumentID, anchor folio.ID, text string, external bool) (Answer, error) {
 	comment := fresh()
 	return execute(ctx, svc, call, on(folio.Documents, id), func(d *folio.Document) (outcome, error) {
-		events, err := d.Comment(call.By, folio.CommentID(comment), anchor, text)
+		events, err := d.Comment(call.By, folio.CommentID(comment), anchor, text, external)
 		return outcome{events: events, id: comment}, err
 	})
 }

@@ -314,7 +314,7 @@ func TestAnInterruptedImportResumesAndShowsNothingMeanwhile(t *testing.T) {
 	if _, err := importFile(file); !errors.Is(err, eventstore.ErrUnavailable) {
 		t.Fatalf("got %v", err)
 	}
-	if _, err := New(log, nil).Comment(t.Context(), Call{By: builder}, id, id.Folio(1), "too soon"); err == nil {
+	if _, err := New(log, nil).Comment(t.Context(), Call{By: builder}, id, id.Folio(1), "too soon", false); err == nil {
 		t.Error("half a document took a comment")
 	}
 	if _, err := importFile(append([]byte("Another file.\n\n"), file...)); !errors.Is(err, folio.ErrOtherImport) {

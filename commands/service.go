@@ -90,6 +90,7 @@ type Service struct {
 	directory Directory
 	streams   *cache
 	spooled   *semaphore.Weighted
+	wordWork  *semaphore.Weighted
 	trusted   *lru.Cache[access.TokenID, struct{}] // that need no confirming after a restore
 	now       func() time.Time
 }
@@ -99,7 +100,7 @@ func New(log eventstore.Log, directory Directory) *Service {
 	trusted, _ := lru.New[access.TokenID, struct{}](cacheStreams)
 	return &Service{
 		Surroundings: Surroundings{Secrets: new(secrets.Store)}, log: log, directory: directory, now: time.Now,
-		streams: newCache(cacheStreams, cacheBytes), spooled: semaphore.NewWeighted(maxSpooled), trusted: trusted,
+		streams: newCache(cacheStreams, cacheBytes), wordWork: semaphore.NewWeighted(wordFilesAtOnce), spooled: semaphore.NewWeighted(maxSpooled), trusted: trusted,
 	}
 }
 
@@ -125,11 +126,11 @@ type Answer struct {
 	ID          string              `json:"id"`
 	Version     int64               `json:"version" doc:"How many events its stream now holds."`
 	Position    eventstore.Position `json:"position"`
-	Number      int                 `json:"number,omitzero" doc:"Of a buildout's version."`
+	Number      int                 `json:"number,omitzero" doc:"Of a buildout's version, or of a document's round."`
 	Run         run.ID              `json:"run_id,omitempty" doc:"Of the run that answers a turn."`
 	Bot         roster.BotID        `json:"bot_id,omitempty" doc:"Of an installed coworker."`
 	Cases       *int                `json:"cases,omitzero" doc:"In an uploaded suite."`
-	Unsupported []string            `json:"unsupported,omitzero" doc:"What an uploaded suite uses that Docket cannot run."`
+	Unsupported []string            `json:"unsupported,omitzero" doc:"What an uploaded suite uses that Docket cannot run, or what an imported Word file has that Docket keeps without reading."`
 	Token       string              `json:"token,omitempty" doc:"A new token, shown only this once."`
 
 	replayed bool

@@ -11,6 +11,7 @@ import (
 	"docket/domain/fault"
 	"docket/domain/folio"
 	"docket/domain/folio/markdown"
+	"docket/domain/folio/word"
 	"docket/projections/projector"
 )
 
@@ -91,6 +92,9 @@ var noFields = jsontext.Value("{}")
 // Markdown exports the document.
 func (d Document) Markdown() string {
 	folios := stored(d.Folios)
+	if folios[0].IsWord() {
+		return word.Markdown(folios)
+	}
 	if root := d.Folios[0]; root.renamed > 0 && root.layout != nil && root.layout.Level == 0 {
 		folios[0].Layout = &folio.Layout{Level: 1, Open: "# "} // its file had no heading for the title that it has been given
 	}

@@ -36,6 +36,7 @@ type Entry struct {
 	External bool      `json:"external,omitzero" doc:"The comment is for the other side, and goes out in the Word file."`
 
 	State       folio.State  `json:"state,omitempty" enum:"pending,accepted,rejected,stale"`
+	Round       int          `json:"round,omitzero" doc:"The number of the round whose Word file it came in."`
 	Undisclosed bool         `json:"undisclosed,omitzero" doc:"The change was in a Word file, and was not tracked."`
 	Memo        string       `json:"memo,omitempty"`
 	Change      folio.Change `json:"change,omitzero"`
@@ -59,13 +60,13 @@ type Author struct {
 var entries = source[Entry]{
 	what: "proposal",
 	columns: `t.id, t.kind, t.anchor, t.author, t.time, d.version, t.text,
-		t.state, t.change, t.before, t.turn, t.decided_by, t.decided_at, t.via, t.reason`,
+		t.state, t.change, t.before, t.turn, t.decided_by, t.decided_at, t.via, t.reason, t.external = 1, t.undisclosed = 1, t.round`,
 	from: `{entries} t JOIN {documents} d ON d.resource = t.document`,
 	fields: func(e *Entry) ([]any, func() int) {
 		change := weighed{jsonColumn: asJSON(&e.Change)}
 		return []any{
 				&e.ID, &e.Kind, &e.Anchor, asJSON(&e.Author), (*micros)(&e.Time), &e.Version, &e.Text,
-				&e.State, &change, &e.before, &e.Turn, &e.DecidedBy, (*micros)(&e.DecidedAt), &e.Via, &e.Reason,
+				&e.State, &change, &e.before, &e.Turn, &e.DecidedBy, (*micros)(&e.DecidedAt), &e.Via, &e.Reason, &e.External, &e.Undisclosed, &e.Round,
 			},
 			func() int { return len(e.Text) + len(e.before) + len(e.Reason) + 2*change.size }
 	},

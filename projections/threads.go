@@ -33,7 +33,8 @@ var threadsProjection = projector.Definition{
 				author TEXT NOT NULL, author_id TEXT NOT NULL, time BIGINT NOT NULL, text TEXT NOT NULL,
 				target TEXT NOT NULL DEFAULT '', change TEXT NOT NULL DEFAULT '', before TEXT NOT NULL DEFAULT '', turn TEXT NOT NULL DEFAULT '',
 				state TEXT NOT NULL DEFAULT '', decided_by TEXT NOT NULL DEFAULT '', decided_at BIGINT NOT NULL DEFAULT 0,
-				via TEXT NOT NULL DEFAULT '', reason TEXT NOT NULL DEFAULT ''`,
+				via TEXT NOT NULL DEFAULT '', reason TEXT NOT NULL DEFAULT '',
+				external BIGINT NOT NULL DEFAULT 0, undisclosed BIGINT NOT NULL DEFAULT 0, round BIGINT NOT NULL DEFAULT 0`,
 			Indexes: []string{"document, position", "document, state, position", "state, position"},
 		},
 	},
@@ -121,7 +122,9 @@ func applyToThread(w *projector.Writer, e projector.Event) {
 	}
 	switch body := e.Body.(type) {
 	case folio.CommentAdded:
-		w.Insert("{entries}", entry(body.ID, CommentEntry, body.Anchor, body.Text))
+		row := entry(body.ID, CommentEntry, body.Anchor, body.Text)
+		row["author"], row["external"] = asJSON(Author{e.Actor, body.Author}), map[bool]int{true: 1}[body.External]
+		w.Insert("{entries}", row)
 	case folio.TurnSent:
 		w.Insert("{entries}", entry(body.ID, TurnEntry, body.Anchor, body.Text))
 	case folio.TurnAnswered:
@@ -131,6 +134,7 @@ func applyToThread(w *projector.Writer, e projector.Event) {
 	case folio.ProposalFiled:
 		row := entry(body.ID, ProposalEntry, body.Anchor, body.Memo)
 		row["target"], row["change"], row["turn"], row["state"] = body.Change.Target(), asJSON(body.Change), body.Turn, folio.Pending
+		row["author"], row["undisclosed"], row["round"] = asJSON(Author{e.Actor, body.Author}), map[bool]int{true: 1}[body.Undisclosed], body.Round
 		// What the folio said then is kept, so that the diff still reads the same once it has changed.
 		row["before"] = projector.SQL(`coalesce(`+wordingOfFolio+`, '')`, body.Change.FolioID)
 		if body.InReview { // readers take a turn to mean that moving on accepts it

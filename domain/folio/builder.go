@@ -57,12 +57,16 @@ func (d *Document) SendTurn(by access.Principal, id TurnID, anchor ID, text stri
 	return append(d.moveOn(by.Person, seen, "", Change{FolioID: anchor}).renumber(), TurnSent{ID: id, Builder: by.Person, Anchor: anchor, Text: text}), nil
 }
 
-// Comment adds a remark to the thread. It accepts nothing, so a viewer may.
-func (d *Document) Comment(by access.Principal, id CommentID, anchor ID, text string) ([]event.Event, error) {
-	if err := d.mayRemark(by, access.Viewer, anchor, text); err != nil {
+// Comment adds a remark to the thread. It accepts nothing, so a viewer may. Only a builder speaks to the other side.
+func (d *Document) Comment(by access.Principal, id CommentID, anchor ID, text string, external bool) ([]event.Event, error) {
+	role := access.Viewer
+	if external {
+		role = access.Builder
+	}
+	if err := d.mayRemark(by, role, anchor, text); err != nil {
 		return nil, err
 	}
-	return []event.Event{CommentAdded{ID: id, Anchor: anchor, Text: text}}, nil
+	return []event.Event{CommentAdded{ID: id, Anchor: anchor, Text: text, External: external}}, nil
 }
 
 func (d *Document) mayRemark(by access.Principal, role access.Role, anchor ID, text string) error {

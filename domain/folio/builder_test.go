@@ -49,7 +49,7 @@ func TestMovingOnIsAccepting(t *testing.T) {
 		{Name: "not the builder's coworker", When: selects(coworker(dt.Builder, root), term, latest), Refused: "forbidden"},
 		{
 			Name: "not a comment", Then: events{CommentAdded{ID: "c", Anchor: term, Text: "Hm."}},
-			When: func(d *Document) (events, error) { return d.Comment(dt.Builder, "c", term, "Hm.") },
+			When: func(d *Document) (events, error) { return d.Comment(dt.Builder, "c", term, "Hm.", false) },
 		},
 		{Name: "not once rejected", Given: events{ProposalRejected{ID: "p"}}, When: sends(dt.Builder, latest), Then: events{next}},
 		{Name: "not once stale", Given: events{Removed{Folio: payment}, outdated("p")}, When: sends(dt.Builder, latest), Then: events{next}},

@@ -54,7 +54,9 @@ func (ch Change) pin() ID { return cmp.Or(ch.Target(), ch.ParentID) }
 func (ch Change) rewrites() bool { return ch.Op == EditText || ch.Op == EditFields }
 
 // renames reports whether the change gives a name to a folio that exists.
-func (ch Change) renames() bool { return ch.Op != Insert && strings.TrimSpace(ch.Name) != "" }
+func (ch Change) renames() bool {
+	return ch.Op == Rename || ch.Op != Insert && strings.TrimSpace(ch.Name) != ""
+}
 
 // Outline returns what an insertion inserts.
 func (ch Change) Outline() Outline {

@@ -48,3 +48,27 @@ func (n *node) copy(nameOf func(string) string) Outline {
 	}
 	return o
 }
+
+// TakeAfter gives an outline that was read from a copy's file what the file could not say: its title, its source, and
+// the locks and guides of the folios that open with the same words.
+func (o *Outline) TakeAfter(source Outline) {
+	type opening struct {
+		kind Kind
+		text string
+	}
+	openingOf := func(o *Outline) opening {
+		first := o
+		for len(first.Children) > 0 && (first.Name == "" || first.Layout != nil && first.Layout.OwnText) {
+			first = &first.Children[0]
+		}
+		return opening{o.Kind, cmp.Or(first.Text, first.Name)}
+	}
+	o.Name, o.CopyOf = source.Name, source.CopyOf
+	waiting := map[opening][]*Outline{}
+	source.Walk(func(was *Outline, _ int) { waiting[openingOf(was)] = append(waiting[openingOf(was)], was) })
+	o.Walk(func(now *Outline, _ int) {
+		if key := openingOf(now); len(waiting[key]) > 0 {
+			now.Locked, now.Guide, waiting[key] = waiting[key][0].Locked, waiting[key][0].Guide, waiting[key][1:]
+		}
+	})
+}

@@ -23,7 +23,7 @@ func TestALargeImportIsStagedAndResumesFromAnyPart(t *testing.T) {
 	for more := true; more; {
 		// Each part is decided as a retry would be: from the stream, with the file read afresh.
 		d := dt.Fold[Document](t, Documents, stream)
-		if _, err := d.Comment(dt.Admin, "c", root, "Hm."); dt.Refusal(err) != "not_found" || d.Has(root) {
+		if _, err := d.Comment(dt.Admin, "c", root, "Hm.", false); dt.Refusal(err) != "not_found" || d.Has(root) {
 			t.Fatalf("the document shows after %d parts: %v", len(stream), err)
 		}
 		if _, _, err := d.Create(manuscript(t, 7, "y"), dt.Workspace, ""); len(stream) > 0 && dt.Refusal(err) != "idempotency_key_reused" {

@@ -16,6 +16,7 @@ type Document struct {
 	staged   string // the digest of an import under way
 	tree
 	proposals
+	negotiation
 	turns    map[TurnID]TurnSent
 	drafting drafting
 }
@@ -27,6 +28,7 @@ func (d *Document) Audience() access.Audience { return d.audience }
 func (d *Document) Evolve(e event.Event, version int64) {
 	d.version = version
 	d.evolveDrafting(e)
+	d.evolveRounds(e)
 	switch e := e.(type) {
 	case DocumentStaged:
 		d.staged = e.Source
@@ -60,7 +62,10 @@ func (d *Document) Evolve(e event.Event, version int64) {
 		e.Text = "" // no rule reads it
 		d.turns[e.ID] = e
 	case ProposalFiled:
-		d.open(&proposal{id: e.ID, anchor: e.Anchor, change: e.Change, filed: version, builder: d.turns[e.Turn].mover()})
+		d.open(&proposal{id: e.ID, anchor: e.Anchor, change: e.Change, filed: version, builder: d.turns[e.Turn].mover(), origin: e.Origin})
+		for _, f := range e.Folios {
+			d.issued = max(d.issued, f.ID.Number()+1)
+		}
 	case ProposalRenumbered:
 		d.amend(e.ID, e.Change)
 	case ProposalAccepted:
@@ -77,7 +82,7 @@ func (d *Document) Evolve(e event.Event, version int64) {
 // Footprint estimates the bytes that the document takes in memory.
 func (d *Document) Footprint() int {
 	const perEntry = 400
-	return d.size + d.held + perEntry*(len(d.nodes)+len(d.pending)+len(d.closed)+len(d.turns))
+	return d.size + d.held + 8*d.mapped + perEntry*(len(d.nodes)+len(d.pending)+len(d.closed)+len(d.turns))
 }
 
 // Has reports whether a folio is in the document.

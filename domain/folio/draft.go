@@ -122,6 +122,9 @@ func (d *draft) insert(ch Change, from ProposalID) error {
 	d.outdateRemovals(parent)
 	after = cmp.Or(d.afterEarlierDrafts(parent, from), after)
 	folios := outline.place(nil, parent.id, after, func() ID { next++; return d.ID.Folio(next) })
+	if p := d.pending[from]; p != nil && p.origin.Folios != nil {
+		folios = p.placed(parent, after, d.base.Reserved)
+	}
 	d.events = append(d.events, Inserted{Folios: folios, Proposal: from})
 	return nil
 }

@@ -1,6 +1,8 @@
 package folio
 
 import (
+	"fmt"
+
 	"github.com/go-json-experiment/json/jsontext"
 
 	"docket/domain/access"
@@ -29,6 +31,11 @@ var Documents = event.NewCategory("document", event.OnItsOwn("document"),
 	event.Of(Removed{}, "Removed a folio"),
 	event.Of(Locked{}, "Locked a folio"),
 	event.Of(Unlocked{}, "Unlocked a folio"),
+
+	event.Of(RoundSent{Round{Report: Report{Number: 2, Direction: Sent}}}, func(e RoundSent) string { return fmt.Sprintf("Sent round %d as a Word file", e.Number) }),
+	event.Of(RoundReceived{Round{Report: Report{Number: 3, Direction: Received}}}, func(e RoundReceived) string {
+		return fmt.Sprintf("Took in round %d, a Word file with %s", e.Number, prose.Count(e.Proposals, "change"))
+	}),
 
 	event.Of(CommentAdded{Text: "Our playbook asks for 45 days."}, func(e CommentAdded) string { return "Commented " + prose.Quoted(e.Text) }),
 	event.Of(TurnSent{Text: "Make this 45 days."}, func(e TurnSent) string { return "Asked Goldie " + prose.Quoted(e.Text) }),
@@ -149,6 +156,9 @@ type (
 		ID     CommentID `json:"comment_id"`
 		Anchor ID        `json:"anchor_id"`
 		Text   string    `json:"text"`
+		// External says that it is for the other side. Author is the name on one that came in a Word file.
+		External bool   `json:"external,omitzero"`
+		Author   string `json:"author,omitempty"`
 	}
 	// TurnSent is a builder's request to the document's coworker. Its anchor bounds what may be proposed in answer.
 	TurnSent struct {
@@ -167,6 +177,7 @@ type (
 	ProposalFiled struct {
 		ID ProposalID `json:"proposal_id"`
 		Filing
+		Origin
 		Base int64  `json:"base_revision"` // of the folio that it changes, or comes after
 		Turn TurnID `json:"turn_id,omitempty"`
 		// InReview says that its turn is a review, so that moving on does not accept it.

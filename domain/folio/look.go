@@ -55,7 +55,8 @@ func Settings(folios []Folio) []Setting {
 		if index[f.ID] = i; i > 0 {
 			parent := index[f.ParentID]
 			t.children[parent], depths[i] = append(t.children[parent], i), depths[parent]+1
-			t.own[i] = f.IsWord() && f.Layout.Word.Parent == f.ParentID.Number() && f.Layout.Depth == depths[i]
+			t.own[i] = f.IsWord() && f.Layout.Word.Parent == f.ParentID.Number() &&
+				(f.Layout.Depth == depths[i] || f.Layout.Word.Column > 0 || f.Layout.Word.Role != "")
 		}
 	}
 	t.set(0, 0)

@@ -42,7 +42,7 @@ type proposal struct {
 	change  Change
 	filed   int64           // the document's version
 	builder access.PersonID // whose turn it answers, if anyone's
-	round   int             // of the Word file that it came in, if any
+	origin  Origin
 }
 
 func (p *proposal) size() (size int) {
@@ -109,7 +109,7 @@ func (d *Document) Accept(by access.Principal, id ProposalID, reason string) ([]
 	if err := draft.accept(p, Explicit, reason); err != nil {
 		return nil, err
 	}
-	if p.round > 0 && d.root.folio().IsWord() { // their file holds its own renumbering
+	if p.origin.Round > 0 && d.root.folio().IsWord() { // their file holds its own renumbering
 		return draft.events, nil
 	}
 	return draft.renumber(), nil

@@ -33,7 +33,7 @@ func (d *Document) RequestReview(by access.Principal, id TurnID, round *int) ([]
 
 func (d *Document) contestedIn(round int) (folios []ID) {
 	for _, p := range d.pending {
-		if round > 0 && p.round == round {
+		if round > 0 && p.origin.Round == round {
 			folios = append(folios, p.change.pin())
 		}
 	}

@@ -83,7 +83,7 @@ func (t *tree) add(folios []Folio, revision int64) {
 		n := &node{id: f.ID, Body: f.Body, layout: f.Layout, locked: f.Locked, revision: revision}
 		t.nodes[f.ID] = n
 		t.size += f.size()
-		t.issued++
+		t.issued = max(t.issued, f.ID.Number()+1)
 		if f.Kind == Root {
 			t.root = n
 		} else {

@@ -51,6 +51,11 @@ func Phrases(before, after string) (phrases []Hunk) {
 			phrases = append(phrases, h)
 		}
 	}
+	for i, h := range phrases {
+		if strings.HasSuffix(before[h.From:h.To], " ") && strings.HasSuffix(h.Text, " ") {
+			phrases[i].To, phrases[i].Text = h.To-1, h.Text[:len(h.Text)-1]
+		}
+	}
 	return phrases
 }
 

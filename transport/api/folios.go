@@ -8,6 +8,7 @@ import (
 	"docket/commands"
 	"docket/domain/access"
 	"docket/domain/folio"
+	"docket/domain/folio/word"
 	"docket/projections"
 )
 
@@ -36,15 +37,21 @@ type Focus struct {
 	Sight
 }
 
-// NewComment is a remark on a folio.
+// NewComment is a remark in the thread.
 type NewComment struct {
+	Remark
+	External bool `json:"external,omitzero" doc:"It is for the other side, and goes out in the Word file."`
+}
+
+// A Remark is some words about a folio.
+type Remark struct {
 	Anchor folio.ID `json:"anchor_id"`
 	Text   string   `json:"text" example:"Make this 45 days."`
 }
 
 // Turn asks Goldie for something at an anchor.
 type Turn struct {
-	NewComment
+	Remark
 	Sight
 }
 
@@ -86,11 +93,13 @@ func (s *server) folioRoutes() {
 		return markdownFile(d.Markdown()), nil
 	})
 	query(s, "blameDocument", "/documents/{id}/blame", "Say who last changed each folio, and who accepted it", byID(s.Views.Blame))
-	command(s, creating("createDocument", "/documents", "Import a Markdown file, or start a blank document").
-		taking(markdownTypes, maxBody, "workspace_id", "project_id", "title"),
+	command(s, creating("createDocument", "/documents", "Import a Markdown or Word file, or start a blank document").
+		taking(append([]string{word.MediaType}, markdownTypes...), word.MaxSize, "workspace_id", "project_id", "title"),
 		func(r *request, b NewDocument) (commands.Answer, error) {
 			shelf := commands.Shelf{Workspace: b.of(r), Project: either(r, "project_id", b.Project)}
-			if r.file != nil {
+			if r.fileType == word.MediaType {
+				return s.Commands.ImportWord(r.ctx, r.call, shelf, r.query.Get("title"), r.file)
+			} else if r.file != nil {
 				return s.Commands.ImportDocument(r.ctx, r.call, shelf, r.query.Get("title"), r.file)
 			}
 			return s.Commands.CreateDocument(r.ctx, r.call, shelf, either(r, "title", b.Title), b.Guide)
@@ -104,6 +113,7 @@ func (s *server) folioRoutes() {
 			return s.Commands.Focus(r.ctx, r.call, documentID(r), b.Folio, b.Seen)
 		})
 	s.threadRoutes()
+	s.roundRoutes()
 }
 
 func (s *server) threadRoutes() {
@@ -111,7 +121,7 @@ func (s *server) threadRoutes() {
 
 	query(s, "getThread", "/documents/{id}/thread", "List a document's comments, turns, answers and proposals in order", byIDAndQuery(s.Views.Thread))
 	command(s, creating("comment", "/documents/{id}/comments", "Comment on a folio"), func(r *request, b NewComment) (commands.Answer, error) {
-		return s.Commands.Comment(r.ctx, r.call, documentID(r), b.Anchor, b.Text)
+		return s.Commands.Comment(r.ctx, r.call, documentID(r), b.Anchor, b.Text, b.External)
 	})
 
 	command(s, creating("sendTurn", "/documents/{id}/turns", "Ask Goldie for something at an anchor"), func(r *request, b Turn) (commands.Answer, error) {

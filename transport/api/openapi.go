@@ -11,6 +11,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"docket/commands"
+	"docket/domain/folio/word"
 	"docket/transport/protocol"
 	"docket/transport/session"
 )
@@ -102,7 +103,7 @@ func opaque(mediaType string) *huma.MediaType {
 	if strings.HasSuffix(mediaType, "json") {
 		return &huma.MediaType{Schema: &huma.Schema{}}
 	}
-	if mediaType == octetStream {
+	if mediaType == octetStream || mediaType == word.MediaType {
 		return &huma.MediaType{Schema: &huma.Schema{Type: huma.TypeString, Format: "binary"}}
 	}
 	return &huma.MediaType{Schema: text()}

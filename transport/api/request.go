@@ -24,6 +24,7 @@ import (
 	"docket/domain/access"
 	"docket/domain/fault"
 	"docket/domain/folio"
+	"docket/domain/folio/word"
 	"docket/transport/session"
 )
 
@@ -111,6 +112,9 @@ func (s *server) receive(r *request, rt route) (data []byte, mediaType string, e
 
 func (r *request) read(rt route) (data []byte, mediaType string, err error) {
 	limit, length := cmp.Or(rt.limit, maxBody), r.gin.Request.ContentLength
+	if mediaType = strings.ToLower(r.gin.ContentType()); mediaType != word.MediaType {
+		limit = min(limit, maxBody)
+	}
 	body := bytes.NewBuffer(make([]byte, 0, min(max(length, 0), 64<<10)+bytes.MinRead))
 	if length <= limit {
 		_, err = body.ReadFrom(http.MaxBytesReader(r.gin.Writer, r.gin.Request.Body, limit))
@@ -120,12 +124,19 @@ func (r *request) read(rt route) (data []byte, mediaType string, err error) {
 	} else if err != nil {
 		return nil, "", fault.New(fault.Malformed, "malformed", "The body did not arrive whole: %v.", err)
 	}
-	mediaType = strings.ToLower(r.gin.ContentType())
 	if body.Len() > 0 && mediaType != "" && mediaType != "application/json" && !slices.Contains(rt.files, mediaType) {
-		wanted := slices.Compact(append([]string{"application/json"}, rt.files[:min(len(rt.files), 1)]...))
-		return nil, "", fault.New(fault.Unsupported, "unsupported_media_type", "Set Content-Type to %s.", strings.Join(wanted, " or "))
+		advice := "Set Content-Type to " + strings.Join(slices.Compact(append([]string{"application/json"}, rt.properTypes()...)), " or ") + "."
+		if slices.Contains(rt.files, word.MediaType) {
+			advice = notWord[mediaType] + advice
+		}
+		return nil, "", fault.New(fault.Unsupported, "unsupported_media_type", "%s", advice)
 	}
 	return body.Bytes(), mediaType, nil
+}
+
+var notWord = map[string]string{
+	"application/pdf":    "Docket cannot read a PDF. Ask for the Word file. ",
+	"application/msword": "Docket cannot read Word's old .doc format. Save the file as .docx. ",
 }
 
 const maxKey = 255

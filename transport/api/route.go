@@ -12,6 +12,7 @@ import (
 
 	"docket/commands"
 	"docket/domain/access"
+	"docket/domain/folio/word"
 	"docket/domain/input"
 	"docket/projections"
 )
@@ -28,7 +29,7 @@ type route struct {
 	creates  bool     // it answers 201
 	files    []string // the media types in which it takes a file, beside JSON
 	params   []string // query parameters that a command reads itself
-	limit    int64    // on its body, if lower than maxBody
+	limit    int64    // on its body, if not maxBody. Only a Word file may be larger
 
 	required    []string          // those of params that must be given
 	otherwise   map[int]string    // its other successes, which have no body
@@ -69,6 +70,14 @@ var (
 	markdownTypes = []string{"text/markdown", "text/x-markdown", "text/plain"}
 	yamlTypes     = []string{"application/yaml", "application/x-yaml", "text/yaml", "text/x-yaml"}
 )
+
+// properTypes returns one name for each kind of file that a route takes.
+func (rt route) properTypes() []string {
+	if len(rt.files) > 1 && rt.files[0] == word.MediaType {
+		return rt.files[:2]
+	}
+	return rt.files[:min(len(rt.files), 1)]
+}
 
 // none is a query with no parameters, or a command with no arguments.
 type none struct{}

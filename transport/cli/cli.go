@@ -13,7 +13,7 @@ func AddCommands(root *cobra.Command) {
 	// It knows them all the same, so that they may come before the noun.
 	declareCommonFlags(root.Flags())
 	for _, cmd := range []*cobra.Command{
-		meCommand().build(), signInCommand().build(), mcpCommand().build(), subscriptionNoun(), botNoun(), skillNoun(), docNoun(), searchCommand().build(), proposalNoun(), buildoutNoun(), boardCommand("board").build(),
+		meCommand().build(), signInCommand().build(), mcpCommand().build(), subscriptionNoun(), botNoun(), skillNoun(), docNoun(), searchCommand().build(), proposalNoun(), roundNoun(), buildoutNoun(), boardCommand("board").build(),
 		conversationNoun(), runNoun(), approvalNoun(), connectorNoun(), secretNoun(), modelNoun(), workNoun(), jobNoun(), learningNoun(), hostNoun(),
 		erasureNoun(), holdNoun(), retentionNoun(), restoredNoun(),
 		eventsNoun(), auditNoun(), projectionNoun(), personNoun(), tokenNoun(), workspaceNoun(), projectNoun(),

@@ -27,9 +27,10 @@ func docNoun() *cobra.Command {
 		at       = flag{name: "folio", query: "folio", complete: folios, help: "only what is anchored at this `FOLIO`, or would change it"}
 	)
 	return noun("doc", "Import, read and edit documents", append(slices.Concat(folioCommands(), standardCommands()),
-		change(command{name: "import", summary: "Import a Markdown file, a folio to each clause", args: []arg{fileArg},
+		docxCommand(),
+		changePrinting(command{name: "import", summary: "Import a Markdown or Word file, a folio to each clause", args: []arg{fileArg},
 			flags: []flag{fallback, workspaceFlag, projectFlag}},
-			"POST /documents", func(c *call, r *client.Request) error { return c.upload(r, "text/markdown", c.args[0]) }),
+			"POST /documents", uploadDocument, printImport),
 		change(command{name: "create", summary: "Start a blank document", flags: []flag{title.needed(), guideFlag, workspaceFlag, projectFlag}},
 			"POST /documents", body(func(c *call) api.NewDocument {
 				return api.NewDocument{Title: c.text(title), Guide: c.text(guideFlag), Project: access.ProjectID(c.text(projectFlag)), InWorkspace: inWorkspace(c)}
@@ -45,7 +46,7 @@ func docNoun() *cobra.Command {
 		command{name: "find", summary: "Print the id of the one folio that contains some text", args: []arg{docArg, {name: "TEXT"}}}.does(find),
 		list(command{name: "thread", summary: "List a document's comments and proposals in order", args: []arg{docArg}, flags: []flag{at}},
 			"/documents/{}/thread", "ID TIME KIND STATE ANCHOR AUTHOR TEXT", func(e projections.Entry) row {
-				return row{e.ID, e.Time, e.Kind, e.State, e.Anchor, e.Author.ID, cmp.Or(e.Text, e.Memo)}
+				return row{e.ID, e.Time, e.Kind, e.State, e.Anchor, cmp.Or(e.Author.Name, e.Author.ID), cmp.Or(e.Text, e.Memo)}
 			}),
 	)...)
 }
@@ -114,7 +115,7 @@ func containing(all []projections.Folio, text string) []projections.Folio {
 		repeated := i+1 < len(all) && all[i+1].Name == f.Name
 		switch {
 		case !strings.Contains(plain(f.Text), text) && !strings.Contains(plain(f.Name), text):
-		case f.Kind.IsBlock(), f.Kind == folio.Module && markdown.NameOf(f.Name) != "" && !repeated:
+		case f.Kind.IsBlock(), f.Kind == folio.Module && (f.Label != "" || markdown.NameOf(f.Name) != "") && !repeated:
 			blocks = append(blocks, f)
 		default:
 			others = append(others, f)

@@ -11,13 +11,15 @@ import (
 	"docket/transport/client"
 )
 
-// maxFileSize is the most that any route takes.
+// maxFileSize is the most that any route takes, but for a Word file.
 const maxFileSize = folio.MaxDocumentSize
 
 var fileArg = arg{name: "FILE", complete: files}
 
 // readFile returns a file's bytes, or stdin's for "-".
-func (c *call) readFile(path string) ([]byte, error) {
+func (c *call) readFile(path string) ([]byte, error) { return c.readUpTo(path, maxFileSize) }
+
+func (c *call) readUpTo(path string, most int) ([]byte, error) {
 	from := c.cmd.InOrStdin()
 	switch {
 	case path != "-":
@@ -38,15 +40,15 @@ func (c *call) readFile(path string) ([]byte, error) {
 	done := make(chan error, 1)
 	go func() {
 		var err error
-		data, err = io.ReadAll(io.LimitReader(from, maxFileSize+1))
+		data, err = io.ReadAll(io.LimitReader(from, int64(most)+1))
 		done <- err
 	}()
 	select {
 	case <-c.ctx.Done():
 		return nil, c.ctx.Err()
 	case err := <-done:
-		if len(data) > maxFileSize {
-			return nil, fmt.Errorf("%s is larger than %d MiB, the most that Docket takes; divide it", path, maxFileSize>>20)
+		if len(data) > most {
+			return nil, fmt.Errorf("%s is larger than %d MiB, the most that Docket takes; divide it", path, most>>20)
 		}
 		return data, err
 	}

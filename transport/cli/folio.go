@@ -28,6 +28,7 @@ func folioCommands() []command {
 		kind     = flag{name: "kind", help: "its `KIND`: module, content or data", complete: choices(folio.Module, folio.Content, folio.Data)}
 		children = flag{name: "children", kind: proseFlag, help: "a module's children, as a `JSON` array"}
 		guide    = flag{name: "text", kind: proseFlag, help: "the guide's `TEXT`; empty text removes it"}
+		external = flag{name: "external", kind: switchFlag, help: "it is for the other side, and goes out in the Word file"}
 		target   = []arg{folioArg}
 		place    = []flag{afterFlag, parentFlag}
 	)
@@ -59,15 +60,15 @@ func folioCommands() []command {
 			func(c *call) (folio.Change, error) {
 				return folio.Change{Op: folio.SetGuide, FolioID: c.folio(), Guide: optional[string](c, guide), Name: c.text(nameFlag)}, nil
 			}),
-		change(command{name: "comment", summary: "Comment on a folio", args: []arg{folioArg, {name: "TEXT"}}},
+		change(command{name: "comment", summary: "Comment on a folio", args: []arg{folioArg, {name: "TEXT"}}, flags: []flag{external}},
 			"POST /documents/{}/comments", func(c *call, r *client.Request) error {
-				r.Body = api.NewComment{Anchor: c.folio(), Text: c.args[1]}
+				r.Body = api.NewComment{Remark: api.Remark{Anchor: c.folio(), Text: c.args[1]}, External: c.on(external)}
 				return inDocumentOf(r, c.folio())
 			}),
 		turn(command{name: "ask", summary: "Ask Goldie for something at a folio, and print the answer", args: []arg{folioArg, {name: "TEXT"}},
 			flags: []flag{seenFlag}},
 			"/documents/{}/turns", func(c *call, r *client.Request) error {
-				r.Body = api.Turn{NewComment: api.NewComment{Anchor: c.folio(), Text: c.args[1]}, Sight: c.sight(c.folio())}
+				r.Body = api.Turn{Remark: api.Remark{Anchor: c.folio(), Text: c.args[1]}, Sight: c.sight(c.folio())}
 				return inDocumentOf(r, c.folio())
 			}),
 		change(command{name: "focus", summary: "Select a folio, moving on from the one before", args: target, flags: []flag{seenFlag}},

@@ -89,7 +89,8 @@ func proposed(c *call) (ch folio.Change, err error) {
 
 func printProposal(c *call, p projections.Entry) error {
 	c.printRecord(record{
-		{"ID", p.ID}, {"State", p.State}, {"Author", p.Author.Kind + " " + p.Author.ID}, {"Filed", p.Time}, {"Anchor", p.Anchor},
+		{"ID", p.ID}, {"State", p.State}, {"Author", p.Author.Kind + " " + p.Author.ID}, {"Filed", p.Time},
+		{"Name in the Word file", p.Author.Name}, {"Undisclosed", ifSo(p.Undisclosed)}, {"Anchor", p.Anchor},
 		{"Change", p.Change.Op}, {"Folio", p.Change.FolioID}, {"After", p.Change.AfterID}, {"Parent", p.Change.ParentID},
 		{"Decided by", p.DecidedBy}, {"Decided", p.DecidedAt}, {"Via", p.Via}, {"Document version", p.Version},
 	})

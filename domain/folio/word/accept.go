@@ -6,13 +6,30 @@ import (
 )
 
 // Accepted returns a file with all its revisions accepted.
-func Accepted(data []byte) ([]byte, error) {
+func Accepted(data []byte) ([]byte, error) { return editing(data, accept) }
+
+// Uncommented returns a file without its comments.
+func Uncommented(data []byte) ([]byte, error) {
+	return editing(data, func(root *element) {
+		root.walk(func(e *element) bool {
+			goes := e.is("comment", "commentRangeStart", "commentRangeEnd", "commentReference")
+			if goes {
+				e.replace("")
+			}
+			return !goes
+		})
+	})
+}
+
+func editing(data []byte, edit func(root *element)) ([]byte, error) {
 	f, err := Read(data)
 	if err != nil {
 		return nil, err
 	}
-	for _, p := range slices.Concat(f.stories, f.margins) {
-		accept(p.root)
+	for _, p := range slices.Concat(f.stories, f.margins, []*part{f.comments}) {
+		if p != nil {
+			edit(p.root)
+		}
 	}
 	return f.write()
 }

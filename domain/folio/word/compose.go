@@ -100,7 +100,9 @@ func (x *exporter) composeParagraph(w *writing, b *block, after *line, mark stri
 // takeBookmarks moves a line's to its copy, so that the references to it follow.
 func (x *exporter) takeBookmarks(l *line, start, end string) (string, string) {
 	for _, from := range l.kids {
-		to := slices.IndexFunc(l.kids, func(e *element) bool { return from.name == "bookmarkStart" && e.name == "bookmarkEnd" && e.attr("id") == from.attr("id") })
+		to := slices.IndexFunc(l.kids, func(e *element) bool {
+			return from.name == "bookmarkStart" && e.name == "bookmarkEnd" && e.attr("id") == from.attr("id")
+		})
 		if to >= 0 {
 			start, end = start+from.raw(), l.kids[to].raw()+end
 			from.replace("")

@@ -110,9 +110,9 @@ type planner struct {
 func (x *exporter) plan(l *line, b *block) []segment {
 	p := planner{line: l, block: b}
 	var old strings.Builder
-	for _, piece := range l.shown {
-		old.WriteString(piece.text)
-		p.owners = append(p.owners, slices.Repeat([]*piece{piece}, len(piece.text))...)
+	for _, shown := range l.shown {
+		old.WriteString(shown.text)
+		p.owners = append(p.owners, slices.Repeat([]*piece{shown}, len(shown.text))...)
 	}
 	p.old = old.String()
 	margin, was, _ := margins(p.old)

@@ -125,8 +125,7 @@ func (x *exporter) stamp() string {
 // anchor returns the paragraph or the table, directly in a container, that a block already is.
 func (x *exporter) anchor(b *block, container *element) (at *element) {
 	if b.rows == nil {
-		renumbered := b.source != nil && b.style == "" && b.setting.Model.Number() != b.folio && x.tree[b.folio].Layout != nil &&
-			levelOf(b.setting.Counter) != levelOf(b.source.look.Counter)
+		renumbered := b.source != nil && b.style == "" && b.setting.Model.Number() != b.folio && levelOf(b.setting.Counter) != levelOf(b.source.look.Counter)
 		if b.source != nil && b.source.container == container && !renumbered {
 			return b.source.element
 		}

@@ -174,7 +174,9 @@ func (f *File) Kept() (kept []string) {
 	return kept
 }
 
-func isFormatRevision(e *element) bool { return strings.HasSuffix(e.name, "Change") && !strings.Contains(e.name, ":") }
+func isFormatRevision(e *element) bool {
+	return strings.HasSuffix(e.name, "Change") && !strings.Contains(e.name, ":")
+}
 
 // unread returns the different texts of the headers, footers and text boxes, less page numbers and spaces.
 func (f *File) unread() (texts []string) {

@@ -17,6 +17,7 @@ import (
 
 	"docket/domain/folio"
 	"docket/domain/folio/markdown"
+	"docket/domain/folio/numbering"
 )
 
 const (
@@ -74,10 +75,7 @@ var clauseParser = parser.NewParser(
 	parser.WithASTTransformers(util.Prioritized(extension.NewTableASTTransformer(), 1)),
 )
 
-var (
-	bullet      = regexp.MustCompile(`^[-*+•][ \t]+`)
-	indentation = regexp.MustCompile(`(?m)^[ \t]+`)
-)
+var indentation = regexp.MustCompile(`(?m)^[ \t]+`)
 
 // The template has this many of each kind of style, and indents each by a step.
 const (
@@ -88,7 +86,7 @@ const (
 // markdownBlocks returns those of a folio of Markdown, which is beneath some headings, and then some clauses.
 func markdownBlocks(f *node, headings, clauses int) (blocks []*block) {
 	children := f.children
-	switch number, _ := markdown.Typed(f.Name); {
+	switch number, _ := typedNumber(f.Name); {
 	case f.Kind == folio.Data && f.Layout != nil && f.Layout.Source != "": // front matter is no part of the text
 	case f.Kind == folio.Data:
 		blocks = []*block{{name: true, spans: []span{{text: wording(f)}}, style: indented("BodyText", clauses)}}
@@ -140,7 +138,7 @@ func hanging(spans []span, number string) []span {
 
 func contentBlocks(content string, clauses int) (blocks []*block) {
 	content = strings.TrimSpace(content)
-	mark := bullet.FindString(content)
+	mark := numbering.BulletOf(content)
 	if !strings.Contains(content, "```") {
 		content = indentation.ReplaceAllString(content, "")
 	}
@@ -157,7 +155,7 @@ func contentBlocks(content string, clauses int) (blocks []*block) {
 				blocks = append(blocks, tableBlock(n, source))
 			default:
 				b := &block{spans: trimmed(inlines(n, source)), style: indented(style, clauses)}
-				number, _ := markdown.Typed(plain(b.spans))
+				number, _ := typedNumber(plain(b.spans))
 				switch first := len(blocks) == 0; {
 				case len(b.spans) == 0:
 					continue

@@ -9,19 +9,16 @@ import (
 )
 
 // Import makes a document of a file's text as it is without its tracked changes, and proposals of those.
-// Its title is that of the file, else the fallback.
-func Import(f *File, id folio.DocumentID, fallbackTitle string) (folio.Manuscript, folio.Delivery, error) {
-	var c fault.Check
-	if c.OptionalLine("title", fallbackTitle); c.Err() != nil {
-		return folio.Manuscript{}, folio.Delivery{}, c.Err()
-	}
+// finish may name the outline's root, and give it locks and guides. The root has a name only if the file has a paragraph styled as its title.
+func Import(f *File, id folio.DocumentID, finish func(root *folio.Outline) error) (folio.Manuscript, folio.Delivery, error) {
 	lines := f.lines(allRejected)
 	d := drafter{folios: slices.Repeat([]int{folio.NoFolio}, len(f.paragraphs))}
 	root := d.outline(nest(lines), 0, 0)
-	root.Kind, root.Name = folio.Root, f.title(lines, fallbackTitle)
-	if err := root.Fits(); err != nil {
+	root.Kind, root.Name = folio.Root, firstTitle(lines, func(l *line) bool { return f.styleName(l.element) == "title" })
+	if err := cmp.Or(root.Fits(), finish(&root)); err != nil {
 		return folio.Manuscript{}, folio.Delivery{}, err
 	}
+	root.Name = cmp.Or(root.Name, firstTitle(lines, func(l *line) bool { return l.look.Counter == nil }), "Untitled")
 	m, err := folio.NewManuscript(id, root)
 	if err != nil {
 		return m, folio.Delivery{}, err
@@ -38,15 +35,18 @@ func Import(f *File, id folio.DocumentID, fallbackTitle string) (folio.Manuscrip
 	return m, delivery, err
 }
 
-func (f *File) title(lines []*line, fallback string) string {
+func firstTitle(lines []*line, is func(*line) bool) string {
 	const early = 10
-	var styled, first string
-	for _, l := range lines[:min(len(lines), early)] {
-		if name := oneLine(l.text()); l.isTitle() && f.styleName(l.element) == "title" {
-			styled = cmp.Or(styled, name)
-		} else if l.isTitle() && l.look.Counter == nil {
-			first = cmp.Or(first, name)
-		}
+	if i := slices.IndexFunc(lines[:min(len(lines), early)], func(l *line) bool { return l.isTitle() && is(l) }); i >= 0 {
+		return oneLine(lines[i].text())
 	}
-	return cmp.Or(styled, fallback, first, "Untitled")
+	return ""
+}
+
+// Entitle gives an outline a title, unless its file had one.
+func Entitle(root *folio.Outline, title string) error {
+	var c fault.Check
+	c.OptionalLine("title", title)
+	root.Name = cmp.Or(root.Name, title)
+	return c.Err()
 }

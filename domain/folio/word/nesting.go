@@ -9,11 +9,12 @@ import (
 
 	"docket/domain/folio"
 	"docket/domain/folio/markdown"
+	"docket/domain/folio/numbering"
 )
 
 // A clause is a line, a table, a row or the notes, with all that the file puts under it.
 type clause struct {
-	*line            // none for one that has a role
+	*line    // none for one that has a role
 	role     folio.Role
 	name     string
 	cell     folio.Place
@@ -89,6 +90,15 @@ func cellAround(e *element) folio.Place {
 	return folio.Place{}
 }
 
+// typedNumber returns the number that a text opens with, if any, and what it has in common with its siblings'.
+func typedNumber(text string) (label, series string) {
+	m := numbering.MarkerOf(text)
+	if m.Class == numbering.Uncounted {
+		return "", ""
+	}
+	return m.Label, fmt.Sprint(m.Style)
+}
+
 var placeholder = regexp.MustCompile(`%\d`)
 
 func (c *clause) readNumber(open []*clause) {
@@ -96,7 +106,7 @@ func (c *clause) readNumber(open []*clause) {
 		c.series = fmt.Sprint(counter.Digits[len(counter.Digits)-1].Format, placeholder.ReplaceAllString(counter.Pattern, "#"))
 		return
 	}
-	c.typed, c.series = markdown.Typed(c.text())
+	c.typed, c.series = typedNumber(c.text())
 	for _, o := range open[1:] { // the (i) that follows (h) is a letter
 		if i := strings.IndexAny(c.typed, "ivxIVX"); i >= 0 && o.typed == c.typed[:i]+string(c.typed[i]-1)+c.typed[i+1:] {
 			c.series = o.series

@@ -22,7 +22,9 @@ type view func(revision *element) bool
 func allAccepted(*element) bool { return true }
 func allRejected(*element) bool { return false }
 
-func (v view) shows(t tracking) bool { return (t.ins == nil || v(t.ins)) && (t.del == nil || !v(t.del)) }
+func (v view) shows(t tracking) bool {
+	return (t.ins == nil || v(t.ins)) && (t.del == nil || !v(t.del))
+}
 
 // A paragraph is one w:p.
 type paragraph struct {

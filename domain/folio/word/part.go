@@ -180,7 +180,9 @@ func (e *element) number(name string) int {
 }
 
 // on reads a property that is switched on by being there.
-func (e *element) on() bool { return e != nil && !slices.Contains([]string{"0", "false", "off"}, e.attr("val")) }
+func (e *element) on() bool {
+	return e != nil && !slices.Contains([]string{"0", "false", "off"}, e.attr("val"))
+}
 
 func (e *element) raw() string {
 	if e == nil {
@@ -220,7 +222,7 @@ func (p *part) replace(from, to int32, text string) {
 	p.splices = append(p.splices, splice{from: from, to: to, text: text})
 }
 
-func (e *element) replace(text string) { e.part.replace(e.start, e.end, text) }
+func (e *element) replace(text string)   { e.part.replace(e.start, e.end, text) }
 func (e *element) putBefore(text string) { e.part.replace(e.start, e.start, text) }
 func (e *element) putAfter(text string)  { e.part.replace(e.end, e.end, text) }
 
@@ -258,7 +260,9 @@ func (e *element) putLast(text string) {
 }
 
 func (p *part) sortSplices() {
-	slices.SortStableFunc(p.splices, func(a, b splice) int { return cmp.Or(cmp.Compare(a.from, b.from), cmp.Compare(a.to, b.to), a.rank-b.rank) })
+	slices.SortStableFunc(p.splices, func(a, b splice) int {
+		return cmp.Or(cmp.Compare(a.from, b.from), cmp.Compare(a.to, b.to), a.rank-b.rank)
+	})
 }
 
 const wordNamespace = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"

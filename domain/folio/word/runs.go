@@ -1,15 +1,35 @@
 package word
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 )
 
-// rewriteRuns replaces each run in which anything changes.
+// rewriteRuns replaces each run in which anything changes. Neighbours go together, so that a word in two runs is one revision.
 func (x *exporter) rewriteRuns() {
-	unbound := map[*element]bool{}
+	var (
+		first, last *element
+		together    []segment
+		unbound     = map[*element]bool{}
+	)
+	flush := func() {
+		if first == nil {
+			return
+		}
+		var theirs *element
+		if first.parent.is("ins", "moveTo") {
+			theirs = first.parent
+		}
+		first.part.replace(first.start, last.end, x.runs(together, theirs))
+		for control := first.above("sdt"); control != nil && !unbound[control]; control = control.above("sdt") {
+			unbound[control] = true
+			unbind(control)
+		}
+		first, together = nil, nil
+	}
 	for _, p := range x.paragraphs {
 		for pieces := p.pieces; len(pieces) > 0; {
 			var segments []segment
@@ -21,23 +41,22 @@ func (x *exporter) rewriteRuns() {
 					segments = append(segments, whole(pieces[0], kept))
 				}
 			}
-			if !slices.ContainsFunc(segments, func(s segment) bool { return s.op != kept || s.emphasis != s.like.emphasis }) {
-				continue
-			}
-			var theirs *element
-			if run.parent.is("ins", "moveTo") {
-				theirs = run.parent
-			}
-			run.replace(x.runs(segments, theirs))
-			// Word would fill a bound content control from its data again, and takes a placeholder for no text.
-			for control := run.above("sdt"); control != nil && !unbound[control]; control = control.above("sdt") {
-				unbound[control] = true
-				for _, e := range control.child("sdtPr").children() {
-					if e.is("dataBinding", "w15:dataBinding", "showingPlcHdr") {
-						e.replace("")
-					}
+			if slices.ContainsFunc(segments, func(s segment) bool { return s.op != kept || s.emphasis != s.like.emphasis }) {
+				if first != nil && run.start != last.end {
+					flush()
 				}
+				first, last, together = cmp.Or(first, run), run, append(together, segments...)
 			}
+		}
+		flush()
+	}
+}
+
+// unbind keeps Word from filling a content control from its data again, or taking its text for a placeholder.
+func unbind(control *element) {
+	for _, e := range control.child("sdtPr").children() {
+		if e.is("dataBinding", "w15:dataBinding", "showingPlcHdr") {
+			e.replace("")
 		}
 	}
 }

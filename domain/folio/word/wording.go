@@ -93,7 +93,7 @@ func joinLines(lines []*line) string {
 			blocks, lines = append(blocks, strings.ReplaceAll(markdownOf(lines[0].spans), "\n", "  \n")), lines[1:]
 			continue
 		}
-		var rows []string
+		var rows [][]string
 		for len(lines) > 0 && lines[0].above("tbl") == table {
 			var cells []string
 			for row, last := lines[0].above("tr"), (*element)(nil); len(lines) > 0 && lines[0].above("tr") == row; last, lines = lines[0].container, lines[1:] {
@@ -103,11 +103,9 @@ func joinLines(lines []*line) string {
 					cells = append(cells, text)
 				}
 			}
-			if rows = append(rows, "| "+strings.Join(cells, " | ")+" |"); len(rows) == 1 {
-				rows = append(rows, strings.Repeat("|---", len(cells))+"|")
-			}
+			rows = append(rows, cells)
 		}
-		blocks = append(blocks, strings.Join(rows, "\n"))
+		blocks = append(blocks, pipeTable(rows))
 	}
 	return strings.Join(blocks, "\n\n")
 }

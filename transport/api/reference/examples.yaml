@@ -155,6 +155,8 @@ shapes:
 
 # By operation and media type, where the content has no schema.
 files:
+  createDocument exportWord addRound getRoundFile:
+    application/vnd.openxmlformats-officedocument.wordprocessingml.document: The bytes of a .docx file.
   createDocument exportDocument:
     text/markdown: |
       # Services Agreement
