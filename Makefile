@@ -5,7 +5,7 @@ GOLANGCI_LINT = bin/tools/golangci-lint
 TEMPL         = bin/tools/templ
 LLAMA_SERVER ?= $(or $(shell command -v llama-server),$(CURDIR)/bin/tools/llama/bin/llama-server)
 
-.PHONY: run demo build dist generate test test-browser test-agents test-peers test-llama test-live torture record fuzz lint bench
+.PHONY: run demo build dist generate test test-browser test-agents test-peers test-word test-llama test-live torture record fuzz lint bench
 
 # Serves on 127.0.0.1:8470, with its data in ./data. Pass flags as FLAGS="--db postgres://...".
 run: build
@@ -49,6 +49,10 @@ test-agents:
 test-peers:
 	go test -tags peers -count=1 ./tests/peers
 
+# Has Docxodus, the Open XML validator and LibreOffice judge the Word files that Docket writes.
+test-word:
+	go test -tags judges -count=1 -run 'Other|Docxodus' ./tests/word
+
 # Holds conversations with llama.cpp's server, on a tiny model that the test writes. Without one on the PATH, micromamba installs it.
 test-llama: $(LLAMA_SERVER)
 	DOCKET_TEST_LLAMA_SERVER=$(LLAMA_SERVER) go test -tags llama -count=1 ./tests/llama
@@ -71,7 +75,7 @@ record:
 # Fuzzes each of Docket's own parsers in turn. What it finds goes under testdata, and make test runs it from then on.
 FUZZTIME = 30s
 fuzz:
-	for package in domain/input domain/folio/markdown domain/buildout domain/suite domain/lane eventstore/esdb eventstore/seal projections; do \
+	for package in domain/input domain/folio/markdown domain/folio/word domain/buildout domain/suite domain/lane eventstore/esdb eventstore/seal projections; do \
 		go test -run '^$$' -fuzz . -fuzztime $(FUZZTIME) -fuzzminimizetime 20x ./$$package || exit 1; \
 	done
 

@@ -234,13 +234,13 @@ func (svc *Service) rounds(ctx context.Context, by access.Principal, id folio.Do
 }
 
 // Rounds lists a document's, oldest first.
-func (svc *Service) Rounds(ctx context.Context, by access.Principal, id folio.DocumentID) (reports []folio.Report, _ error) {
+func (svc *Service) Rounds(ctx context.Context, by access.Principal, id folio.DocumentID) (reports []folio.RoundReport, _ error) {
 	rounds, err := svc.rounds(ctx, by, id)
 	if err != nil {
 		return nil, err
 	}
 	for _, r := range rounds {
-		reports = append(reports, r.Report)
+		reports = append(reports, r.RoundReport)
 	}
 	return reports, nil
 }

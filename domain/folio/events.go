@@ -32,8 +32,8 @@ var Documents = event.NewCategory("document", event.OnItsOwn("document"),
 	event.Of(Locked{}, "Locked a folio"),
 	event.Of(Unlocked{}, "Unlocked a folio"),
 
-	event.Of(RoundSent{Round{Report: Report{Number: 2, Direction: Sent}}}, func(e RoundSent) string { return fmt.Sprintf("Sent round %d as a Word file", e.Number) }),
-	event.Of(RoundReceived{Round{Report: Report{Number: 3, Direction: Received}}}, func(e RoundReceived) string {
+	event.Of(RoundSent{Round{RoundReport: RoundReport{Number: 2, Direction: Sent}}}, func(e RoundSent) string { return fmt.Sprintf("Sent round %d as a Word file", e.Number) }),
+	event.Of(RoundReceived{Round{RoundReport: RoundReport{Number: 3, Direction: Received}}}, func(e RoundReceived) string {
 		return fmt.Sprintf("Took in round %d, a Word file with %s", e.Number, prose.Count(e.Proposals, "change"))
 	}),
 

@@ -32,16 +32,16 @@ const (
 	Unanswered Outcome = "unanswered"
 )
 
-// A Verdict is the outcome of our changes to one paragraph.
-type Verdict struct {
+// A Response is the outcome of our changes to one paragraph.
+type Response struct {
 	Folio    ID      `json:"folio_id"`
 	Outcome  Outcome `json:"outcome" enum:"accepted,rejected,altered,unanswered"`
 	Deleted  string  `json:"deleted,omitempty" doc:"The first of the words that we took out."`
 	Inserted string  `json:"inserted,omitempty" doc:"The first of those that we put in."`
 }
 
-// A Report is what people are told of a round.
-type Report struct {
+// A RoundReport is what people are told of a round.
+type RoundReport struct {
 	Number      int             `json:"number"`
 	Direction   Direction       `json:"direction" enum:"sent,received"`
 	Person      access.PersonID `json:"person_id"`
@@ -49,14 +49,14 @@ type Report struct {
 	File        file.Ref        `json:"file"`
 	Proposals   int             `json:"proposals,omitzero" doc:"How many its changes made."`
 	Undisclosed int             `json:"undisclosed,omitzero" doc:"How many of those were not tracked."`
-	Verdicts    []Verdict       `json:"ours,omitempty" doc:"What they did with each paragraph that we had changed."`
+	Responses   []Response      `json:"ours,omitempty" doc:"What they did with each paragraph that we had changed."`
 	Kept        []string        `json:"kept,omitempty" doc:"What the file has that is not in the folios, and that exports keep as it is."`
 	Warnings    []string        `json:"warnings,omitempty" doc:"What they changed that is in no proposal."`
 }
 
 // A Round is a Word file that was sent or received.
 type Round struct {
-	Report
+	RoundReport
 	// Author is the name on our revisions, in one that was sent.
 	Author string `json:"author,omitempty"`
 	// Paragraphs has, for each of the file's in order, the number of its folio or NoFolio.
@@ -277,15 +277,15 @@ func (d *Document) Send(r Round) []event.Event {
 	return []event.Event{RoundSent{r}}
 }
 
-// maxVerdicts keeps a round within one append.
-const maxVerdicts = 1000
+// maxResponses keeps a round within one append.
+const maxResponses = 1000
 
 // Receive returns all that records a file, in parts that each fit one append. Its proposals pass no gate, as they are in the file
 // whatever we think of them. They take the place of any from earlier files, whose changes this one has again if they still stand.
 func (d *Document) Receive(from Delivery, newID func() string) (parts [][]event.Event, _ error) {
 	r := from.Round
 	r.Number, r.Direction, r.Reserved = len(d.rounds)+1, Received, d.issued
-	r.Proposals, r.Verdicts = len(from.Proposals), r.Verdicts[:min(len(r.Verdicts), maxVerdicts)]
+	r.Proposals, r.Responses = len(from.Proposals), r.Responses[:min(len(r.Responses), maxResponses)]
 	var replaced []ProposalID
 	for id, p := range d.pending {
 		if p.origin.Round > 0 {

@@ -41,7 +41,7 @@ var benchmarks = []struct {
 }{
 	{"appends", measureAppends}, {"commands", measureCommands}, {"queries", measureQueries},
 	{"fanout", measureFanOut}, {"latency", measureLatency}, {"sockets", measureIdleSockets},
-	{"runs", measureRuns}, {"lane", measureLane}, {"document", measureDocument},
+	{"runs", measureRuns}, {"lane", measureLane}, {"document", measureDocument}, {"word", measureWord},
 	{"erasure", measureCostOfErasure}, {"stream", measureLongStream}, {"scale", measureScale},
 }
 

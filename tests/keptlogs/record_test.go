@@ -38,6 +38,7 @@ var scenes = []struct {
 	{"documents", (*studio).documents},
 	{"numbering", (*studio).numbering},
 	{"reviews", (*studio).reviews},
+	{"rounds", (*studio).rounds},
 	{"import", (*studio).interruptedImport},
 	{"tools", (*studio).tools},
 	{"interview", (*studio).interview},

@@ -92,7 +92,9 @@ func (d *Desk) Try(ch folio.Change) error {
 func (d *Desk) Find(text string) folio.Folio {
 	d.t.Helper()
 	folios := d.Standing().Folios[1:]
-	i := slices.IndexFunc(folios, func(f folio.Folio) bool { return strings.Contains(f.Text, text) || f.Kind == folio.Module && f.Name == text })
+	i := slices.IndexFunc(folios, func(f folio.Folio) bool {
+		return strings.Contains(f.Text, text) || f.Kind == folio.Module && f.Name == text
+	})
 	if i < 0 {
 		d.t.Fatalf("no folio has %q", text)
 	}
@@ -147,12 +149,12 @@ func (d *Desk) Send() []byte {
 }
 
 // Receive takes in what came back of the last file sent.
-func (d *Desk) Receive(file []byte) folio.Report {
+func (d *Desk) Receive(file []byte) folio.RoundReport {
 	s := d.Standing()
 	delivery := Must(word.Receive(Must(word.Read(file)), Must(word.Read(d.files[s.Last.Number])), s.Last, s))
 	d.Filed, d.Comments, d.files[d.NextRound()] = nil, nil, file
 	d.apply(slices.Concat(Must(d.Document.Receive(delivery, d.newID()))...))
-	return d.Standing().Base.Report
+	return d.Standing().Base.RoundReport
 }
 
 var marks = regexp.MustCompile(`</?[bi]>|[*\\]`)

@@ -61,7 +61,7 @@ func (s *server) roundRoutes() {
 			}
 			return s.Commands.SendRound(r.ctx, r.call, documentID(r))
 		})
-	query(s, "listRounds", "/documents/{id}/rounds", "List the Word files that were sent and received", func(r *request, _ none) (list projections.List[folio.Report], err error) {
+	query(s, "listRounds", "/documents/{id}/rounds", "List the Word files that were sent and received", func(r *request, _ none) (list projections.List[folio.RoundReport], err error) {
 		if list.Position, err = s.Views.Head(r.ctx); err == nil {
 			list.Items, err = s.Commands.Rounds(r.ctx, r.by, documentID(r))
 		}

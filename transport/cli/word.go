@@ -81,7 +81,7 @@ func roundNoun() *cobra.Command {
 				return err
 			}, func(c *call, a commands.Answer) error { return showRound(c, fmt.Sprint(a.Number)) }),
 		list(command{name: "list", summary: "List the files that were sent and received", args: []arg{docArg}},
-			"/documents/{}/rounds", "ROUND DIRECTION TIME PROPOSALS UNDISCLOSED", func(r folio.Report) row {
+			"/documents/{}/rounds", "ROUND DIRECTION TIME PROPOSALS UNDISCLOSED", func(r folio.RoundReport) row {
 				return row{r.Number, r.Direction, r.Time, r.Proposals, r.Undisclosed}
 			}),
 		command{name: "show", summary: "Show what a round brought, and what became of our changes", args: []arg{docArg, number}}.does(func(c *call) error {
@@ -99,8 +99,8 @@ func roundNoun() *cobra.Command {
 }
 
 func showRound(c *call, number string) error {
-	rounds, err := getAll[folio.Report](c, client.Request{Route: "/documents/{}/rounds", IDs: c.args[:1]})
-	i := slices.IndexFunc(rounds, func(r folio.Report) bool { return fmt.Sprint(r.Number) == number })
+	rounds, err := getAll[folio.RoundReport](c, client.Request{Route: "/documents/{}/rounds", IDs: c.args[:1]})
+	i := slices.IndexFunc(rounds, func(r folio.RoundReport) bool { return fmt.Sprint(r.Number) == number })
 	if i < 0 {
 		return cmp.Or(err, fmt.Errorf("the document has no round %q", number))
 	}
@@ -109,7 +109,7 @@ func showRound(c *call, number string) error {
 		return c.printJSON(r)
 	}
 	c.printRecord(record{{"Round", r.Number}, {"Direction", r.Direction}, {"Time", r.Time}, {"Proposals", r.Proposals}, {"Undisclosed", r.Undisclosed}})
-	c.printSection("Our changes", linePer(r.Verdicts, func(v folio.Verdict) string {
+	c.printSection("Our changes", linePer(r.Responses, func(v folio.Response) string {
 		return safeLine(fmt.Sprintf("%s  %s  [-%s-]{+%s+}", v.Folio, v.Outcome, v.Deleted, v.Inserted))
 	}))
 	c.printSection("Warnings", strings.Join(r.Warnings, "\n"))

@@ -68,25 +68,26 @@ func TestRandomEditsOfEveryFileGoOutAndComeBack(t *testing.T) {
 	check := func(t *testing.T, file []byte, seeds int) {
 		expect.Equal(t, "it goes out unedited as it came", bytes.Equal(w.Open(t, file).Send(), file), true)
 		for seed := range seeds {
-			d, r, base := w.Open(t, file), seeded(seed), file
-			for round := range 2 {
-				t.Logf("seed %d, round %d", seed, round)
-				d.Scramble(r, 8)
-				outward, sent := w.Reading(d.Outward()), d.Send()
-				expect.Equal(t, "the text with ours rejected", w.Words(t, sent, w.Us), w.Words(t, base, w.Us))
-				expect.List(t, "the text with all accepted", w.Reading(w.Open(t, sent).Outward()), outward...)
-				clean := w.Open(t, d.Clean())
-				expect.List(t, "the clean text", w.Reading(clean.Standing().Folios), w.Reading(d.Standing().Folios)...)
-				expect.List(t, "revisions in the clean file", proposals(clean))
+			t.Run(fmt.Sprint(seed), func(t *testing.T) {
+				d, r, base := w.Open(t, file), seeded(seed), file
+				for range 2 {
+					d.Scramble(r, 8)
+					outward, sent := w.Reading(d.Outward()), d.Send()
+					expect.Equal(t, "the text with ours rejected", w.Words(t, sent, w.Us), w.Words(t, base, w.Us))
+					expect.List(t, "the text with all accepted", w.Reading(w.Open(t, sent).Outward()), outward...)
+					clean := w.Open(t, d.Clean())
+					expect.List(t, "the clean text", w.Reading(clean.Standing().Folios), w.Reading(d.Standing().Folios)...)
+					expect.List(t, "revisions in the clean file", proposals(clean))
 
-				report := d.Receive(sent)
-				expect.List(t, "the text once it is back", w.Reading(d.Outward()), outward...)
-				expect.Equal(t, "undisclosed changes", report.Undisclosed, 0)
-				expect.Equal(t, "answers to ours", slices.ContainsFunc(report.Verdicts, func(v folio.Verdict) bool { return v.Outcome != folio.Unanswered }), false)
-				if t.Failed() {
-					return
+					report := d.Receive(sent)
+					expect.List(t, "the text once it is back", w.Reading(d.Outward()), outward...)
+					expect.Equal(t, "undisclosed changes", report.Undisclosed, 0)
+					expect.Equal(t, "answers to ours", slices.ContainsFunc(report.Responses, func(v folio.Response) bool { return v.Outcome != folio.Unanswered }), false)
+					if t.Failed() {
+						return
+					}
 				}
-			}
+			})
 		}
 	}
 	t.Run("our own", func(t *testing.T) {

@@ -79,7 +79,8 @@ func margins(text string) (before, core, after string) {
 const markup = "\\*_`[<&"
 
 var (
-	escaper  = strings.NewReplacer(`\`, `\\`, "*", `\*`, "_", `\_`, "`", "\\`", "[", `\[`, "<", `\<`, "&", "&amp;")
+	escaper  = strings.NewReplacer(`\`, `\\`, "*", `\*`, "_", `\_`, "`", "\\`", "[", `\[`, "<", `\<`)
+	entity   = regexp.MustCompile(`&(#?\w+;)`)
 	tagLike  = regexp.MustCompile(`<[/!?\pL]`)
 	asterisk = map[emphasis][2]string{{bold: true}: {"**", "**"}, {italic: true}: {"*", "*"}, {true, true}: {"***", "***"}}
 	tags     = map[emphasis][2]string{{bold: true}: {"<b>", "</b>"}, {italic: true}: {"<i>", "</i>"}, {true, true}: {"<b><i>", "</i></b>"}}
@@ -104,7 +105,7 @@ func markdownOf(spans []span) (markdown string) {
 			for row := range strings.Lines(s.text) {
 				before, core, after := margins(row)
 				if form.escaped {
-					core = escaper.Replace(core)
+					core = entity.ReplaceAllString(escaper.Replace(core), "&amp;$1")
 				}
 				if core != "" {
 					core = form.marks[s.emphasis][0] + core + form.marks[s.emphasis][1]

@@ -140,7 +140,7 @@ func (r *reception) judge(n int, prior string, p pair) {
 	for _, h := range redline.Phrases(prior, sent) {
 		from, to = append(from, prior[h.From:h.To]), append(to, h.Text)
 	}
-	r.delivery.Verdicts = append(r.delivery.Verdicts, folio.Verdict{Folio: r.id.Folio(n), Outcome: outcome, Deleted: gist(from), Inserted: gist(to)})
+	r.delivery.Responses = append(r.delivery.Responses, folio.Response{Folio: r.id.Folio(n), Outcome: outcome, Deleted: gist(from), Inserted: gist(to)})
 }
 
 func gist(phrases []string) string {

@@ -33,7 +33,7 @@ func TestWhatCameBackIsReadAgainstWhatWasSent(t *testing.T) {
 	expect.List(t, "proposals", proposals(d), "remove  [] undisclosed", "edit_text $400 a month []", "edit_text disputed in utmost faith; or [Their counsel]",
 		"insert Our liability is nil. [] undisclosed", "edit_text This Agreement lasts for five years from signing. [] undisclosed")
 	var verdicts []string
-	for _, v := range report.Verdicts {
+	for _, v := range report.Responses {
 		verdicts = append(verdicts, fmt.Sprint(v.Inserted, " ", v.Outcome))
 	}
 	expect.List(t, "what became of ours", verdicts, "350 rejected", "45 accepted", "honest altered", "No unanswered")

@@ -8,7 +8,7 @@
 //   data-if-match  the version that the thing must still have
 //
 // fields.js and lists.js say how the body is read. A field with data-media is itself the body, a file or text of that
-// media type, and the other fields then go in the query.
+// media type, and the other fields then go in the query. data-unless-text is the type for a word processor's file.
 //
 // A form is told "docket:sent", with the answer, once it has succeeded.
 
@@ -47,7 +47,8 @@ function requestOf(form, template) {
   if (!upload) return { route, body: form.querySelector("[data-list]") ? read(form) : bodyOf(fields) };
   const content = upload instanceof HTMLInputElement ? (upload.files?.[0] ?? "") : upload.value;
   const query = new URLSearchParams(bodyOf(fields.filter((f) => f !== upload)));
-  return { route: `${route}?${query}`, body: new Blob([content], { type: upload.dataset.media }) };
+  const binary = content instanceof File && /\.(docx?|pdf|rtf|odt)$/i.test(content.name);
+  return { route: `${route}?${query}`, body: new Blob([content], { type: (binary && upload.dataset.unlessText) || upload.dataset.media }) };
 }
 
 /**

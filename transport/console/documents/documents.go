@@ -22,6 +22,7 @@ func Pages(site *ui.Site) {
 	site.Page(ui.Documents.At("projects"), showProjects)
 	site.PiecedPage(ui.Documents.At()+"/{id}", showCanvas)
 	site.Page(ui.Documents.At()+"/{id}/editor/{folio}", showEditor)
+	site.Page(ui.Documents.At()+"/{id}/rounds", showRounds)
 	site.PiecedPage(ui.Documents.At()+"/{id}/blame", showBlame)
 	site.PiecedPage(ui.Documents.At()+"/{id}/history", showHistory)
 }
