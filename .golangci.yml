@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [agents, peers, llama, torture, record]
+  build-tags: [agents, peers, judges, llama, torture, record]
 
 linters:
   default: standard

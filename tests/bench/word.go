@@ -88,3 +88,12 @@ func measureWord(ctx context.Context, on backend) error {
 		race("ms for that with 1,000 pages, beside 100", *runs, negotiate(ctx, d, agreement(1000)), negotiate(ctx, d, file), atMost(12)),
 		race("MiB more at the peak with 1,000 pages, beside 100", *runs, growth(1000), growth(100), atMost(12)))
 }
+
+// peak is the most memory that the server has held, in MiB.
+func (d *deployment) peak() (kib float64, _ error) {
+	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", d.process.Process.Pid))
+	if _, value, _ := strings.Cut(string(status), "VmHWM:"); err == nil {
+		_, err = fmt.Sscan(value, &kib)
+	}
+	return kib / 1024, err
+}

@@ -45,7 +45,7 @@ func (s *studio) questions() []string {
 	}{
 		{"/people", nil}, {"/tokens", nil}, {"/connectors", nil}, {"/subscriptions", nil}, {"/secrets", nil}, {"/marketplace", nil}, {"/board", nil},
 		{"/workspaces", []string{"", "/members"}}, {"/projects", []string{""}}, {"/bots", []string{""}}, {"/skills", []string{""}},
-		{"/documents", []string{"", "/markdown", "/blame", "/thread", "/proposals"}},
+		{"/documents", []string{"", "/markdown", "/blame", "/thread", "/proposals", "/rounds"}},
 		{"/conversations", []string{""}}, {"/runs", []string{""}}, {"/approvals", []string{""}},
 		{"/hosts", []string{""}}, {"/jobs", []string{"", "/files", "/diff", "/bundle"}}, {"/learnings", nil}, {"/erasures", []string{""}}, {"/holds", nil},
 	} {

@@ -40,6 +40,7 @@ fields:
   skill_id: clause-review
   connector_id: crm
   task_id: design
+  number: 1
   call_id: call_1
   bot: *bot
   hash: &hash sha256:fb4d51a44378c5e3a9b6b05aae70d9ddf5d76c1e8a03b27f94d6e5c0a18b3f72
