@@ -39,7 +39,7 @@ type Difference struct {
 
 func (s *server) roundRoutes() {
 	number := func(r *request) int {
-		n, _ := strconv.Atoi(path[string](r, "number")) // or else it is no round's
+		n, _ := strconv.Atoi(path[string](r, "n")) // or else it is no round's
 		return n
 	}
 	query(s, "exportWord", "/documents/{id}/docx", "Get a document as a Word file, with our changes tracked", func(r *request, q wordQuery) (wordFile, error) {
@@ -67,11 +67,11 @@ func (s *server) roundRoutes() {
 		}
 		return list, err
 	})
-	query(s, "getRoundFile", "/documents/{id}/rounds/{number}/docx", "Get the file of a round", func(r *request, _ none) (wordFile, error) {
+	query(s, "getRoundFile", "/documents/{id}/rounds/{n}/docx", "Get the file of a round", func(r *request, _ none) (wordFile, error) {
 		f, err := s.Commands.RoundFile(r.ctx, r.by, documentID(r), number(r))
 		return asWord(fmt.Sprint("round-", number(r)), func(w io.Writer) error { return f.Copy(r.ctx, w) }), err
 	})
-	query(s, "compareRounds", "/documents/{id}/rounds/{number}/diff", "Compare a round with another", func(r *request, q comparisonQuery) (list projections.List[Difference], err error) {
+	query(s, "compareRounds", "/documents/{id}/rounds/{n}/diff", "Compare a round with another", func(r *request, q comparisonQuery) (list projections.List[Difference], err error) {
 		from := max(number(r)-1, 1)
 		if q.From != nil {
 			from = *q.From

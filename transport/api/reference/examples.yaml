@@ -40,7 +40,6 @@ fields:
   skill_id: clause-review
   connector_id: crm
   task_id: design
-  number: 1
   call_id: call_1
   bot: *bot
   hash: &hash sha256:fb4d51a44378c5e3a9b6b05aae70d9ddf5d76c1e8a03b27f94d6e5c0a18b3f72
@@ -78,7 +77,7 @@ fields:
 shapes:
   Event LiveEvent: {type: proposal.filed}
   Author: {id: *person, kind: person, on_behalf_of: "", via: "token:3c54e114-9583-5cca-951d-efeca6828e66"}
-  EventActor: {id: *person, kind: person, on_behalf_of: "", via: "token:3c54e114-9583-5cca-951d-efeca6828e66"}
+  EventActor Author: {id: *person, kind: person, on_behalf_of: "", via: "token:3c54e114-9583-5cca-951d-efeca6828e66"}
   Problem: {status: 422, title: Unprocessable Entity, code: invalid, detail: name is required.}
   ProblemField: {field: name, message: is required}
   LiveDeltaFrame: {text: "The Customer pays"}
