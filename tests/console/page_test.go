@@ -10,6 +10,7 @@ import (
 	"docket/tests/doctest"
 	"docket/tests/expect"
 	"docket/tests/harness"
+	"docket/tests/wordtest"
 )
 
 const hire = `# Boat Hire Agreement
@@ -131,4 +132,44 @@ func TestInChromiumALiveUpdateSendsOnlyTheFoliosThatChanged(t *testing.T) {
 			t.Error("an update is over a fiftieth of the page")
 		}
 	}
+}
+
+func TestInChromiumAWordFileHasItsLabelsTablesAndTheOtherSidesChanges(t *testing.T) {
+	t.Parallel()
+	c := cast.New(t, harness.SQLite(t))
+	upload := func(path string, file []byte) harness.Reply {
+		return c.Builder.Post(path, harness.File{Type: wordtest.MediaType, Content: string(file)})
+	}
+	original := wordtest.File(wordtest.Agreement())
+	l := doctest.Lease{Path: "/documents/" + upload("/documents", original).ID()}
+	c.Builder.Post(l.Path+"/rounds", harness.Obj{})
+	tab := browser.SignIn(c.Builder.Client, "/dashboard"+l.Path)
+	tab.Live()
+	tab.Eval(watchUpdates)
+	tab.See(".numbered", "(b) under $10 (see *, and <Schedule>).")
+	tab.See(".grid tr > td + td", "$400 a month")
+	tab.See("#note-1", "At the base rate.")
+
+	upload(l.Path+"/rounds", wordtest.Replaced(t, original,
+		wordtest.Run("$400 a month"), wordtest.Del("$400")+wordtest.Ins("$450")+wordtest.Run(" a month"), "Neither party", "Either party"))
+	tab.See(".grid td ins", "450")
+	tab.See(".grid .verdict", wordtest.Them)
+	tab.Click("#changes button", "1 undisclosed")
+	tab.See(".proposal:focus .undisclosed", "without tracking")
+	tab.See(".proposal:focus ins", "Either")
+	tab.Look("document-word")
+
+	tab.Click(".grid .folio", "Customer")
+	tab.Press("j")
+	tab.See(".folio:focus", "To be named")
+	tab.Click(".folio", "Invoices")
+	tab.Press("n")
+	tab.Fill(".editor textarea", "Invoices are sent by post.")
+	tab.Click(".editor button", "Insert")
+	tab.See(".numbered", "1.3 Late sums")
+	wantAsIfReloaded(tab)
+
+	tab.Go("/")
+	tab.See("#proposals", wordtest.Them)
+	tab.See("#proposals .undisclosed", "without tracking")
 }

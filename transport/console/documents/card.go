@@ -73,7 +73,7 @@ func (c card) placing() templ.OrderedAttributes {
 	all := templ.OrderedAttributes{
 		{Key: "data-kind", Value: string(c.Kind)}, {Key: "data-depth", Value: strconv.Itoa(c.depth)}, {Key: "data-indent", Value: strconv.Itoa(c.indent)},
 		{Key: "data-role", Value: string(c.Place.Role)}, {Key: "data-align", Value: c.Place.Align},
-		{Key: "data-heading", Value: c.Place.Heading > 0}, {Key: "data-gathers", Value: c.gathers()},
+		{Key: "data-heading", Value: c.Place.Heading > 0}, {Key: "data-gathers", Value: c.gathers()}, {Key: "data-word", Value: c.depth == 0 && c.setting.Word},
 	}
 	return slices.DeleteFunc(all, func(a templ.KeyValue[string, any]) bool { return a.Value == "" })
 }
