@@ -22,8 +22,8 @@ export function review(proposal) {
   if (!proposal) return;
   place = proposal;
   proposal.focus({ preventScroll: true });
-  attend(proposal);
   reveal(proposal);
+  attend(proposal);
 }
 
 /**

@@ -31,9 +31,17 @@ function arrange(afresh) {
     return { aside, text, level, top: level + held, height: box.height + gap, falls: box.top - (last?.shift ?? 0) };
   }).sort((a, b) => Math.round(a.level - b.level));
 
-  const first = items.findIndex(({ text }) => text === read || text.parentElement === read);
+  const own = items.filter(({ text }) => text === read || text.parentElement === read);
+  const first = items.indexOf(own[0]);
   for (const [i, item] of items.entries()) {
     if (i > 0 && i !== first) item.top = Math.max(item.top, items[i - 1].top + items[i - 1].height);
+  }
+  if (own.length > 0 && own[0].level < innerHeight) {
+    // They rise clear of the place to write, as far as the window allows.
+    const end = own[own.length - 1];
+    const covered = end.top + end.height - (document.getElementById("panel")?.getBoundingClientRect().top ?? innerHeight);
+    const room = own[0].top - Math.max(document.getElementById("bar")?.getBoundingClientRect().bottom ?? 0, 0);
+    for (const item of own) item.top -= Math.max(Math.min(covered, room), 0);
   }
   for (let i = first - 1; i >= 0; i--) items[i].top = Math.min(items[i].top, items[i + 1].top - items[i].height);
 
@@ -65,8 +73,7 @@ export function attend(text) {
 }
 
 function follow() {
-  const canvas = document.getElementById("canvas");
-  if (canvas) sizes.observe(canvas);
+  for (const part of document.querySelectorAll("#canvas, #panel")) sizes.observe(part);
   arrange(false);
 }
 document.addEventListener("docket:refreshed", follow);
