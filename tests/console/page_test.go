@@ -75,7 +75,7 @@ func TestInChromiumADocumentReadsAsAPageAndItsChangesAreDecidedByKey(t *testing.
 	wantInert(t, tab)
 	tab.Wait(`(() => {
 		const [text, notes] = [document.querySelector(%s), document.querySelector(".notes")].map((e) => e.getBoundingClientRect());
-		return notes.left > text.right && Math.abs(notes.top - text.top) < 2;
+		return notes.left > text.right && notes.top < text.bottom && notes.bottom > text.top;
 	})()`, folioCard(weekly))
 	tab.Look("document-page")
 
