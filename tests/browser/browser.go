@@ -259,4 +259,5 @@ func (tab *Tab) Look(name string) {
 	}
 	shoot("-phone", "light")
 	tab.resize(1280, 800)
+	tab.Eval(`new Promise((laidOut) => requestAnimationFrame(() => requestAnimationFrame(laidOut)))`)
 }

@@ -18,6 +18,21 @@ let read = null;
 /** @param {HTMLElement} aside */
 const textOf = (aside) => aside.closest(".proposal") ?? document.getElementById(aside.dataset.about ?? "") ?? aside;
 
+/** How far what is being read has risen, and the heights for which that was worked out. Scrolling alone moves nothing. */
+let lifted = { fit: "", by: 0 };
+
+/**
+ * Returns how far some must rise to be clear of the place to write, or as far as the window allows.
+ * @param {{level: number, top: number, height: number}[]} own
+ */
+function clearance(own) {
+  const end = own.at(-1);
+  if (!end || own[0].level > innerHeight) return 0;
+  const covered = end.top + end.height - (document.getElementById("panel")?.getBoundingClientRect().top ?? innerHeight);
+  const room = own[0].top - Math.max(document.getElementById("bar")?.getBoundingClientRect().bottom ?? 0, 0);
+  return Math.max(Math.min(covered, room), 0);
+}
+
 /** @param {boolean} afresh Unless the reader has asked for it, no verdict rises into the place of one that has gone. */
 function arrange(afresh) {
   const draft = document.getElementById("draft");
@@ -36,13 +51,9 @@ function arrange(afresh) {
   for (const [i, item] of items.entries()) {
     if (i > 0 && i !== first) item.top = Math.max(item.top, items[i - 1].top + items[i - 1].height);
   }
-  if (own.length > 0 && own[0].level < innerHeight) {
-    // They rise clear of the place to write, as far as the window allows.
-    const end = own[own.length - 1];
-    const covered = end.top + end.height - (document.getElementById("panel")?.getBoundingClientRect().top ?? innerHeight);
-    const room = own[0].top - Math.max(document.getElementById("bar")?.getBoundingClientRect().bottom ?? 0, 0);
-    for (const item of own) item.top -= Math.max(Math.min(covered, room), 0);
-  }
+  const fit = [document.getElementById("panel")?.offsetHeight, ...own.map(({ height }) => Math.round(height))].join();
+  if (afresh || fit !== lifted.fit) lifted = { fit, by: clearance(own) };
+  for (const item of own) item.top -= lifted.by;
   for (let i = first - 1; i >= 0; i--) items[i].top = Math.min(items[i].top, items[i + 1].top - items[i].height);
 
   const last = items.at(-1);
