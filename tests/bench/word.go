@@ -8,7 +8,6 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
-	"strconv"
 	"strings"
 
 	"docket/tests/harness"
@@ -63,11 +62,11 @@ func measureWord(ctx context.Context, on backend) error {
 	defer os.RemoveAll(dir)
 	file, path := agreement(100), filepath.Join(dir, "agreement.docx")
 	docxodus := func() (float64, error) { // the second time in one process, which leaves out its start
-		times, err := w.Judge("edit", path, path)
-		if err != nil {
-			return 0, err
-		}
-		return strconv.ParseFloat(harness.Lines(times)[1], 64)
+		var ms float64
+		err1 := w.Judge("edit", path, path)
+		answer, err2 := os.ReadFile(path + ".json")
+		_, err3 := fmt.Sscanf(string(answer), `{"is":%g}`, &ms)
+		return ms, cmp.Or(err1, err2, err3)
 	}
 	// growth is how far a new server's peak of memory rises over the work.
 	growth := func(pages int) trial {

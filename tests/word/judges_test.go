@@ -3,6 +3,7 @@
 package word
 
 import (
+	"cmp"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -51,8 +52,11 @@ func exhibits(t *testing.T, dir string) (all []exhibit) {
 
 func judge(t *testing.T, task string, paths []string) map[string]harness.JSON {
 	answers := map[string]harness.JSON{}
-	for i, line := range harness.Lines(w.Must(w.Judge(append([]string{task}, paths...)...))) {
-		answers[paths[i]] = harness.Parse(t, `{"is":`+line+`}`)
+	if err := w.Judge(task, paths...); err != nil {
+		t.Fatal(err)
+	}
+	for _, path := range paths {
+		answers[path] = harness.Parse(t, harness.Read(t, path+".json"))
 	}
 	return answers
 }
@@ -75,7 +79,7 @@ func reading(t *testing.T, path string) []string {
 }
 
 func TestOtherProgramsAgreeWithOurExports(t *testing.T) {
-	dir := t.TempDir()
+	dir := cmp.Or(os.Getenv("DOCKET_TEST_SHOTS"), t.TempDir())
 	all := exhibits(t, dir)
 	fresh := save(t, dir, "markdown", w.OpenMarkdown(t, harness.Read(t, harness.Samples(t, "documents/commonpaper-mutual-nda.md")[0])).Send())
 	var originals, sent, clean []string
@@ -87,8 +91,12 @@ func TestOtherProgramsAgreeWithOurExports(t *testing.T) {
 		findings := judge(t, "validate", slices.Concat(originals, sent, clean, []string{fresh}))
 		expect.Equal(t, "findings in a new file", findings[fresh].At("is").String(), "[]")
 		for _, x := range all {
+			known := map[string]bool{}
+			for _, finding := range findings[x.original].List("is") {
+				known[finding.String()] = true
+			}
 			for _, finding := range append(findings[x.sent].List("is"), findings[x.clean].List("is")...) {
-				if !strings.Contains(findings[x.original].String(), finding.String()) {
+				if !known[finding.String()] {
 					t.Errorf("%s: %s", filepath.Base(x.original), finding)
 				}
 			}

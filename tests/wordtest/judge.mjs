@@ -1,4 +1,4 @@
-// Has other people's programs work on Word files: node judge.mjs TASK FILE... It prints one JSON value for each file.
+// Has other people's programs work on Word files: node judge.mjs TASK FILE... It writes FILE.json, with the answer.
 
 import { readFileSync, writeFileSync } from "node:fs";
 import validate from "@ooxml-tools/validate";
@@ -29,5 +29,8 @@ const tasks = {
 
 const [task, ...paths] = process.argv.slice(2);
 if (task !== "validate") await initialize();
-for (const path of paths) console.log(JSON.stringify((await tasks[task](new Uint8Array(readFileSync(path)), path)) ?? null));
+for (const path of paths) {
+  const answer = await tasks[task](new Uint8Array(readFileSync(path)), path);
+  writeFileSync(`${path}.json`, JSON.stringify({ is: answer }));
+}
 process.exit();

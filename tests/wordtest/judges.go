@@ -16,21 +16,18 @@ var manifest embed.FS
 //go:embed judge.mjs
 var script string
 
-// Judge runs judge.mjs, which has Docxodus and the Open XML validator, and returns what it prints.
-func Judge(args ...string) (string, error) {
+// Judge gives judge.mjs, which has Docxodus and the Open XML validator, a task and some files.
+func Judge(task string, paths ...string) error {
 	dir, err := npmtest.Fetch(manifest)
 	if err != nil {
-		return "", err
+		return err
 	}
 	path := filepath.Join(dir, "judge.mjs")
 	if err := os.WriteFile(path, []byte(script), 0o600); err != nil {
-		return "", err
+		return err
 	}
-	node := exec.Command("node", append([]string{path}, args...)...) //nolint:noctx // it ends by itself
-	node.Stderr = os.Stderr
-	out, err := node.Output()
-	if err != nil {
-		return "", fmt.Errorf("judge.mjs: %w", err)
+	if said, err := exec.Command("node", append([]string{path, task}, paths...)...).CombinedOutput(); err != nil { //nolint:noctx // it ends by itself
+		return fmt.Errorf("judge.mjs: %w: %s", err, said)
 	}
-	return string(out), nil
+	return nil
 }

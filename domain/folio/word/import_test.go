@@ -109,6 +109,17 @@ func TestTrackedChangesAreProposalsThatMayBeAcceptedInAnyOrder(t *testing.T) {
 	}
 }
 
+func TestAcceptingTheirInsertionLeavesTheirOwnRenumberingToApply(t *testing.T) {
+	d := w.Open(t, w.File(w.Parts{"document": w.Marked("ins", w.Clause(0, w.Ins("Taxes are extra."))) + w.Clause(0, w.Run("Pay the fee in full.")) +
+		w.Clause(0, w.Run("Section "), w.Del("1"), w.Ins("2"), w.Run(" survives the end of it."))}))
+	for _, p := range d.Filed {
+		w.Must(0, d.Decide(p.ID, true))
+	}
+	expect.Equal(t, "the reference", w.Reading(d.Standing().Folios)[2], "3. Section 2 survives the end of it.")
+	w.Must(0, d.Try(folio.Change{Op: folio.Remove, FolioID: d.Find("Taxes").ID}))
+	expect.Contains(t, redline(t, d.Send(), "document"), "{insT:{delO:2}}{insO:1}")
+}
+
 func TestWhatIsNoWholeWordFileIsRefusedWithItsCause(t *testing.T) {
 	whole := w.File(w.Agreement())
 	for cause, file := range map[string][]byte{
