@@ -103,11 +103,11 @@ func TestOtherProgramsAgreeWithOurExports(t *testing.T) {
 		}
 	})
 	t.Run("Docxodus accepts and rejects", func(t *testing.T) {
-		judge(t, "resolve", sent)
+		judge(t, "resolve", slices.Concat(originals, sent))
 		for _, x := range all {
 			name := filepath.Base(x.original)
 			expect.List(t, name+" accepted", reading(t, x.sent+".accepted"), w.Reading(x.Outward())...)
-			expect.List(t, name+" rejected", reading(t, x.sent+".rejected"), reading(t, x.original)...)
+			expect.List(t, name+" rejected", reading(t, x.sent+".rejected"), reading(t, x.original+".rejected")...)
 		}
 	})
 	t.Run("LibreOffice shows the same labels", func(t *testing.T) {
@@ -141,7 +141,7 @@ func TestOtherProgramsAgreeWithOurExports(t *testing.T) {
 }
 
 func TestChangesThatDocxodusTracksAreProposals(t *testing.T) {
-	d := w.Open(t, read(t, harness.Samples(t, "word/bonterms*.docx")[0]))
+	d := w.Open(t, read(t, harness.Samples(t, "word/commonpaper-csa*.docx")[0]))
 	path := save(t, t.TempDir(), "sent", d.Send())
 	judge(t, "edit", []string{path})
 	report := d.Receive(read(t, path+".edited"))

@@ -21,7 +21,7 @@ func TestAContractComesInGoesOutAndComesBack(t *testing.T) {
 	u, file := clitest.User{T: t, URL: c.Builder.URL, Token: c.Builder.Token}, w.File(w.Agreement())
 	id := u.ID("doc", "import", harness.TempFile(t, "Supply.DOCX", string(file)))
 	path := "/documents/" + id
-	expect.Contains(t, u.Run("doc", "show", id), "1.1 **Invoices.**", "(b) under")
+	expect.Contains(t, u.Run("doc", "show", id), "1.1 **Invoices.**", "(b) under", "table")
 	expect.Equal(t, "an unedited export is the file", u.Run("doc", "docx", id) == string(file), true)
 
 	clause := u.ID("doc", "find", id, "within 30 days")

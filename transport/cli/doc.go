@@ -63,7 +63,7 @@ func printDocument(c *call, d projections.Document) error {
 	for _, f := range d.Folios {
 		depth := childDepth[f.ParentID]
 		childDepth[f.ID] = depth + 1
-		t.add(row{f.ID, f.Kind, indent(depth) + lockMark(f) + gist(f)})
+		t.add(row{f.ID, f.Kind, indent(depth) + lockMark(f) + strings.TrimSpace(f.Label+" "+cmp.Or(gist(f), string(f.Place.Role)))})
 	}
 	t.print()
 	return nil

@@ -55,7 +55,7 @@ type pair struct{ earlier, later *unit }
 
 // mayMatch keeps a tracked insertion, which may be the far end of a move, from standing for what was there already.
 func (p pair) mayMatch() bool {
-	return p.earlier.setting == p.later.setting && (p.later.before != nil || p.earlier.before == nil)
+	return p.earlier.setting == p.later.setting && (p.later.before != nil || p.earlier.before == nil || p.later.ownText() != "")
 }
 
 // align pairs two files' units by their text and order alone, as no id outlives another editor.

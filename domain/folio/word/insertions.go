@@ -62,6 +62,8 @@ func (in *inserter) visit(c *clause, holder *node, depth int) {
 	for _, child := range c.children {
 		s := in.found[child]
 		switch {
+		case !s.known && child.line != nil && child.spans == nil: // an empty cell of a row that we added
+			continue
 		case !s.known && (s.size <= maxInsertion || child.role == folio.Row):
 			in.insert(child, holder, depth+1)
 			continue

@@ -39,6 +39,15 @@ type paragraph struct {
 	mark, around tracking
 }
 
+// ownText is what the paragraph said before its revisions, whatever became of its mark and of those round it.
+func (p *paragraph) ownText() string {
+	var l line
+	if view(allRejected).shows(p.around) {
+		l.add(p, allRejected)
+	}
+	return plain(trimmed(l.spans))
+}
+
 // A piece is one child of a run. One that is no text, such as a picture or a field's code, has none.
 type piece struct {
 	*element

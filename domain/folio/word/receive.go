@@ -59,7 +59,12 @@ func Receive(returned, sent *File, as folio.Round, document folio.Standing) (fol
 	if renumbered > 0 {
 		r.delivery.Warnings = append(r.delivery.Warnings, "They changed the level of "+prose.Count(renumbered, "paragraph")+" in a list. Docket still shows the old numbers; the Word file has theirs.")
 	}
-	if !slices.Equal(sent.unread(), returned.unread()) {
+	// An editor may drop a header that no page shows.
+	had, has := sent.unread(), returned.unread()
+	if len(has) == 0 && len(had) > 0 || slices.ContainsFunc(has, func(text string) bool {
+		_, found := slices.BinarySearch(had, text)
+		return !found
+	}) {
 		r.delivery.Warnings = append(r.delivery.Warnings, "The text of a header, a footer or a text box is not as it was sent. Docket makes no proposal of that, so look at it in Word.")
 	}
 	return r.deliver(sent)
@@ -75,13 +80,18 @@ func levelOf(c *folio.Counter) int {
 // untracked reports whether, with its revisions rejected, the later unit is nothing that could come of the earlier by
 // accepting or rejecting ours. Anyone else's must have been accepted, or must still be tracked.
 func (p pair) untracked(us string) bool {
+	if p.later == nil {
+		return p.unexplained("", us)
+	}
+	// Some editors track the wrong paragraph mark, which would join it to a neighbour.
+	own := p.later.ownText()
+	return p.unexplained(p.later.before.text(), us) && (own == "" || p.unexplained(own, us))
+}
+
+func (p pair) unexplained(now, us string) bool {
 	stillTracked := p.later.authors()
 	open := func(revision *element) bool {
 		return revision != nil && (revision.attr("author") == us || slices.Contains(stillTracked, revision.attr("author")))
-	}
-	var now string
-	if p.later != nil {
-		now = p.later.before.text()
 	}
 	if len(stillTracked)+len(p.earlier.authors()) == 0 || now == p.earlier.after.text() {
 		return now != p.earlier.after.text()
