@@ -1,7 +1,9 @@
 package commands
 
 import (
+	"cmp"
 	"context"
+	"errors"
 
 	"docket/domain/access"
 	"docket/domain/buildout"
@@ -43,8 +45,16 @@ func (svc *Service) onVersion(ctx context.Context, call Call, v VersionRef, deci
 
 // Version returns a version as it is now, whoever asks.
 func (svc *Service) Version(ctx context.Context, id buildout.ID, number int) (buildout.Version, error) {
-	return inspect(ctx, svc, on(buildout.Buildouts, id), func(b *buildout.Buildout) (buildout.Version, error) { return b.Version(number) })
+	version, err := inspect(ctx, svc, on(buildout.Buildouts, id), func(b *buildout.Buildout) (buildout.Version, error) { return b.Version(number) })
+	if errors.Is(err, fault.NotFound("version")) {
+		if erased, failure := svc.directory.Erased(ctx, buildout.Buildouts.Stream(string(id))); erased || failure != nil {
+			err = cmp.Or(failure, error(errBuildoutErased))
+		}
+	}
+	return version, err
 }
+
+var errBuildoutErased = fault.New(fault.Conflict, "buildout_erased", "The buildout that this coworker was installed from has been erased, so it can no longer run. Retire it.")
 
 // ReviseVersion replaces the bundle of a version in Planning.
 func (svc *Service) ReviseVersion(ctx context.Context, call Call, v VersionRef, bundle buildout.Bundle) (Answer, error) {
