@@ -130,6 +130,9 @@ func (svc *Service) OrderErasure(ctx context.Context, call Call, r erasure.Reque
 			return outcome{}, err
 		}
 		holds, err := svc.holds(ctx)
+		if err == nil {
+			plan.Successor, err = svc.successorIn(ctx, r.Stream)
+		}
 		if err != nil {
 			return outcome{}, err
 		}
@@ -158,4 +161,14 @@ func (svc *Service) keepAnAdmin(ctx context.Context, call Call, stream string) e
 		return err
 	}
 	return svc.clearAdminRemoval(ctx, call, caller, erased)
+}
+
+// successorIn returns the successor of the person whose stream is about to be erased, if it is a person's.
+func (svc *Service) successorIn(ctx context.Context, stream string) (access.PersonID, error) {
+	category, id := erasure.Subject(stream)
+	if category != access.People.Name {
+		return "", nil
+	}
+	person, err := svc.personAsStored(ctx, access.PersonID(id))
+	return person.Successor, err
 }

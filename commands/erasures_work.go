@@ -5,12 +5,14 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	"golang.org/x/sync/errgroup"
 
 	"docket/domain/access"
 	"docket/domain/erasure"
 	"docket/domain/event"
+	"docket/domain/roster"
 	"docket/eventstore"
 )
 
@@ -81,13 +83,18 @@ func (svc *Service) blank(ctx context.Context, call Call, streams []string) erro
 	return cmp.Or(svc.directory.Purge(ctx, streams), svc.ClearLeftovers(), erased)
 }
 
-// endWorkOf ends what an erased person had under way in streams that stay.
+// endWorkOf ends what an erased person or coworker had under way in streams that stay.
 func (svc *Service) endWorkOf(ctx context.Context, call Call, stream string) error {
-	category, id := erasure.Subject(stream)
-	if category != access.People.Name {
-		return nil
+	switch category, id := erasure.Subject(stream); category {
+	case access.People.Name:
+		return cmp.Or(svc.endOrphanedJobs(ctx, call, access.PersonID(id)), svc.EndUnentitledRuns(ctx, call, "", access.PersonID(id)))
+	case roster.Bots.Name: // nobody could lift its pause now
+		_, err := execute(ctx, svc, call, theDeployment, func(d *access.Deployment) (outcome, error) {
+			return decided(d.Pause(call.By, id, false, svc.RestoredAt))
+		})
+		return err
 	}
-	return cmp.Or(svc.endOrphanedJobs(ctx, call, access.PersonID(id)), svc.EndUnentitledRuns(ctx, call, "", access.PersonID(id)))
+	return nil
 }
 
 // end appends a tombstone to each of some streams that has none. No command can follow it: one that was decided on a cached
@@ -116,6 +123,16 @@ func (svc *Service) end(ctx context.Context, id erasure.ID, targets ...erasure.T
 	return ending.Wait()
 }
 
+// erasureOf returns the erasure that ended a person's stream, or "".
+func (svc *Service) erasureOf(ctx context.Context, id access.PersonID) (erasure.ID, error) {
+	for e, err := range eventstore.Stream(ctx, svc.log, access.People.Stream(string(id)), 0) {
+		if err != nil || e.Type == eventstore.Tombstone {
+			return erasure.ID(strings.TrimPrefix(e.Actor.Via, eventstore.ViaErasure)), err
+		}
+	}
+	return "", nil
+}
+
 // tombstones stands for any category, as every one has them.
 var tombstones = event.NewCategory("", event.On(event.NoTopic))
 
@@ -132,8 +149,9 @@ func (svc *Service) RepeatErasure(ctx context.Context, id erasure.ID, r erasure.
 	call := Call{By: access.System, Correlation: string(id)}
 	call.By.Via = eventstore.ViaRestore
 	_, err := execute(ctx, svc, call, on(erasure.Erasures, id), func(e *erasure.Erasure) (outcome, error) {
-		events := e.Repeat(id, r, targets)
-		return outcome{events: events, more: events != nil}, nil
+		successor, err := svc.successorIn(ctx, r.Stream)
+		events := e.Repeat(id, r, targets, successor)
+		return outcome{events: events, more: events != nil}.unless(err)
 	})
 	if err == nil && done {
 		if err = svc.end(ctx, id, targets...); err == nil {

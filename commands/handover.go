@@ -3,12 +3,15 @@ package commands
 import (
 	"cmp"
 	"context"
+	"errors"
 	"maps"
 	"slices"
 
 	"docket/domain/access"
 	"docket/domain/buildout"
+	"docket/domain/erasure"
 	"docket/domain/event"
+	"docket/domain/fault"
 	"docket/domain/lane"
 	"docket/domain/roster"
 	"docket/domain/run"
@@ -91,11 +94,26 @@ func (svc *Service) HandOver(ctx context.Context, call Call, h access.Handover) 
 	answer, err := execute(ctx, svc, call, on(access.People, h.From), decide)
 	if err == nil && answer.replayed { // the receiver may have lost a role since
 		_, err = inspect(ctx, svc, on(access.People, h.From), decide)
+	} else if errors.Is(err, fault.ErrErased) && call.By.RequireAdmin() == nil {
+		if _, err = decide(&access.Person{PersonCreated: access.PersonCreated{ID: h.From}}); err == nil {
+			answer, err = svc.succeedErased(ctx, call, h)
+		}
 	}
 	if err != nil {
 		return answer, err
 	}
 	return answer, svc.move(ctx, Call{By: call.By, Correlation: call.Correlation}.despiteArchiving(), h, held)
+}
+
+// succeedErased names the successor of someone whose stream takes no more events.
+func (svc *Service) succeedErased(ctx context.Context, call Call, h access.Handover) (Answer, error) {
+	order, err := svc.erasureOf(ctx, h.From)
+	if err != nil || order == "" {
+		return Answer{}, cmp.Or(err, error(fault.ErrErased))
+	}
+	return execute(ctx, svc, call, on(erasure.Erasures, order), func(e *erasure.Erasure) (outcome, error) {
+		return outcome{events: e.Succeed(h.To), id: string(h.From)}, nil
+	})
 }
 
 func (svc *Service) move(ctx context.Context, call Call, h access.Handover, held holdings) (err error) {
@@ -135,11 +153,22 @@ func (svc *Service) Approver(ctx context.Context, named access.PersonID, in acce
 		if err != nil || rights.Holds(access.Viewer, in) && !rights.Auditor {
 			return rights, err
 		}
-		person, err := svc.personAsStored(ctx, named)
-		if err != nil {
+		if named, err = svc.successorOf(ctx, named); err != nil {
 			return access.Principal{}, err
 		}
-		named = person.Successor
 	}
 	return access.Principal{}, nil
+}
+
+// successorOf asks the person's stream or, once that is erased, its erasure.
+func (svc *Service) successorOf(ctx context.Context, id access.PersonID) (access.PersonID, error) {
+	person, err := svc.personAsStored(ctx, id)
+	if err != nil || person.ID != "" {
+		return person.Successor, err
+	}
+	order, err := svc.erasureOf(ctx, id)
+	if order == "" {
+		return "", err
+	}
+	return inspect(ctx, svc, on(erasure.Erasures, order), func(e *erasure.Erasure) (access.PersonID, error) { return e.Successor, nil })
 }

@@ -29,11 +29,12 @@ type Request struct {
 
 // An Erasure is an order, and all that it has come to cover.
 type Erasure struct {
-	Order    Ordered
-	Targets  []Target
-	State    State
-	obstacle string
-	covered  map[string]bool
+	Order     Ordered
+	Targets   []Target
+	State     State
+	Successor access.PersonID
+	obstacle  string
+	covered   map[string]bool
 }
 
 // Evolve implements event.State.
@@ -47,7 +48,9 @@ func (e *Erasure) Evolve(ev event.Event, _ int64) {
 	case Stalled:
 		e.obstacle = ev.Obstacle
 	case Finished:
-		*e = Erasure{State: Done}
+		*e = Erasure{State: Done, Successor: e.Successor}
+	case SuccessorNamed:
+		e.Successor = ev.To
 	}
 }
 
@@ -82,15 +85,24 @@ func Order(by access.Principal, id ID, r Request, p Plan, holds Holds) ([]event.
 	if len(targets) > maxPerEvent && r.Copies && len(p.Copies) >= maxPerEvent {
 		return nil, fault.InField("copies", "would take more than %d things at once; erase some of them first", maxPerEvent)
 	}
-	return []event.Event{Ordered{ID: id, Person: by.Person, Stream: r.Stream, Reason: r.Reason, Copies: r.Copies, Streams: targets[:min(len(targets), maxPerEvent)]}}, nil
+	order := Ordered{ID: id, Person: by.Person, Stream: r.Stream, Reason: r.Reason, Copies: r.Copies, Streams: targets[:min(len(targets), maxPerEvent)]}
+	return append([]event.Event{order}, new(Erasure).Succeed(p.Successor)...), nil
 }
 
 // Repeat orders an erasure again, in a log that was restored from before it or from its midst.
-func (e *Erasure) Repeat(id ID, r Request, targets []Target) []event.Event {
+func (e *Erasure) Repeat(id ID, r Request, targets []Target, successor access.PersonID) []event.Event {
 	if e.State != "" {
 		return e.Widen(targets)
 	}
-	return []event.Event{Ordered{ID: id, Stream: r.Stream, Reason: r.Reason, Streams: []Target{{Stream: r.Stream}}}}
+	return append([]event.Event{Ordered{ID: id, Stream: r.Stream, Reason: r.Reason, Streams: []Target{{Stream: r.Stream}}}}, e.Succeed(successor)...)
+}
+
+// Succeed records who has been handed the work of the person whom the erasure is of.
+func (e *Erasure) Succeed(to access.PersonID) []event.Event {
+	if to == e.Successor {
+		return nil
+	}
+	return []event.Event{SuccessorNamed{to}}
 }
 
 // Widen covers some of those targets that the erasure does not yet.

@@ -17,6 +17,9 @@ var Erasures = event.NewCategory("erasure", event.On(event.SettingsTopic),
 	}),
 	event.Of(Stalled{Obstacle: "A legal hold covers it."}, func(e Stalled) string { return "Could not finish the erasure" + prose.Because(e.Obstacle) }),
 	event.Of(Finished{}, "Finished the erasure"),
+	event.Of(SuccessorNamed{}, func(e SuccessorNamed, name event.Namer) string {
+		return "Named " + name(string(e.To)) + " as the erased person's successor"
+	}),
 )
 
 const exampleStream = "conversation-019b7a52-6c1e-7d40-8a53-2f0e9c4b7d11"
@@ -55,12 +58,17 @@ type (
 	}
 	// Finished says that nothing of the streams' content is left.
 	Finished struct{}
+	// SuccessorNamed says who answers for an erased person, whose own stream no longer can.
+	SuccessorNamed struct {
+		To access.PersonID `json:"to_id"`
+	}
 )
 
-func (Ordered) EventType() string  { return "erasure.ordered" }
-func (Widened) EventType() string  { return "erasure.widened" }
-func (Stalled) EventType() string  { return "erasure.stalled" }
-func (Finished) EventType() string { return "erasure.done" }
+func (Ordered) EventType() string        { return "erasure.ordered" }
+func (Widened) EventType() string        { return "erasure.widened" }
+func (Stalled) EventType() string        { return "erasure.stalled" }
+func (Finished) EventType() string       { return "erasure.done" }
+func (SuccessorNamed) EventType() string { return "erasure.successor_named" }
 
 // Audience implements access.Founding.
 func (e Ordered) Audience() access.Audience {

@@ -91,6 +91,8 @@ type Plan struct {
 	// Own are the thing itself, and then its parts. Copied are its erasable copies and their parts.
 	Own, Copied []Target
 	Copies      []Copy
+	// Successor is that of a person, whose own stream will no longer say.
+	Successor access.PersonID
 }
 
 // Targets returns what would go, with the thing itself first, and then its copies.

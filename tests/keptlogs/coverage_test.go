@@ -40,7 +40,7 @@ func TestTheKeptLogsHoldEveryTypeOfEvent(t *testing.T) {
 		}
 	}
 	// No command names an audit's stream. An upload needs a lease, which no kept log has, so downloads read the other two.
-	// Only a worker adds to an erasure, and each restore has a stream of its own.
+	// No route names an erasure to change it, and each restore has a stream of its own.
 	uncommanded := []string{access.Audits.Name, file.Catalogs.Name, file.Files.Name, erasure.Erasures.Name, restore.Restores.Name}
 	for _, category := range projections.Categories {
 		if !commanded[category.Name] && !slices.Contains(uncommanded, category.Name) {

@@ -41,3 +41,12 @@ func (s *studio) erasures() {
 	s.Admin.Do(http.MethodDelete, hold, nil).OK()
 	erasetest.Await(s.Admin.Client, later)
 }
+
+// successors hands over one person's work before they are erased, and another's after.
+func (s *studio) successors() {
+	before, after := s.Member(s.Workspace, "viewer"), s.Member(s.Workspace, "viewer")
+	s.Admin.Post("/people/"+before.ID+"/handover", harness.Obj{"to": s.Builder.ID})
+	erasetest.Erase(s.Admin.Client, "person-"+before.ID, false)
+	erasetest.Erase(s.Admin.Client, "person-"+after.ID, false)
+	s.Admin.Post("/people/"+after.ID+"/handover", harness.Obj{"to": s.Builder.ID})
+}

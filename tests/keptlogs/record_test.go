@@ -49,6 +49,7 @@ var scenes = []struct {
 	{"leavers", (*studio).leavers},
 	{"archives", (*studio).archives},
 	{"erasures", (*studio).erasures},
+	{"successors", (*studio).successors},
 	{"inbox", (*studio).inbox}, // last, as it pauses all work
 }
 
