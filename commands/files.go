@@ -119,11 +119,12 @@ func (f File) Copy(ctx context.Context, to io.Writer) error {
 
 func (f File) chunk(ctx context.Context, n int64) ([]byte, error) {
 	found, err := f.log.ReadStream(ctx, file.Files.Stream(string(f.ID)), n, 1)
-	if err != nil {
+	switch {
+	case err != nil:
 		return nil, err
-	} else if len(found) == 0 {
+	case len(found) == 0:
 		return nil, fmt.Errorf("%w: file %s lacks its chunk %d", disk.ErrDamaged, f.ID, n+1)
-	} else if found[0].Gone() {
+	case found[0].Gone():
 		return nil, fault.ErrErased
 	}
 	e, err := file.Files.Decode(found[0].Type, found[0].Schema, found[0].Data)

@@ -11,7 +11,7 @@ import (
 // to say, because it is erased with the rest.
 const Tombstone = "stream.erased"
 
-// ViaErasure, and then the id of the erasure that covers the stream, is how a tombstone's actor came to act.
+// ViaErasure begins how a tombstone's actor came to act. The id of the erasure that covers the stream follows.
 const ViaErasure = "erasure:"
 
 // ViaRestore is how a restore comes to order an erasure again.

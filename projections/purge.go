@@ -80,7 +80,7 @@ func (v *Views) Purge(ctx context.Context, streams []string) error {
 	if len(ids[folio.Documents.Name]) == 0 {
 		indexes = nil // only documents are in them, and rewriting one takes as long as it is large
 	}
-	db := v.outputs.db
+	db := v.db
 	if jobs := ids[lane.Jobs.Name]; jobs != nil {
 		err = db.Write(ctx, func(tx sqldb.Tx) error {
 			return tx.Exec(ctx, sqldb.Statement{SQL: db.Translate(`DELETE FROM docket_outputs WHERE job IN list(?)`), Args: []any{asJSON(jobs)}})

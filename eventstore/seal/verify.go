@@ -109,7 +109,7 @@ type line struct {
 
 func (l *line) read(key PublicKey) {
 	if l.err = json.Unmarshal(l.text, &l.eventLine, json.RejectUnknownMembers(true)); l.err == nil {
-		l.leaf = l.Event.Leaf()
+		l.leaf = l.Leaf()
 		l.signed = l.WellFormed() && l.Time.Equal(l.Time.Truncate(time.Microsecond)) && key.verifier.Verify(attestation(l.Seal.Number, l.leaf), l.Seal.Signature)
 	} else if closing := new(closingLine); json.Unmarshal(l.text, closing, json.RejectUnknownMembers(true)) == nil {
 		l.closing, l.err = closing, nil

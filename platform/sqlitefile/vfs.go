@@ -63,7 +63,7 @@ var registerVFS = sync.OnceValue(func() error {
 	}
 	vfs := keep(tls, *at[sqlite3.Tsqlite3_vfs](systemVFS))
 	shim := at[sqlite3.Tsqlite3_vfs](vfs)
-	shim.FzName, shim.FpNext, shim.FxOpen = name, 0, cast[uintptr](openFunc(openShimmed))
+	shim.FzName, shim.FpNext, shim.FxOpen = name, 0, cast[uintptr, openFunc](openShimmed)
 	if sqlite3.Xsqlite3_vfs_register(tls, vfs, 0) != sqlite3.SQLITE_OK {
 		return errors.New("SQLite refused a VFS")
 	}
@@ -80,7 +80,7 @@ func openShimmed(tls *libc.TLS, _, name, file uintptr, flags int32, outFlags uin
 	methods := &at[sqlite3.Tsqlite3_file](file).FpMethods
 	if shims[*methods] == 0 {
 		shim := shimmedMethods{Tsqlite3_io_methods: *at[sqlite3.Tsqlite3_io_methods](*methods)}
-		shim.write, shim.FxWrite = shim.FxWrite, cast[uintptr](writeFunc(writeCleared))
+		shim.write, shim.FxWrite = shim.FxWrite, cast[uintptr, writeFunc](writeCleared)
 		shims[*methods] = keep(tls, shim)
 	}
 	*methods = shims[*methods]

@@ -95,12 +95,13 @@ func printBranch(c *call, j projections.Job) {
 		return
 	}
 	c.printLine("")
-	if j.Commit == j.BaseCommit {
+	switch {
+	case j.Commit == j.BaseCommit:
 		c.printLine("No lane has changed any file.")
 		return
-	} else if j.State == run.Succeeded {
+	case j.State == run.Succeeded:
 		c.printLine(fmt.Sprintf("The work is on the branch %s.", j.Branch))
-	} else {
+	default:
 		c.printLine(fmt.Sprintf("The work of the lanes that have succeeded is on the branch %s.", j.Branch))
 	}
 	if j.NotMoved != "" {
