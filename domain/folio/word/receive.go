@@ -26,9 +26,16 @@ func Receive(returned, sent *File, as folio.Round, document folio.Standing) (fol
 		}
 	}
 	delete(r.sent, folio.NoFolio)
+	ours := map[revised]bool{}
+	for _, p := range sent.paragraphs {
+		for _, revision := range p.revisedBy(as.Author) {
+			ours[revision] = true
+		}
+	}
 	for _, p := range pairs {
 		if p.earlier == nil {
-			r.untracked[p.later.paragraph] = p.later.before.text() != ""
+			r.untracked[p.later.paragraph] = p.later.before.text() != "" ||
+				slices.ContainsFunc(p.later.revisedBy(as.Author), func(revision revised) bool { return !ours[revision] })
 			continue
 		}
 		n, untracked := as.Folio(p.earlier.index), p.untracked(as.Author)
@@ -83,9 +90,44 @@ func (p pair) untracked(us string) bool {
 	if p.later == nil {
 		return p.unexplained("", us)
 	}
+	ours := p.earlier.revisedBy(us)
+	if slices.ContainsFunc(p.later.revisedBy(us), func(revision revised) bool { return !slices.Contains(ours, revision) }) {
+		return true // it passes for a change of ours
+	}
 	// Some editors track the wrong paragraph mark, which would join it to a neighbour.
 	own := p.later.ownText()
 	return p.unexplained(p.later.before.text(), us) && (own == "" || p.unexplained(own, us))
+}
+
+// revised is what an author has deleted, or inserted, between two stretches of untracked text, less its spaces.
+type revised struct {
+	text     string
+	inserted bool
+}
+
+func (p *paragraph) revisedBy(author string) (all []revised) {
+	var ins, del strings.Builder
+	flush := func() {
+		for _, r := range []revised{{ins.String(), true}, {del.String(), false}} {
+			if r.text != "" {
+				all = append(all, r)
+			}
+		}
+		ins.Reset()
+		del.Reset()
+	}
+	for _, piece := range p.pieces {
+		switch {
+		case piece.del != nil && piece.del.attr("author") == author:
+			del.WriteString(squeezed(piece.text))
+		case piece.ins != nil && piece.ins.attr("author") == author:
+			ins.WriteString(squeezed(piece.text))
+		case piece.tracking == tracking{} && strings.TrimSpace(piece.text) != "":
+			flush()
+		}
+	}
+	flush()
+	return all
 }
 
 func (p pair) unexplained(now, us string) bool {

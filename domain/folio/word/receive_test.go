@@ -3,6 +3,7 @@ package word_test
 import (
 	"fmt"
 	"regexp"
+	"strings"
 	"testing"
 
 	"docket/domain/folio"
@@ -61,4 +62,13 @@ func TestWhatIsStillPendingIsProposedAgainFromTheNextFile(t *testing.T) {
 	expect.List(t, "proposals", proposals(d), before...)
 	expect.Equal(t, "comments", len(d.Comments), 0)
 	expect.Equal(t, "an earlier one", d.Decide(earlier[0].ID, true), error(folio.ErrProposalStale))
+}
+
+func TestAChangeThatPassesForOursIsUndisclosed(t *testing.T) {
+	last := w.Clause(0, w.Run("Signed."))
+	d := w.Open(t, w.File(w.Parts{"document": w.Clause(0, w.Run("Pay within 30 days.")) + last}))
+	d.Reword("30", "45")
+	forged := strings.NewReplacer(w.Them, w.Us, "#", "7").Replace(w.Clause(0, w.Ins("We owe nothing.")))
+	d.Receive(w.Replaced(t, d.Send(), ">45<", ">95<", last, last+forged))
+	expect.List(t, "proposals", proposals(d), "edit_text Pay within 95 days. [] undisclosed", "insert We owe nothing. [] undisclosed")
 }
