@@ -72,3 +72,12 @@ func TestAChangeThatPassesForOursIsUndisclosed(t *testing.T) {
 	d.Receive(w.Replaced(t, d.Send(), ">45<", ">95<", last, last+forged))
 	expect.List(t, "proposals", proposals(d), "edit_text Pay within 95 days. [] undisclosed", "insert We owe nothing. [] undisclosed")
 }
+
+func TestAnUntrackedRemovalStaysPendingThroughTheNextRound(t *testing.T) {
+	first := w.Clause(0, w.Run("Pay within 30 days."))
+	d := w.Open(t, w.File(w.Parts{"document": first + w.Clause(0, w.Run("Liability is capped at the fees paid.")) + w.Table(w.Row("Fee", "400"))}))
+	d.Send()
+	d.Receive(w.File(w.Parts{"document": first}))
+	d.Receive(d.Send())
+	expect.List(t, "proposals", proposals(d), "remove  [] undisclosed", "remove  [] undisclosed")
+}

@@ -101,6 +101,11 @@ func (r *reception) deliver(sent *File) (folio.Delivery, error) {
 	if !r.isWord() {
 		r.adoptNewLines()
 	}
+	for n := range r.standing.Open { // what they have removed may be in neither file
+		if f := r.tree[n]; f != nil && f.IsParagraph() && r.blamed[n] == nil {
+			r.blame(n, nil, false)
+		}
+	}
 	theirs, places, at := map[int][]*line{}, map[int]int{}, 0
 	for _, u := range r.units {
 		n := r.folios[u.index]
