@@ -110,7 +110,7 @@ func (d *Desk) Reword(from, to string) {
 
 // Remark comments on a folio.
 func (d *Desk) Remark(anchor folio.ID, text string, external bool) {
-	d.apply(Must(d.Comment(dt.Builder, folio.CommentID(text), anchor, text, external)))
+	d.apply(Must(d.Comment(dt.Builder, folio.CommentID(d.newID()()), anchor, text, external)))
 }
 
 // Decide accepts or rejects a proposal, if it is still pending.

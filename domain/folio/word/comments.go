@@ -58,9 +58,20 @@ func (r *reception) newComments(sent *File) (comments []folio.Remark) {
 
 // addComments puts in those for the other side that the file lacks. Each is shown by the first block at or beneath its anchor.
 func (x *exporter) addComments(comments []folio.Remark) error {
-	had := map[string]bool{}
+	type remark struct {
+		folio int
+		text  string
+	}
+	had, texts := map[remark]bool{}, map[string]string{}
 	for _, c := range x.allComments() {
-		had[oneLine(x.said(c))] = true
+		texts[c.attr("id")] = oneLine(x.said(c))
+	}
+	for _, p := range x.paragraphs {
+		if len(comments) > 0 {
+			for _, reference := range p.all("commentReference") {
+				had[remark{x.folios[p.index], texts[reference.attr("id")]}] = true
+			}
+		}
 	}
 	var added strings.Builder
 	for _, c := range comments {
@@ -70,7 +81,7 @@ func (x *exporter) addComments(comments []folio.Remark) error {
 		}
 		var found *block
 		anchor.walk(func(f *node) { found = cmp.Or(found, x.firstOf[f.ID.Number()]) })
-		if at = cmp.Or(found, at); at == nil || had[oneLine(c.Text)] {
+		if at = cmp.Or(found, at); at == nil || had[remark{at.folio, oneLine(c.Text)}] {
 			continue
 		}
 		attributes := x.stamp()

@@ -81,3 +81,12 @@ func TestAnUntrackedRemovalStaysPendingThroughTheNextRound(t *testing.T) {
 	d.Receive(d.Send())
 	expect.List(t, "proposals", proposals(d), "remove  [] undisclosed", "remove  [] undisclosed")
 }
+
+func TestACommentGoesOutThoughAnotherClauseHasTheSameWords(t *testing.T) {
+	d := w.Open(t, w.File(w.Agreement()))
+	d.Remark(d.Find("30 days").ID, "Not agreed.", true)
+	d.Receive(d.Send())
+	d.Remark(d.Find("30 days").ID, "Not agreed.", true)
+	d.Remark(d.Find("assign").ID, "Not agreed.", true)
+	expect.Equal(t, "comments", strings.Count(w.Unzip(t, d.Send())["word/comments.xml"], "Not agreed."), 2)
+}
