@@ -178,9 +178,12 @@ func (r *reception) judge(n int, prior string, p pair) {
 		theirs := redline.Hunks(from, now)
 		return slices.ContainsFunc(redline.Phrases(from, other), func(h redline.Hunk) bool { return slices.ContainsFunc(theirs, h.Overlaps) })
 	}
+	// A tool that cleans a file of its metadata gives every revision another author.
+	was := p.earlier.before.text()
+	renamed := p.later.authors() != nil && p.later.before.text() == was && sent != was
 	outcome := folio.Altered
 	switch stands := now == sent || prior != "" && !touched(sent, prior); {
-	case stands && slices.Contains(p.later.authors(), r.us):
+	case stands && (renamed || slices.Contains(p.later.authors(), r.us)):
 		outcome = folio.Unanswered
 	case stands:
 		outcome = folio.Agreed

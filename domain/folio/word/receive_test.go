@@ -90,3 +90,11 @@ func TestACommentGoesOutThoughAnotherClauseHasTheSameWords(t *testing.T) {
 	d.Remark(d.Find("assign").ID, "Not agreed.", true)
 	expect.Equal(t, "comments", strings.Count(w.Unzip(t, d.Send())["word/comments.xml"], "Not agreed."), 2)
 }
+
+func TestOurChangeIsUnansweredThoughItsAuthorIsScrubbed(t *testing.T) {
+	d := w.Open(t, w.File(w.Parts{"document": w.Clause(0, w.Run("Pay within 30 days."))}))
+	d.Reword("30", "45")
+	d.Send()
+	scrubbed := strings.ReplaceAll(w.Clause(0, w.Run("Pay within "), w.Del("30"), w.Ins("45"), w.Run(" days.")), w.Them, "Author")
+	expect.Equal(t, "outcome", d.Receive(w.File(w.Parts{"document": scrubbed})).Responses[0].Outcome, folio.Unanswered)
+}
