@@ -155,6 +155,8 @@ type Standing struct {
 	Issued int     // folio numbers
 	// Open are the last file's proposals that are still pending, by the numbers of the folios that they would make, change or remove.
 	Open map[int]Origin
+	// Reworded are the texts that those would give to content blocks.
+	Reworded map[int]string
 	// Base is the last round that was received, and Last the last of all. Their numbers are 0 if there is none.
 	Base, Last Round
 	External   []Remark
@@ -162,7 +164,7 @@ type Standing struct {
 
 // Standing returns the document's.
 func (d *Document) Standing() Standing {
-	s := Standing{Folios: d.list(), Issued: d.issued, Open: map[int]Origin{}, Base: d.base, External: slices.Clone(d.external)}
+	s := Standing{Folios: d.list(), Issued: d.issued, Open: map[int]Origin{}, Reworded: map[int]string{}, Base: d.base, External: slices.Clone(d.external)}
 	if len(d.rounds) > 0 {
 		s.Last = d.rounds[len(d.rounds)-1]
 	}
@@ -174,6 +176,9 @@ func (d *Document) Standing() Standing {
 			n.walk(func(n *node) { s.Open[n.id.Number()] = p.origin })
 		} else if n != nil {
 			s.Open[n.id.Number()] = p.origin
+		}
+		if p.change.Op == EditText {
+			s.Reworded[p.change.FolioID.Number()] = *p.change.Text
 		}
 	}
 	return s

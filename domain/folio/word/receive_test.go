@@ -98,3 +98,12 @@ func TestOurChangeIsUnansweredThoughItsAuthorIsScrubbed(t *testing.T) {
 	scrubbed := strings.ReplaceAll(w.Clause(0, w.Run("Pay within "), w.Del("30"), w.Ins("45"), w.Run(" days.")), w.Them, "Author")
 	expect.Equal(t, "outcome", d.Receive(w.File(w.Parts{"document": scrubbed})).Responses[0].Outcome, folio.Unanswered)
 }
+
+func TestWhatIsProposedAgainKeepsItsMarkdown(t *testing.T) {
+	d := w.OpenMarkdown(t, "# Deal\n\nPay in **30** days, as [the site](https://example.com) says.\n\n- one\n- two\n")
+	d.Receive(w.Replaced(t, d.Send(), ">30<", ">60<", ">two<", ">three<"))
+	before := proposals(d)
+	d.Receive(d.Send())
+	expect.List(t, "proposals", proposals(d), before...)
+	expect.Contains(t, fmt.Sprint(before), "[the site]", "- three")
+}

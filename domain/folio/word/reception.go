@@ -156,11 +156,13 @@ func (r *reception) compare(n int, theirs []*line, at int) {
 		r.gone[n] = f.Kind != folio.Root
 	default:
 		ours := wording(f)
-		base := ours
-		if !open && sent != nil {
+		base, onto := ours, ours
+		if pending, is := r.standing.Reworded[n]; is && sent != nil && !r.isWord() { // it has the Markdown that a file cannot hold
+			base, onto = r.render(f, sent), pending
+		} else if !open && sent != nil {
 			base = r.render(f, sent)
 		}
-		merged, clashed := redline.Merge(base, ours, r.render(f, theirs))
+		merged, clashed := redline.Merge(base, onto, r.render(f, theirs))
 		if !r.isWord() && !strings.Contains(ours, "\t") {
 			merged = strings.Replace(merged, "\t", " ", 1) // the one after its number
 		}
