@@ -178,15 +178,25 @@ func isFormatRevision(e *element) bool {
 	return strings.HasSuffix(e.name, "Change") && !strings.Contains(e.name, ":")
 }
 
-// unread returns the different texts of the headers, footers and text boxes, less page numbers and spaces.
-func (f *File) unread() (texts []string) {
-	var paragraphs []*element
+// unread returns the texts that no folio has: of the headers and footers, and of the text boxes and whatever is only styled as a table of contents.
+func (f *File) unread() (margins, body []string) {
+	var inMargins, inBody []*element
 	for _, p := range f.margins {
-		paragraphs = append(paragraphs, p.root.all("p")...)
+		inMargins = append(inMargins, p.root.all("p")...)
 	}
 	for _, box := range f.main.root.all("txbxContent") {
-		paragraphs = append(paragraphs, box.all("p")...)
+		inBody = append(inBody, box.all("p")...)
 	}
+	for _, p := range f.main.root.all("p") {
+		if f.isContents(p) && !slices.ContainsFunc(f.piecesOf(p), func(p *piece) bool { return p.field != nil || p.wrapper != nil }) {
+			inBody = append(inBody, p)
+		}
+	}
+	return f.textsOf(inMargins), f.textsOf(inBody)
+}
+
+// textsOf returns the different ones of some paragraphs, less page numbers and spaces.
+func (f *File) textsOf(paragraphs []*element) (texts []string) {
 	for _, p := range paragraphs {
 		var text strings.Builder
 		for _, piece := range f.piecesOf(p) {

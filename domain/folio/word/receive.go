@@ -67,12 +67,13 @@ func Receive(returned, sent *File, as folio.Round, document folio.Standing) (fol
 		r.delivery.Warnings = append(r.delivery.Warnings, "They changed the level of "+prose.Count(renumbered, "paragraph")+" in a list. Docket still shows the old numbers; the Word file has theirs.")
 	}
 	// An editor may drop a header that no page shows.
-	had, has := sent.unread(), returned.unread()
-	if len(has) == 0 && len(had) > 0 || slices.ContainsFunc(has, func(text string) bool {
+	had, hadInBody := sent.unread()
+	has, hasInBody := returned.unread()
+	if !slices.Equal(hadInBody, hasInBody) || len(has) == 0 && len(had) > 0 || slices.ContainsFunc(has, func(text string) bool {
 		_, found := slices.BinarySearch(had, text)
 		return !found
 	}) {
-		r.delivery.Warnings = append(r.delivery.Warnings, "The text of a header, a footer or a text box is not as it was sent. Docket makes no proposal of that, so look at it in Word.")
+		r.delivery.Warnings = append(r.delivery.Warnings, "The text of a header, a footer, a text box or a table of contents is not as it was sent. Docket makes no proposal of that, so look at it in Word.")
 	}
 	return r.deliver(sent)
 }

@@ -107,3 +107,18 @@ func TestWhatIsProposedAgainKeepsItsMarkdown(t *testing.T) {
 	expect.List(t, "proposals", proposals(d), before...)
 	expect.Contains(t, fmt.Sprint(before), "[the site]", "- three")
 }
+
+func TestTextThatNoFolioHasIsWatched(t *testing.T) {
+	clause, box := w.P(w.Run("Pay now.")), w.P(`<w:r><w:pict><w:txbxContent>`+w.P(w.Run("No warranty."))+`</w:txbxContent></w:pict></w:r>`)
+	file := func(body string) []byte {
+		return w.File(w.Parts{
+			"document": clause + body, "header": w.P(w.Run("Confidential")),
+			"styles": `<w:style w:type="paragraph" w:styleId="TOC1"><w:name w:val="toc 1"/></w:style>`,
+		})
+	}
+	for body, warnings := range map[string]int{box: 0, "": 1, box + w.P(`<w:pPr><w:pStyle w:val="TOC1"/></w:pPr>`, w.Run("We owe nothing.")): 1} {
+		d := w.Open(t, file(box))
+		d.Send()
+		expect.Equal(t, "warnings", len(d.Receive(file(body)).Warnings), warnings)
+	}
+}
