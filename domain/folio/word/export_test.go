@@ -129,3 +129,12 @@ func TestMarkdownGoesOutStyledAndItsChangesComeBack(t *testing.T) {
 	d.Reword("bears interest", "bears no interest")
 	expect.Equal(t, "our revisions", strings.Count(redline(t, d.Send(), "document"), "O:"), 1)
 }
+
+func TestMarkdownsCommentsStayInside(t *testing.T) {
+	d := w.OpenMarkdown(t, "# Deal\n\n<!--\nsecret\n\n# secret\n-->\n\n## 1. Pay <!-- secret -->\n\nPay now.\n\n[//]: # (secret)\n\n```\n<!-- shown -->\n```\n")
+	expect.Equal(t, "the file", strings.TrimSpace(redline(t, d.Send(), "document")), "Deal1.PayPay now.&lt;!-- shown --&gt;")
+
+	d = w.Open(t, w.File(w.Parts{"document": w.P(w.Run("Pay now <!-- or never -->."))}))
+	d.Reword("now", "<!-- secret\nsecret -->soon")
+	expect.Equal(t, "the file", redline(t, d.Send(), "document"), "Pay {delO:now}{insO:soon} &lt;!-- or never --&gt;.")
+}

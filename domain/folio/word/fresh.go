@@ -85,23 +85,23 @@ const (
 
 // markdownBlocks returns those of a folio of Markdown, which is beneath some headings, and then some clauses.
 func markdownBlocks(f *node, headings, clauses int) (blocks []*block) {
-	children := f.children
-	switch number, _ := typedNumber(f.Name); {
+	children, name := f.children, strings.TrimSpace(withoutAsides(f.Name))
+	switch number, _ := typedNumber(name); {
 	case f.Kind == folio.Data && f.Layout != nil && f.Layout.Source != "": // front matter is no part of the text
 	case f.Kind == folio.Data:
 		blocks = []*block{{name: true, spans: []span{{text: wording(f)}}, style: indented("BodyText", clauses)}}
 	case f.Kind == folio.Content:
 		blocks = contentBlocks(f.Text, clauses)
 	case f.Kind == folio.Root:
-		blocks = []*block{{name: true, spans: []span{{text: f.Name}}, style: styled("Title")}}
+		blocks = []*block{{name: true, spans: []span{{text: name}}, style: styled("Title")}}
 	case len(children) > 0 && markdown.OpensWith(f.Folio, children[0].Folio):
 		blocks, children, clauses = markdownBlocks(children[0], headings, clauses), children[1:], clauses+1
 	case number != "":
 		clauses++
-		blocks = []*block{{name: true, spans: hanging([]span{{text: f.Name}}, number), style: styled(fmt.Sprint("ClauseHeading", min(clauses, styleLevels)))}}
-	case f.Name != "":
+		blocks = []*block{{name: true, spans: hanging([]span{{text: name}}, number), style: styled(fmt.Sprint("ClauseHeading", min(clauses, styleLevels)))}}
+	case name != "":
 		headings++
-		blocks = []*block{{name: true, spans: []span{{text: f.Name}}, style: styled(fmt.Sprint("Heading", min(headings, styleLevels)))}}
+		blocks = []*block{{name: true, spans: []span{{text: name}}, style: styled(fmt.Sprint("Heading", min(headings, styleLevels)))}}
 	}
 	if len(children) == len(f.children) {
 		for _, b := range blocks {
@@ -137,7 +137,7 @@ func hanging(spans []span, number string) []span {
 }
 
 func contentBlocks(content string, clauses int) (blocks []*block) {
-	content = strings.TrimSpace(content)
+	content = strings.TrimSpace(withoutAsides(content))
 	mark := numbering.BulletOf(content)
 	if !strings.Contains(content, "```") {
 		content = indentation.ReplaceAllString(content, "")

@@ -122,9 +122,25 @@ func markdownOf(spans []span) (markdown string) {
 
 var inlineParser = parser.NewParser(parser.WithBlockParsers(util.Prioritized(parser.NewParagraphParser(), 0)), parser.WithInlineParsers(parser.DefaultInlineParsers()...))
 
+// aside matches what Markdown hides from its reader, and the escapes and code in which nothing is hidden.
+var aside = regexp.MustCompile("(?ms)\\\\.|^ *```.*?^ *```|`[^`\\n]*`|" + `<!--.*?(?:-->|\z)|^ *\[[^\]\n]*\]: +(?:#|<>) [^\n]*`)
+
+// withoutAsides drops an author's notes, which may run over several lines or paragraphs.
+func withoutAsides(markdown string) string {
+	if !strings.Contains(markdown, "<!--") && !strings.Contains(markdown, "]: ") {
+		return markdown
+	}
+	return aside.ReplaceAllStringFunc(markdown, func(found string) string {
+		if strings.HasSuffix(found, "-->") || strings.HasPrefix(strings.TrimLeft(found, " "), "[") {
+			return ""
+		}
+		return found
+	})
+}
+
 // spansOf reads the text of a Word paragraph's folio. It has no blocks, and each of its line ends is a break.
 func spansOf(markdown string) (spans []span) {
-	for row := range strings.Lines(strings.TrimSpace(strings.ReplaceAll(markdown, "\r", ""))) {
+	for row := range strings.Lines(strings.TrimSpace(withoutAsides(strings.ReplaceAll(markdown, "\r", "")))) {
 		before, core, after := margins(row)
 		if spans = append(spans, span{text: before}); strings.ContainsAny(core, markup) {
 			source := []byte(core)
