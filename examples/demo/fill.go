@@ -96,7 +96,7 @@ func (f *filler) proposals(d projections.Document) {
 	coworker, err := client.New(f.url, f.post(bot+"/tokens", access.TokenTerms{Name: "demo"}).Token)
 	f.err = cmp.Or(f.err, err)
 
-	f.post(document+"/comments", api.NewComment{Anchor: payment.ID, Text: "Our playbook asks for 45 days, counted from receipt."})
+	f.post(document+"/comments", api.NewComment{Remark: api.Remark{Anchor: payment.ID, Text: "Our playbook asks for 45 days, counted from receipt."}})
 	for _, filing := range []folio.Filing{{
 		Anchor: payment.ID, Memo: "The playbook gives 45 days, and the clause does not say when they begin.",
 		Change: folio.Change{Op: folio.EditText, FolioID: payment.ID, Text: new(strings.Replace(payment.Text, "30 days", "45 days of receiving it", 1))},

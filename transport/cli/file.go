@@ -48,10 +48,14 @@ func (c *call) readUpTo(path string, most int) ([]byte, error) {
 		return nil, c.ctx.Err()
 	case err := <-done:
 		if len(data) > most {
-			return nil, fmt.Errorf("%s is larger than %d MiB, the most that Docket takes; divide it", path, most>>20)
+			return nil, errFileTooLarge(path, most)
 		}
 		return data, err
 	}
+}
+
+func errFileTooLarge(path string, most int) error {
+	return fmt.Errorf("%s is larger than %d MiB, the most that Docket takes; divide it", path, most>>20)
 }
 
 func (c *call) readText(path string) (string, error) {

@@ -26,6 +26,9 @@ func uploadDocument(c *call, r *client.Request) error {
 	if slices.Contains([]string{".docx", ".doc", ".pdf", ".rtf", ".odt"}, strings.ToLower(filepath.Ext(c.args[0]))) || bytes.HasPrefix(content, []byte("PK\x03\x04")) {
 		mediaType = word.MediaType
 	}
+	if mediaType != word.MediaType && len(content) > maxFileSize {
+		err = errFileTooLarge(c.args[0], maxFileSize)
+	}
 	r.Body = client.File{MediaType: mediaType, Content: content}
 	return err
 }
