@@ -48,7 +48,7 @@ func (svc *Service) requireSkills(ctx context.Context, by access.Principal, in a
 		}
 		skill, err := svc.playbook(ctx, in, slug)
 		if err != nil || !skill.Active {
-			return cmp.Or(err, error(fault.InField("skills", "names %.80q, which is not a skill of this workspace; GET /skills lists them", slug)))
+			return cmp.Or(err, fault.InField("skills", "names %.80q, which is not a skill of this workspace; GET /skills lists them", slug))
 		}
 		if err := requireOpen[roster.Skill](ctx, svc, by, on(roster.Skills, roster.SkillID(skill.Workspace, skill.Slug))); err != nil {
 			return err

@@ -6,14 +6,14 @@ import (
 	dt "docket/domain/domaintest"
 )
 
-func removal(id ID) Change { return Change{Op: Remove, FolioID: id} }
+var removalOfFees = Change{Op: Remove, FolioID: fees}
 
 func TestAProposedRemovalNeverTakesWhatItDidNotShow(t *testing.T) {
-	shown := filed("p", fees, removal(fees), "")
+	shown := filed("p", fees, removalOfFees, "")
 	shown.Removes = "Fees\n\nold\n\n{\"day\":1}\n\nold"
 	run(t, nil, []example{
-		{Name: "it says what would go", When: proposes(dt.Builder, fees, removal(fees)), Then: events{shown}},
-		atGate("above the anchor", dt.Builder, payment, removal(fees), false),
+		{Name: "it says what would go", When: proposes(dt.Builder, fees, removalOfFees), Then: events{shown}},
+		atGate("above the anchor", dt.Builder, payment, removalOfFees, false),
 		{
 			Name: "something beneath it changed after it was read", Given: events{TextEdited{Folio: notice, Text: "new"}},
 			When: func(d *Document) (events, error) {
@@ -22,7 +22,7 @@ func TestAProposedRemovalNeverTakesWhatItDidNotShow(t *testing.T) {
 			Then: events{ProposalRefused{Filing: shown.Filing}}, Refused: "proposal_stale",
 		},
 	})
-	run(t, events{turn("t", dt.Builder, fees), filed("p", fees, removal(fees), "t")}, []example{
+	run(t, events{turn("t", dt.Builder, fees), filed("p", fees, removalOfFees, "t")}, []example{
 		{Name: "moving on", When: selects(dt.Builder, term, 99), Then: events{movedOn("p"), Removed{Folio: fees, Proposal: "p"}}},
 		{Name: "selecting what would go", When: selects(dt.Builder, notice, 99)},
 		{Name: "an edit beneath it", When: edits(dt.Builder, editText(notice, "new"), 99), Then: events{TextEdited{Folio: notice, Text: "new"}, outdated("p")}},
@@ -40,7 +40,7 @@ func TestALockedClauseTakesNoProposal(t *testing.T) {
 	run(t, events{Locked{Folio: disputes}}, []example{
 		refused("an edit beneath it", notice, editText(notice, "new")),
 		refused("an insertion into it", notice, insert(Content, notice)),
-		refused("the removal of what holds it", fees, removal(fees)),
+		refused("the removal of what holds it", fees, removalOfFees),
 		atGate("an insertion after it", dt.Builder, disputes, insert(Module, disputes), true),
 		{Name: "a builder's own edit", When: edits(dt.Builder, editText(notice, "new"), 99), Then: events{TextEdited{Folio: notice, Text: "new"}}},
 		{Name: "unlocking beneath it", When: func(d *Document) (events, error) { return d.SetLock(dt.Builder, notice, false) }, Refused: "invalid folio_id"},

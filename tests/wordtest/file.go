@@ -5,6 +5,7 @@ import (
 	"archive/zip"
 	"bytes"
 	"encoding/xml"
+	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -61,11 +62,11 @@ func Marked(kind, clause string) string {
 
 // Row is one of a table, with a cell for each text.
 func Row(texts ...string) string {
-	row := "<w:tr>"
+	var cells strings.Builder
 	for _, text := range texts {
-		row += `<w:tc><w:tcPr><w:tcW w:w="4000" w:type="dxa"/></w:tcPr>` + P(Run(text)) + "</w:tc>"
+		cells.WriteString(`<w:tc><w:tcPr><w:tcW w:w="4000" w:type="dxa"/></w:tcPr>` + P(Run(text)) + "</w:tc>")
 	}
-	return row + "</w:tr>"
+	return "<w:tr>" + cells.String() + "</w:tr>"
 }
 
 // Table is one of two columns.
@@ -192,7 +193,7 @@ func Words(t testing.TB, file []byte, rejected string) string {
 	)
 	for d := xml.NewDecoder(strings.NewReader(Unzip(t, file)["word/document.xml"])); ; {
 		token, err := d.Token()
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			return strings.Join(strings.Fields(out.String()), "")
 		} else if err != nil {
 			t.Fatal(err)

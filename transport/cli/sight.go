@@ -91,7 +91,7 @@ func (c *call) answers(document folio.DocumentID) ([]projections.Entry, error) {
 	pending, err := getAll[projections.Entry](c, client.Request{
 		Route: "/documents/{}/proposals", IDs: []string{string(document)}, Query: url.Values{"state": {string(folio.Pending)}},
 	})
-	return slices.DeleteFunc(pending, func(p projections.Entry) bool { return p.Turn == "" || p.Author.OnBehalfOf != string(me.ID) }), err
+	return slices.DeleteFunc(pending, func(p projections.Entry) bool { return p.Turn == "" || p.Author.OnBehalfOf != me.ID }), err
 }
 
 // sight is what a command that moves on says it has seen: the document as it now is, if every answer in it has been shown.

@@ -79,7 +79,7 @@ func referencesIn(text string, from int, isOurs func(name string) bool) (found [
 		if text[i] == '`' {
 			i = endOfCode(text, i) - 1
 		}
-		if inWord(i-1) || !strings.Contains("sScCaApP\xc2", text[i:i+1]) {
+		if inWord(i-1) || strings.IndexByte("sScCaApP\xc2", text[i]) < 0 {
 			continue
 		}
 		word, length := citingWord(text[i:])

@@ -2,6 +2,7 @@ package word
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"sort"
 	"strings"
@@ -199,9 +200,7 @@ func Compare(earlier, later *File) (differences []Difference) {
 				units, lines = append(units, u), append(lines, u.after)
 			}
 		}
-		for l, text := range labels(lines) {
-			label[l] = text
-		}
+		maps.Copy(label, labels(lines))
 		return units
 	}
 	for _, p := range align(accepted(earlier), accepted(later)) {

@@ -165,17 +165,15 @@ func (x *exporter) properties(s segment) string {
 	} else if s.emphasis == was {
 		return own + x.renumbered(rPr.child("rPrChange").raw())
 	}
-	properties := rPr.child("rStyle").raw() + rPr.child("rFonts").raw()
-	for _, toggle := range []struct {
-		name string
-		on   bool
-	}{{"b", s.bold}, {"i", s.italic}} {
-		if toggle.on {
-			properties += "<w:" + toggle.name + "/><w:" + toggle.name + "Cs/>"
+	toggle := func(name string, on bool) string {
+		if on {
+			return "<w:" + name + "/><w:" + name + "Cs/>"
 		} else if rPr.child("rStyle") != nil {
-			properties += "<w:" + toggle.name + ` w:val="0"/>`
+			return "<w:" + name + ` w:val="0"/>`
 		}
+		return ""
 	}
+	properties := rPr.child("rStyle").raw() + rPr.child("rFonts").raw() + toggle("b", s.bold) + toggle("i", s.italic)
 	if properties += rPr.contents(slices.Concat(notCopied, []string{"rStyle", "rFonts", "b", "bCs", "i", "iCs"})...); s.op == kept {
 		properties += "<w:rPrChange" + x.stamp() + "><w:rPr>" + own + "</w:rPr></w:rPrChange>"
 	}
