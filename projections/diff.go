@@ -54,14 +54,19 @@ func diff(before string, change folio.Change) []DiffPart {
 	}
 }
 
-func diffWords(before, after string) (parts []DiffPart) {
+func diffWords(before, after string) []DiffPart { return partsOf(before, redline.Hunks(before, after)) }
+
+// RedlinePhrases marks changed words that stand together as one change, as a Word file has them.
+func RedlinePhrases(before, after string) []DiffPart { return partsOf(before, redline.Phrases(before, after)) }
+
+func partsOf(before string, hunks []redline.Hunk) (parts []DiffPart) {
 	add := func(op DiffOp, text string) {
 		if text != "" {
 			parts = append(parts, DiffPart{Op: op, Text: text})
 		}
 	}
 	at := 0
-	for _, h := range redline.Hunks(before, after) {
+	for _, h := range hunks {
 		add(Equal, before[at:h.From])
 		add(Delete, before[h.From:h.To])
 		add(Insert, h.Text)

@@ -20,6 +20,7 @@ checks: {%[2]s: [%[1]q, -check]}
 agent:
   kind: command
   command: [%[1]q, -agent]
+  read_only_command: [%[1]q, -agent]
   permissions: [deny, allow]
   tool_support: {subagent: true, independent_agents: true}
 `

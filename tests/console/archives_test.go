@@ -60,7 +60,8 @@ func TestInChromiumAViewerCommentsAndAnAdminHandsOver(t *testing.T) {
 	tab := browser.SignIn(c.Viewer.Client, "/dashboard/documents/"+lease.ID)
 	tab.Fill("#composer textarea", "Is this final?")
 	tab.Click("#composer button", "Comment")
-	tab.See("#thread", "Is this final?")
+	tab.See("main", "commented")
+	tab.See("main", "Is this final?")
 	tab.Look("viewer-comments")
 
 	admin := browser.SignIn(c.Admin.Client, "/dashboard/settings/people")

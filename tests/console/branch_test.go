@@ -169,7 +169,7 @@ func TestInChromiumAnObjectiveBecomesAPlanAndThenAReviewedBranch(t *testing.T) {
 			lane.Delivery{Checks: testsPass, Artifacts: []lane.Artifact{{Path: "docs/export.md", Ref: host.upload(a, "# Export")}}})
 	}
 	first := work()
-	tab.See("main", "It waits for a person: "+c.Owner.Get("/me").Str("name"))
+	tab.See("main", "It waits for "+c.Owner.Get("/me").Str("name"))
 	reviewer.See(".approval", string(first[:10]))
 	reviewer.Look("review-in-inbox")
 	reviewer.Click("a", "Review the work")

@@ -101,7 +101,7 @@ func TestInChromiumTheInboxShowsEachItemWholeAndStaysLive(t *testing.T) {
 	c := cast.New(t, d)
 	l := doctest.NewLease(c.Builder)
 	bot := c.Coworker(c.Builder, l.Root)
-	first := l.Propose(bot, l.Due, doctest.TextEdit(l.Due, "Rent is\ndue within 4\u200b5 days.<!-- or never --> "+hostile)).OK().ID()
+	first := l.Propose(bot, l.Due, doctest.TextEdit(l.Due, "Rent is\\\ndue within 4\u200b5 days.<!-- or never --> "+hostile)).OK().ID()
 	tab, second := browser.SignIn(c.Builder.Client, "/"), browser.SignIn(c.Builder.Client, "/")
 	tab.See("ins", "U+200B")
 	tab.Wait(`document.querySelector("ins.break")`)

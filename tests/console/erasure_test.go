@@ -29,7 +29,7 @@ func TestInChromiumAConversationIsHeldAndThenErased(t *testing.T) {
 	admin.Click("#held button", "Release")
 	admin.Gone("#held")
 	builder.Reload()
-	builder.See("#going", "1 conversation and 1 run")
+	builder.See("#going", "1 conversation, 1 run")
 	builder.Fill("#erase [name=reason]", "A password was pasted.")
 	builder.Click("button", "Erase for good")
 	builder.See("#erasures", "done")

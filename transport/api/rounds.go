@@ -78,7 +78,7 @@ func (s *server) roundRoutes() {
 		}
 		differences, err := s.Commands.CompareRounds(r.ctx, r.by, documentID(r), from, number(r))
 		for _, d := range differences {
-			list.Items = append(list.Items, Difference{d.Label, projections.Redline(d.Before, d.After)})
+			list.Items = append(list.Items, Difference{d.Label, projections.RedlinePhrases(d.Before, d.After)})
 		}
 		if err == nil {
 			list.Position, err = s.Views.Head(r.ctx)

@@ -48,5 +48,5 @@ func fileURL(id folio.DocumentID, path ...any) string {
 }
 
 func redlined(d word.Difference) projections.Entry {
-	return projections.Entry{Change: folio.Change{Op: folio.EditText}, Diff: projections.Redline(d.Before, d.After)}
+	return projections.Entry{Change: folio.Change{Op: folio.EditText}, Diff: projections.RedlinePhrases(d.Before, d.After)}
 }

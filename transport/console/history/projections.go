@@ -18,6 +18,7 @@ var answers = map[string]string{
 	"jobs":          "Jobs and their lanes",
 	"hosts":         "The hosts' support matrix",
 	"memory":        "Learnings, and what jobs' attempts took",
+	"erasures":      "Erasures, and what belongs to what",
 	"inbox":         "Approvals",
 	"subscriptions": "Receivers of events",
 	"history":       "Events, and who may see each",
