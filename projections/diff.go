@@ -57,7 +57,9 @@ func diff(before string, change folio.Change) []DiffPart {
 func diffWords(before, after string) []DiffPart { return partsOf(before, redline.Hunks(before, after)) }
 
 // RedlinePhrases marks changed words that stand together as one change, as a Word file has them.
-func RedlinePhrases(before, after string) []DiffPart { return partsOf(before, redline.Phrases(before, after)) }
+func RedlinePhrases(before, after string) []DiffPart {
+	return partsOf(before, redline.Phrases(before, after))
+}
 
 func partsOf(before string, hunks []redline.Hunk) (parts []DiffPart) {
 	add := func(op DiffOp, text string) {

@@ -70,7 +70,8 @@ func act() error {
 	case lane.Plan:
 		return printBlock("docket.plan.v1", plan)
 	case lane.Summary:
-		_, err := fmt.Print("The lanes found this:\n\n", findings(a))
+		report, _ := os.ReadFile("report.md") // which is on the job's branch, if its lane succeeded
+		_, err := fmt.Print("The lanes have ended.\n\n", strings.TrimPrefix(string(report), "# Findings\n\n"))
 		return err
 	case lane.Work, lane.Review, lane.Merge:
 	}

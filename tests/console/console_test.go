@@ -105,7 +105,7 @@ func TestInChromiumTheInboxShowsEachItemWholeAndStaysLive(t *testing.T) {
 	tab, second := browser.SignIn(c.Builder.Client, "/"), browser.SignIn(c.Builder.Client, "/")
 	tab.See("ins", "U+200B")
 	tab.Wait(`document.querySelector("ins.break")`)
-	tab.See(".diff", "<!-- or never -->")
+	tab.See("#proposals ins", "<!-- or never -->")
 	wantInert(t, tab)
 
 	reason := "#proposal-" + first + " [name=reason]"
