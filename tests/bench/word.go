@@ -55,6 +55,11 @@ func measureWord(ctx context.Context, on backend) error {
 		return err
 	}
 	defer d.remove()
+	large, err := deploy(ctx, on) // in one server, the small file would run in the large one's heap, and never be collected
+	if err != nil {
+		return err
+	}
+	defer large.remove()
 	dir, err := os.MkdirTemp("", "docket-bench-")
 	if err != nil {
 		return err
@@ -84,7 +89,7 @@ func measureWord(ctx context.Context, on backend) error {
 	}
 	return cmp.Or(os.WriteFile(path, file, 0o600),
 		race("ms to import 100 pages, edit 8 clauses and export, beside Docxodus", *runs, negotiate(ctx, d, file), docxodus, atMost(0.2)),
-		race("ms for that with 1,000 pages, beside 100", *runs, negotiate(ctx, d, agreement(1000)), negotiate(ctx, d, file), atMost(12)),
+		race("ms for that with 1,000 pages, beside 100", *runs, negotiate(ctx, large, agreement(1000)), negotiate(ctx, d, file), atMost(12)),
 		race("MiB more at the peak with 1,000 pages, beside 100", *runs, growth(1000), growth(100), atMost(12)))
 }
 

@@ -136,7 +136,7 @@ func TestInChromiumTheInboxShowsEachItemWholeAndStaysLive(t *testing.T) {
 		tab.Look("disconnected")
 		l.Propose(cast.Actor{Client: bot.On(away)}, l.Roof, harness.Obj{"op": "insert", "after_id": l.Roof, "kind": "content", "text": "And the gutters."}).OK()
 	})
-	tab.See(".provisional", "And the gutters.")
+	tab.See("#proposals ins", "And the gutters.")
 	tab.Gone("#connection")
 	expect.Equal(t, "a viewer's inbox", strings.Contains(c.Viewer.Get("//").Text, "gutters"), false)
 

@@ -67,6 +67,6 @@ func TestInChromiumTheDemoFillsEveryAreaAndLeavesNothingBehind(t *testing.T) {
 	tab.See("main", "Terms Checker")
 	tab.Click(".rail a", "Documents")
 	tab.Click("main a", "Services Agreement")
-	tab.See(".provisional", "Late payment")
+	tab.See("main ins", "Late payment")
 	tab.Look("demo-document")
 }
