@@ -129,17 +129,15 @@ func (svc *Service) OrderErasure(ctx context.Context, call Call, r erasure.Reque
 		if err != nil {
 			return outcome{}, err
 		}
-		holds, err := svc.holds(ctx)
-		if err == nil {
-			plan.Successor, err = svc.successorIn(ctx, r.Stream)
-		}
-		if err != nil {
+		holds, err1 := svc.holds(ctx)
+		person, err2 := svc.personIn(ctx, r.Stream)
+		if err := cmp.Or(err1, err2); err != nil {
 			return outcome{}, err
 		}
-		whole = plan.Own[0]
+		whole, plan.Successor = plan.Own[0], person.Successor
 		events, err := erasure.Order(call.By, erasure.ID(t.id), r, plan, holds)
-		if err == nil {
-			err = svc.keepAnAdmin(ctx, call, r.Stream)
+		if err == nil && person.Administers() {
+			err = svc.keepAnAdmin(ctx, call, person)
 		}
 		return outcome{events: events}.unless(err)
 	})
@@ -149,26 +147,20 @@ func (svc *Service) OrderErasure(ctx context.Context, call Call, r erasure.Reque
 	return answer, err
 }
 
-// keepAnAdmin sees to it that whoever erases an admin remains one.
-func (svc *Service) keepAnAdmin(ctx context.Context, call Call, stream string) error {
+// personIn returns the person whose stream is about to be erased, or the zero Person if it is no person's.
+func (svc *Service) personIn(ctx context.Context, stream string) (access.Person, error) {
 	category, id := erasure.Subject(stream)
 	if category != access.People.Name {
-		return nil
+		return access.Person{}, nil
 	}
-	caller, err1 := svc.personAsStored(ctx, call.By.Person)
-	erased, err2 := svc.personAsStored(ctx, access.PersonID(id))
-	if err := cmp.Or(err1, err2); err != nil || !erased.Administers() {
+	return svc.personAsStored(ctx, access.PersonID(id))
+}
+
+// keepAnAdmin sees to it that whoever erases an admin remains one.
+func (svc *Service) keepAnAdmin(ctx context.Context, call Call, erased access.Person) error {
+	caller, err := svc.personAsStored(ctx, call.By.Person)
+	if err != nil {
 		return err
 	}
 	return svc.clearAdminRemoval(ctx, call, caller, erased)
-}
-
-// successorIn returns the successor of the person whose stream is about to be erased, if it is a person's.
-func (svc *Service) successorIn(ctx context.Context, stream string) (access.PersonID, error) {
-	category, id := erasure.Subject(stream)
-	if category != access.People.Name {
-		return "", nil
-	}
-	person, err := svc.personAsStored(ctx, access.PersonID(id))
-	return person.Successor, err
 }

@@ -149,8 +149,8 @@ func (svc *Service) RepeatErasure(ctx context.Context, id erasure.ID, r erasure.
 	call := Call{By: access.System, Correlation: string(id)}
 	call.By.Via = eventstore.ViaRestore
 	_, err := execute(ctx, svc, call, on(erasure.Erasures, id), func(e *erasure.Erasure) (outcome, error) {
-		successor, err := svc.successorIn(ctx, r.Stream)
-		events := e.Repeat(id, r, targets, successor)
+		person, err := svc.personIn(ctx, r.Stream)
+		events := e.Repeat(id, r, targets, person.Successor)
 		return outcome{events: events, more: events != nil}.unless(err)
 	})
 	if err == nil && done {
